@@ -1,0 +1,278 @@
+// Package admission decides who may hash now. It runs before the claim, so a
+// request refused for overload costs nobody an attempt.
+//
+// A request takes up to three things, always in this order:
+//
+//  1. The turn of its (Login, Device) line, kept until Leave. Twenty right
+//     passwords for one account thus each claim, compare and clear before the
+//     next, instead of locking it, and a flood on one login fills one slot.
+//  2. For a known device, its login's one priority place, kept until
+//     ReleaseSlot, so that many cookies for one account buy nothing.
+//  3. A hash slot, kept until ReleaseSlot. Known devices go first, but
+//     strangers who are waiting for a slot get at least one in four.
+//
+// Strangers and known devices wait in separate bounded queues. All of this is
+// one process's scheduling: the limits on guessing are the database's.
+package admission
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// maxPassedOver is how many slots in a row may go past a waiting stranger.
+	maxPassedOver = 3
+	// deviceShares divides the known devices' queue: one login may fill one share.
+	deviceShares = 4
+)
+
+// ErrOverloaded means that there was no room to wait, or that the wait ran out.
+var ErrOverloaded = errors.New("too many requests are waiting to hash")
+
+// Options sizes a Gate. A field that is not positive takes its default.
+type Options struct {
+	// Slots is how many requests may hash at once. Default: the cores.
+	Slots int
+	// Queue is how many strangers may wait, and separately how many known
+	// devices, a quarter of them at most for one login. Default: 32 a slot,
+	// and at least 160.
+	Queue int
+	// PerLogin is the length of one line, counting the request that has the
+	// turn. Default: 100.
+	PerLogin int
+	// MaxWait is the longest that Enter waits. Default: 5 seconds.
+	MaxWait time.Duration
+}
+
+// Request names the line to join.
+type Request struct {
+	// Login is already folded, so that all spellings share a line.
+	Login string
+	// Device is empty unless the request has an authenticated known-device
+	// cookie for Login.
+	Device string
+}
+
+func (r Request) known() bool { return r.Device != "" }
+
+// Stats is a Gate's load at one moment.
+type Stats struct {
+	Hashing int // requests that hold a slot
+	Waiting int // requests inside Enter
+}
+
+// Gate hands out turns and hash slots. It starts no goroutine.
+type Gate struct {
+	options Options
+
+	mu             sync.Mutex // guards what follows, and each Ticket's stage
+	turns          lines[Request]
+	places         lines[string] // by login
+	strangers      queue
+	devices        queue
+	devicesWaiting map[string]int // by login
+	hashing        int
+	passedOver     int
+}
+
+type queue struct {
+	waiting int       // for a turn, a place or a slot
+	ready   []*Ticket // those that lack only a slot, oldest first
+}
+
+type stage int
+
+const (
+	waiting stage = iota
+	hashing
+	released
+)
+
+// Ticket is a turn and, until ReleaseSlot, a hash slot. Its holder must call Leave.
+type Ticket struct {
+	gate    *Gate
+	request Request
+	stage   stage
+	granted chan struct{}
+}
+
+// New returns an empty Gate.
+func New(options Options) *Gate {
+	if options.Slots <= 0 {
+		options.Slots = runtime.GOMAXPROCS(0)
+	}
+	if options.Queue <= 0 {
+		options.Queue = max(160, 32*options.Slots)
+	}
+	if options.PerLogin <= 0 {
+		options.PerLogin = 100
+	}
+	if options.MaxWait <= 0 {
+		options.MaxWait = 5 * time.Second
+	}
+	return &Gate{
+		options:        options,
+		turns:          lines[Request]{},
+		places:         lines[string]{},
+		devicesWaiting: map[string]int{},
+	}
+}
+
+// Enter waits for the request's turn and then for a hash slot. It returns
+// ErrOverloaded at once if there is no room to wait, and after MaxWait; if ctx
+// ends first, it returns that error. After an error nothing is held.
+func (g *Gate) Enter(ctx context.Context, request Request) (*Ticket, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	t := &Ticket{gate: g, request: request, granted: make(chan struct{})}
+	if !g.join(t) {
+		return nil, ErrOverloaded
+	}
+	timeout := time.NewTimer(g.options.MaxWait)
+	defer timeout.Stop()
+
+	// Leave also hands on a slot that was granted just as the wait ended.
+	select {
+	case <-t.granted:
+		return t, nil
+	case <-timeout.C:
+		t.Leave()
+		return nil, ErrOverloaded
+	case <-ctx.Done():
+		t.Leave()
+		return nil, ctx.Err()
+	}
+}
+
+// Stats returns the current load.
+func (g *Gate) Stats() Stats {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return Stats{Hashing: g.hashing, Waiting: g.strangers.waiting + g.devices.waiting}
+}
+
+// ReleaseSlot gives back the hash slot and keeps the turn. It is idempotent.
+func (t *Ticket) ReleaseSlot() {
+	g := t.gate
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.release(t)
+	g.grantSlots()
+}
+
+// Leave gives back the slot, if it is still held, and the turn. It is idempotent.
+func (t *Ticket) Leave() {
+	g := t.gate
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.release(t)
+	if next := g.turns.leave(t.request, t); next != nil {
+		g.beginTurn(next)
+	}
+	g.grantSlots()
+}
+
+func (g *Gate) join(t *Ticket) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.mustWait(t.request) && !g.hasRoom(t.request) {
+		return false
+	}
+	g.countWaiting(t.request, 1)
+	if g.turns.join(t.request, t) {
+		g.beginTurn(t)
+	}
+	g.grantSlots()
+	return true
+}
+
+// The methods below are called with g.mu held.
+
+// mustWait lets a request use an idle slot even while a few long lines fill the queue.
+func (g *Gate) mustWait(r Request) bool {
+	return g.hashing == g.options.Slots || len(g.turns[r]) > 0 || (r.known() && len(g.places[r.Login]) > 0)
+}
+
+func (g *Gate) hasRoom(r Request) bool {
+	if r.known() && g.devicesWaiting[r.Login] >= max(1, g.options.Queue/deviceShares) {
+		return false
+	}
+	return g.queueOf(r).waiting < g.options.Queue && len(g.turns[r]) < g.options.PerLogin
+}
+
+func (g *Gate) queueOf(r Request) *queue {
+	if r.known() {
+		return &g.devices
+	}
+	return &g.strangers
+}
+
+func (g *Gate) countWaiting(r Request, change int) {
+	g.queueOf(r).waiting += change
+	if r.known() {
+		g.devicesWaiting[r.Login] += change
+		if g.devicesWaiting[r.Login] == 0 {
+			delete(g.devicesWaiting, r.Login)
+		}
+	}
+}
+
+func (g *Gate) beginTurn(t *Ticket) {
+	if t.request.known() && !g.places.join(t.request.Login, t) {
+		return
+	}
+	q := g.queueOf(t.request)
+	q.ready = append(q.ready, t)
+}
+
+func (g *Gate) stopWaiting(t *Ticket) {
+	q := g.queueOf(t.request)
+	q.ready = slices.DeleteFunc(q.ready, func(other *Ticket) bool { return other == t })
+	g.countWaiting(t.request, -1)
+}
+
+// release gives up everything that t holds or waits for, except its turn.
+func (g *Gate) release(t *Ticket) {
+	switch t.stage {
+	case waiting:
+		g.stopWaiting(t)
+	case hashing:
+		g.hashing--
+	case released:
+		return
+	}
+	t.stage = released
+	if next := g.places.leave(t.request.Login, t); next != nil {
+		g.devices.ready = append(g.devices.ready, next)
+	}
+}
+
+// grantSlots ends every change, so no slot is idle while a request is ready.
+func (g *Gate) grantSlots() {
+	for g.hashing < g.options.Slots {
+		devices, strangers := g.devices.ready, g.strangers.ready
+		var next *Ticket
+		switch {
+		case len(strangers) > 0 && (len(devices) == 0 || g.passedOver >= maxPassedOver):
+			next = strangers[0]
+			g.passedOver = 0
+		case len(devices) > 0:
+			next = devices[0]
+			if len(strangers) > 0 {
+				g.passedOver++
+			}
+		default:
+			return
+		}
+		g.stopWaiting(next)
+		next.stage = hashing
+		g.hashing++
+		close(next.granted)
+	}
+}
