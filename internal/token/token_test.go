@@ -66,7 +66,7 @@ func TestAnotherLibraryVerifiesFromTheKeySet(t *testing.T) {
 		t.Errorf("kid = %s", got)
 	}
 	access := must(issuer.Issue(bearer))
-	signed := must(jose.ParseSigned(access.Token, []jose.SignatureAlgorithm{jose.ES256}))
+	signed := must(jose.ParseSignedCompact(access.Token, []jose.SignatureAlgorithm{jose.ES256}))
 	var got map[string]any
 	if err := json.Unmarshal(must(signed.Verify(set)), &got); err != nil {
 		t.Fatal(err)
