@@ -1,0 +1,35 @@
+GOLANGCI_LINT_VERSION := 2.15.0
+GOLANGCI_LINT ?= bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+PACKAGES ?= ./...
+
+.PHONY: help run test check generate install postgres
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+
+run: postgres ## Start Latch on a private PostgreSQL, with a demo account
+	go build -o bin/latch ./cmd/latch
+	@exec bin/latch serve --dev
+
+test: postgres ## Run the tests, and list any that were skipped and why
+	go tool gotestsum --format standard-quiet -- -count=1 $(PACKAGES)
+
+check: postgres $(GOLANGCI_LINT) ## Check that generated code is current; lint Go and SQL
+	go run ./internal/schema/generate -check
+	go tool sqlc diff
+	go vet ./...
+	$(GOLANGCI_LINT) run
+	LATCH_TEST_NO_SKIP=1 go test -count=1 -run '^TestPlpgsqlCheck$$' ./internal/schema
+
+generate: ## Rebuild the functions migration and db/ after editing sql/ or queries/
+	go run ./internal/schema/generate
+	go tool sqlc generate
+
+install: ## Install the latch command in Go's bin folder
+	go install ./cmd/latch
+
+postgres:
+	@.ci/need-postgres
+
+bin/golangci-lint-%/golangci-lint:
+	GOBIN="$$PWD/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$*

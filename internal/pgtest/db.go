@@ -1,0 +1,126 @@
+package pgtest
+
+import (
+	"context"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const poolSize = 20
+
+// DB is one test's database. Its methods fail that test on any error.
+type DB struct {
+	t       testing.TB
+	cluster *cluster
+	name    string
+
+	mutex sync.Mutex
+	pools map[Role]*pgxpool.Pool
+}
+
+// URL returns a connection URL for pgx or psql.
+func (db *DB) URL(role Role) string { return db.cluster.url(role, db.name) }
+
+// Pool returns the role's pool of up to 20 connections, which is closed when the test ends.
+func (db *DB) Pool(role Role) *pgxpool.Pool {
+	db.t.Helper()
+	db.mutex.Lock()
+	defer db.mutex.Unlock()
+	if db.pools[role] == nil {
+		config, err := pgxpool.ParseConfig(db.URL(role))
+		if err != nil {
+			db.t.Fatalf("pgtest: %v", err)
+		}
+		config.MaxConns = poolSize
+		pool, err := pgxpool.NewWithConfig(context.Background(), config)
+		if err != nil {
+			db.t.Fatalf("pgtest: %v", err)
+		}
+		db.pools[role] = pool
+	}
+	return db.pools[role]
+}
+
+// Exec runs a statement that must succeed.
+func (db *DB) Exec(role Role, sql string, args ...any) {
+	db.t.Helper()
+	if _, err := db.Pool(role).Exec(context.Background(), sql, args...); err != nil {
+		db.t.Fatalf("as %s: %s: %v", role, sql, err)
+	}
+}
+
+// Value returns the only column of a query's only row.
+func Value[T any](db *DB, role Role, sql string, args ...any) T {
+	db.t.Helper()
+	rows, _ := db.Pool(role).Query(context.Background(), sql, args...) // Collecting reports the error.
+	value, err := pgx.CollectExactlyOneRow(rows, pgx.RowTo[T])
+	if err != nil {
+		db.t.Fatalf("as %s: %s: %v", role, sql, err)
+	}
+	return value
+}
+
+// Values returns the only column of all of a query's rows.
+func Values[T any](db *DB, role Role, sql string, args ...any) []T {
+	db.t.Helper()
+	rows, _ := db.Pool(role).Query(context.Background(), sql, args...) // Collecting reports the error.
+	values, err := pgx.CollectRows(rows, pgx.RowTo[T])
+	if err != nil {
+		db.t.Fatalf("as %s: %s: %v", role, sql, err)
+	}
+	return values
+}
+
+// elapseStatements writes one UPDATE for each table that stores a time.
+const elapseStatements = `
+SELECT format('UPDATE %s SET %s', attrelid::regclass, string_agg(
+    CASE WHEN atttypid = 'timestamptz'::regtype THEN format('%1$I = %1$I - $1::interval', attname)
+    ELSE format('%1$I = ARRAY(
+        SELECT (s.spelling, s.failures, s.streak, s.last_at - $1::interval)::latch.spelling_failures
+        FROM unnest(%1$I) WITH ORDINALITY AS s ORDER BY s.ordinality)', attname)
+    END, ', '))
+FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
+WHERE relnamespace = 'latch'::regnamespace AND relkind = 'r' AND attgenerated = ''
+  AND atttypid IN ('timestamptz'::regtype, 'latch.spelling_failures[]'::regtype)
+GROUP BY attrelid`
+
+// Elapse makes it as if d had passed, by moving every stored time back. Latch has
+// no setting that fakes the clock, because any role could set it.
+func (db *DB) Elapse(d time.Duration) {
+	db.t.Helper()
+	var batch pgx.Batch
+	for _, update := range Values[string](db, Owner, elapseStatements) {
+		batch.Queue(update, d)
+	}
+	if err := db.Pool(Owner).SendBatch(context.Background(), &batch).Close(); err != nil {
+		db.t.Fatalf("pgtest: elapse %s: %v", d, err)
+	}
+}
+
+func (db *DB) close() {
+	var closing sync.WaitGroup
+	for _, pool := range db.pools {
+		closing.Go(pool.Close)
+	}
+	closed := make(chan struct{})
+	go func() {
+		closing.Wait()
+		close(closed)
+	}()
+	// Close waits for borrowed connections, which a failed test may never give back.
+	select {
+	case <-closed:
+	case <-time.After(5 * time.Second):
+		db.t.Error("pgtest: the test ended with a connection or transaction still borrowed from a pool")
+	}
+	if db.cluster.disposable {
+		return
+	}
+	if err := db.cluster.exec(dropDatabase(db.name)); err != nil {
+		db.t.Errorf("pgtest: %v", err)
+	}
+}

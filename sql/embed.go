@@ -1,0 +1,10 @@
+// Package sql carries Latch's migrations inside the programs that apply them.
+package sql
+
+import "embed"
+
+// Migrations holds goose migrations in the folder "migrations". Their version
+// table is public.latch_goose_version.
+//
+//go:embed migrations/*.sql
+var Migrations embed.FS
