@@ -1,0 +1,35 @@
+-- name: ClaimLoginAttempt :one
+-- Counts an attempt and says whether to compare its secret. Call it on a pool, never in a transaction.
+SELECT * FROM latch.claim_login_attempt(@login::text, sqlc.narg(client_ip)::inet, sqlc.narg(device_token)::text, @policy::text);
+
+-- name: ClearLoginAttempt :one
+-- Call when the secret was right. False means do not sign in.
+SELECT latch.clear_login_attempt(@attempt::uuid);
+
+-- name: RememberDevice :one
+-- Returns a token for a cookie, or "" if the policy has no known devices.
+SELECT coalesce(latch.remember_device(@login::text, @policy::text), '')::text AS token;
+
+-- name: ResetLogin :exec
+SELECT latch.reset_login(@login::text, @policy::text);
+
+-- name: Prune :one
+SELECT latch.prune();
+
+-- name: SchemaVersion :one
+SELECT latch.schema_version();
+
+-- name: LoginStatus :one
+SELECT * FROM latch.login_status(@login::text, @policy::text);
+
+-- name: UnlockLogin :one
+SELECT latch.unlock_login(@login::text, @policy::text);
+
+-- name: UnlockAddress :one
+SELECT latch.unlock_address(@client_ip::inet, @policy::text);
+
+-- name: SetLockoutEnabled :exec
+SELECT latch.set_lockout_enabled(@login::text, @enabled::boolean, @policy::text);
+
+-- name: ForgetLogin :exec
+SELECT latch.forget_login(@login::text, @policy::text);

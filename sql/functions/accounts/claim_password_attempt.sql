@@ -1,0 +1,19 @@
+CREATE OR REPLACE FUNCTION latch.claim_password_attempt(email text, client_ip inet, device_tokens text[])
+RETURNS SETOF latch.claim_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch.login_key(email);
+  v_login text := coalesce((SELECT a.email FROM latch.accounts a WHERE a.email_key = v_key), email);
+BEGIN
+  RETURN QUERY SELECT * FROM latch.claim_login_attempt(v_login, client_ip, latch.pick_device(v_login, device_tokens));
+END
+$$;
+
+COMMENT ON FUNCTION latch.claim_password_attempt(text, inet, text[]) IS
+  'claim_login_attempt for an account: under its stored email, or under the typed text if nobody matches.';
+REVOKE ALL ON FUNCTION latch.claim_password_attempt(text, inet, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.claim_password_attempt(text, inet, text[]) TO latch_server;

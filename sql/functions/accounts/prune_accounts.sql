@@ -1,0 +1,24 @@
+CREATE OR REPLACE FUNCTION latch.prune_accounts()
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_batch CONSTANT integer := 5000;
+  v_removed bigint;
+BEGIN
+  WITH sessions AS (
+    DELETE FROM latch.sessions WHERE id = ANY (ARRAY(
+      SELECT id FROM latch.sessions WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
+  )
+  SELECT count(*) INTO v_removed FROM sessions;
+  RETURN v_removed;
+END
+$$;
+
+COMMENT ON FUNCTION latch.prune_accounts() IS
+  'What prune is to the gate: removes one batch of expired rows from the accounts layer. Repeat until it returns 0.';
+REVOKE ALL ON FUNCTION latch.prune_accounts() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.prune_accounts() TO latch_server, latch_admin;

@@ -1,0 +1,21 @@
+CREATE OR REPLACE FUNCTION latch.sign_in_with_password(
+  attempt uuid, client_ip inet, user_agent text, presented_session text, device_tokens text[])
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.accept_password(attempt);
+BEGIN
+  IF v_account.id IS NOT NULL THEN
+    RETURN NEXT latch.open_session(v_account, '{pwd}', client_ip, user_agent, presented_session, device_tokens);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.sign_in_with_password(uuid, inet, text, text, text[]) IS
+  'Call when the password was right: clears the attempt and opens a session. No row means do not sign in.';
+REVOKE ALL ON FUNCTION latch.sign_in_with_password(uuid, inet, text, text, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.sign_in_with_password(uuid, inet, text, text, text[]) TO latch_server;

@@ -1,0 +1,33 @@
+CREATE OR REPLACE FUNCTION latch.reset_login(login text, policy text DEFAULT 'login')
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch.policy_named(policy);
+  v_login text COLLATE "C" := login;
+  v_key text COLLATE "C" := latch.login_key(login);
+BEGIN
+  -- A request that is still comparing the old password must not sign in.
+  UPDATE latch.attempt_log SET withdrawn = true WHERE id IN (
+    SELECT t.id FROM latch.attempt_log t
+    WHERE t.login = v_login AND t.policy = v_rules.name AND latch.is_open(t)
+    ORDER BY t.id FOR UPDATE);
+
+  -- Only this spelling's, or the owner of a look-alike could reset their way through a victim's limits.
+  PERFORM latch.drop_quotas(v_rules.name, v_key, v_login);
+  PERFORM latch.drop_spelling(v_rules, v_login);
+
+  DELETE FROM latch.devices WHERE id IN (
+    SELECT d.id FROM latch.devices d
+    WHERE (d.login_key, d.policy, d.login) = (v_key, v_rules.name, v_login)
+    ORDER BY d.id FOR UPDATE);
+END
+$$;
+
+COMMENT ON FUNCTION latch.reset_login(text, text) IS
+  'Call after a password reset or change: drops the failures, quotas, devices and open attempts of this exact spelling.';
+REVOKE ALL ON FUNCTION latch.reset_login(text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.reset_login(text, text) TO latch_app, latch_server;

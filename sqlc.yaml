@@ -1,0 +1,32 @@
+version: "2"
+sql:
+  - engine: postgresql
+    # The table migrations and today's functions. Given the functions migrations, sqlc would keep stale signatures.
+    schema:
+      - sql/migrations/00001_gate.sql
+      - sql/migrations/00002_accounts.sql
+      - sql/functions/gate
+      - sql/functions/accounts
+      - sql/views
+    queries: queries
+    gen:
+      go:
+        package: db
+        out: db
+        sql_package: pgx/v5
+        emit_pointers_for_null_types: true
+        emit_empty_slices: true
+        emit_json_tags: true
+        omit_unused_structs: true
+        initialisms: [id, ip, pin, totp]
+        rename:
+          latch_claim_result: Claim
+          latch_status_result: Status
+          latch_password_result: ClaimedPassword
+          latch_session_result: Session
+          latch_sign_in_result: SignIn
+        overrides:
+          - { db_type: uuid, go_type: github.com/google/uuid.UUID }
+          - { db_type: uuid, nullable: true, go_type: { import: github.com/google/uuid, type: UUID, pointer: true } }
+          - { db_type: timestamptz, go_type: time.Time }
+          - { db_type: timestamptz, nullable: true, go_type: { import: time, type: Time, pointer: true } }
