@@ -13,7 +13,7 @@ LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
   v_own latch.spelling_failures := ROW(spelling, 1, 1, moment);
-  v_others latch.spelling_failures[] := '{}';
+  v_others latch.spelling_failures[] := ARRAY[]::latch.spelling_failures[];
   v_entry latch.spelling_failures;
   v_next latch.budgets := budget;
 BEGIN
@@ -1001,7 +1001,7 @@ DECLARE
     AND coalesce(budget.locked_until <= moment, latch.pause_after(rules.delays, budget.failures) IS NULL);
   v_entry latch.spelling_failures;
   v_idle boolean;
-  v_standing latch.spelling_failures[] := '{}';
+  v_standing latch.spelling_failures[] := ARRAY[]::latch.spelling_failures[];
 BEGIN
   FOREACH v_entry IN ARRAY coalesce(budget.spellings, '{}') LOOP
     v_idle := v_entry.last_at <= moment - rules.forget_after;

@@ -4,7 +4,7 @@ LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
   v_own latch.spelling_failures := ROW(spelling, 1, 1, moment);
-  v_others latch.spelling_failures[] := '{}';
+  v_others latch.spelling_failures[] := ARRAY[]::latch.spelling_failures[];
   v_entry latch.spelling_failures;
   v_next latch.budgets := budget;
 BEGIN

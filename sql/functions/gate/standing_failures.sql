@@ -8,7 +8,7 @@ DECLARE
     AND coalesce(budget.locked_until <= moment, latch.pause_after(rules.delays, budget.failures) IS NULL);
   v_entry latch.spelling_failures;
   v_idle boolean;
-  v_standing latch.spelling_failures[] := '{}';
+  v_standing latch.spelling_failures[] := ARRAY[]::latch.spelling_failures[];
 BEGIN
   FOREACH v_entry IN ARRAY coalesce(budget.spellings, '{}') LOOP
     v_idle := v_entry.last_at <= moment - rules.forget_after;

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/term"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/database"
+	"github.com/pglatch/pglatch/internal/edge"
+	"github.com/pglatch/pglatch/internal/password"
+)
+
+type accountAddCommand struct {
+	Email string `arg:"" help:"The account's email."`
+}
+
+func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
+	return target.withPool(ctx, func(pool *pgxpool.Pool) error {
+		secret, err := readPassword()
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(edge.CheckText("email", c.Email), edge.CheckText("password", secret)); err != nil {
+			return err
+		}
+		id, err := db.New(pool).AddAccount(ctx, db.AddAccountParams{
+			Email: c.Email, PasswordHash: password.Hash(secret), HashKind: password.LiveKind,
+		})
+		switch database.State(err) {
+		case database.UniqueViolation:
+			return fmt.Errorf("%q already has an account", c.Email)
+		case database.InvalidParameter:
+			return fmt.Errorf("%q is not an email address", c.Email)
+		}
+		if err == nil {
+			fmt.Printf("Added %q with id %s.\n", c.Email, id)
+		}
+		return err
+	})
+}
+
+func readPassword() (string, error) {
+	terminal := int(os.Stdin.Fd()) //nolint:gosec // A file descriptor fits.
+	if !term.IsTerminal(terminal) {
+		lines := bufio.NewScanner(io.LimitReader(os.Stdin, edge.MaxBody-1))
+		if !lines.Scan() {
+			return "", errors.Join(errors.New("no password on standard input"), lines.Err())
+		}
+		return lines.Text(), nil
+	}
+
+	var typed [2]string
+	for i, prompt := range []string{"Password: ", "Again: "} {
+		fmt.Fprint(os.Stderr, prompt)
+		line, err := term.ReadPassword(terminal)
+		fmt.Fprintln(os.Stderr)
+		if err != nil {
+			return "", err
+		}
+		typed[i] = string(line)
+	}
+	if typed[0] != typed[1] {
+		return "", errors.New("the two passwords differ")
+	}
+	return typed[0], nil
+}

@@ -1,0 +1,36 @@
+// Command latch installs, serves and administers Latch.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Serve   serveCommand   `cmd:"" help:"Run the HTTP server. It needs LATCH_SECRET, or --dev."`
+	Migrate migrateCommand `cmd:"" help:"Install or upgrade Latch in a database."`
+	Account struct {
+		Add accountAddCommand `cmd:"" help:"Make an account. The password comes from a prompt or standard input."`
+	} `cmd:"" help:"Manage accounts."`
+
+	Target target `embed:""`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// After the first signal, a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	var cli commands
+	command := kong.Parse(&cli,
+		kong.Name("latch"),
+		kong.Description("The login-guessing defence that lives in PostgreSQL."),
+		kong.DefaultEnvars("LATCH"),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	command.FatalIfErrorf(command.Run(&cli.Target))
+}

@@ -1,0 +1,83 @@
+// Package api is the JSON face of the server. Each route decodes its fields, runs one flow and shapes the answer.
+// openapi.yaml describes them, and a test keeps the two in step.
+package api
+
+import (
+	"context"
+	_ "embed"
+	"net/http"
+	"strings"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/auth"
+	"github.com/pglatch/pglatch/internal/edge"
+)
+
+//go:embed openapi.yaml
+var openAPI []byte
+
+// API serves the JSON routes.
+type API struct {
+	Auth *auth.Service
+	// Ready reports whether the database can be used.
+	Ready func(context.Context) error
+}
+
+// Routes maps each ServeMux pattern to its route.
+func (a *API) Routes() map[string]edge.Route {
+	return map[string]edge.Route{
+		"POST /login":  a.login,
+		"POST /token":  a.token,
+		"POST /logout": a.signedIn(a.logout),
+		"GET /me":      a.signedIn(a.me),
+
+		"GET /.well-known/jwks.json": document("application/json", a.Auth.Tokens.JWKS()),
+		"GET /openapi.yaml":          document("application/yaml", openAPI),
+		"GET /healthz":               a.healthz,
+		"GET /readyz":                a.readyz,
+	}
+}
+
+// Register adds the routes to mux, and answers every request that nothing on it matches.
+func (a *API) Register(mux *http.ServeMux, e *edge.Edge) {
+	for pattern, route := range a.Routes() {
+		mux.Handle(pattern, e.Handle(route, problem))
+	}
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		refusal := &auth.Refusal{Code: edge.NotFound, Detail: "There is no such route."}
+		if allowed := allowedMethods(mux, r); allowed != "" {
+			w.Header().Set("Allow", allowed)
+			refusal = &auth.Refusal{Code: edge.MethodNotAllowed, Detail: "This route takes " + allowed + "."}
+		}
+		problem(nil, refusal, edge.Statuses[refusal.Code]).ServeHTTP(w, r)
+	})
+}
+
+func allowedMethods(mux *http.ServeMux, r *http.Request) string {
+	var allowed []string
+	probe := *r
+	for _, probe.Method = range []string{http.MethodGet, http.MethodPost} {
+		if _, pattern := mux.Handler(&probe); pattern != "/" {
+			allowed = append(allowed, probe.Method)
+		}
+	}
+	return strings.Join(allowed, ", ")
+}
+
+func (a *API) signedIn(route func(*edge.Request, db.Session) (http.Handler, error)) edge.Route {
+	return func(r *edge.Request) (http.Handler, error) {
+		session, err := a.Auth.Session(r.Context(), r.Visit)
+		if err != nil {
+			return nil, err
+		}
+		return route(r, session)
+	}
+}
+
+func (a *API) healthz(*edge.Request) (http.Handler, error) {
+	return reply(http.StatusOK, object{"status": "ok"}), nil
+}
+
+func (a *API) readyz(r *edge.Request) (http.Handler, error) {
+	return reply(http.StatusOK, object{"status": "ok"}), a.Ready(r.Context())
+}

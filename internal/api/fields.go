@@ -1,0 +1,34 @@
+package api
+
+import (
+	"encoding/json"
+	"unicode/utf8"
+
+	"github.com/pglatch/pglatch/internal/auth"
+	"github.com/pglatch/pglatch/internal/edge"
+)
+
+// fields reads a JSON object, and keeps the first fault in err.
+type fields struct {
+	values map[string]any
+	err    error
+}
+
+func fieldsOf(r *edge.Request) *fields {
+	in := &fields{}
+	if !utf8.Valid(r.Content) || json.Unmarshal(r.Content, &in.values) != nil || in.values == nil {
+		in.err = &auth.Refusal{Code: auth.InvalidRequest, Detail: "The body must be one JSON object, in UTF-8."}
+	}
+	return in
+}
+
+func (in *fields) text(name string) string {
+	value, ok := in.values[name].(string)
+	if in.err == nil && !ok {
+		in.err = &auth.Refusal{Code: auth.InvalidRequest, Field: name, Detail: "The field " + name + " is required, as a string."}
+	}
+	if in.err == nil {
+		in.err = edge.CheckText(name, value)
+	}
+	return value
+}

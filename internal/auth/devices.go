@@ -1,0 +1,83 @@
+package auth
+
+import (
+	"crypto/subtle"
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/pglatch/pglatch/internal/admission"
+	"github.com/pglatch/pglatch/internal/keyring"
+)
+
+// The device cookie is "token~tag" for each account that has signed in on this browser, newest first, joined by dots.
+//
+// Only PostgreSQL can say whether a token is valid, but admission comes before the database is asked. The tag is
+// this server's signature of the token and its email: it earns a place in the known devices' queue and nothing else.
+type (
+	devices []device
+	device  struct{ token, tag string }
+)
+
+const (
+	accountsPerBrowser = 20
+	deviceTagPurpose   = "device cookie"
+)
+
+func parseDevices(cookie string) devices {
+	var parsed devices
+	for entry := range strings.SplitSeq(cookie, ".") {
+		token, tag, _ := strings.Cut(entry, "~")
+		if token != "" && len(entry) <= 100 && len(parsed) < accountsPerBrowser {
+			parsed = append(parsed, device{token, tag})
+		}
+	}
+	return parsed
+}
+
+func (ds devices) tokens() []string {
+	tokens := make([]string, len(ds))
+	for i, d := range ds {
+		tokens[i] = d.token
+	}
+	return tokens
+}
+
+// line is where a try of this email's password queues.
+func (ds devices) line(keys *keyring.Ring, email string) admission.Request {
+	request := admission.Request{Login: roughlyFolded(email)}
+	if i := slices.IndexFunc(ds, func(d device) bool { return d.isFor(keys, request.Login) }); i >= 0 {
+		request.Device = ds[i].token
+	}
+	return request
+}
+
+func (d device) isFor(keys *keyring.Ring, login string) bool {
+	tag, err := base64.RawURLEncoding.DecodeString(d.tag)
+	return err == nil && keys.Verify(deviceTagPurpose, tagged(d.token, login), tag)
+}
+
+func tagged(token, login string) []byte { return []byte(token + "~" + login) }
+
+// rememberDevice puts this email's token first in the cookie, in place of any older one. A nil token changes nothing.
+func (s *Service) rememberDevice(visit *Visit, email string, token *string) {
+	if token == nil {
+		return
+	}
+	login := roughlyFolded(email)
+	entries := []string{*token + "~" + base64.RawURLEncoding.EncodeToString(s.Keys.Sign(deviceTagPurpose, tagged(*token, login)))}
+	for _, d := range parseDevices(visit.DeviceCookie) {
+		same := subtle.ConstantTimeCompare([]byte(d.token), []byte(*token)) == 1
+		if !same && !d.isFor(s.Keys, login) && len(entries) < accountsPerBrowser {
+			entries = append(entries, d.token+"~"+d.tag)
+		}
+	}
+	visit.DeviceCookie = strings.Join(entries, ".")
+}
+
+// roughlyFolded only picks a queue. Which spellings share a budget is decided in SQL.
+func roughlyFolded(email string) string {
+	return strings.ToLower(strings.TrimSpace(norm.NFKC.String(email)))
+}

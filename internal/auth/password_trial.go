@@ -1,0 +1,78 @@
+package auth
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/password"
+)
+
+// passwordTrial is a try of an account's password against this browser's budget.
+// accept runs if the password is right.
+func (s *Service) passwordTrial(visit *Visit, email, typed string, accept func(context.Context, uuid.UUID) error) trial {
+	devices := parseDevices(visit.DeviceCookie)
+	decoy := func() { _, _ = s.verify(password.Dummy(), typed) }
+	var rehash *db.RehashPasswordParams
+
+	return trial{
+		secret: "password", email: email, field: "password",
+		line:  devices.line(s.Keys, email),
+		wrong: InvalidCredentials,
+		decoy: decoy,
+		claim: func(ctx context.Context) (db.Claim, error) {
+			return s.DB.ClaimPasswordAttempt(ctx, db.ClaimPasswordAttemptParams{
+				Email: email, ClientIP: visit.Address, DeviceTokens: devices.tokens(),
+			})
+		},
+		compare: func(ctx context.Context, attempt uuid.UUID) error {
+			stored, err := s.DB.ClaimedPasswordHash(ctx, attempt)
+			if err != nil {
+				return err
+			}
+			if stored.PasswordHash == nil {
+				decoy()
+				return errUnknown
+			}
+			result, err := s.verify(*stored.PasswordHash, typed)
+			if err != nil {
+				// A 503 here would tell a stranger that the account exists.
+				s.Log.Error("a stored password hash is unusable", "account", stored.AccountID, "error", err)
+				decoy()
+				return errUnknown
+			}
+			if !result.Match {
+				return errWrong
+			}
+			if result.Rehash {
+				rehash = &db.RehashPasswordParams{
+					AccountID: *stored.AccountID, ComparedHash: *stored.PasswordHash,
+					NewHash: password.Hash(typed), NewKind: password.LiveKind,
+				}
+			}
+			return nil
+		},
+		accept: func(ctx context.Context, attempt uuid.UUID) error {
+			if rehash != nil {
+				if _, err := s.DB.RehashPassword(ctx, *rehash); err != nil {
+					return err
+				}
+			}
+			return accept(ctx, attempt)
+		},
+	}
+}
+
+// verify compares a secret with a hash, and tells the floor how fast the machine is just now.
+func (s *Service) verify(hash, secret string) (password.Result, error) {
+	kind, err := password.Kind(hash)
+	if err != nil {
+		return password.Result{}, err
+	}
+	started := time.Now()
+	result, err := password.Verify(hash, secret)
+	s.Floor.Observe(kind, time.Since(started))
+	return result, err
+}

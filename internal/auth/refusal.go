@@ -1,0 +1,41 @@
+package auth
+
+import "time"
+
+// Code names a refusal to programs.
+type Code string
+
+// The codes are part of the HTTP API.
+const (
+	InvalidRequest     Code = "INVALID_REQUEST"
+	InvalidCredentials Code = "INVALID_CREDENTIALS" //nolint:gosec // A name, not a credential.
+	RateLimited        Code = "RATE_LIMITED"
+	Blocked            Code = "BLOCKED"
+	Unauthenticated    Code = "UNAUTHENTICATED"
+	Unavailable        Code = "UNAVAILABLE"
+)
+
+// Refusal is a no that the client may be told.
+type Refusal struct {
+	Code   Code
+	Detail string
+	// Field is the input at fault, if one is.
+	Field string
+	// RetryAfter is in seconds, and 0 if waiting will not help or must not be revealed.
+	RetryAfter  int
+	LockedUntil time.Time
+}
+
+func (r *Refusal) Error() string { return string(r.Code) + ": " + r.Detail }
+
+func invalidEmail() *Refusal {
+	return &Refusal{Code: InvalidRequest, Field: "email", Detail: "Enter an email address of at most 320 characters."}
+}
+
+func rateLimited(seconds int32) *Refusal {
+	return &Refusal{Code: RateLimited, Detail: "Too many attempts. Try again later.", RetryAfter: int(seconds)}
+}
+
+func notSignedIn() *Refusal {
+	return &Refusal{Code: Unauthenticated, Detail: "Sign in first."}
+}

@@ -1,0 +1,58 @@
+// Package auth holds the sign-in flows that the JSON routes and the pages share.
+//
+// PostgreSQL decides and this package computes. Every secret goes through Service.try, which claims before it
+// compares, so no flow can forget the gate. What a right secret earns is done by a SQL function that takes the
+// attempt and clears it, so there is no session without a counted attempt either.
+//
+// A flow returns a *Refusal when the answer is no. Any other error means that Latch could not decide.
+package auth
+
+import (
+	"log/slog"
+	"net/netip"
+	"time"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/admission"
+	"github.com/pglatch/pglatch/internal/floor"
+	"github.com/pglatch/pglatch/internal/keyring"
+	"github.com/pglatch/pglatch/internal/token"
+)
+
+// Service runs the flows. Every field is required.
+type Service struct {
+	DB        *db.Queries
+	Keys      *keyring.Ring
+	Tokens    *token.Issuer
+	Admission *admission.Gate
+	Floor     *floor.Floor
+	Log       *slog.Logger
+}
+
+// Visit is one request's browser. Flows change its cookies and set Quota, and the edge sends back what changed.
+type Visit struct {
+	Address   netip.Addr
+	UserAgent string
+	Bearer    string
+
+	SessionCookie  string
+	SessionExpires time.Time
+	DeviceCookie   string
+
+	// Quota is the rate limit that this request was counted against, if any.
+	Quota *Quota
+}
+
+// Quota is an address's own allowance, never an account's. Times are in seconds.
+type Quota struct {
+	Limit, Remaining, Reset, Window int
+}
+
+func (v *Visit) noteQuota(claim db.Claim) {
+	if claim.RateLimit != nil {
+		v.Quota = &Quota{
+			Limit: int(*claim.RateLimit), Remaining: int(*claim.RateRemaining),
+			Reset: int(*claim.RateReset), Window: int(*claim.RateWindow),
+		}
+	}
+}

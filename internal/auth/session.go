@@ -1,0 +1,64 @@
+package auth
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/token"
+)
+
+// Session returns the live session behind the bearer token or, without one, the cookie.
+func (s *Service) Session(ctx context.Context, visit *Visit) (db.Session, error) {
+	if visit.Bearer == "" {
+		return s.cookieSession(ctx, visit)
+	}
+	claims, err := s.Tokens.Verify(visit.Bearer)
+	if err != nil {
+		return db.Session{}, notSignedIn()
+	}
+	return s.findSession(ctx, db.FindSessionParams{SessionID: &claims.Session})
+}
+
+// Refresh issues a new access token. It takes only the cookie, or a stolen token could renew itself.
+func (s *Service) Refresh(ctx context.Context, visit *Visit) (token.Access, error) {
+	session, err := s.cookieSession(ctx, visit)
+	if err != nil {
+		return token.Access{}, err
+	}
+	return s.Tokens.Issue(token.Claims{Account: session.AccountID, Session: session.SessionID, Methods: session.Methods})
+}
+
+// SignOut ends the session. The browser stays a known device.
+func (s *Service) SignOut(ctx context.Context, visit *Visit, session db.Session) error {
+	if err := s.DB.EndSession(ctx, session.SessionID); err != nil {
+		return err
+	}
+	// A bearer token may have come beside the cookie of another session, which the browser is about to lose.
+	if other, err := s.cookieSession(ctx, visit); err == nil {
+		if err := s.DB.EndSession(ctx, other.SessionID); err != nil {
+			return err
+		}
+	}
+	visit.SessionCookie = ""
+	return nil
+}
+
+func (s *Service) cookieSession(ctx context.Context, visit *Visit) (db.Session, error) {
+	if visit.SessionCookie == "" {
+		return db.Session{}, notSignedIn()
+	}
+	return s.findSession(ctx, db.FindSessionParams{SessionToken: &visit.SessionCookie})
+}
+
+func (s *Service) findSession(ctx context.Context, params db.FindSessionParams) (db.Session, error) {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	session, err := s.DB.FindSession(ctx, params)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return session, notSignedIn()
+	}
+	return session, err
+}

@@ -1,0 +1,33 @@
+package auth
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/token"
+)
+
+// SignIn trades an email and password for a session. Every failure gets the same refusal after the same time.
+func (s *Service) SignIn(ctx context.Context, visit *Visit, email, password string) (token.Access, error) {
+	var signIn db.SignIn
+	err := s.try(ctx, visit, s.passwordTrial(visit, email, password, func(ctx context.Context, attempt uuid.UUID) (err error) {
+		signIn, err = s.DB.SignInWithPassword(ctx, db.SignInWithPasswordParams{
+			Attempt: attempt, ClientIP: visit.Address, UserAgent: visit.UserAgent,
+			PresentedSession: visit.SessionCookie, DeviceTokens: parseDevices(visit.DeviceCookie).tokens(),
+		})
+		return err
+	}))
+	if err != nil {
+		return token.Access{}, err
+	}
+	return s.admit(visit, signIn)
+}
+
+// admit hands the browser what a sign-in earned.
+func (s *Service) admit(visit *Visit, signIn db.SignIn) (token.Access, error) {
+	visit.SessionCookie, visit.SessionExpires = *signIn.SessionToken, *signIn.SessionExpiresAt
+	s.rememberDevice(visit, signIn.Email, signIn.DeviceToken)
+	return s.Tokens.Issue(token.Claims{Account: signIn.AccountID, Session: *signIn.SessionID, Methods: signIn.Methods})
+}

@@ -1,0 +1,154 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/admission"
+)
+
+// stepTimeout bounds each step of a trial, so that a database that hangs cannot keep the hash slots.
+const stepTimeout = 5 * time.Second
+
+// A failure is why a secret was not accepted. It goes to the log; the client is never told which it was.
+type failure string
+
+func (f failure) Error() string { return string(f) }
+
+const (
+	errWrong     failure = "wrong"
+	errUnknown   failure = "unknown"
+	errWithdrawn failure = "withdrawn"
+)
+
+// A trial is one try of one secret.
+type trial struct {
+	// secret and email are for the log.
+	secret, email string
+	// field is the input that held the secret.
+	field string
+	line  admission.Request
+
+	claim func(context.Context) (db.Claim, error)
+	// compare runs only on a granted claim. It returns nil if the secret is right.
+	compare func(ctx context.Context, attempt uuid.UUID) error
+	// accept runs only after compare, and calls the SQL function that clears the attempt.
+	// No row from that function means that the attempt was no longer good.
+	accept func(ctx context.Context, attempt uuid.UUID) error
+	// decoy, if set, spends what compare would have, and every failure lasts the response floor.
+	decoy func()
+
+	wrong Code
+	// locked is the code for a pause, when the caller is known. Left empty, a pause looks like a wrong secret.
+	locked Code
+}
+
+// try takes a secret through claim, compare and clear.
+func (s *Service) try(ctx context.Context, visit *Visit, t trial) error {
+	// Before the claim, so that overload costs nobody an attempt.
+	ticket, err := s.Admission.Enter(ctx, t.line)
+	if err != nil {
+		s.logAttempt(visit, t, "overloaded")
+		return &Refusal{Code: Unavailable, Detail: "The service is busy. Try again in a moment.", RetryAfter: 1}
+	}
+	defer ticket.Leave()
+	started := time.Now()
+
+	// From here on a client that hangs up changes nothing: its right secret is still cleared.
+	claim, err := s.decide(context.WithoutCancel(ctx), visit, t, ticket)
+	s.logAttempt(visit, t, resultOf(claim, err))
+	if _, failed := errors.AsType[failure](err); !failed {
+		return err
+	}
+
+	if t.decoy != nil {
+		// Among hashes of unequal cost, when the next in line starts would tell how long this one took.
+		if !s.Floor.Mixed() {
+			ticket.Leave()
+		}
+		time.Sleep(s.Floor.Length() - time.Since(started))
+	}
+	return &Refusal{Code: t.wrong, Detail: claim.Message, Field: t.field}
+}
+
+func (s *Service) decide(ctx context.Context, visit *Visit, t trial, ticket *admission.Ticket) (db.Claim, error) {
+	defer ticket.ReleaseSlot()
+
+	claimCtx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	claim, err := t.claim(claimCtx)
+	if err != nil {
+		return claim, err
+	}
+	visit.noteQuota(claim)
+	if refusal := t.openRefusal(claim); refusal != nil {
+		return claim, refusal
+	}
+	if !claim.Compare {
+		if t.decoy != nil {
+			t.decoy()
+		}
+		return claim, failure(claim.Outcome)
+	}
+
+	compareCtx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	if err := t.compare(compareCtx, *claim.Attempt); err != nil {
+		return claim, err
+	}
+	ticket.ReleaseSlot()
+
+	acceptCtx, cancel := context.WithTimeout(ctx, 2*stepTimeout)
+	defer cancel()
+	if err = t.accept(acceptCtx, *claim.Attempt); errors.Is(err, pgx.ErrNoRows) {
+		err = errWithdrawn
+	}
+	return claim, err
+}
+
+// openRefusal returns the refusal of a claim that the client may be told of, or nil.
+func (t trial) openRefusal(claim db.Claim) *Refusal {
+	switch {
+	case claim.Outcome == "invalid":
+		return invalidEmail()
+	case claim.Compare:
+		return nil
+	case t.locked != "" && claim.Outcome == "blocked":
+		return &Refusal{Code: Blocked, Field: t.field, Detail: "Too many failed attempts in a row. Waiting will not help: use another way in."}
+	case t.locked != "" && claim.Outcome == "locked":
+		wait := max(1, int(math.Ceil(time.Until(*claim.LockedUntil).Seconds())))
+		if claim.RetryAfter != nil {
+			wait = int(*claim.RetryAfter)
+		}
+		return &Refusal{Code: t.locked, Field: t.field, Detail: "Too many failed attempts. Try again later.", RetryAfter: wait, LockedUntil: *claim.LockedUntil}
+	case claim.RetryAfter != nil:
+		return rateLimited(*claim.RetryAfter)
+	}
+	return nil
+}
+
+func resultOf(claim db.Claim, err error) string {
+	if reason, failed := errors.AsType[failure](err); failed {
+		return string(reason)
+	}
+	refusal, refused := errors.AsType[*Refusal](err)
+	switch {
+	case err == nil:
+		return "accepted"
+	case !refused || refusal.Code == Unavailable:
+		return "error"
+	case claim.Outcome == "invalid" || !claim.Compare:
+		return claim.Outcome
+	}
+	return "accepted" // The secret was; what it was given for was refused.
+}
+
+func (s *Service) logAttempt(visit *Visit, t trial, result string) {
+	s.Log.Info("attempt", "secret", t.secret, "email", t.email, "result", result, "address", visit.Address)
+}

@@ -1,0 +1,84 @@
+// Package dev is what --dev supplies in place of settings: a private PostgreSQL, a secret and a demo account, all
+// kept in one folder.
+package dev
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pglatch/pglatch/internal/postgres"
+	"github.com/pglatch/pglatch/internal/schema"
+)
+
+// Environment is an open data folder with a migrated database.
+type Environment struct {
+	Dir string
+	// OwnerURL may do anything. ServerURL acts as latch_server, where the database is the private one.
+	OwnerURL, ServerURL string
+
+	private *postgres.Server
+}
+
+// Open uses the database at url or, if that is empty, the folder's own, which it starts unless it is running.
+func Open(ctx context.Context, dir, url string) (*Environment, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make --data-dir: %w", err)
+	}
+	env := &Environment{Dir: dir, OwnerURL: url, ServerURL: url}
+	if url == "" {
+		var err error
+		folder := filepath.Join(dir, "postgres")
+		if env.private, err = postgres.Attach(folder); errors.Is(err, postgres.ErrNotRunning) {
+			env.private, err = postgres.Start(ctx, postgres.Options{Dir: folder})
+		}
+		if err != nil {
+			return nil, err
+		}
+		env.OwnerURL = env.private.URL(postgres.Superuser, "postgres")
+		env.ServerURL = env.OwnerURL + "&role=latch_server"
+	}
+	if _, err := schema.Migrate(ctx, env.OwnerURL); err != nil {
+		env.Close()
+		return nil, err
+	}
+	return env, nil
+}
+
+// Close stops the private PostgreSQL if Open started it.
+func (e *Environment) Close() {
+	if e.private != nil {
+		e.private.Stop()
+	}
+}
+
+// Secret returns the folder's LATCH_SECRET.
+func (e *Environment) Secret() (string, error) {
+	return e.kept("secret", rand.Text()+rand.Text())
+}
+
+// kept returns what a file of the folder holds, first writing fresh to it if it is missing.
+func (e *Environment) kept(name, fresh string) (string, error) {
+	path := filepath.Join(e.Dir, name)
+	content, err := os.ReadFile(path) //nolint:gosec // The operator's own --data-dir.
+	if errors.Is(err, fs.ErrNotExist) {
+		return fresh, os.WriteFile(path, []byte(fresh+"\n"), 0o600)
+	}
+	return strings.TrimSpace(string(content)), err
+}
+
+// CheckLoopback refuses an address that other machines could reach.
+func CheckLoopback(listen string) error {
+	host, _, _ := net.SplitHostPort(listen)
+	if address, _ := netip.ParseAddr(host); host != "localhost" && !address.IsLoopback() {
+		return fmt.Errorf("--dev listens on loopback only, such as 127.0.0.1:8080, and not on %q", listen)
+	}
+	return nil
+}

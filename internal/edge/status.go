@@ -1,0 +1,36 @@
+package edge
+
+import (
+	"net/http"
+
+	"github.com/pglatch/pglatch/internal/auth"
+)
+
+// Refusals that are about HTTP itself.
+const (
+	CrossOrigin      auth.Code = "CROSS_ORIGIN"
+	NotFound         auth.Code = "NOT_FOUND"
+	MethodNotAllowed auth.Code = "METHOD_NOT_ALLOWED"
+	TooLarge         auth.Code = "REQUEST_TOO_LARGE"
+)
+
+// Statuses has every code that the server can answer with.
+var Statuses = map[auth.Code]int{
+	auth.InvalidRequest:     http.StatusBadRequest,
+	auth.InvalidCredentials: http.StatusUnauthorized,
+	auth.Unauthenticated:    http.StatusUnauthorized,
+	auth.Blocked:            http.StatusForbidden,
+	CrossOrigin:             http.StatusForbidden,
+	NotFound:                http.StatusNotFound,
+	MethodNotAllowed:        http.StatusMethodNotAllowed,
+	TooLarge:                http.StatusRequestEntityTooLarge,
+	auth.RateLimited:        http.StatusTooManyRequests,
+	auth.Unavailable:        http.StatusServiceUnavailable,
+}
+
+func statusOf(code auth.Code) int {
+	if status, known := Statuses[code]; known {
+		return status
+	}
+	return http.StatusInternalServerError
+}

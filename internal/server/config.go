@@ -1,0 +1,75 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// Config is the server's settings. Its tags are the flags of `latch serve`.
+type Config struct {
+	Listen         string        `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen. Unset: 127.0.0.1:8080."`
+	PublicURL      string        `name:"public-url" placeholder:"URL" help:"The origin that browsers use, such as https://login.example.com. Unset: http://localhost:PORT, on loopback only."`
+	TrustedProxies []string      `placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed. Unset: none."`
+	ResponseFloor  time.Duration `placeholder:"DURATION" help:"The least time that a failed sign-in takes. It is raised to outlast the slowest hash stored. Unset: measured at start."`
+
+	DatabaseURL string `kong:"-"`
+	// Secret is LATCH_SECRET. It is no flag, since any user can read a command line.
+	Secret string       `kong:"-"`
+	Log    *slog.Logger `kong:"-"`
+}
+
+const maxResponseFloor = 10 * time.Second
+
+func (c *Config) checkFloor() error {
+	if c.ResponseFloor < 0 || c.ResponseFloor > maxResponseFloor {
+		return fmt.Errorf("--response-floor must be between 0 and %s", maxResponseFloor)
+	}
+	return nil
+}
+
+func (c *Config) trustedProxies() ([]netip.Prefix, error) {
+	var prefixes []netip.Prefix
+	for _, text := range c.TrustedProxies {
+		text = strings.TrimSpace(text)
+		prefix, err := netip.ParsePrefix(text)
+		if address, notAddress := netip.ParseAddr(text); notAddress == nil {
+			prefix, err = address.Prefix(address.BitLen())
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--trusted-proxies: %q is not an address or a CIDR such as 10.0.0.0/8", text)
+		}
+		if prefix.Bits() == 0 {
+			return nil, fmt.Errorf("--trusted-proxies: %s would let any client choose its address; list only your proxies", text)
+		}
+		prefixes = append(prefixes, prefix)
+	}
+	return prefixes, nil
+}
+
+func (c *Config) origin(listening *net.TCPAddr) (*url.URL, error) {
+	if c.PublicURL != "" {
+		return parseOrigin("--public-url", c.PublicURL)
+	}
+	if !listening.IP.IsLoopback() {
+		return nil, errors.New("--listen is not loopback, so set --public-url to the origin that browsers use, such as https://login.example.com")
+	}
+	// A name, not 127.0.0.1: passkeys need a domain.
+	return &url.URL{Scheme: "http", Host: fmt.Sprintf("localhost:%d", listening.Port)}, nil
+}
+
+// parseOrigin returns an origin as browsers write it: lower case, with no default port.
+func parseOrigin(flag, text string) (*url.URL, error) {
+	parsed, err := url.Parse(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(text)), "/"))
+	if err != nil || parsed.Hostname() == "" || (parsed.Scheme != "https" && parsed.Scheme != "http") ||
+		parsed.String() != parsed.Scheme+"://"+parsed.Host {
+		return nil, fmt.Errorf("%s must be an origin with no path, such as https://login.example.com", flag)
+	}
+	parsed.Host = strings.TrimSuffix(parsed.Host, map[string]string{"http": ":80", "https": ":443"}[parsed.Scheme])
+	return parsed, nil
+}

@@ -1,0 +1,57 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/pglatch/pglatch/internal/database"
+	"github.com/pglatch/pglatch/internal/password"
+)
+
+func (s *Server) startJobs(ctx context.Context, jobs *sync.WaitGroup) {
+	// every runs a job now and at each interval. One that fails or hangs is tried again at the next.
+	every := func(interval time.Duration, name string, job func(context.Context) error) {
+		jobs.Go(func() {
+			for ctx.Err() == nil {
+				bounded, cancel := context.WithTimeout(ctx, time.Minute)
+				if err := job(bounded); err != nil && ctx.Err() == nil {
+					s.log.Error("background job failed", "job", name, "error", err)
+				}
+				cancel()
+				select {
+				case <-ctx.Done():
+				case <-time.After(interval):
+				}
+			}
+		})
+	}
+	every(time.Minute, "prune", s.prune)
+	every(2*time.Second, "response floor", s.coverStoredHashes)
+}
+
+func (s *Server) prune(ctx context.Context) error {
+	removed, err := database.Prune(ctx, s.auth.DB)
+	if removed > 0 {
+		s.log.Info("pruned", "rows", removed)
+	}
+	return err
+}
+
+// coverStoredHashes lets the floor follow an import without a restart.
+func (s *Server) coverStoredHashes(ctx context.Context) error {
+	kinds, err := s.auth.DB.HashKinds(ctx)
+	if err != nil {
+		return fmt.Errorf("read the kinds of stored hashes: %w", err)
+	}
+	if !slices.Contains(kinds, password.LiveKind) {
+		kinds = append(kinds, password.LiveKind)
+	}
+	if err := s.auth.Floor.Cover(kinds); err != nil {
+		// Such a hash cannot be compared either, so its account gets the dummy.
+		s.log.Warn("a stored kind of hash is unusable", "error", err)
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+// Package server puts the parts together and runs them: the HTTP listener and the background jobs.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/admission"
+	"github.com/pglatch/pglatch/internal/api"
+	"github.com/pglatch/pglatch/internal/auth"
+	"github.com/pglatch/pglatch/internal/clientip"
+	"github.com/pglatch/pglatch/internal/database"
+	"github.com/pglatch/pglatch/internal/edge"
+	"github.com/pglatch/pglatch/internal/floor"
+	"github.com/pglatch/pglatch/internal/keyring"
+	"github.com/pglatch/pglatch/internal/password"
+	"github.com/pglatch/pglatch/internal/schema"
+	"github.com/pglatch/pglatch/internal/token"
+)
+
+const shutdownTimeout = 20 * time.Second
+
+// Server is listening, and answers once Run is called.
+type Server struct {
+	// Origin is where browsers reach it.
+	Origin *url.URL
+
+	listener net.Listener
+	pool     *pgxpool.Pool
+	auth     *auth.Service
+	handler  http.Handler
+	log      *slog.Logger
+}
+
+// New checks every setting and the database. Each error names its fix.
+func New(ctx context.Context, config Config) (*Server, error) {
+	s := &Server{log: config.Log}
+	if err := s.assemble(ctx, config); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Server) assemble(ctx context.Context, config Config) error {
+	keys, err := keyring.Parse(config.Secret)
+	if err != nil {
+		return err
+	}
+	proxies, err := config.trustedProxies()
+	if err != nil {
+		return err
+	}
+	if err := config.checkFloor(); err != nil {
+		return err
+	}
+	if s.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", config.Listen); err != nil {
+		return fmt.Errorf("cannot listen; choose another --listen: %w", err)
+	}
+	if s.Origin, err = config.origin(s.Address()); err != nil {
+		return err
+	}
+	tokens, err := token.NewIssuer(keys, s.Origin.String())
+	if err != nil {
+		return err
+	}
+	if s.pool, err = database.Open(ctx, config.DatabaseURL); err != nil {
+		return err
+	}
+
+	s.auth = &auth.Service{
+		DB: db.New(s.pool), Keys: keys, Tokens: tokens, Log: s.log,
+		Admission: admission.New(admission.Options{}),
+		Floor:     floor.New(config.ResponseFloor, password.Measure),
+	}
+	if err := s.coverStoredHashes(ctx); err != nil {
+		return fmt.Errorf("%w; the database user needs: GRANT latch_server TO that_user", err)
+	}
+
+	front, err := edge.New(s.Origin, clientip.New(proxies), s.log)
+	if err != nil {
+		return err
+	}
+	mux := http.NewServeMux()
+	ready := func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+		defer cancel()
+		return schema.Check(ctx, s.pool)
+	}
+	(&api.API{Auth: s.auth, Ready: ready}).Register(mux, front)
+	s.handler = mux
+	return nil
+}
+
+// Address is where the server listens.
+func (s *Server) Address() *net.TCPAddr {
+	return s.listener.Addr().(*net.TCPAddr) //nolint:forcetypeassert // It listens on "tcp".
+}
+
+// Run serves until ctx ends, then lets the requests in flight finish.
+func (s *Server) Run(ctx context.Context) error {
+	defer s.close()
+	ctx, stop := context.WithCancel(ctx)
+	var jobs sync.WaitGroup
+	defer jobs.Wait()
+	defer stop()
+	s.startJobs(ctx, &jobs)
+
+	web := &http.Server{
+		Handler:           s.handler,
+		ReadHeaderTimeout: 5 * time.Second,
+		ReadTimeout:       10 * time.Second,
+		WriteTimeout:      time.Minute,
+		IdleTimeout:       time.Minute,
+		MaxHeaderBytes:    16 << 10,
+		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+	}
+	if s.Origin.Scheme != "https" && s.Origin.Hostname() != "localhost" {
+		s.log.Warn("--public-url is not https: passwords and cookies travel in the clear")
+	}
+	s.log.Info("listening", "address", s.Address().String(), "origin", s.Origin.String(), "floor", s.auth.Floor.Length().String())
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(s.listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+
+	s.log.Info("stopping")
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+	defer cancel()
+	if err := web.Shutdown(grace); err != nil {
+		return errors.Join(fmt.Errorf("requests were still running at shutdown: %w", err), web.Close())
+	}
+	return nil
+}
+
+func (s *Server) close() {
+	if s.listener != nil {
+		_ = s.listener.Close() // Serve may have closed it already.
+	}
+	if s.pool != nil {
+		s.pool.Close()
+	}
+}
