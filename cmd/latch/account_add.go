@@ -47,7 +47,7 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 }
 
 func readPassword() (string, error) {
-	terminal := int(os.Stdin.Fd()) //nolint:gosec // A file descriptor fits.
+	terminal := int(os.Stdin.Fd())
 	if !term.IsTerminal(terminal) {
 		lines := bufio.NewScanner(io.LimitReader(os.Stdin, edge.MaxBody-1))
 		if !lines.Scan() {

@@ -8,7 +8,7 @@ type Code string
 // The codes are part of the HTTP API.
 const (
 	InvalidRequest     Code = "INVALID_REQUEST"
-	InvalidCredentials Code = "INVALID_CREDENTIALS" //nolint:gosec // A name, not a credential.
+	InvalidCredentials Code = "INVALID_CREDENTIALS"
 	RateLimited        Code = "RATE_LIMITED"
 	Blocked            Code = "BLOCKED"
 	Unauthenticated    Code = "UNAUTHENTICATED"

@@ -32,7 +32,7 @@ func Connect(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	}
 	if !strings.Contains(url, "pool_max_conns") {
 		// One for each hash in flight, and room for the requests that need none.
-		config.MaxConns = int32(runtime.NumCPU() + 8) //nolint:gosec // A core count fits.
+		config.MaxConns = int32(runtime.NumCPU() + 8)
 	}
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout

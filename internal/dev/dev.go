@@ -67,7 +67,7 @@ func (e *Environment) Secret() (string, error) {
 // kept returns what a file of the folder holds, first writing fresh to it if it is missing.
 func (e *Environment) kept(name, fresh string) (string, error) {
 	path := filepath.Join(e.Dir, name)
-	content, err := os.ReadFile(path) //nolint:gosec // The operator's own --data-dir.
+	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fresh, os.WriteFile(path, []byte(fresh+"\n"), 0o600)
 	}

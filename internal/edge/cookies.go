@@ -42,7 +42,7 @@ func (e *Edge) writeCookies(w http.ResponseWriter, before, after *auth.Visit) {
 }
 
 func (e *Edge) setCookie(w http.ResponseWriter, name, value string, age time.Duration) {
-	cookie := &http.Cookie{ //nolint:gosec // Secure wherever the origin is https.
+	cookie := &http.Cookie{
 		Name: e.cookieName(name), Value: value, Path: "/", MaxAge: int(age.Seconds()),
 		Secure: e.secure(), HttpOnly: true, SameSite: http.SameSiteLaxMode,
 	}

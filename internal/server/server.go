@@ -104,7 +104,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 
 // Address is where the server listens.
 func (s *Server) Address() *net.TCPAddr {
-	return s.listener.Addr().(*net.TCPAddr) //nolint:forcetypeassert // It listens on "tcp".
+	return s.listener.Addr().(*net.TCPAddr)
 }
 
 // Run serves until ctx ends, then lets the requests in flight finish.
