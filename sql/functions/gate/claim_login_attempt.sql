@@ -20,6 +20,7 @@ DECLARE
   v_pair_window    timestamptz;
   v_quota   record;
   v_budget  record;
+  v_streak  integer;
   v_claim   latch.claim_result;
 BEGIN
   -- Rows are locked in one order everywhere: attempt, address, address+login, budget, device.
@@ -92,11 +93,18 @@ BEGIN
                n.last_failure_at + latch.pause_after(v_rules.delays, n.failures)
         FROM latch.add_failure(b, v_rules, v_login, clock_timestamp()) n)
       WHERE (b.locked_until > clock_timestamp() OR b.streak >= v_rules.max_failures) IS NOT TRUE
-      RETURNING b.locked_until INTO v_claim.locked_until;
+      RETURNING b.locked_until, b.streak INTO v_claim.locked_until, v_streak;
 
       -- No row means that another claim latched since our read: go round, and read why.
       IF FOUND THEN
         v_outcome := 'compare';
+      END IF;
+
+      -- VALUES alone is computed before any wait, so a pause that a new row starts is timed again.
+      IF v_streak = 1 AND v_claim.locked_until IS NOT NULL THEN
+        UPDATE latch.budgets b SET locked_until = clock_timestamp() + latch.pause_after(v_rules.delays, 1)
+        WHERE (b.login_key, b.policy, b.device_id) = (v_key, v_rules.name, v_device)
+        RETURNING b.locked_until INTO v_claim.locked_until;
       END IF;
     END IF;
   END LOOP;
