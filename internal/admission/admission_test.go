@@ -220,7 +220,7 @@ func TestWaitEndsAtEveryStage(t *testing.T) {
 func TestStormKeepsEveryLimit(t *testing.T) {
 	const slots = 3
 	play(t, Options{Slots: slots, Queue: 20, PerLogin: 5, MaxWait: 10 * time.Millisecond}, func(s *scene) {
-		random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // Seeded on purpose.
+		random := rand.New(rand.NewPCG(1, 2))
 		upTo := func(n int) time.Duration { return time.Duration(random.IntN(n)) * time.Millisecond }
 		var inSlots, served, overloaded, cancelled atomic.Int32
 		var held sync.Map

@@ -41,7 +41,7 @@ func (a argon2id) kind() string {
 }
 
 func (a argon2id) digest(secret, salt []byte, length int) []byte {
-	return argon2.IDKey(secret, salt, a.passes, a.memoryKiB, a.lanes, uint32(length)) //nolint:gosec // maxHashBytes bounds length.
+	return argon2.IDKey(secret, salt, a.passes, a.memoryKiB, a.lanes, uint32(length))
 }
 
 func (a argon2id) parameters() string {
