@@ -72,7 +72,9 @@ func TestLoginStatusExplainsARefusal(t *testing.T) {
 	fifth := g.fail(4, try{login: bob})
 	g.lockOut(try{login: bob, ip: home}, try{login: bob, ip: home, device: g.remember(bob)})
 	locked := g.status(bob)
-	equal(t, "state", locked.State, "locked")
+	if locked.State != "locked" {
+		t.Fatalf("want a lock: %+v", locked)
+	}
 	equal(t, "failures", locked.Failures, 5)
 	equal(t, "locked_until", locked.LockedUntil.Equal(*fifth.LockedUntil), true)
 	equal(t, "limited addresses", fmt.Sprint(locked.LimitedAddresses), "[192.0.2.1/32]")
