@@ -1,1 +1,214 @@
 openapi: 3.0.3
+info:
+  title: Latch
+  version: "1"
+  description: Sign-in on a gate that lives in PostgreSQL. Every error is an RFC 9457 problem document; branch on its code.
+
+paths:
+  /login:
+    post:
+      operationId: login
+      summary: Trade an email and password for a session and an access token
+      description: Sets the session and device cookies. Unknown, wrong, locked and disabled all get the same 401.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [email, password]
+              properties:
+                email: {type: string, minLength: 1, maxLength: 320}
+                password: {$ref: "#/components/schemas/Password"}
+      responses:
+        "200": {$ref: "#/components/responses/Token"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /token:
+    post:
+      operationId: token
+      summary: Get a new access token for the session in the cookie
+      security: [{session: []}]
+      responses:
+        "200": {$ref: "#/components/responses/Token"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /logout:
+    post:
+      operationId: logout
+      summary: End the session
+      security: [{bearer: []}, {session: []}]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /me:
+    get:
+      operationId: me
+      summary: Say who is signed in
+      security: [{bearer: []}, {session: []}]
+      responses:
+        "200":
+          description: The account.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [id, email]
+                properties:
+                  id: {type: string, format: uuid}
+                  email: {type: string}
+        "401": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /.well-known/jwks.json:
+    get:
+      operationId: keys
+      summary: The public keys that verify access tokens
+      responses:
+        "200":
+          description: A JSON Web Key Set, the signing key first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [keys]
+                properties:
+                  keys: {type: array, minItems: 1, items: {$ref: "#/components/schemas/Key"}}
+  /openapi.yaml:
+    get:
+      operationId: openapi
+      summary: This document
+      responses:
+        "200":
+          description: OpenAPI 3.0.
+          content:
+            application/yaml: {}
+  /healthz:
+    get:
+      operationId: health
+      summary: Whether the process is up
+      responses:
+        "200": {$ref: "#/components/responses/Healthy"}
+  /readyz:
+    get:
+      operationId: ready
+      summary: Whether the database answers and is migrated
+      responses:
+        "200": {$ref: "#/components/responses/Healthy"}
+        "503": {$ref: "#/components/responses/Wait"}
+
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer, bearerFormat: JWT}
+    session:
+      type: apiKey
+      in: cookie
+      name: __Host-latch_session
+      description: Named latch_session where the origin is http.
+
+  headers:
+    RateLimit:
+      description: 'What is left of this address''s quota for this login, as in "10-in-15min"; r=9; t=900.'
+      schema: {type: string}
+    RateLimitPolicy:
+      description: 'That quota, as in "10-in-15min"; q=10; w=900.'
+      schema: {type: string}
+
+  responses:
+    Done:
+      description: Done.
+    Healthy:
+      description: It is.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [status]
+            properties:
+              status: {type: string, enum: [ok]}
+    Token:
+      description: An access token.
+      headers:
+        RateLimit: {$ref: "#/components/headers/RateLimit"}
+        RateLimit-Policy: {$ref: "#/components/headers/RateLimitPolicy"}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Token"}
+    Problem:
+      description: Refused.
+      headers:
+        RateLimit: {$ref: "#/components/headers/RateLimit"}
+        RateLimit-Policy: {$ref: "#/components/headers/RateLimitPolicy"}
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    Wait:
+      description: Refused for now.
+      headers:
+        Retry-After:
+          description: Seconds to wait.
+          required: true
+          schema: {type: integer, minimum: 1}
+        RateLimit: {$ref: "#/components/headers/RateLimit"}
+        RateLimit-Policy: {$ref: "#/components/headers/RateLimitPolicy"}
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+
+  schemas:
+    Password: {type: string, format: password, maxLength: 1024}
+    Token:
+      type: object
+      additionalProperties: false
+      required: [accessToken, tokenType, expiresIn, expiresAt]
+      properties:
+        accessToken: {type: string, description: An ES256 JWT.}
+        tokenType: {type: string, enum: [Bearer]}
+        expiresIn: {type: integer, minimum: 0, description: Whole seconds left.}
+        expiresAt: {type: string, format: date-time, description: The token's exp.}
+    Key:
+      type: object
+      additionalProperties: false
+      required: [kty, crv, alg, use, kid, x, "y"]
+      properties:
+        kty: {type: string, enum: [EC]}
+        crv: {type: string, enum: [P-256]}
+        alg: {type: string, enum: [ES256]}
+        use: {type: string, enum: [sig]}
+        kid: {type: string}
+        x: {type: string}
+        "y": {type: string}
+    Problem:
+      type: object
+      additionalProperties: false
+      required: [type, title, status, code, detail]
+      properties:
+        type: {type: string}
+        title: {type: string}
+        status: {type: integer}
+        code: {$ref: "#/components/schemas/Code"}
+        detail: {type: string, minLength: 1, description: Text to show a person.}
+        retryAfterSeconds: {type: integer, minimum: 1, description: Only for a lock that the caller may know of.}
+        lockedUntil: {type: string, format: date-time, description: When that lock ends.}
+    Code:
+      type: string
+      enum:
+        - INVALID_REQUEST
+        - INVALID_CREDENTIALS
+        - UNAUTHENTICATED
+        - BLOCKED
+        - CROSS_ORIGIN
+        - NOT_FOUND
+        - METHOD_NOT_ALLOWED
+        - REQUEST_TOO_LARGE
+        - RATE_LIMITED
+        - UNAVAILABLE

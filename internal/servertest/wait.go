@@ -1,0 +1,31 @@
+package servertest
+
+import (
+	"sync"
+	"testing"
+	"time"
+)
+
+// Together calls do with 0 to n-1, all released at once, and waits for them.
+func Together(n int, do func(i int)) {
+	var running sync.WaitGroup
+	start := make(chan struct{})
+	for i := range n {
+		running.Go(func() {
+			<-start
+			do(i)
+		})
+	}
+	close(start)
+	running.Wait()
+}
+
+// Eventually waits for a condition, and ends the test if a minute is not enough.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
