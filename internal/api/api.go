@@ -28,7 +28,7 @@ func (a *API) Routes() map[string]edge.Route {
 	return map[string]edge.Route{
 		"POST /login":  a.login,
 		"POST /token":  a.token,
-		"POST /logout": a.signedIn(a.logout),
+		"POST /logout": a.logout,
 		"GET /me":      a.signedIn(a.me),
 
 		"GET /.well-known/jwks.json": document("application/json", a.Auth.Tokens.JWKS()),

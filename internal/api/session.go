@@ -20,8 +20,8 @@ func (a *API) token(r *edge.Request) (http.Handler, error) {
 	return tokenReply(a.Auth.Refresh(r.Context(), r.Visit))
 }
 
-func (a *API) logout(r *edge.Request, session db.Session) (http.Handler, error) {
-	return noContent(a.Auth.SignOut(r.Context(), r.Visit, session))
+func (a *API) logout(r *edge.Request) (http.Handler, error) {
+	return noContent(a.Auth.SignOut(r.Context(), r.Visit))
 }
 
 func (a *API) me(_ *edge.Request, session db.Session) (http.Handler, error) {

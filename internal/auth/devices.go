@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/pglatch/pglatch/internal/admission"
@@ -77,7 +78,7 @@ func (s *Service) rememberDevice(visit *Visit, email string, token *string) {
 	visit.DeviceCookie = strings.Join(entries, ".")
 }
 
-// roughlyFolded only picks a queue. Which spellings share a budget is decided in SQL.
+// roughlyFolded only picks a queue. SQL decides which spellings share a budget, and this joins none that SQL keeps apart.
 func roughlyFolded(email string) string {
-	return strings.ToLower(strings.TrimSpace(norm.NFKC.String(email)))
+	return cases.Fold().String(strings.TrimSpace(norm.NFKC.String(email)))
 }

@@ -31,19 +31,24 @@ func (s *Service) Refresh(ctx context.Context, visit *Visit) (token.Access, erro
 	return s.Tokens.Issue(token.Claims{Account: session.AccountID, Session: session.SessionID, Methods: session.Methods})
 }
 
-// SignOut ends the session. The browser stays a known device.
-func (s *Service) SignOut(ctx context.Context, visit *Visit, session db.Session) error {
-	if err := s.DB.EndSession(ctx, session.SessionID); err != nil {
-		return err
-	}
-	// A bearer token may have come beside the cookie of another session, which the browser is about to lose.
-	if other, err := s.cookieSession(ctx, visit); err == nil {
-		if err := s.DB.EndSession(ctx, other.SessionID); err != nil {
+// SignOut ends the session behind the bearer token and the one behind the cookie, so that a token that has
+// expired cannot leave its browser signed in. The browser stays a known device.
+func (s *Service) SignOut(ctx context.Context, visit *Visit) error {
+	var outcome error = notSignedIn()
+	for _, find := range []func(context.Context, *Visit) (db.Session, error){s.Session, s.cookieSession} {
+		session, err := find(ctx, visit)
+		if _, refused := errors.AsType[*Refusal](err); refused {
+			continue
+		}
+		if err != nil {
 			return err
+		}
+		if outcome = s.DB.EndSession(ctx, session.SessionID); outcome != nil {
+			return outcome
 		}
 	}
 	visit.SessionCookie = ""
-	return nil
+	return outcome
 }
 
 func (s *Service) cookieSession(ctx context.Context, visit *Visit) (db.Session, error) {

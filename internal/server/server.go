@@ -70,6 +70,9 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	if s.Origin, err = config.origin(s.Address()); err != nil {
 		return err
 	}
+	if s.Origin.Scheme != "https" && (s.Origin.Hostname() != "localhost" || len(proxies) > 0) {
+		s.log.Warn("set --public-url to an https origin: until then cookies are not marked Secure")
+	}
 	tokens, err := token.NewIssuer(keys, s.Origin.String())
 	if err != nil {
 		return err
@@ -124,9 +127,6 @@ func (s *Server) Run(ctx context.Context) error {
 		IdleTimeout:       time.Minute,
 		MaxHeaderBytes:    16 << 10,
 		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
-	}
-	if s.Origin.Scheme != "https" && s.Origin.Hostname() != "localhost" {
-		s.log.Warn("--public-url is not https: passwords and cookies travel in the clear")
 	}
 	s.log.Info("listening", "address", s.Address().String(), "origin", s.Origin.String(), "floor", s.auth.Floor.Length().String())
 	failed := make(chan error, 1)

@@ -1152,6 +1152,8 @@ BEGIN
   INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind)
   VALUES (add_account.email, latch.login_key(add_account.email), add_account.password_hash, add_account.hash_kind)
   RETURNING id INTO v_id;
+  -- Guesses made while nobody had this email are not the new owner's to sit out.
+  PERFORM latch.drop_budgets('login', latch.login_key(email));
   PERFORM latch.log_action('add_account', 'login', email, NULL);
   RETURN v_id;
 END
@@ -1173,15 +1175,14 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_key text COLLATE "C" := latch.login_key(email);
-  v_login text := coalesce((SELECT a.email FROM latch.accounts a WHERE a.email_key = v_key), email);
+  v_login text := latch.login_for(email);
 BEGIN
   RETURN QUERY SELECT * FROM latch.claim_login_attempt(v_login, client_ip, latch.pick_device(v_login, device_tokens));
 END
 $$;
 
 COMMENT ON FUNCTION latch.claim_password_attempt(text, inet, text[]) IS
-  'claim_login_attempt for an account: under its stored email, or under the typed text if nobody matches.';
+  'claim_login_attempt for an account: under its stored email, or under the folded text if nobody matches.';
 REVOKE ALL ON FUNCTION latch.claim_password_attempt(text, inet, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.claim_password_attempt(text, inet, text[]) TO latch_server;
 -- +goose StatementEnd
@@ -1299,6 +1300,26 @@ RETURN length(email) <= 320
 COMMENT ON FUNCTION latch.is_email(text) IS
   'Private. Whether text is one plain address: an @ between two parts, with no space, control or list character.';
 REVOKE ALL ON FUNCTION latch.is_email(text) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/login_for.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.login_for(email text)
+RETURNS text
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch.login_key(email);
+BEGIN
+  -- Spellings age apart. Were an unknown email claimed as typed, a revealed pause would tell it from a real one.
+  RETURN coalesce((SELECT a.email FROM latch.accounts a WHERE a.email_key = v_key),
+                  CASE WHEN latch.login_key(coalesce(v_key, '')) = v_key THEN v_key ELSE email END);
+END
+$$;
+
+COMMENT ON FUNCTION latch.login_for(text) IS
+  'Private. The one spelling that an email is claimed under: the stored one, or the folded one if nobody has it.';
+REVOKE ALL ON FUNCTION latch.login_for(text) FROM PUBLIC;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/open_session.sql

@@ -16,6 +16,8 @@ BEGIN
   INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind)
   VALUES (add_account.email, latch.login_key(add_account.email), add_account.password_hash, add_account.hash_kind)
   RETURNING id INTO v_id;
+  -- Guesses made while nobody had this email are not the new owner's to sit out.
+  PERFORM latch.drop_budgets('login', latch.login_key(email));
   PERFORM latch.log_action('add_account', 'login', email, NULL);
   RETURN v_id;
 END

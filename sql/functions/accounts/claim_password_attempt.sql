@@ -6,14 +6,13 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_key text COLLATE "C" := latch.login_key(email);
-  v_login text := coalesce((SELECT a.email FROM latch.accounts a WHERE a.email_key = v_key), email);
+  v_login text := latch.login_for(email);
 BEGIN
   RETURN QUERY SELECT * FROM latch.claim_login_attempt(v_login, client_ip, latch.pick_device(v_login, device_tokens));
 END
 $$;
 
 COMMENT ON FUNCTION latch.claim_password_attempt(text, inet, text[]) IS
-  'claim_login_attempt for an account: under its stored email, or under the typed text if nobody matches.';
+  'claim_login_attempt for an account: under its stored email, or under the folded text if nobody matches.';
 REVOKE ALL ON FUNCTION latch.claim_password_attempt(text, inet, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.claim_password_attempt(text, inet, text[]) TO latch_server;
