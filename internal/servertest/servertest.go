@@ -20,7 +20,7 @@ import (
 )
 
 // Secret is the LATCH_SECRET of every server that is given no other.
-const Secret = "a secret for tests, long enough to be accepted"
+const Secret = "a secret for tests that is long enough to be accepted"
 
 // Server is a running server. It stops when the test ends.
 type Server struct {
