@@ -27,6 +27,9 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 		if err != nil {
 			return err
 		}
+		if secret == "" {
+			return errors.New("the password is empty")
+		}
 		if err := errors.Join(edge.CheckText("email", c.Email), edge.CheckText("password", secret)); err != nil {
 			return err
 		}

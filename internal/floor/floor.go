@@ -32,7 +32,7 @@ type Floor struct {
 	mu        sync.Mutex
 	costs     map[string]time.Duration
 	slowest   time.Duration
-	stretch   time.Duration
+	stretch   int
 	stretched time.Time
 }
 
@@ -83,8 +83,8 @@ func (f *Floor) Observe(kind string, took time.Duration) {
 		return
 	}
 	needed := time.Duration(1.1 * float64(took) * float64(For(f.slowest)) / float64(For(cost)))
-	stretch := time.Duration(1)
-	for stretch < maxStretch && max(f.least, stretch*For(f.slowest)) < needed {
+	stretch := 1
+	for stretch < maxStretch && max(f.least, time.Duration(stretch)*For(f.slowest)) < needed {
 		stretch *= 2
 	}
 	if stretch >= f.stretch || time.Since(f.stretched) > calmAfter {
@@ -96,7 +96,7 @@ func (f *Floor) Observe(kind string, took time.Duration) {
 func (f *Floor) Length() time.Duration {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return max(f.least, max(f.stretch, 1)*For(f.slowest))
+	return max(f.least, time.Duration(max(f.stretch, 1))*For(f.slowest))
 }
 
 // Mixed reports whether the stored hashes differ in cost.

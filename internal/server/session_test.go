@@ -116,6 +116,16 @@ func TestLogoutEndsCookieAndTokenButNoOtherSession(t *testing.T) {
 	elsewhere.Post("/logout", nil).Expect(401, "UNAUTHENTICATED")
 }
 
+func TestAStaleTokenDoesNotStopItsBrowserSigningOut(t *testing.T) {
+	t.Parallel()
+	db, s := withBob(t)
+	browser := s.Browser()
+	browser.Login(bob, right).Expect(200, "")
+	browser.Bearer = "no.longer.valid"
+	browser.Post("/logout", nil).Expect(204, "")
+	equal(t, "sessions", count(db, "latch.sessions"), 0)
+}
+
 func TestASessionEndsWithItsTimeOrItsAccount(t *testing.T) {
 	t.Parallel()
 	db, s := withBob(t)
