@@ -107,7 +107,7 @@ func (m *Mailer) Send(ctx context.Context, letter Letter) error {
 func sender(from, host string) (*netmail.Address, error) {
 	if from == "" {
 		if strings.Contains(host, ":") {
-			host = "[IPv6:" + host + "]"
+			return &netmail.Address{Address: "latch@[IPv6:" + host + "]"}, nil
 		}
 		from = "latch@" + host
 	}

@@ -49,7 +49,7 @@ func parse(raw io.Reader) (Message, error) {
 	parts := multipart.NewReader(received.Body, params["boundary"])
 	for {
 		part, err := parts.NextPart()
-		if err == io.EOF {
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF means the message was cut short
 			return message, nil
 		}
 		if err != nil {

@@ -45,6 +45,7 @@ type SMTP struct {
 	messages []Message
 	delay    time.Duration
 	refusal  int
+	atRcpt   error
 }
 
 // Start runs a server on a free port.
@@ -122,6 +123,13 @@ func (s *SMTP) Reject(code int) {
 	s.refusal = code
 }
 
+// RejectRecipients refuses every recipient with the code and enhanced status.
+func (s *SMTP) RejectRecipients(code int, status [3]int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.atRcpt = &smtp.SMTPError{Code: code, EnhancedCode: status, Message: "refused"}
+}
+
 // Messages returns the accepted messages in the order of arrival.
 func (s *SMTP) Messages() []Message {
 	s.mu.Lock()
@@ -166,11 +174,11 @@ func (s *session) Mail(string, *smtp.MailOptions) error {
 func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
 	s.to = to
 	s.server.mu.Lock()
-	delay := s.server.delay
+	delay, answer := s.server.delay, s.server.atRcpt
 	s.server.mu.Unlock()
 	select {
 	case <-time.After(delay):
-		return nil
+		return answer
 	case <-s.down:
 		return smtp.ErrServerClosed
 	}
