@@ -86,8 +86,8 @@ func TestRevealedWaitsDoNotTellRealEmailsFromUnknown(t *testing.T) {
 	s.db.Exec(pgtest.Admin, `UPDATE latch.policies SET delays = '{0,0,1 hour,20 hours}', restarts = false, reveals_wait = true WHERE name = 'login'`)
 	spellings := []func(string) string{strings.ToUpper, strings.ToLower, func(email string) string { return " \u200b" + email }}
 	pauses := 0
-	for step, hours := range []time.Duration{0, 13, 13, 0, 2, 0, 21, 0, 25, 0, 0, 0} {
-		s.db.Elapse(hours * time.Hour)
+	for step, hours := range []int{0, 13, 13, 0, 2, 0, 21, 0, 25, 0, 0, 0} {
+		s.db.Elapse(time.Duration(hours) * time.Hour)
 		spell := spellings[step%len(spellings)]
 		known, unknown := s.Browser().Login(spell(bob), wrong), s.Browser().Login(spell(ada), wrong)
 		if known.Status != unknown.Status || known.Text("detail") != unknown.Text("detail") {

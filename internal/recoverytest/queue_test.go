@@ -71,8 +71,8 @@ func TestPruningKeepsLiveSessionsAndUnsentMail(t *testing.T) {
 	s.resetToken()
 	s.Stop()
 	s.db.Exec(pgtest.Server, "SELECT latch.request_link($1, true, NULL)", ada)
-	prune := func(days time.Duration) int {
-		s.db.Elapse(days * 24 * time.Hour)
+	prune := func(days int) int {
+		s.db.Elapse(time.Duration(days) * 24 * time.Hour)
 		return pgtest.Value[int](s.db, pgtest.Server, "SELECT latch.prune_accounts()")
 	}
 	equal(t, "after 6 days", prune(6), 0)
