@@ -24,6 +24,8 @@ sql:
           latch_status_result: Status
           latch_password_result: ClaimedPassword
           latch_session_result: Session
+          latch_letter_result: Letter
+          latch_link_result: Link
           latch_sign_in_result: SignIn
         overrides:
           - { db_type: uuid, go_type: github.com/google/uuid.UUID }

@@ -147,11 +147,13 @@ func (q *Queries) RehashPassword(ctx context.Context, arg RehashPasswordParams) 
 
 const signInWithPassword = `-- name: SignInWithPassword :one
 SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token FROM latch.sign_in_with_password(
-  $1::uuid, $2::inet, $3::text, $4::text, $5::text[])
+  $1::uuid, $2::boolean,
+  $3::inet, $4::text, $5::text, $6::text[])
 `
 
 type SignInWithPasswordParams struct {
 	Attempt          uuid.UUID  `json:"attempt"`
+	BreachChecked    bool       `json:"breach_checked"`
 	ClientIP         netip.Addr `json:"client_ip"`
 	UserAgent        string     `json:"user_agent"`
 	PresentedSession string     `json:"presented_session"`
@@ -161,6 +163,7 @@ type SignInWithPasswordParams struct {
 func (q *Queries) SignInWithPassword(ctx context.Context, arg SignInWithPasswordParams) (SignIn, error) {
 	row := q.db.QueryRow(ctx, signInWithPassword,
 		arg.Attempt,
+		arg.BreachChecked,
 		arg.ClientIP,
 		arg.UserAgent,
 		arg.PresentedSession,

@@ -33,6 +33,24 @@ type ClaimedPassword struct {
 	PasswordHash *string    `json:"password_hash"`
 }
 
+// Always empty: the shape of what lease_mail returns.
+type Letter struct {
+	ID            uuid.UUID  `json:"id"`
+	Tries         int32      `json:"tries"`
+	Kind          string     `json:"kind"`
+	Recipient     string     `json:"recipient"`
+	QueuedAt      time.Time  `json:"queued_at"`
+	LockedUntil   *time.Time `json:"locked_until"`
+	LinkPurpose   *string    `json:"link_purpose"`
+	LinkExpiresAt *time.Time `json:"link_expires_at"`
+}
+
+// Always empty: the shape of what the functions that take a link return.
+type Link struct {
+	Email       string  `json:"email"`
+	DeviceToken *string `json:"device_token"`
+}
+
 // Always empty: the shape of what find_session returns.
 type Session struct {
 	SessionID uuid.UUID `json:"session_id"`

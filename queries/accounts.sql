@@ -9,7 +9,8 @@ SELECT * FROM latch.claimed_password_hash(@attempt::uuid);
 
 -- name: SignInWithPassword :one
 SELECT * FROM latch.sign_in_with_password(
-  @attempt::uuid, @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
+  @attempt::uuid, @breach_checked::boolean,
+  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
 
 -- name: RehashPassword :one
 SELECT latch.rehash_password(@account_id::uuid, @compared_hash::text, @new_hash::text, @new_kind::text);

@@ -12,25 +12,38 @@ import (
 	"golang.org/x/term"
 
 	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/auth"
+	"github.com/pglatch/pglatch/internal/breach"
 	"github.com/pglatch/pglatch/internal/database"
 	"github.com/pglatch/pglatch/internal/edge"
 	"github.com/pglatch/pglatch/internal/password"
 )
 
 type accountAddCommand struct {
-	Email string `arg:"" help:"The account's email."`
+	Email        string `arg:"" help:"The account's email."`
+	BreachSource string `placeholder:"SOURCE" help:"As for serve."`
 }
 
 func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
+	source, err := target.breachSource(c.BreachSource)
+	if err != nil {
+		return err
+	}
+	breaches, err := breach.Open(source)
+	if err != nil {
+		return err
+	}
+	defer breaches.Close()
+
 	return target.withPool(ctx, func(pool *pgxpool.Pool) error {
 		secret, err := readPassword()
 		if err != nil {
 			return err
 		}
-		if secret == "" {
-			return errors.New("the password is empty")
-		}
 		if err := errors.Join(edge.CheckText("email", c.Email), edge.CheckText("password", secret)); err != nil {
+			return err
+		}
+		if err := (auth.PasswordRules{Breaches: breaches}).Check(ctx, "password", c.Email, secret); err != nil {
 			return err
 		}
 		id, err := db.New(pool).AddAccount(ctx, db.AddAccountParams{

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"path/filepath"
 
 	"github.com/pglatch/pglatch/internal/dev"
 	"github.com/pglatch/pglatch/internal/server"
@@ -13,8 +14,16 @@ type serveCommand struct {
 	Config server.Config `embed:""`
 }
 
-func (c *serveCommand) Run(ctx context.Context, target *target) error {
+func (c *serveCommand) Run(ctx context.Context, target *target) (err error) {
 	config := c.Config
+	if target.Dev {
+		if err := dev.CheckLoopback(config.Listen); err != nil {
+			return err
+		}
+	}
+	if config.BreachSource, err = target.breachSource(config.BreachSource); err != nil {
+		return err
+	}
 	config.Secret = os.Getenv("LATCH_SECRET")
 	if target.Dev {
 		return serveDev(ctx, target, config)
@@ -31,9 +40,6 @@ func (c *serveCommand) Run(ctx context.Context, target *target) error {
 }
 
 func serveDev(ctx context.Context, target *target, config server.Config) error {
-	if err := dev.CheckLoopback(config.Listen); err != nil {
-		return err
-	}
 	env, err := dev.Open(ctx, target.DataDir, target.DatabaseURL)
 	if err != nil {
 		return err
@@ -46,6 +52,10 @@ func serveDev(ctx context.Context, target *target, config server.Config) error {
 		if config.Secret, err = env.Secret(); err != nil {
 			return err
 		}
+	}
+	config.Links = os.Stdout
+	if config.SMTPURL == "" && config.MailDir == "" {
+		config.MailDir = filepath.Join(env.Dir, "mail")
 	}
 	demo, err := env.Demo(ctx)
 	if err != nil {

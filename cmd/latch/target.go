@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"os"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/pglatch/pglatch/internal/breach"
 	"github.com/pglatch/pglatch/internal/database"
 	"github.com/pglatch/pglatch/internal/dev"
 )
@@ -43,4 +46,12 @@ func (t *target) withPool(ctx context.Context, use func(*pgxpool.Pool) error) er
 		defer pool.Close()
 		return use(pool)
 	})
+}
+
+// breachSource fills in an unset --breach-source.
+func (t *target) breachSource(chosen string) (string, error) {
+	if chosen == "" && t.Dev {
+		return dev.SampleCorpus(t.DataDir, os.Stderr)
+	}
+	return cmp.Or(chosen, breach.DefaultSource), nil
 }

@@ -31,6 +31,12 @@ func (a *API) Routes() map[string]edge.Route {
 		"POST /logout": a.logout,
 		"GET /me":      a.signedIn(a.me),
 
+		"POST /register":        mailsLink(a.Auth.SignUp),
+		"POST /password/reset":  mailsLink(a.Auth.RequestReset),
+		"POST /password/set":    a.setPassword,
+		"POST /password/change": a.signedIn(a.changePassword),
+		"POST /unlock":          a.unlock,
+
 		"GET /.well-known/jwks.json": document("application/json", a.Auth.Tokens.JWKS()),
 		"GET /openapi.yaml":          document("application/yaml", openAPI),
 		"GET /healthz":               a.healthz,

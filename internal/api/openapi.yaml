@@ -18,7 +18,7 @@ paths:
               type: object
               required: [email, password]
               properties:
-                email: {type: string, minLength: 1, maxLength: 320}
+                email: {$ref: "#/components/schemas/Email"}
                 password: {$ref: "#/components/schemas/Password"}
       responses:
         "200": {$ref: "#/components/responses/Token"}
@@ -68,6 +68,111 @@ paths:
                   id: {type: string, format: uuid}
                   email: {type: string}
         "401": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /register:
+    post:
+      operationId: register
+      summary: Mail a link behind which a new account chooses its password
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [email]
+              properties:
+                email: {$ref: "#/components/schemas/Email"}
+      responses:
+        "202": {$ref: "#/components/responses/Mailed"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /password/reset:
+    post:
+      operationId: resetPassword
+      summary: Mail a link that sets a new password
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [email]
+              properties:
+                email: {$ref: "#/components/schemas/Email"}
+      responses:
+        "202": {$ref: "#/components/responses/Mailed"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /password/set:
+    post:
+      operationId: setPassword
+      summary: Spend a sign-up or reset link
+      description: Sets the device cookie and signs nobody in. A refused password leaves the link good.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [token, password]
+              properties:
+                token: {type: string}
+                password: {$ref: "#/components/schemas/Password"}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "422": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /password/change:
+    post:
+      operationId: changePassword
+      summary: Change the password, and end every other session
+      security: [{bearer: []}, {session: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [currentPassword, newPassword]
+              properties:
+                currentPassword: {$ref: "#/components/schemas/Password"}
+                newPassword: {$ref: "#/components/schemas/Password"}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "422": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /unlock:
+    post:
+      operationId: unlock
+      summary: Spend the link in a lock notice, which makes this browser a known device
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [token]
+              properties:
+                token: {type: string}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
         "503": {$ref: "#/components/responses/Wait"}
   /.well-known/jwks.json:
     get:
@@ -126,6 +231,15 @@ components:
   responses:
     Done:
       description: Done.
+    Mailed:
+      description: The same answer whoever the email belongs to.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [detail]
+            properties:
+              detail: {type: string}
     Healthy:
       description: It is.
       content:
@@ -165,6 +279,7 @@ components:
           schema: {$ref: "#/components/schemas/Problem"}
 
   schemas:
+    Email: {type: string, minLength: 1, maxLength: 320}
     Password: {type: string, format: password, maxLength: 1024}
     Token:
       type: object
@@ -205,7 +320,13 @@ components:
         - INVALID_REQUEST
         - INVALID_CREDENTIALS
         - UNAUTHENTICATED
+        - ACCOUNT_LOCKED
         - BLOCKED
+        - INVALID_TOKEN
+        - SIGN_UP_DISABLED
+        - PASSWORD_TOO_SHORT
+        - PASSWORD_BREACHED
+        - PASSWORD_GUESSABLE
         - CROSS_ORIGIN
         - NOT_FOUND
         - METHOD_NOT_ALLOWED

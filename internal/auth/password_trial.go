@@ -19,9 +19,10 @@ func (s *Service) passwordTrial(visit *Visit, email, typed string, accept func(c
 
 	return trial{
 		secret: "password", email: email, field: "password",
-		line:  devices.line(s.Keys, email),
-		wrong: InvalidCredentials,
-		decoy: decoy,
+		line:       devices.line(s.Keys, email),
+		wrong:      InvalidCredentials,
+		decoy:      decoy,
+		lockStands: s.DB.ConfirmLock,
 		claim: func(ctx context.Context) (db.Claim, error) {
 			return s.DB.ClaimPasswordAttempt(ctx, db.ClaimPasswordAttemptParams{
 				Email: email, ClientIP: visit.Address, DeviceTokens: devices.tokens(),
@@ -63,6 +64,24 @@ func (s *Service) passwordTrial(visit *Visit, email, typed string, accept func(c
 			return accept(ctx, attempt)
 		},
 	}
+}
+
+// screen looks up a password that has just verified. If it is breached, the owner is mailed and the attempt fails.
+// checked is false if the look-up was unavailable.
+func (s *Service) screen(ctx context.Context, attempt uuid.UUID, typed string) (checked bool, err error) {
+	breached, err := s.Passwords.Breaches.Breached(ctx, typed)
+	if err != nil {
+		s.Log.Error("the breach check is unavailable", "error", err)
+		return false, nil
+	}
+	if !breached {
+		return true, nil
+	}
+	// The answer must be the usual refusal even if this fails, or it would confirm the password.
+	if err := s.DB.ReportBreachedPassword(ctx, attempt); err != nil {
+		s.Log.Error("the owner of a breached password could not be mailed", "error", err)
+	}
+	return true, errBreached
 }
 
 // verify compares a secret with a hash, and tells the floor how fast the machine is just now.

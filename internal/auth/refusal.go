@@ -10,6 +10,12 @@ const (
 	InvalidRequest     Code = "INVALID_REQUEST"
 	InvalidCredentials Code = "INVALID_CREDENTIALS"
 	RateLimited        Code = "RATE_LIMITED"
+	AccountLocked      Code = "ACCOUNT_LOCKED"
+	InvalidToken       Code = "INVALID_TOKEN"
+	SignUpDisabled     Code = "SIGN_UP_DISABLED"
+	PasswordTooShort   Code = "PASSWORD_TOO_SHORT"
+	PasswordBreached   Code = "PASSWORD_BREACHED"
+	PasswordGuessable  Code = "PASSWORD_GUESSABLE"
 	Blocked            Code = "BLOCKED"
 	Unauthenticated    Code = "UNAUTHENTICATED"
 	Unavailable        Code = "UNAVAILABLE"
@@ -38,4 +44,17 @@ func rateLimited(seconds int32) *Refusal {
 
 func notSignedIn() *Refusal {
 	return &Refusal{Code: Unauthenticated, Detail: "Sign in first."}
+}
+
+func badLink() *Refusal {
+	return &Refusal{Code: InvalidToken, Detail: "This link is not valid, has been used or has expired. Ask for a new one."}
+}
+
+func overloaded() *Refusal {
+	return &Refusal{Code: Unavailable, Detail: "The service is busy. Try again in a moment.", RetryAfter: 1}
+}
+
+// NotAvailable is the answer whenever Latch cannot decide. It does not say why.
+func NotAvailable() *Refusal {
+	return &Refusal{Code: Unavailable, Detail: "The service is unavailable. Try again in a moment.", RetryAfter: 5}
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/pglatch/pglatch/internal/token"
 )
 
-// Service runs the flows. Every field is required.
+// Service runs the flows.
 type Service struct {
 	DB        *db.Queries
 	Keys      *keyring.Ring
@@ -27,6 +27,9 @@ type Service struct {
 	Admission *admission.Gate
 	Floor     *floor.Floor
 	Log       *slog.Logger
+	Passwords PasswordRules
+
+	SignUpDisabled bool
 }
 
 // Visit is one request's browser. Flows change its cookies and set Quota, and the edge sends back what changed.

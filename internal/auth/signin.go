@@ -12,11 +12,18 @@ import (
 // SignIn trades an email and password for a session. Every failure gets the same refusal after the same time.
 func (s *Service) SignIn(ctx context.Context, visit *Visit, email, password string) (token.Access, error) {
 	var signIn db.SignIn
-	err := s.try(ctx, visit, s.passwordTrial(visit, email, password, func(ctx context.Context, attempt uuid.UUID) (err error) {
+	err := s.try(ctx, visit, s.passwordTrial(visit, email, password, func(ctx context.Context, attempt uuid.UUID) error {
+		checked, err := s.screen(ctx, attempt, password)
+		if err != nil {
+			return err
+		}
 		signIn, err = s.DB.SignInWithPassword(ctx, db.SignInWithPasswordParams{
-			Attempt: attempt, ClientIP: visit.Address, UserAgent: visit.UserAgent,
+			Attempt: attempt, BreachChecked: checked, ClientIP: visit.Address, UserAgent: visit.UserAgent,
 			PresentedSession: visit.SessionCookie, DeviceTokens: parseDevices(visit.DeviceCookie).tokens(),
 		})
+		if err == nil && signIn.SessionID == nil {
+			return NotAvailable()
+		}
 		return err
 	}))
 	if err != nil {

@@ -24,6 +24,7 @@ func (f failure) Error() string { return string(f) }
 const (
 	errWrong     failure = "wrong"
 	errUnknown   failure = "unknown"
+	errBreached  failure = "breached"
 	errWithdrawn failure = "withdrawn"
 )
 
@@ -38,9 +39,13 @@ type trial struct {
 	claim func(context.Context) (db.Claim, error)
 	// compare runs only on a granted claim. It returns nil if the secret is right.
 	compare func(ctx context.Context, attempt uuid.UUID) error
+	// whileAdmitted, if set, runs after a right secret and before the hash slot is given back.
+	whileAdmitted func()
 	// accept runs only after compare, and calls the SQL function that clears the attempt.
 	// No row from that function means that the attempt was no longer good.
 	accept func(ctx context.Context, attempt uuid.UUID) error
+	// lockStands, if set, runs when an attempt that started a pause has failed.
+	lockStands func(ctx context.Context, attempt uuid.UUID) error
 	// decoy, if set, spends what compare would have, and every failure lasts the response floor.
 	decoy func()
 
@@ -55,7 +60,7 @@ func (s *Service) try(ctx context.Context, visit *Visit, t trial) error {
 	ticket, err := s.Admission.Enter(ctx, t.line)
 	if err != nil {
 		s.logAttempt(visit, t, "overloaded")
-		return &Refusal{Code: Unavailable, Detail: "The service is busy. Try again in a moment.", RetryAfter: 1}
+		return overloaded()
 	}
 	defer ticket.Leave()
 	started := time.Now()
@@ -67,6 +72,11 @@ func (s *Service) try(ctx context.Context, visit *Visit, t trial) error {
 		return err
 	}
 
+	if claim.Latched && t.lockStands != nil {
+		if err := t.lockStands(ctx, *claim.Attempt); err != nil {
+			s.Log.Warn("a lock notice will be late", "error", err)
+		}
+	}
 	if t.decoy != nil {
 		// Among hashes of unequal cost, when the next in line starts would tell how long this one took.
 		if !s.Floor.Mixed() {
@@ -102,6 +112,9 @@ func (s *Service) decide(ctx context.Context, visit *Visit, t trial, ticket *adm
 	if err := t.compare(compareCtx, *claim.Attempt); err != nil {
 		return claim, err
 	}
+	if t.whileAdmitted != nil {
+		t.whileAdmitted()
+	}
 	ticket.ReleaseSlot()
 
 	acceptCtx, cancel := context.WithTimeout(ctx, 2*stepTimeout)
@@ -110,6 +123,14 @@ func (s *Service) decide(ctx context.Context, visit *Visit, t trial, ticket *adm
 		err = errWithdrawn
 	}
 	return claim, err
+}
+
+// cleared is accept's result for a SQL function that answers whether the attempt was still good.
+func cleared(good bool, err error) error {
+	if err == nil && !good {
+		return errWithdrawn
+	}
+	return err
 }
 
 // openRefusal returns the refusal of a claim that the client may be told of, or nil.

@@ -19,6 +19,7 @@ import (
 const (
 	InvalidParameter = "22023"
 	UniqueViolation  = "23505"
+	NotAuthorized    = "28000"
 )
 
 const connectTimeout = 5 * time.Second

@@ -3,10 +3,12 @@
 package dev
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"net/netip"
@@ -14,6 +16,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/pglatch/pglatch/internal/breach"
 	"github.com/pglatch/pglatch/internal/postgres"
 	"github.com/pglatch/pglatch/internal/schema"
 )
@@ -72,6 +75,22 @@ func (e *Environment) kept(name, fresh string) (string, error) {
 		return fresh, os.WriteFile(path, []byte(fresh+"\n"), 0o600)
 	}
 	return strings.TrimSpace(string(content)), err
+}
+
+// SampleCorpus writes the sample of breached passwords into the data folder, says so, and returns its path.
+func SampleCorpus(dir string, notice io.Writer) (string, error) {
+	path := filepath.Join(dir, "breach-sample.txt")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", fmt.Errorf("cannot make --data-dir: %w", err)
+	}
+	// A server on this folder may be reading the file.
+	if old, _ := os.ReadFile(path); !bytes.Equal(old, breach.Sample()) {
+		if err := os.WriteFile(path, breach.Sample(), 0o600); err != nil {
+			return "", err
+		}
+	}
+	fmt.Fprintf(notice, "The breach check uses a small sample, not the real corpus. It knows %q.\n", breach.SamplePassword)
+	return path, nil
 }
 
 // CheckLoopback refuses an address that other machines could reach.

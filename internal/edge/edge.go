@@ -123,5 +123,5 @@ func (e *Edge) refusalFor(r *http.Request, err error) *auth.Refusal {
 		return refusal
 	}
 	e.log.Error("request failed", "route", r.Pattern, "error", err)
-	return &auth.Refusal{Code: auth.Unavailable, Detail: "The service is unavailable. Try again in a moment.", RetryAfter: 5}
+	return auth.NotAvailable()
 }

@@ -25,6 +25,12 @@ var Statuses = map[auth.Code]int{
 	MethodNotAllowed:        http.StatusMethodNotAllowed,
 	TooLarge:                http.StatusRequestEntityTooLarge,
 	auth.RateLimited:        http.StatusTooManyRequests,
+	auth.AccountLocked:      http.StatusTooManyRequests,
+	auth.InvalidToken:       http.StatusBadRequest,
+	auth.SignUpDisabled:     http.StatusForbidden,
+	auth.PasswordTooShort:   http.StatusUnprocessableEntity,
+	auth.PasswordBreached:   http.StatusUnprocessableEntity,
+	auth.PasswordGuessable:  http.StatusUnprocessableEntity,
 	auth.Unavailable:        http.StatusServiceUnavailable,
 }
 

@@ -132,10 +132,11 @@ func isPermanent(err error) bool {
 	if code < 500 || needsLogin || badSender {
 		return false
 	}
+	if strings.HasPrefix(status, "5.7.") || strings.HasPrefix(status, "5.4.") {
+		return false // the relay's policy, routing or sending quota, which would kill every mail
+	}
 	switch refusal.Reason {
-	case gomail.ErrSMTPRcptTo:
-		return !strings.HasPrefix(status, "5.7.") // policy, such as "relay access denied"
-	case gomail.ErrSMTPData, gomail.ErrSMTPDataClose:
+	case gomail.ErrSMTPRcptTo, gomail.ErrSMTPData, gomail.ErrSMTPDataClose:
 		return true
 	default:
 		return false

@@ -82,7 +82,7 @@ func TestRefusalsAreClassifiedAndHideTheToken(t *testing.T) {
 func TestOnlyARefusalOfTheRecipientItselfIsPermanent(t *testing.T) {
 	server := mailtest.Start(t)
 	mailer := open(t, Options{SMTPURL: server.URL})
-	for status, permanent := range map[[3]int]bool{{5, 1, 1}: true, {5, 1, 8}: false, {5, 7, 1}: false, {4, 2, 2}: false} {
+	for status, permanent := range map[[3]int]bool{{5, 1, 1}: true, {5, 1, 8}: false, {5, 7, 1}: false, {5, 4, 5}: false, {4, 2, 2}: false} {
 		server.RejectRecipients(status[0]*100+50, status)
 		if err := mailer.Send(t.Context(), letter("reset")); err == nil || errors.Is(err, ErrPermanent) != permanent {
 			t.Errorf("%v: %v", status, err)

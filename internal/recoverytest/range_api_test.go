@@ -1,7 +1,7 @@
 package recoverytest
 
 import (
-	"crypto/sha1" //nolint:gosec // The range API is keyed by SHA-1.
+	"crypto/sha1"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -23,12 +23,12 @@ func rangeAPI(t *testing.T, behaviour string) string {
 		case "garbage":
 			fmt.Fprint(w, "<html>Sign in to this network</html>")
 		default:
-			for n := range 1000 {
+			for n := range 2500 {
 				fmt.Fprintf(w, "%035X:%d\r\n", n, n%5)
 			}
 			// A count of 0 is padding, even for a hash that matches.
 			for password, count := range map[string]int{breach.SamplePassword: 7, fresh: 0} {
-				hash := fmt.Sprintf("/range/%X", sha1.Sum([]byte(password))) //nolint:gosec // As above.
+				hash := fmt.Sprintf("/range/%X", sha1.Sum([]byte(password)))
 				if suffix, found := strings.CutPrefix(hash, r.URL.Path); found {
 					fmt.Fprintf(w, "%s:%d\r\n", suffix, count)
 				}

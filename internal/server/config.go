@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/netip"
@@ -17,11 +18,18 @@ type Config struct {
 	PublicURL      string        `name:"public-url" placeholder:"URL" help:"The origin that browsers use, such as https://login.example.com. Unset: http://localhost:PORT, on loopback only."`
 	TrustedProxies []string      `placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed. Unset: none."`
 	ResponseFloor  time.Duration `placeholder:"DURATION" help:"The least time that a failed sign-in takes. It is raised to outlast the slowest hash stored. Unset: measured at start."`
+	BreachSource   string        `placeholder:"SOURCE" help:"A range API's base URL, a corpus file or folder, or off. Unset: Have I Been Pwned, or a sample with --dev."`
+	SMTPURL        string        `name:"smtp-url" placeholder:"URL" help:"Send mail through smtp://user:password@host:587 or smtps://user:password@host:465. Unset, and with no --mail-dir: mail stays queued."`
+	MailDir        string        `placeholder:"DIR" help:"Write each mail to this folder as an .eml file instead."`
+	MailFrom       string        `placeholder:"ADDRESS" help:"The sender. Unset: latch@ and the host of --public-url."`
+	DisableSignUp  bool          `help:"Refuse sign-ups. Accounts then come from latch account."`
 
 	DatabaseURL string `kong:"-"`
 	// Secret is LATCH_SECRET. It is no flag, since any user can read a command line.
 	Secret string       `kong:"-"`
 	Log    *slog.Logger `kong:"-"`
+	// Links, if set, is shown each mailed link. Only --dev sets it.
+	Links io.Writer `kong:"-"`
 }
 
 const maxResponseFloor = 10 * time.Second

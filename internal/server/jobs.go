@@ -15,12 +15,18 @@ func (s *Server) startJobs(ctx context.Context, jobs *sync.WaitGroup) {
 	// every runs a job now and at each interval. One that fails or hangs is tried again at the next.
 	every := func(interval time.Duration, name string, job func(context.Context) error) {
 		jobs.Go(func() {
+			failing := false
 			for ctx.Err() == nil {
 				bounded, cancel := context.WithTimeout(ctx, time.Minute)
-				if err := job(bounded); err != nil && ctx.Err() == nil {
-					s.log.Error("background job failed", "job", name, "error", err)
-				}
+				err := job(bounded)
 				cancel()
+				// Once an outage, not once a try.
+				if err != nil && !failing && ctx.Err() == nil {
+					s.log.Error("background job is failing", "job", name, "error", err)
+				} else if err == nil && failing {
+					s.log.Info("background job has recovered", "job", name)
+				}
+				failing = err != nil
 				select {
 				case <-ctx.Done():
 				case <-time.After(interval):
@@ -30,6 +36,9 @@ func (s *Server) startJobs(ctx context.Context, jobs *sync.WaitGroup) {
 	}
 	every(time.Minute, "prune", s.prune)
 	every(2*time.Second, "response floor", s.coverStoredHashes)
+	if s.outbox != nil {
+		every(500*time.Millisecond, "mail", s.outbox.Dispatch)
+	}
 }
 
 func (s *Server) prune(ctx context.Context) error {

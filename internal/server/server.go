@@ -18,11 +18,14 @@ import (
 	"github.com/pglatch/pglatch/internal/admission"
 	"github.com/pglatch/pglatch/internal/api"
 	"github.com/pglatch/pglatch/internal/auth"
+	"github.com/pglatch/pglatch/internal/breach"
 	"github.com/pglatch/pglatch/internal/clientip"
 	"github.com/pglatch/pglatch/internal/database"
 	"github.com/pglatch/pglatch/internal/edge"
 	"github.com/pglatch/pglatch/internal/floor"
 	"github.com/pglatch/pglatch/internal/keyring"
+	"github.com/pglatch/pglatch/internal/mail"
+	"github.com/pglatch/pglatch/internal/outbox"
 	"github.com/pglatch/pglatch/internal/password"
 	"github.com/pglatch/pglatch/internal/schema"
 	"github.com/pglatch/pglatch/internal/token"
@@ -38,6 +41,8 @@ type Server struct {
 	listener net.Listener
 	pool     *pgxpool.Pool
 	auth     *auth.Service
+	breaches *breach.Checker
+	outbox   *outbox.Outbox
 	handler  http.Handler
 	log      *slog.Logger
 }
@@ -77,14 +82,28 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
+	if s.breaches, err = breach.Open(config.BreachSource); err != nil {
+		return err
+	}
+	var mailer *mail.Mailer
+	if config.SMTPURL == "" && config.MailDir == "" {
+		s.log.Warn("this server sends no mail: set --smtp-url or --mail-dir, or reset links and notices stay queued")
+	} else if mailer, err = mail.New(mail.Options{SMTPURL: config.SMTPURL, Dir: config.MailDir, From: config.MailFrom, Origin: s.Origin}); err != nil {
+		return err
+	}
 	if s.pool, err = database.Open(ctx, config.DatabaseURL); err != nil {
 		return err
 	}
 
 	s.auth = &auth.Service{
 		DB: db.New(s.pool), Keys: keys, Tokens: tokens, Log: s.log,
-		Admission: admission.New(admission.Options{}),
-		Floor:     floor.New(config.ResponseFloor, password.Measure),
+		Admission:      admission.New(admission.Options{}),
+		Floor:          floor.New(config.ResponseFloor, password.Measure),
+		Passwords:      auth.PasswordRules{Breaches: s.breaches, ServiceNames: []string{s.Origin.Hostname(), s.Origin.Host, s.Origin.String()}},
+		SignUpDisabled: config.DisableSignUp,
+	}
+	if mailer != nil {
+		s.outbox = outbox.New(outbox.Options{DB: s.auth.DB, Mailer: mailer, Keys: keys, Origin: s.Origin, Log: s.log, Links: config.Links})
 	}
 	if err := s.coverStoredHashes(ctx); err != nil {
 		return fmt.Errorf("%w; the database user needs: GRANT latch_server TO that_user", err)
@@ -147,8 +166,14 @@ func (s *Server) Run(ctx context.Context) error {
 }
 
 func (s *Server) close() {
+	if s.outbox != nil {
+		s.outbox.Wait()
+	}
 	if s.listener != nil {
 		_ = s.listener.Close() // Serve may have closed it already.
+	}
+	if s.breaches != nil {
+		_ = s.breaches.Close() // It was only read.
 	}
 	if s.pool != nil {
 		s.pool.Close()

@@ -46,10 +46,15 @@ func Binary(t testing.TB) string {
 }
 
 // Command prepares the binary to run in an empty folder, with none of Latch's variables but those in env.
+// Outside --dev, the breach check is off unless env or args say otherwise.
 func Command(t testing.TB, env []string, args ...string) *exec.Cmd {
 	t.Helper()
 	command := exec.Command(Binary(t), args...)
 	command.Dir = t.TempDir()
+	if !slices.Contains(args, "--dev") {
+		// No test may reach the real range API. A later entry overrides this one.
+		env = append([]string{"LATCH_BREACH_SOURCE=off"}, env...)
+	}
 	command.Env = append(slices.DeleteFunc(command.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "LATCH_") || strings.HasPrefix(entry, "DATABASE_URL=")
 	}), env...)

@@ -17,6 +17,7 @@ import (
 	"github.com/pglatch/pglatch/internal/password"
 	"github.com/pglatch/pglatch/internal/pgtest"
 	"github.com/pglatch/pglatch/internal/server"
+	"github.com/pglatch/pglatch/internal/breach"
 )
 
 // Secret is the LATCH_SECRET of every server that is given no other.
@@ -42,6 +43,7 @@ func Start(t testing.TB, db *pgtest.DB, options ...func(*server.Config)) *Server
 		TrustedProxies: []string{"127.0.0.1"},
 		DatabaseURL:    db.URL(pgtest.Server),
 		Secret:         Secret,
+		BreachSource:   breach.Off,
 		Log:            slog.New(slog.NewJSONHandler(log, nil)),
 	}
 	for _, option := range options {

@@ -1107,7 +1107,34 @@ GRANT EXECUTE ON FUNCTION latch.unlock_login(text, text) TO latch_support, latch
 
 -- sql/functions/accounts/accept_password.sql
 -- +goose StatementBegin
-CREATE OR REPLACE FUNCTION latch.accept_password(attempt uuid)
+CREATE OR REPLACE FUNCTION latch.accept_password(claimed uuid)
+RETURNS latch.accounts
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_account latch.accounts := latch.account_of_password(claimed);
+BEGIN
+  IF v_account.id IS NULL THEN
+    RETURN NULL;
+  END IF;
+  IF NOT latch.clear_login_attempt(claimed) THEN
+    RETURN NULL;
+  END IF;
+
+  -- A lock that the right password started does not stand, so its notice is taken back.
+  DELETE FROM latch.mail m WHERE m.account_id = v_account.id AND m.attempt = claimed AND m.tries = 0;
+  RETURN v_account;
+END
+$$;
+
+COMMENT ON FUNCTION latch.accept_password(uuid) IS
+  'Private. Locks the account whose password was right and clears the attempt. Null if either cannot be done.';
+REVOKE ALL ON FUNCTION latch.accept_password(uuid) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/account_of_password.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.account_of_password(attempt uuid)
 RETURNS latch.accounts
 LANGUAGE plpgsql VOLATILE
 AS $$
@@ -1117,19 +1144,15 @@ BEGIN
   -- The account is locked before any row of the gate, here as everywhere.
   SELECT a.* INTO v_account
   FROM latch.attempt_log t JOIN latch.accounts a ON a.email_key = t.login_key AND a.email = t.login
-  WHERE t.id = attempt AND t.policy = 'login' AND t.secret_read AND a.disabled_at IS NULL
+  WHERE t.id = attempt AND t.policy = 'login' AND t.secret_read AND latch.is_open(t) AND a.disabled_at IS NULL
   FOR NO KEY UPDATE OF a;
-
-  IF FOUND AND latch.clear_login_attempt(attempt) THEN
-    RETURN v_account;
-  END IF;
-  RETURN NULL;
+  RETURN v_account;
 END
 $$;
 
-COMMENT ON FUNCTION latch.accept_password(uuid) IS
-  'Private. Locks the account whose password was right and clears the attempt. Null if either cannot be done.';
-REVOKE ALL ON FUNCTION latch.accept_password(uuid) FROM PUBLIC;
+COMMENT ON FUNCTION latch.account_of_password(uuid) IS
+  'Private. Locks and returns the enabled account whose password hash this attempt has read, or null.';
+REVOKE ALL ON FUNCTION latch.account_of_password(uuid) FROM PUBLIC;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/add_account.sql
@@ -1149,11 +1172,10 @@ BEGIN
       MESSAGE = 'that is not an email address', HINT = 'Pass one address, such as name@example.com, with no spaces.';
   END IF;
 
-  INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind)
-  VALUES (add_account.email, latch.login_key(add_account.email), add_account.password_hash, add_account.hash_kind)
-  RETURNING id INTO v_id;
-  -- Guesses made while nobody had this email are not the new owner's to sit out.
-  PERFORM latch.drop_budgets('login', latch.login_key(email));
+  v_id := (latch.create_account(email, password_hash, hash_kind)).id;
+  IF v_id IS NULL THEN
+    RAISE unique_violation USING MESSAGE = 'that email already has an account', HINT = 'Spellings that fold alike are one email.';
+  END IF;
   PERFORM latch.log_action('add_account', 'login', email, NULL);
   RETURN v_id;
 END
@@ -1163,6 +1185,26 @@ COMMENT ON FUNCTION latch.add_account(text, text, text) IS
   'Makes an account. Error 22023 if the email is not one; 23505 if any spelling of it is taken.';
 REVOKE ALL ON FUNCTION latch.add_account(text, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.add_account(text, text, text) TO latch_server, latch_admin;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/change_password.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.change_password(session_id uuid, new_hash text, new_kind text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  PERFORM latch.replace_password(latch.spend_proof(session_id), new_hash, new_kind, session_id);
+END
+$$;
+
+COMMENT ON FUNCTION latch.change_password(uuid, text, text) IS
+  'Call after prove_password: sets a new password and ends every other session.';
+REVOKE ALL ON FUNCTION latch.change_password(uuid, text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.change_password(uuid, text, text) TO latch_server;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/claim_password_attempt.sql
@@ -1176,13 +1218,22 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   v_login text := latch.login_for(email);
+  v_claim latch.claim_result;
 BEGIN
-  RETURN QUERY SELECT * FROM latch.claim_login_attempt(v_login, client_ip, latch.pick_device(v_login, device_tokens));
+  SELECT * INTO v_claim FROM latch.claim_login_attempt(v_login, client_ip, latch.pick_device(v_login, device_tokens));
+  IF v_claim.outcome = 'compare' THEN
+    PERFORM latch.queue_lock_notice(v_claim.attempt);
+  ELSIF v_claim.outcome = 'blocked' AND NOT v_claim.compare THEN
+    -- A block has no end, and the pause before it has usually spent that day's notice.
+    PERFORM latch.queue_mail('lock_notice', a.email, a.id, 'unlock', '24 hours')
+    FROM latch.accounts a WHERE a.email_key = latch.login_key(v_login) AND a.disabled_at IS NULL;
+  END IF;
+  RETURN NEXT v_claim;
 END
 $$;
 
 COMMENT ON FUNCTION latch.claim_password_attempt(text, inet, text[]) IS
-  'claim_login_attempt for an account: under its stored email, or under the folded text if nobody matches.';
+  'claim_login_attempt for an account: under its stored email, or under the folded text if nobody matches. It queues the notice of a lock that it starts.';
 REVOKE ALL ON FUNCTION latch.claim_password_attempt(text, inet, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.claim_password_attempt(text, inet, text[]) TO latch_server;
 -- +goose StatementEnd
@@ -1218,6 +1269,54 @@ REVOKE ALL ON FUNCTION latch.claimed_password_hash(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.claimed_password_hash(uuid) TO latch_server;
 -- +goose StatementEnd
 
+-- sql/functions/accounts/confirm_lock.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.confirm_lock(attempt uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  UPDATE latch.mail m SET due_at = clock_timestamp()
+  FROM latch.attempt_log t
+  WHERE t.id = confirm_lock.attempt AND m.email_key = t.login_key AND m.attempt = t.id AND m.tries = 0;
+END
+$$;
+
+COMMENT ON FUNCTION latch.confirm_lock(uuid) IS
+  'Call when the attempt that latched has failed: the notice of its lock need wait no longer.';
+REVOKE ALL ON FUNCTION latch.confirm_lock(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.confirm_lock(uuid) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/create_account.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.create_account(new_email text, new_hash text, new_kind text)
+RETURNS latch.accounts
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_account latch.accounts;
+BEGIN
+  INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind)
+  VALUES (new_email, latch.login_key(new_email), new_hash, new_kind)
+  ON CONFLICT ON CONSTRAINT one_account_an_email DO NOTHING
+  RETURNING * INTO v_account;
+
+  -- Guesses made while nobody had this email are not the new owner's to sit out.
+  PERFORM latch.drop_quotas('login', v_account.email_key, NULL);
+  PERFORM latch.drop_budgets('login', v_account.email_key);
+  RETURN v_account;
+END
+$$;
+
+COMMENT ON FUNCTION latch.create_account(text, text, text) IS
+  'Private. Makes an account, or returns null if any spelling of the email is taken.';
+REVOKE ALL ON FUNCTION latch.create_account(text, text, text) FROM PUBLIC;
+-- +goose StatementEnd
+
 -- sql/functions/accounts/end_session.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.end_session(session_id uuid)
@@ -1236,6 +1335,32 @@ COMMENT ON FUNCTION latch.end_session(uuid) IS
   'Signs a session out.';
 REVOKE ALL ON FUNCTION latch.end_session(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.end_session(uuid) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/find_link.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.find_link(link uuid, purposes text[])
+RETURNS SETOF latch.link_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY
+  SELECT m.recipient, NULL::text
+  FROM latch.links l JOIN latch.mail m ON m.id = l.id
+  LEFT JOIN latch.accounts a ON a.email_key = m.email_key
+  WHERE l.id = link AND l.purpose = ANY (purposes) AND l.expires_at > clock_timestamp()
+    -- A sign-up link has no account, and dies when the email gets one.
+    AND a.id IS NOT DISTINCT FROM m.account_id AND a.disabled_at IS NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch.find_link(uuid, text[]) IS
+  'Whose link this is, if it is live and has one of these purposes. It spends nothing.';
+REVOKE ALL ON FUNCTION latch.find_link(uuid, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.find_link(uuid, text[]) TO latch_server;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/find_session.sql
@@ -1260,6 +1385,37 @@ COMMENT ON FUNCTION latch.find_session(text, uuid) IS
   'The live session with this cookie token, or with this id from a verified access token. No row if it has ended.';
 REVOKE ALL ON FUNCTION latch.find_session(text, uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.find_session(text, uuid) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/finish_mail.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.finish_mail(mail_id uuid, failure text, permanent boolean)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_state text;
+BEGIN
+  UPDATE latch.mail m
+  SET state = CASE WHEN failure IS NULL THEN 'sent'
+                   WHEN permanent OR m.give_up_at <= clock_timestamp() THEN 'dead'
+                   ELSE 'queued' END,
+      due_at = clock_timestamp() + CASE WHEN failure IS NULL THEN interval '0'
+                                        ELSE interval '1 second' * 2 ^ least(m.tries - 1, 9) END,
+      last_error = left(failure, 500)
+  WHERE m.id = mail_id AND m.state = 'queued'
+  RETURNING m.state INTO v_state;
+  RETURN coalesce(v_state, 'cancelled');
+END
+$$;
+
+COMMENT ON FUNCTION latch.finish_mail(uuid, text, boolean) IS
+  'Records how sending went: a null failure means sent. Returns the new state. A failure is tried again, ever more slowly, for two days.';
+REVOKE ALL ON FUNCTION latch.finish_mail(uuid, text, boolean) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.finish_mail(uuid, text, boolean) TO latch_server;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/hash_kinds.sql
@@ -1300,6 +1456,39 @@ RETURN length(email) <= 320
 COMMENT ON FUNCTION latch.is_email(text) IS
   'Private. Whether text is one plain address: an @ between two parts, with no space, control or list character.';
 REVOKE ALL ON FUNCTION latch.is_email(text) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/lease_mail.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.lease_mail()
+RETURNS SETOF latch.letter_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  -- A lease and not a held lock: no connection waits on SMTP, and a server that dies only delays its mail.
+  RETURN QUERY
+  WITH leased AS (
+    UPDATE latch.mail m SET tries = m.tries + 1, due_at = clock_timestamp() + interval '30 seconds'
+    WHERE m.id = (SELECT d.id FROM latch.mail d WHERE d.state = 'queued' AND d.due_at <= statement_timestamp()
+                  ORDER BY d.due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
+    RETURNING m.*
+  ), link AS (
+    -- A link's time runs from when it is sent, however long SMTP was down.
+    UPDATE latch.links l SET expires_at = clock_timestamp() + l.lifetime FROM leased WHERE l.id = leased.id
+    RETURNING l.purpose, l.expires_at
+  )
+  SELECT m.id, m.tries, m.kind, m.recipient, m.queued_at, m.locked_until, link.purpose, link.expires_at
+  FROM leased m LEFT JOIN link ON true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.lease_mail() IS
+  'Hands out the mail that has been due longest, to this caller alone for 30 seconds. No row if none is due.';
+REVOKE ALL ON FUNCTION latch.lease_mail() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.lease_mail() TO latch_server;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/login_for.sql
@@ -1370,6 +1559,30 @@ COMMENT ON FUNCTION latch.pick_device(text, text[]) IS
 REVOKE ALL ON FUNCTION latch.pick_device(text, text[]) FROM PUBLIC;
 -- +goose StatementEnd
 
+-- sql/functions/accounts/prove_password.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.prove_password(session_id uuid, attempt uuid)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.accept_password(attempt);
+BEGIN
+  -- The change is a transaction of its own: this one holds the budget, and must lock no quota after it.
+  UPDATE latch.sessions s SET proved_at = clock_timestamp() WHERE s.id = session_id AND s.account_id = v_account.id;
+  RETURN FOUND;
+END
+$$;
+
+COMMENT ON FUNCTION latch.prove_password(uuid, uuid) IS
+  'Call when a signed-in owner has given the right password: clears the attempt, and lets that session make one change within a minute.';
+REVOKE ALL ON FUNCTION latch.prove_password(uuid, uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.prove_password(uuid, uuid) TO latch_server;
+-- +goose StatementEnd
+
 -- sql/functions/accounts/prune_accounts.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.prune_accounts()
@@ -1386,8 +1599,13 @@ BEGIN
   WITH sessions AS (
     DELETE FROM latch.sessions WHERE id = ANY (ARRAY(
       SELECT id FROM latch.sessions WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
+  ), mail AS (
+    -- A week is longer than any link or quiet time, and long enough to look into a dead mail.
+    DELETE FROM latch.mail WHERE id = ANY (ARRAY(
+      SELECT id FROM latch.mail WHERE state <> 'queued' AND due_at <= now() - interval '7 days'
+      LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
   )
-  SELECT count(*) INTO v_removed FROM sessions;
+  SELECT count(*) INTO v_removed FROM (TABLE sessions UNION ALL TABLE mail) removed;
   RETURN v_removed;
 END
 $$;
@@ -1396,6 +1614,72 @@ COMMENT ON FUNCTION latch.prune_accounts() IS
   'What prune is to the gate: removes one batch of expired rows from the accounts layer. Repeat until it returns 0.';
 REVOKE ALL ON FUNCTION latch.prune_accounts() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.prune_accounts() TO latch_server, latch_admin;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/queue_lock_notice.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.queue_lock_notice(claimed uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_lock record;
+  v_mail uuid;
+BEGIN
+  SELECT a.id, a.email, CASE WHEN (b.streak >= p.max_failures) IS NOT TRUE THEN b.locked_until END AS until
+  INTO v_lock
+  FROM latch.attempt_log t
+  JOIN latch.policies p ON p.name = t.policy
+  JOIN latch.budgets b ON (b.login_key, b.policy, b.device_id) = (t.login_key, t.policy, t.device_id)
+  JOIN latch.accounts a ON a.email_key = t.login_key
+  WHERE t.id = claimed AND p.enforced AND a.disabled_at IS NULL
+    AND (t.latched AND latch.pause_after(p.delays, b.failures) >= ALL (p.delays) OR b.streak >= p.max_failures);
+  IF NOT FOUND THEN
+    RETURN;
+  END IF;
+
+  -- The password may yet be right, so the notice waits: accept_password takes it back and confirm_lock sends it
+  -- now. If the server dies before either, it goes out by itself.
+  v_mail := latch.queue_mail('lock_notice', v_lock.email, v_lock.id, 'unlock', '24 hours');
+  UPDATE latch.mail m SET attempt = claimed, locked_until = v_lock.until, due_at = clock_timestamp() + interval '1 minute'
+  WHERE m.id = v_mail;
+END
+$$;
+
+COMMENT ON FUNCTION latch.queue_lock_notice(uuid) IS
+  'Private. Queues the notice of a lock, if this attempt started the longest pause of the policy or a block. One a day at most.';
+REVOKE ALL ON FUNCTION latch.queue_lock_notice(uuid) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/queue_mail.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.queue_mail(mail_kind text, email text, account uuid, link_purpose text, quiet_for interval)
+RETURNS uuid
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  -- A link outlasts the pause before its owner can be mailed another, so a stranger's requests leave them a live one.
+  v_lifetime interval := CASE link_purpose WHEN 'reset' THEN interval '2 hours' ELSE interval '24 hours' END;
+  v_id uuid;
+BEGIN
+  UPDATE latch.mail m SET quiet_until = NULL
+  WHERE m.account_id = account AND m.kind = mail_kind AND m.quiet_until <= clock_timestamp();
+
+  INSERT INTO latch.mail (kind, recipient, email_key, account_id, quiet_until)
+  VALUES (mail_kind, email, latch.login_key(email), account, clock_timestamp() + quiet_for)
+  ON CONFLICT DO NOTHING
+  RETURNING id INTO v_id;
+
+  IF FOUND AND link_purpose IS NOT NULL THEN
+    INSERT INTO latch.links (id, purpose, lifetime, expires_at) VALUES (v_id, link_purpose, v_lifetime, clock_timestamp() + v_lifetime);
+  END IF;
+  RETURN v_id;
+END
+$$;
+
+COMMENT ON FUNCTION latch.queue_mail(text, text, uuid, text, interval) IS
+  'Private. Queues a mail, with a link if a purpose is given. Returns its id, or null during the quiet time of the last of its kind.';
+REVOKE ALL ON FUNCTION latch.queue_mail(text, text, uuid, text, interval) FROM PUBLIC;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/rehash_password.sql
@@ -1420,10 +1704,180 @@ REVOKE ALL ON FUNCTION latch.rehash_password(uuid, text, text, text) FROM PUBLIC
 GRANT EXECUTE ON FUNCTION latch.rehash_password(uuid, text, text, text) TO latch_server;
 -- +goose StatementEnd
 
+-- sql/functions/accounts/replace_password.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.replace_password(account latch.accounts, new_hash text, new_kind text, kept_session uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  UPDATE latch.accounts a SET password_hash = new_hash, hash_kind = new_kind WHERE a.id = account.id;
+  PERFORM latch.revoke_access(account, kept_session);
+  PERFORM latch.queue_mail('password_changed', account.email, account.id, NULL, NULL);
+END
+$$;
+
+COMMENT ON FUNCTION latch.replace_password(latch.accounts, text, text, uuid) IS
+  'Private. Stores a new password for a locked account, ends what the old one earned, and tells the owner.';
+REVOKE ALL ON FUNCTION latch.replace_password(latch.accounts, text, text, uuid) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/report_breached_password.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.report_breached_password(attempt uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.account_of_password(attempt);
+BEGIN
+  IF v_account.id IS NOT NULL THEN
+    PERFORM latch.queue_mail('breached', v_account.email, v_account.id, 'reset', '1 hour');
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.report_breached_password(uuid) IS
+  'Call when the password was right but is in a breach: clears nothing, and mails a reset link, once an hour at most.';
+REVOKE ALL ON FUNCTION latch.report_breached_password(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.report_breached_password(uuid) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/request_link.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.request_link(email text, signing_up boolean, client_ip inet)
+RETURNS SETOF latch.claim_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_typed text := btrim(email, E' \t\r\n');
+  v_key text COLLATE "C" := latch.login_key(email);
+  v_account latch.accounts;
+  v_claim latch.claim_result;
+BEGIN
+  IF signing_up AND NOT latch.is_email(v_typed) THEN
+    v_claim := ROW(false, NULL, 'invalid', NULL, NULL, false, false, NULL, NULL, NULL, '', NULL);
+    RETURN NEXT v_claim;
+    RETURN;
+  END IF;
+
+  -- The attempt is never cleared: each mail is one of the policy's failures.
+  SELECT * INTO v_claim FROM latch.claim_login_attempt(latch.login_for(email), client_ip, NULL, 'mail');
+  SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = v_key;
+
+  IF v_claim.compare AND v_key IS NOT NULL AND v_account.disabled_at IS NULL THEN
+    IF v_account.id IS NOT NULL THEN
+      -- To the stored address, never to a look-alike of it.
+      PERFORM latch.queue_mail(CASE WHEN signing_up THEN 'already_registered' ELSE 'reset' END,
+                               v_account.email, v_account.id, 'reset', NULL);
+    ELSIF signing_up THEN
+      PERFORM latch.queue_mail('sign_up', v_typed, NULL, 'sign_up', NULL);
+    END IF;
+  END IF;
+  RETURN NEXT v_claim;
+END
+$$;
+
+COMMENT ON FUNCTION latch.request_link(text, boolean, inet) IS
+  'Counts a request for a sign-up or reset link under the mail policy, and queues the mail. The result is the same whoever the email belongs to.';
+REVOKE ALL ON FUNCTION latch.request_link(text, boolean, inet) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.request_link(text, boolean, inet) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/retry_dead_mail.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.retry_dead_mail()
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_count bigint;
+BEGIN
+  UPDATE latch.mail m SET state = 'queued', due_at = DEFAULT, give_up_at = DEFAULT WHERE m.state = 'dead';
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  INSERT INTO latch.admin_actions (action, policy, detail) VALUES ('retry_dead_mail', 'mail', jsonb_build_object('count', v_count));
+  RETURN v_count;
+END
+$$;
+
+COMMENT ON FUNCTION latch.retry_dead_mail() IS
+  'Queues every dead mail again, and returns how many.';
+REVOKE ALL ON FUNCTION latch.retry_dead_mail() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.retry_dead_mail() TO latch_admin;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/revoke_access.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.revoke_access(account latch.accounts, kept_session uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  PERFORM latch.reset_login(account.email);
+  DELETE FROM latch.sessions s WHERE s.account_id = account.id AND s.id IS DISTINCT FROM kept_session;
+
+  -- With every link gone, the owner must be free to ask for another.
+  PERFORM latch.drop_budgets('mail', account.email_key);
+  UPDATE latch.mail m SET state = 'cancelled'
+  WHERE m.email_key = account.email_key AND m.state IN ('queued', 'dead')
+    AND EXISTS (SELECT FROM latch.links l WHERE l.id = m.id);
+  DELETE FROM latch.links l USING latch.mail m WHERE m.id = l.id AND m.email_key = account.email_key;
+END
+$$;
+
+COMMENT ON FUNCTION latch.revoke_access(latch.accounts, uuid) IS
+  'Private. Ends what an earlier password earned: devices, open attempts, links, and every session but one. Second factors are left alone.';
+REVOKE ALL ON FUNCTION latch.revoke_access(latch.accounts, uuid) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/set_password_by_link.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.set_password_by_link(link uuid, new_hash text, new_kind text)
+RETURNS SETOF latch.link_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_mail latch.mail := latch.spend_link(link, '{sign_up,reset}');
+  v_account latch.accounts;
+BEGIN
+  IF v_mail.id IS NULL THEN
+    RETURN;
+  ELSIF v_mail.account_id IS NULL THEN
+    v_account := latch.create_account(v_mail.recipient, new_hash, new_kind);
+    IF v_account.id IS NULL THEN
+      RETURN;
+    END IF;
+    PERFORM latch.revoke_access(v_account, NULL);
+  ELSE
+    SELECT * INTO v_account FROM latch.accounts a WHERE a.id = v_mail.account_id;
+    PERFORM latch.replace_password(v_account, new_hash, new_kind, NULL);
+  END IF;
+  RETURN QUERY SELECT v_account.email COLLATE "default", latch.remember_device(v_account.email);
+END
+$$;
+
+COMMENT ON FUNCTION latch.set_password_by_link(uuid, text, text) IS
+  'Spends a sign-up or reset link, sets the password and makes this browser a known device. No row if the link is not live.';
+REVOKE ALL ON FUNCTION latch.set_password_by_link(uuid, text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.set_password_by_link(uuid, text, text) TO latch_server;
+-- +goose StatementEnd
+
 -- sql/functions/accounts/sign_in_with_password.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.sign_in_with_password(
-  attempt uuid, client_ip inet, user_agent text, presented_session text, device_tokens text[])
+  attempt uuid, breach_checked boolean, client_ip inet, user_agent text, presented_session text, device_tokens text[])
 RETURNS SETOF latch.sign_in_result
 LANGUAGE plpgsql VOLATILE ROWS 1
 SECURITY DEFINER
@@ -1432,17 +1886,81 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   v_account latch.accounts := latch.accept_password(attempt);
+  v_result latch.sign_in_result;
 BEGIN
-  IF v_account.id IS NOT NULL THEN
-    RETURN NEXT latch.open_session(v_account, '{pwd}', client_ip, user_agent, presented_session, device_tokens);
+  IF v_account.id IS NULL THEN
+    RETURN;
   END IF;
+
+  v_result.account_id := v_account.id;
+  v_result.email := v_account.email;
+  IF breach_checked THEN
+    v_result := latch.open_session(v_account, '{pwd}', client_ip, user_agent, presented_session, device_tokens);
+  END IF;
+  RETURN NEXT v_result;
 END
 $$;
 
-COMMENT ON FUNCTION latch.sign_in_with_password(uuid, inet, text, text, text[]) IS
-  'Call when the password was right: clears the attempt and opens a session. No row means do not sign in.';
-REVOKE ALL ON FUNCTION latch.sign_in_with_password(uuid, inet, text, text, text[]) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.sign_in_with_password(uuid, inet, text, text, text[]) TO latch_server;
+COMMENT ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) IS
+  'Call when the password was right: clears the attempt and, if the breach check answered, opens a session. No row means do not sign in.';
+REVOKE ALL ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/spend_link.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.spend_link(link uuid, purposes text[])
+RETURNS latch.mail
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_mail latch.mail;
+BEGIN
+  SELECT * INTO v_mail FROM latch.mail m WHERE m.id = link;
+  -- All of an email's links take turns. The first lock is for sign-up, which has no account to lock.
+  PERFORM pg_advisory_xact_lock(hashtext('latch links'), hashtext(v_mail.email_key));
+  PERFORM FROM latch.accounts a WHERE a.id = v_mail.account_id FOR NO KEY UPDATE;
+
+  IF NOT EXISTS (SELECT FROM latch.find_link(link, purposes)) THEN
+    RETURN NULL;
+  END IF;
+  -- The link has evidently arrived, even if its sender died before saying so.
+  UPDATE latch.mail m SET state = 'sent' WHERE m.id = link;
+  DELETE FROM latch.links l WHERE l.id = link;
+  RETURN v_mail;
+END
+$$;
+
+COMMENT ON FUNCTION latch.spend_link(uuid, text[]) IS
+  'Private. Spends a live link and returns its mail, with the account locked. Null if there is no such link.';
+REVOKE ALL ON FUNCTION latch.spend_link(uuid, text[]) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/spend_proof.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.spend_proof(session_id uuid)
+RETURNS latch.accounts
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_account latch.accounts;
+BEGIN
+  SELECT a.* INTO v_account FROM latch.find_session(NULL, spend_proof.session_id) s JOIN latch.accounts a ON a.id = s.account_id
+  FOR NO KEY UPDATE OF a;
+
+  UPDATE latch.sessions s SET proved_at = NULL
+  WHERE s.id = session_id AND s.account_id = v_account.id AND s.proved_at > clock_timestamp() - interval '1 minute';
+  IF NOT FOUND THEN
+    RAISE invalid_authorization_specification USING
+      MESSAGE = 'the session has ended, or has not just proved the password', HINT = 'Call prove_password first.';
+  END IF;
+  RETURN v_account;
+END
+$$;
+
+COMMENT ON FUNCTION latch.spend_proof(uuid) IS
+  'Private. Spends the proof of the password that a live session has just given, and returns its account, locked. Error 28000 without one.';
+REVOKE ALL ON FUNCTION latch.spend_proof(uuid) FROM PUBLIC;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/spend_read.sql
@@ -1466,6 +1984,30 @@ $$;
 COMMENT ON FUNCTION latch.spend_read(uuid, text) IS
   'Private. Spends the one read of a secret that an open, committed attempt of this policy pays for. Returns its login key, or null.';
 REVOKE ALL ON FUNCTION latch.spend_read(uuid, text) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/unlock_by_link.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.unlock_by_link(link uuid)
+RETURNS SETOF latch.link_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_mail latch.mail := latch.spend_link(link, '{unlock}');
+BEGIN
+  IF v_mail.id IS NOT NULL THEN
+    RETURN QUERY SELECT v_mail.recipient, latch.remember_device(v_mail.recipient);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.unlock_by_link(uuid) IS
+  'Spends an unlock link and returns a fresh device token. It gives strangers nothing back. No row if the link is not live.';
+REVOKE ALL ON FUNCTION latch.unlock_by_link(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.unlock_by_link(uuid) TO latch_server;
 -- +goose StatementEnd
 
 -- sql/views/admin_log.sql
@@ -1503,4 +2045,22 @@ COMMENT ON COLUMN latch.attempts.cleared IS 'The secret was right.';
 COMMENT ON COLUMN latch.attempts.latched IS 'It started a pause.';
 COMMENT ON COLUMN latch.attempts.known_device IS 'It came with a valid device token.';
 GRANT SELECT ON latch.attempts TO latch_monitor, latch_support, latch_admin;
+-- +goose StatementEnd
+
+-- sql/views/mail_queue.sql
+-- +goose StatementBegin
+CREATE OR REPLACE VIEW latch.mail_queue AS
+SELECT m.queued_at, m.kind, m.recipient, m.state, m.tries,
+       CASE WHEN m.state = 'queued' THEN m.due_at END AS next_try_at, m.last_error
+FROM latch.mail m;
+
+COMMENT ON VIEW latch.mail_queue IS 'Mail that is waiting, and what became of the last week''s.';
+COMMENT ON COLUMN latch.mail_queue.queued_at IS 'When its cause happened.';
+COMMENT ON COLUMN latch.mail_queue.kind IS 'Which message it is.';
+COMMENT ON COLUMN latch.mail_queue.recipient IS 'The address it goes to.';
+COMMENT ON COLUMN latch.mail_queue.state IS 'queued; sent; dead, until retry_dead_mail(); or cancelled, because its link was revoked first.';
+COMMENT ON COLUMN latch.mail_queue.tries IS 'How often a server has taken it to send.';
+COMMENT ON COLUMN latch.mail_queue.next_try_at IS 'When a server may next take it.';
+COMMENT ON COLUMN latch.mail_queue.last_error IS 'Why the last try failed.';
+GRANT SELECT ON latch.mail_queue TO latch_monitor, latch_support, latch_admin;
 -- +goose StatementEnd

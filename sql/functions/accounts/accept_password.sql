@@ -1,20 +1,20 @@
-CREATE OR REPLACE FUNCTION latch.accept_password(attempt uuid)
+CREATE OR REPLACE FUNCTION latch.accept_password(claimed uuid)
 RETURNS latch.accounts
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_account latch.accounts;
+  v_account latch.accounts := latch.account_of_password(claimed);
 BEGIN
-  -- The account is locked before any row of the gate, here as everywhere.
-  SELECT a.* INTO v_account
-  FROM latch.attempt_log t JOIN latch.accounts a ON a.email_key = t.login_key AND a.email = t.login
-  WHERE t.id = attempt AND t.policy = 'login' AND t.secret_read AND a.disabled_at IS NULL
-  FOR NO KEY UPDATE OF a;
-
-  IF FOUND AND latch.clear_login_attempt(attempt) THEN
-    RETURN v_account;
+  IF v_account.id IS NULL THEN
+    RETURN NULL;
   END IF;
-  RETURN NULL;
+  IF NOT latch.clear_login_attempt(claimed) THEN
+    RETURN NULL;
+  END IF;
+
+  -- A lock that the right password started does not stand, so its notice is taken back.
+  DELETE FROM latch.mail m WHERE m.account_id = v_account.id AND m.attempt = claimed AND m.tries = 0;
+  RETURN v_account;
 END
 $$;
 

@@ -13,11 +13,10 @@ BEGIN
       MESSAGE = 'that is not an email address', HINT = 'Pass one address, such as name@example.com, with no spaces.';
   END IF;
 
-  INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind)
-  VALUES (add_account.email, latch.login_key(add_account.email), add_account.password_hash, add_account.hash_kind)
-  RETURNING id INTO v_id;
-  -- Guesses made while nobody had this email are not the new owner's to sit out.
-  PERFORM latch.drop_budgets('login', latch.login_key(email));
+  v_id := (latch.create_account(email, password_hash, hash_kind)).id;
+  IF v_id IS NULL THEN
+    RAISE unique_violation USING MESSAGE = 'that email already has an account', HINT = 'Spellings that fold alike are one email.';
+  END IF;
   PERFORM latch.log_action('add_account', 'login', email, NULL);
   RETURN v_id;
 END

@@ -7,12 +7,21 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   v_login text := latch.login_for(email);
+  v_claim latch.claim_result;
 BEGIN
-  RETURN QUERY SELECT * FROM latch.claim_login_attempt(v_login, client_ip, latch.pick_device(v_login, device_tokens));
+  SELECT * INTO v_claim FROM latch.claim_login_attempt(v_login, client_ip, latch.pick_device(v_login, device_tokens));
+  IF v_claim.outcome = 'compare' THEN
+    PERFORM latch.queue_lock_notice(v_claim.attempt);
+  ELSIF v_claim.outcome = 'blocked' AND NOT v_claim.compare THEN
+    -- A block has no end, and the pause before it has usually spent that day's notice.
+    PERFORM latch.queue_mail('lock_notice', a.email, a.id, 'unlock', '24 hours')
+    FROM latch.accounts a WHERE a.email_key = latch.login_key(v_login) AND a.disabled_at IS NULL;
+  END IF;
+  RETURN NEXT v_claim;
 END
 $$;
 
 COMMENT ON FUNCTION latch.claim_password_attempt(text, inet, text[]) IS
-  'claim_login_attempt for an account: under its stored email, or under the folded text if nobody matches.';
+  'claim_login_attempt for an account: under its stored email, or under the folded text if nobody matches. It queues the notice of a lock that it starts.';
 REVOKE ALL ON FUNCTION latch.claim_password_attempt(text, inet, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.claim_password_attempt(text, inet, text[]) TO latch_server;

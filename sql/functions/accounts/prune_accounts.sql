@@ -12,8 +12,13 @@ BEGIN
   WITH sessions AS (
     DELETE FROM latch.sessions WHERE id = ANY (ARRAY(
       SELECT id FROM latch.sessions WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
+  ), mail AS (
+    -- A week is longer than any link or quiet time, and long enough to look into a dead mail.
+    DELETE FROM latch.mail WHERE id = ANY (ARRAY(
+      SELECT id FROM latch.mail WHERE state <> 'queued' AND due_at <= now() - interval '7 days'
+      LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
   )
-  SELECT count(*) INTO v_removed FROM sessions;
+  SELECT count(*) INTO v_removed FROM (TABLE sessions UNION ALL TABLE mail) removed;
   RETURN v_removed;
 END
 $$;

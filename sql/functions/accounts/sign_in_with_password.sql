@@ -1,5 +1,5 @@
 CREATE OR REPLACE FUNCTION latch.sign_in_with_password(
-  attempt uuid, client_ip inet, user_agent text, presented_session text, device_tokens text[])
+  attempt uuid, breach_checked boolean, client_ip inet, user_agent text, presented_session text, device_tokens text[])
 RETURNS SETOF latch.sign_in_result
 LANGUAGE plpgsql VOLATILE ROWS 1
 SECURITY DEFINER
@@ -8,14 +8,22 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   v_account latch.accounts := latch.accept_password(attempt);
+  v_result latch.sign_in_result;
 BEGIN
-  IF v_account.id IS NOT NULL THEN
-    RETURN NEXT latch.open_session(v_account, '{pwd}', client_ip, user_agent, presented_session, device_tokens);
+  IF v_account.id IS NULL THEN
+    RETURN;
   END IF;
+
+  v_result.account_id := v_account.id;
+  v_result.email := v_account.email;
+  IF breach_checked THEN
+    v_result := latch.open_session(v_account, '{pwd}', client_ip, user_agent, presented_session, device_tokens);
+  END IF;
+  RETURN NEXT v_result;
 END
 $$;
 
-COMMENT ON FUNCTION latch.sign_in_with_password(uuid, inet, text, text, text[]) IS
-  'Call when the password was right: clears the attempt and opens a session. No row means do not sign in.';
-REVOKE ALL ON FUNCTION latch.sign_in_with_password(uuid, inet, text, text, text[]) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.sign_in_with_password(uuid, inet, text, text, text[]) TO latch_server;
+COMMENT ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) IS
+  'Call when the password was right: clears the attempt and, if the breach check answered, opens a session. No row means do not sign in.';
+REVOKE ALL ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) TO latch_server;

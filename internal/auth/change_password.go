@@ -1,0 +1,52 @@
+package auth
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/database"
+	"github.com/pglatch/pglatch/internal/password"
+)
+
+// ChangePassword replaces the password of a signed-in owner who knows the current one.
+// That one is not checked for breaches: it is on its way out.
+func (s *Service) ChangePassword(ctx context.Context, visit *Visit, session db.Session, current, chosen string) error {
+	// First, so that a refused password costs no attempt.
+	if err := s.Passwords.Check(ctx, "newPassword", session.Email, chosen); err != nil {
+		return err
+	}
+
+	var hash string
+	t := s.proofTrial(visit, session, current, func(ctx context.Context, attempt uuid.UUID) error {
+		if err := s.provePassword(ctx, session, attempt); err != nil {
+			return err
+		}
+		return orSignedOut(s.DB.ChangePassword(ctx, db.ChangePasswordParams{
+			SessionID: session.SessionID, NewHash: hash, NewKind: password.LiveKind,
+		}))
+	})
+	t.field = "currentPassword"
+	t.whileAdmitted = func() { hash = password.Hash(chosen) }
+	return s.try(ctx, visit, t)
+}
+
+// proofTrial is a try of the password by someone signed in, who may be told of a lock.
+func (s *Service) proofTrial(visit *Visit, session db.Session, typed string, accept func(context.Context, uuid.UUID) error) trial {
+	t := s.passwordTrial(visit, session.Email, typed, accept)
+	t.locked = AccountLocked
+	return t
+}
+
+func (s *Service) provePassword(ctx context.Context, session db.Session, attempt uuid.UUID) error {
+	return cleared(s.DB.ProvePassword(ctx, db.ProvePasswordParams{SessionID: session.SessionID, Attempt: attempt}))
+}
+
+// orSignedOut words the error of a change whose session ended after its proof.
+func orSignedOut(err error) error {
+	if database.State(err) == database.NotAuthorized {
+		return notSignedIn()
+	}
+	return err
+}

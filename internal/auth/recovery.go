@@ -1,0 +1,110 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/admission"
+	"github.com/pglatch/pglatch/internal/link"
+	"github.com/pglatch/pglatch/internal/password"
+)
+
+// SignUp mails a link behind which the password is chosen. It returns what to tell whoever asked.
+func (s *Service) SignUp(ctx context.Context, visit *Visit, email string) (string, error) {
+	if s.SignUpDisabled {
+		return "", &Refusal{Code: SignUpDisabled, Detail: "This service does not take sign-ups."}
+	}
+	return s.requestLink(ctx, visit, email, true)
+}
+
+// RequestReset mails a reset link if the email has an account. It returns what to tell whoever asked.
+func (s *Service) RequestReset(ctx context.Context, visit *Visit, email string) (string, error) {
+	return s.requestLink(ctx, visit, email, false)
+}
+
+func (s *Service) requestLink(ctx context.Context, visit *Visit, email string, signingUp bool) (string, error) {
+	started := time.Now()
+	claim, err := s.DB.RequestLink(ctx, db.RequestLinkParams{Email: email, SigningUp: signingUp, ClientIP: visit.Address})
+	if err != nil {
+		return "", err
+	}
+	s.Log.Info("link requested", "email", email, "sign_up", signingUp, "result", claim.Outcome, "address", visit.Address)
+	visit.noteQuota(claim)
+	if refusal := (trial{}).openRefusal(claim); refusal != nil {
+		return "", refusal
+	}
+	// Queueing a mail takes a little longer than not.
+	time.Sleep(s.Floor.Length() - time.Since(started))
+	return claim.Message, nil
+}
+
+// LinkOwner returns the email of a live link with one of these purposes. It spends nothing.
+func (s *Service) LinkOwner(ctx context.Context, token string, purposes ...string) (string, error) {
+	id, signed := link.Verify(s.Keys, token)
+	if !signed {
+		return "", badLink()
+	}
+	found, err := s.DB.FindLink(ctx, db.FindLinkParams{Link: id, Purposes: purposes})
+	return found.Email, orBadLink(err)
+}
+
+// PasswordLinks are the purposes that SetPassword takes.
+func (s *Service) PasswordLinks() []string {
+	if s.SignUpDisabled {
+		return []string{link.Reset}
+	}
+	return []string{link.Reset, link.SignUp}
+}
+
+// SetPassword spends a sign-up or reset link. It signs nobody in, and a refused password leaves the link good.
+func (s *Service) SetPassword(ctx context.Context, visit *Visit, token, chosen string) error {
+	email, err := s.LinkOwner(ctx, token, s.PasswordLinks()...)
+	if err != nil {
+		return err
+	}
+	if err := s.Passwords.Check(ctx, "password", email, chosen); err != nil {
+		return err
+	}
+
+	// A live link is as good a reason as a known device to go ahead of a flood.
+	ticket, err := s.Admission.Enter(ctx, admission.Request{Login: roughlyFolded(email), Device: "mailed link"})
+	if err != nil {
+		return overloaded()
+	}
+	hash := password.Hash(chosen)
+	ticket.Leave()
+
+	id, _ := link.Verify(s.Keys, token)
+	spent, err := s.DB.SetPasswordByLink(ctx, db.SetPasswordByLinkParams{Link: id, NewHash: hash, NewKind: password.LiveKind})
+	return s.linkSpent(visit, "password set", spent, err)
+}
+
+// Unlock spends the link in a lock notice: this browser becomes a known device, with a budget of its own.
+func (s *Service) Unlock(ctx context.Context, visit *Visit, token string) error {
+	id, signed := link.Verify(s.Keys, token)
+	if !signed {
+		return badLink()
+	}
+	spent, err := s.DB.UnlockByLink(ctx, id)
+	return s.linkSpent(visit, "browser unlocked", spent, err)
+}
+
+func (s *Service) linkSpent(visit *Visit, event string, spent db.Link, err error) error {
+	if err != nil {
+		return orBadLink(err)
+	}
+	s.rememberDevice(visit, spent.Email, spent.DeviceToken)
+	s.Log.Info(event, "email", spent.Email, "address", visit.Address)
+	return nil
+}
+
+func orBadLink(err error) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return badLink()
+	}
+	return err
+}
