@@ -26,6 +26,12 @@ sql:
           latch_session_result: Session
           latch_letter_result: Letter
           latch_link_result: Link
+          latch_pending_result: Pending
+          latch_factor_result: Factor
+          latch_sealed_result: SealedSecret
+          latch_factors_result: Factors
+          latch_listed_session_result: ListedSession
+          latch_passkey: Passkey
           latch_sign_in_result: SignIn
         overrides:
           - { db_type: uuid, go_type: github.com/google/uuid.UUID }

@@ -146,7 +146,7 @@ func (q *Queries) RehashPassword(ctx context.Context, arg RehashPasswordParams) 
 }
 
 const signInWithPassword = `-- name: SignInWithPassword :one
-SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token FROM latch.sign_in_with_password(
+SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps FROM latch.sign_in_with_password(
   $1::uuid, $2::boolean,
   $3::inet, $4::text, $5::text, $6::text[])
 `
@@ -178,6 +178,8 @@ func (q *Queries) SignInWithPassword(ctx context.Context, arg SignInWithPassword
 		&i.SessionExpiresAt,
 		&i.Methods,
 		&i.DeviceToken,
+		&i.PendingToken,
+		&i.SecondSteps,
 	)
 	return i, err
 }

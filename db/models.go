@@ -33,6 +33,20 @@ type ClaimedPassword struct {
 	PasswordHash *string    `json:"password_hash"`
 }
 
+// Always empty: the shape of what claimed_factor and find_totp_enrolment return.
+type Factor struct {
+	Sealed  []byte  `json:"sealed"`
+	PINHash *string `json:"pin_hash"`
+}
+
+// Always empty: the shape of what list_factors returns.
+type Factors struct {
+	TOTP              bool  `json:"totp"`
+	PIN               bool  `json:"pin"`
+	PasskeyRequired   bool  `json:"passkey_required"`
+	RecoveryCodesLeft int32 `json:"recovery_codes_left"`
+}
+
 // Always empty: the shape of what lease_mail returns.
 type Letter struct {
 	ID            uuid.UUID  `json:"id"`
@@ -51,6 +65,43 @@ type Link struct {
 	DeviceToken *string `json:"device_token"`
 }
 
+// Always empty: the shape of what list_sessions returns.
+type ListedSession struct {
+	ID        uuid.UUID   `json:"id"`
+	CreatedAt time.Time   `json:"created_at"`
+	Methods   []string    `json:"methods"`
+	ClientIP  *netip.Addr `json:"client_ip"`
+	UserAgent string      `json:"user_agent"`
+}
+
+// Private. WebAuthn credentials. The user handle is the account's id.
+type Passkey struct {
+	ID             []byte     `json:"id"`
+	AccountID      uuid.UUID  `json:"account_id"`
+	CreatedAt      time.Time  `json:"created_at"`
+	LastUsedAt     *time.Time `json:"last_used_at"`
+	SignCount      int64      `json:"sign_count"`
+	BackupEligible bool       `json:"backup_eligible"`
+	BackedUp       bool       `json:"backed_up"`
+	PublicKey      []byte     `json:"public_key"`
+	Transports     []string   `json:"transports"`
+	Name           string     `json:"name"`
+}
+
+// Always empty: the shape of what find_pending returns.
+type Pending struct {
+	AccountID   uuid.UUID `json:"account_id"`
+	Email       string    `json:"email"`
+	SecondSteps []string  `json:"second_steps"`
+}
+
+// Always empty: the shape of what sealed_under returns.
+type SealedSecret struct {
+	AccountID uuid.UUID `json:"account_id"`
+	Kind      string    `json:"kind"`
+	Sealed    []byte    `json:"sealed"`
+}
+
 // Always empty: the shape of what find_session returns.
 type Session struct {
 	SessionID uuid.UUID `json:"session_id"`
@@ -59,7 +110,7 @@ type Session struct {
 	Methods   []string  `json:"methods"`
 }
 
-// Always empty: the shape of what the sign_in functions return.
+// Always empty: the shape of what the sign_in functions return: a session, or a pending token and the steps that can complete it.
 type SignIn struct {
 	AccountID        uuid.UUID  `json:"account_id"`
 	Email            string     `json:"email"`
@@ -68,6 +119,8 @@ type SignIn struct {
 	SessionExpiresAt *time.Time `json:"session_expires_at"`
 	Methods          []string   `json:"methods"`
 	DeviceToken      *string    `json:"device_token"`
+	PendingToken     *string    `json:"pending_token"`
+	SecondSteps      []string   `json:"second_steps"`
 }
 
 // Always empty: the shape of what login_status returns.

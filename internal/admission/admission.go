@@ -159,6 +159,9 @@ func (g *Gate) Stats() Stats {
 
 // ReleaseSlot gives back the hash slot and keeps the turn. It is idempotent.
 func (t *Ticket) ReleaseSlot() {
+	if t == nil {
+		return
+	}
 	g := t.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -168,6 +171,9 @@ func (t *Ticket) ReleaseSlot() {
 
 // Leave gives back the slot, if it is still held, and the turn. It is idempotent.
 func (t *Ticket) Leave() {
+	if t == nil {
+		return
+	}
 	g := t.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -37,6 +37,27 @@ func (a *API) Routes() map[string]edge.Route {
 		"POST /password/change": a.signedIn(a.changePassword),
 		"POST /unlock":          a.unlock,
 
+		"POST /login/totp":      secondStep(a.Auth.SignInWithTOTP),
+		"POST /login/recovery":  secondStep(a.Auth.SignInWithRecoveryCode),
+		"POST /totp/enroll":     a.signedIn(a.enrolTOTP),
+		"POST /totp/confirm":    a.signedIn(givesRecoveryCodes("code", a.Auth.ConfirmTOTP)),
+		"POST /totp/remove":     a.signedIn(removal(a.Auth.RemoveTOTP)),
+		"POST /recovery-codes":  a.signedIn(givesRecoveryCodes("password", a.Auth.ReplaceRecoveryCodes)),
+		"POST /pin":             a.signedIn(a.setPIN),
+		"POST /pin/verify":      a.signedIn(a.verifyPIN),
+		"POST /pin/remove":      a.signedIn(removal(a.Auth.RemovePIN)),
+		"GET /factors":          a.signedIn(a.factors),
+		"GET /sessions":         a.signedIn(a.sessions),
+		"POST /sessions/remove": a.signedIn(a.removeSessions),
+
+		"GET /webauthn/login/options":     a.passkeyOptions,
+		"POST /webauthn/login/options":    a.pendingPasskeyOptions,
+		"POST /webauthn/login/verify":     a.loginWithPasskey,
+		"POST /webauthn/register/options": a.signedIn(a.beginPasskey),
+		"POST /webauthn/register/verify":  a.signedIn(a.finishPasskey),
+		"POST /webauthn/remove":           a.signedIn(a.removePasskey),
+		"POST /webauthn/require":          a.signedIn(a.requirePasskey),
+
 		"GET /.well-known/jwks.json": document("application/json", a.Auth.Tokens.JWKS()),
 		"GET /openapi.yaml":          document("application/yaml", openAPI),
 		"GET /healthz":               a.healthz,
@@ -47,16 +68,16 @@ func (a *API) Routes() map[string]edge.Route {
 // Register adds the routes to mux, and answers every request that nothing on it matches.
 func (a *API) Register(mux *http.ServeMux, e *edge.Edge) {
 	for pattern, route := range a.Routes() {
-		mux.Handle(pattern, e.Handle(route, problem))
+		mux.Handle(pattern, e.Share(e.Handle(route, problem)))
 	}
-	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		refusal := &auth.Refusal{Code: edge.NotFound, Detail: "There is no such route."}
+	mux.Handle("/", e.Share(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		refusal := &auth.Refusal{Code: auth.NotFound, Detail: "There is no such route."}
 		if allowed := allowedMethods(mux, r); allowed != "" {
 			w.Header().Set("Allow", allowed)
 			refusal = &auth.Refusal{Code: edge.MethodNotAllowed, Detail: "This route takes " + allowed + "."}
 		}
 		problem(nil, refusal, edge.Statuses[refusal.Code]).ServeHTTP(w, r)
-	})
+	})))
 }
 
 func allowedMethods(mux *http.ServeMux, r *http.Request) string {
@@ -70,7 +91,9 @@ func allowedMethods(mux *http.ServeMux, r *http.Request) string {
 	return strings.Join(allowed, ", ")
 }
 
-func (a *API) signedIn(route func(*edge.Request, db.Session) (http.Handler, error)) edge.Route {
+type sessionRoute func(*edge.Request, db.Session) (http.Handler, error)
+
+func (a *API) signedIn(route sessionRoute) edge.Route {
 	return func(r *edge.Request) (http.Handler, error) {
 		session, err := a.Auth.Session(r.Context(), r.Visit)
 		if err != nil {

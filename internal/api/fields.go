@@ -24,11 +24,24 @@ func fieldsOf(r *edge.Request) *fields {
 
 func (in *fields) text(name string) string {
 	value, ok := in.values[name].(string)
-	if in.err == nil && !ok {
-		in.err = &auth.Refusal{Code: auth.InvalidRequest, Field: name, Detail: "The field " + name + " is required, as a string."}
-	}
+	in.require(ok, name, "a string")
 	if in.err == nil {
 		in.err = edge.CheckText(name, value)
 	}
 	return value
+}
+
+func (in *fields) has(name string) bool { return in.values[name] != nil }
+
+func (in *fields) optionalText(name string) string {
+	if !in.has(name) {
+		return ""
+	}
+	return in.text(name)
+}
+
+func (in *fields) require(holds bool, name, form string) {
+	if in.err == nil && !holds {
+		in.err = &auth.Refusal{Code: auth.InvalidRequest, Field: name, Detail: "The field " + name + " is required, as " + form + "."}
+	}
 }

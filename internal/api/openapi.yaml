@@ -174,6 +174,405 @@ paths:
         "403": {$ref: "#/components/responses/Problem"}
         "413": {$ref: "#/components/responses/Problem"}
         "503": {$ref: "#/components/responses/Wait"}
+  /login/totp:
+    post:
+      operationId: loginWithTOTP
+      summary: Finish a sign-in with a code from an authenticator app
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [pendingToken, code]
+              properties:
+                pendingToken: {type: string}
+                code: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Token"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /login/recovery:
+    post:
+      operationId: loginWithRecoveryCode
+      summary: Finish a sign-in with a recovery code
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [pendingToken, code]
+              properties:
+                pendingToken: {type: string}
+                code: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Token"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /totp/enroll:
+    post:
+      operationId: enrollTOTP
+      summary: Get a TOTP secret for this session to confirm
+      security: [{bearer: []}, {session: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [password]
+              properties:
+                password: {$ref: "#/components/schemas/Password"}
+      responses:
+        "200": {$ref: "#/components/responses/Enrolment"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /totp/confirm:
+    post:
+      operationId: confirmTOTP
+      summary: Turn TOTP on
+      security: [{bearer: []}, {session: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [code]
+              properties:
+                code: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/RecoveryCodes"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /totp/remove:
+    post:
+      operationId: removeTOTP
+      summary: Turn TOTP off
+      security: [{bearer: []}, {session: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [password]
+              properties:
+                password: {$ref: "#/components/schemas/Password"}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /recovery-codes:
+    post:
+      operationId: replaceRecoveryCodes
+      summary: Replace the recovery codes
+      security: [{bearer: []}, {session: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [password]
+              properties:
+                password: {$ref: "#/components/schemas/Password"}
+      responses:
+        "200": {$ref: "#/components/responses/RecoveryCodes"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "409": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /pin:
+    post:
+      operationId: setPIN
+      summary: Set a first PIN with password, or change it with currentPin
+      security: [{bearer: []}, {session: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [pin]
+              properties:
+                pin: {$ref: "#/components/schemas/PIN"}
+                password: {$ref: "#/components/schemas/Password"}
+                currentPin: {$ref: "#/components/schemas/PIN"}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "409": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /pin/verify:
+    post:
+      operationId: verifyPIN
+      summary: Get an access token whose amr has pin
+      security: [{bearer: []}, {session: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [pin]
+              properties:
+                pin: {$ref: "#/components/schemas/PIN"}
+      responses:
+        "200": {$ref: "#/components/responses/Token"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /pin/remove:
+    post:
+      operationId: removePIN
+      summary: Remove the PIN and its lock
+      security: [{bearer: []}, {session: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [password]
+              properties:
+                password: {$ref: "#/components/schemas/Password"}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /factors:
+    get:
+      operationId: factors
+      summary: List what protects the account
+      security: [{bearer: []}, {session: []}]
+      responses:
+        "200": {$ref: "#/components/responses/Factors"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /sessions:
+    get:
+      operationId: sessions
+      summary: List the live sessions, newest first
+      security: [{bearer: []}, {session: []}]
+      responses:
+        "200": {$ref: "#/components/responses/Sessions"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /sessions/remove:
+    post:
+      operationId: removeSessions
+      summary: End the session with this id or, without one, all others
+      security: [{bearer: []}, {session: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [password]
+              properties:
+                password: {$ref: "#/components/schemas/Password"}
+                id: {type: string, format: uuid}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /webauthn/login/options:
+    get:
+      operationId: passkeyOptions
+      summary: Start a sign-in with any passkey
+      responses:
+        "200": {$ref: "#/components/responses/Options"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+    post:
+      operationId: pendingPasskeyOptions
+      summary: Start a second step with one of the account's passkeys
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [pendingToken]
+              properties:
+                pendingToken: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Options"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /webauthn/login/verify:
+    post:
+      operationId: loginWithPasskey
+      summary: Sign in with an assertion, as its toJSON() gives it
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [id, rawId, type, response]
+              properties:
+                id: {type: string}
+                rawId: {type: string}
+                type: {type: string}
+                response: {type: object}
+                pendingToken: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Token"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /webauthn/register/options:
+    post:
+      operationId: beginPasskey
+      summary: Start adding a passkey
+      security: [{bearer: []}, {session: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [password]
+              properties:
+                password: {$ref: "#/components/schemas/Password"}
+      responses:
+        "200": {$ref: "#/components/responses/Options"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /webauthn/register/verify:
+    post:
+      operationId: finishPasskey
+      summary: Add a credential, as its toJSON() gives it
+      security: [{bearer: []}, {session: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [id, rawId, type, response]
+              properties:
+                id: {type: string}
+                rawId: {type: string}
+                type: {type: string}
+                response: {type: object}
+                name: {type: string}
+      responses:
+        "201": {$ref: "#/components/responses/Passkey"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "409": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /webauthn/remove:
+    post:
+      operationId: removePasskey
+      summary: Remove a passkey
+      security: [{bearer: []}, {session: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [password, id]
+              properties:
+                password: {$ref: "#/components/schemas/Password"}
+                id: {type: string}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "404": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /webauthn/require:
+    post:
+      operationId: requirePasskey
+      summary: Set whether the password must be followed by a passkey
+      description: recoveryCodes is empty unless the account needed some and had none.
+      security: [{bearer: []}, {session: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [password, required]
+              properties:
+                password: {$ref: "#/components/schemas/Password"}
+                required: {type: boolean}
+      responses:
+        "200": {$ref: "#/components/responses/RecoveryCodes"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "409": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
   /.well-known/jwks.json:
     get:
       operationId: keys
@@ -240,6 +639,62 @@ components:
             required: [detail]
             properties:
               detail: {type: string}
+    Enrolment:
+      description: A secret for an authenticator app.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [secret, uri, qrCode]
+            properties:
+              secret: {type: string}
+              uri: {type: string}
+              qrCode: {type: string, description: A data URL of a PNG.}
+    RecoveryCodes:
+      description: Codes that are shown only this once.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [recoveryCodes]
+            properties:
+              recoveryCodes: {type: array, items: {type: string}}
+    Options:
+      description: WebAuthn options, for parseCreationOptionsFromJSON or parseRequestOptionsFromJSON.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [publicKey]
+            properties:
+              publicKey: {type: object}
+    Factors:
+      description: The account's factors.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [totp, pin, recoveryCodesLeft, passkeyRequired, passkeys]
+            properties:
+              totp: {type: boolean}
+              pin: {type: boolean}
+              recoveryCodesLeft: {type: integer}
+              passkeyRequired: {type: boolean}
+              passkeys: {type: array, items: {$ref: "#/components/schemas/Passkey"}}
+    Sessions:
+      description: The newest 100.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [sessions]
+            properties:
+              sessions: {type: array, items: {$ref: "#/components/schemas/Session"}}
+    Passkey:
+      description: The new passkey.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Passkey"}
     Healthy:
       description: It is.
       content:
@@ -280,6 +735,26 @@ components:
 
   schemas:
     Email: {type: string, minLength: 1, maxLength: 320}
+    PIN: {type: string, pattern: "^[0-9]{6}$"}
+    Passkey:
+      type: object
+      required: [id, name, backedUp, createdAt, lastUsedAt]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        backedUp: {type: boolean}
+        createdAt: {type: string, format: date-time}
+        lastUsedAt: {type: string, format: date-time, nullable: true}
+    Session:
+      type: object
+      required: [id, current, createdAt, methods, address, userAgent]
+      properties:
+        id: {type: string, format: uuid}
+        current: {type: boolean}
+        createdAt: {type: string, format: date-time}
+        methods: {type: array, items: {type: string}}
+        address: {type: string, nullable: true}
+        userAgent: {type: string}
     Password: {type: string, format: password, maxLength: 1024}
     Token:
       type: object
@@ -314,6 +789,8 @@ components:
         detail: {type: string, minLength: 1, description: Text to show a person.}
         retryAfterSeconds: {type: integer, minimum: 1, description: Only for a lock that the caller may know of.}
         lockedUntil: {type: string, format: date-time, description: When that lock ends.}
+        pendingToken: {type: string, description: With SECOND_FACTOR_REQUIRED. It lasts 5 minutes and one success.}
+        methods: {type: array, items: {type: string, enum: [totp, passkey, recovery]}}
     Code:
       type: string
       enum:
@@ -321,6 +798,13 @@ components:
         - INVALID_CREDENTIALS
         - UNAUTHENTICATED
         - ACCOUNT_LOCKED
+        - SECOND_FACTOR_REQUIRED
+        - INVALID_CODE
+        - CODE_LOCKED
+        - INVALID_PIN
+        - PIN_LOCKED
+        - INVALID_PASSKEY
+        - CONFLICT
         - BLOCKED
         - INVALID_TOKEN
         - SIGN_UP_DISABLED

@@ -56,6 +56,9 @@ func problem(_ *edge.Request, refusal *auth.Refusal, status int) http.Handler {
 		body["retryAfterSeconds"] = refusal.RetryAfter
 		body["lockedUntil"] = refusal.LockedUntil.UTC().Format(time.RFC3339Nano)
 	}
+	if refusal.PendingToken != "" {
+		body["pendingToken"], body["methods"] = refusal.PendingToken, refusal.Methods
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		if status == http.StatusUnauthorized {
 			w.Header().Set("WWW-Authenticate", "Bearer")

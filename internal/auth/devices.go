@@ -82,3 +82,5 @@ func (s *Service) rememberDevice(visit *Visit, email string, token *string) {
 func roughlyFolded(email string) string {
 	return cases.Fold().String(strings.TrimSpace(norm.NFKC.String(email)))
 }
+
+func (v *Visit) deviceTokens() []string { return parseDevices(v.DeviceCookie).tokens() }

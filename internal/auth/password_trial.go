@@ -19,7 +19,7 @@ func (s *Service) passwordTrial(visit *Visit, email, typed string, accept func(c
 
 	return trial{
 		secret: "password", email: email, field: "password",
-		line:       devices.line(s.Keys, email),
+		line:       new(devices.line(s.Keys, email)),
 		wrong:      InvalidCredentials,
 		decoy:      decoy,
 		lockStands: s.DB.ConfirmLock,

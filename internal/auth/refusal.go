@@ -7,18 +7,26 @@ type Code string
 
 // The codes are part of the HTTP API.
 const (
-	InvalidRequest     Code = "INVALID_REQUEST"
-	InvalidCredentials Code = "INVALID_CREDENTIALS"
-	RateLimited        Code = "RATE_LIMITED"
-	AccountLocked      Code = "ACCOUNT_LOCKED"
-	InvalidToken       Code = "INVALID_TOKEN"
-	SignUpDisabled     Code = "SIGN_UP_DISABLED"
-	PasswordTooShort   Code = "PASSWORD_TOO_SHORT"
-	PasswordBreached   Code = "PASSWORD_BREACHED"
-	PasswordGuessable  Code = "PASSWORD_GUESSABLE"
-	Blocked            Code = "BLOCKED"
-	Unauthenticated    Code = "UNAUTHENTICATED"
-	Unavailable        Code = "UNAVAILABLE"
+	InvalidRequest       Code = "INVALID_REQUEST"
+	InvalidCredentials   Code = "INVALID_CREDENTIALS"
+	RateLimited          Code = "RATE_LIMITED"
+	AccountLocked        Code = "ACCOUNT_LOCKED"
+	InvalidToken         Code = "INVALID_TOKEN"
+	SignUpDisabled       Code = "SIGN_UP_DISABLED"
+	PasswordTooShort     Code = "PASSWORD_TOO_SHORT"
+	PasswordBreached     Code = "PASSWORD_BREACHED"
+	PasswordGuessable    Code = "PASSWORD_GUESSABLE"
+	SecondFactorRequired Code = "SECOND_FACTOR_REQUIRED"
+	InvalidCode          Code = "INVALID_CODE"
+	CodeLocked           Code = "CODE_LOCKED"
+	InvalidPIN           Code = "INVALID_PIN"
+	PINLocked            Code = "PIN_LOCKED"
+	InvalidPasskey       Code = "INVALID_PASSKEY"
+	NotFound             Code = "NOT_FOUND"
+	Conflict             Code = "CONFLICT"
+	Blocked              Code = "BLOCKED"
+	Unauthenticated      Code = "UNAUTHENTICATED"
+	Unavailable          Code = "UNAVAILABLE"
 )
 
 // Refusal is a no that the client may be told.
@@ -30,6 +38,9 @@ type Refusal struct {
 	// RetryAfter is in seconds, and 0 if waiting will not help or must not be revealed.
 	RetryAfter  int
 	LockedUntil time.Time
+	// PendingToken and Methods come with SecondFactorRequired.
+	PendingToken string
+	Methods      []string
 }
 
 func (r *Refusal) Error() string { return string(r.Code) + ": " + r.Detail }

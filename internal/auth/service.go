@@ -16,6 +16,7 @@ import (
 	"github.com/pglatch/pglatch/internal/admission"
 	"github.com/pglatch/pglatch/internal/floor"
 	"github.com/pglatch/pglatch/internal/keyring"
+	"github.com/pglatch/pglatch/internal/passkey"
 	"github.com/pglatch/pglatch/internal/token"
 )
 
@@ -28,6 +29,10 @@ type Service struct {
 	Floor     *floor.Floor
 	Log       *slog.Logger
 	Passwords PasswordRules
+	// Passkeys is nil where the origin cannot have them.
+	Passkeys *passkey.Party
+	// Name is what an authenticator app calls this service.
+	Name string
 
 	SignUpDisabled bool
 }

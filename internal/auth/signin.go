@@ -19,17 +19,31 @@ func (s *Service) SignIn(ctx context.Context, visit *Visit, email, password stri
 		}
 		signIn, err = s.DB.SignInWithPassword(ctx, db.SignInWithPasswordParams{
 			Attempt: attempt, BreachChecked: checked, ClientIP: visit.Address, UserAgent: visit.UserAgent,
-			PresentedSession: visit.SessionCookie, DeviceTokens: parseDevices(visit.DeviceCookie).tokens(),
+			PresentedSession: visit.SessionCookie, DeviceTokens: visit.deviceTokens(),
 		})
-		if err == nil && signIn.SessionID == nil {
-			return NotAvailable()
+		if err != nil {
+			return err
 		}
-		return err
+		return unfinished(signIn)
 	}))
 	if err != nil {
 		return token.Access{}, err
 	}
 	return s.admit(visit, signIn)
+}
+
+// unfinished returns why a right password has not earned a session, or nil if it has.
+func unfinished(signIn db.SignIn) error {
+	switch {
+	case signIn.PendingToken != nil:
+		return &Refusal{
+			Code: SecondFactorRequired, Detail: "Take the second step to go on.",
+			PendingToken: *signIn.PendingToken, Methods: signIn.SecondSteps,
+		}
+	case signIn.SessionID == nil:
+		return NotAvailable()
+	}
+	return nil
 }
 
 // admit hands the browser what a sign-in earned.

@@ -34,7 +34,8 @@ type trial struct {
 	secret, email string
 	// field is the input that held the secret.
 	field string
-	line  admission.Request
+	// line is where it queues for a hash slot. A secret that needs no hash has none.
+	line *admission.Request
 
 	claim func(context.Context) (db.Claim, error)
 	// compare runs only on a granted claim. It returns nil if the secret is right.
@@ -57,10 +58,13 @@ type trial struct {
 // try takes a secret through claim, compare and clear.
 func (s *Service) try(ctx context.Context, visit *Visit, t trial) error {
 	// Before the claim, so that overload costs nobody an attempt.
-	ticket, err := s.Admission.Enter(ctx, t.line)
-	if err != nil {
-		s.logAttempt(visit, t, "overloaded")
-		return overloaded()
+	var ticket *admission.Ticket
+	if t.line != nil {
+		var err error
+		if ticket, err = s.Admission.Enter(ctx, *t.line); err != nil {
+			s.logAttempt(visit, t, "overloaded")
+			return overloaded()
+		}
 	}
 	defer ticket.Leave()
 	started := time.Now()

@@ -27,19 +27,22 @@ const (
 // Edge holds what all routes share.
 type Edge struct {
 	origin      *url.URL
+	allowed     []string
 	addresses   clientip.Resolver
 	crossOrigin *http.CrossOriginProtection
 	log         *slog.Logger
 }
 
-// New returns the edge of a server that browsers reach at origin.
-func New(origin *url.URL, addresses clientip.Resolver, log *slog.Logger) (*Edge, error) {
+// New returns the edge of a server that browsers reach at origin, and that the allowed origins may also call.
+func New(origin *url.URL, allowed []string, addresses clientip.Resolver, log *slog.Logger) (*Edge, error) {
 	crossOrigin := http.NewCrossOriginProtection()
 	// Behind a proxy, Host need not match the Origin of the server's own pages.
-	if err := crossOrigin.AddTrustedOrigin(origin.String()); err != nil {
-		return nil, err
+	for _, trusted := range append([]string{origin.String()}, allowed...) {
+		if err := crossOrigin.AddTrustedOrigin(trusted); err != nil {
+			return nil, err
+		}
 	}
-	return &Edge{origin: origin, addresses: addresses, crossOrigin: crossOrigin, log: log}, nil
+	return &Edge{origin: origin, allowed: allowed, addresses: addresses, crossOrigin: crossOrigin, log: log}, nil
 }
 
 // Request is an HTTP request that has passed the edge.

@@ -39,7 +39,7 @@ func parseKinds() map[string]*template.Template {
 	parsed := map[string]*template.Template{}
 	for _, file := range files {
 		kind := strings.TrimSuffix(path.Base(file), ".txt")
-		parsed[kind] = template.Must(template.New(kind).Funcs(template.FuncMap{"when": inWords}).ParseFS(templates, file))
+		parsed[kind] = template.Must(template.New(kind).Funcs(template.FuncMap{"when": inWords}).ParseFS(templates, "templates/closing.txt", file))
 	}
 	return parsed
 }

@@ -16,6 +16,7 @@ import (
 type Config struct {
 	Listen         string        `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen. Unset: 127.0.0.1:8080."`
 	PublicURL      string        `name:"public-url" placeholder:"URL" help:"The origin that browsers use, such as https://login.example.com. Unset: http://localhost:PORT, on loopback only."`
+	AllowedOrigins []string      `placeholder:"ORIGIN" help:"Other origins that sign-in may return to, and whose pages may call the JSON routes. Unset: none."`
 	TrustedProxies []string      `placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed. Unset: none."`
 	ResponseFloor  time.Duration `placeholder:"DURATION" help:"The least time that a failed sign-in takes. It is raised to outlast the slowest hash stored. Unset: measured at start."`
 	BreachSource   string        `placeholder:"SOURCE" help:"A range API's base URL, a corpus file or folder, or off. Unset: Have I Been Pwned, or a sample with --dev."`
@@ -71,10 +72,22 @@ func (c *Config) origin(listening *net.TCPAddr) (*url.URL, error) {
 	return &url.URL{Scheme: "http", Host: fmt.Sprintf("localhost:%d", listening.Port)}, nil
 }
 
+func (c *Config) allowedOrigins() ([]string, error) {
+	var origins []string
+	for _, text := range c.AllowedOrigins {
+		origin, err := parseOrigin("each of --allowed-origins", text)
+		if err != nil {
+			return nil, err
+		}
+		origins = append(origins, origin.String())
+	}
+	return origins, nil
+}
+
 // parseOrigin returns an origin as browsers write it: lower case, with no default port.
 func parseOrigin(flag, text string) (*url.URL, error) {
 	parsed, err := url.Parse(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(text)), "/"))
-	if err != nil || parsed.Hostname() == "" || (parsed.Scheme != "https" && parsed.Scheme != "http") ||
+	if err != nil || parsed.Hostname() == "" || strings.ContainsAny(parsed.Host, "*;,'") || (parsed.Scheme != "https" && parsed.Scheme != "http") ||
 		parsed.String() != parsed.Scheme+"://"+parsed.Host {
 		return nil, fmt.Errorf("%s must be an origin with no path, such as https://login.example.com", flag)
 	}

@@ -36,6 +36,9 @@ func (s *Server) startJobs(ctx context.Context, jobs *sync.WaitGroup) {
 	}
 	every(time.Minute, "prune", s.prune)
 	every(2*time.Second, "response floor", s.coverStoredHashes)
+	if len(s.auth.Keys.RetiredKeyIDs()) > 0 {
+		every(5*time.Minute, "reseal", s.reseal)
+	}
 	if s.outbox != nil {
 		every(500*time.Millisecond, "mail", s.outbox.Dispatch)
 	}
@@ -45,6 +48,14 @@ func (s *Server) prune(ctx context.Context) error {
 	removed, err := database.Prune(ctx, s.auth.DB)
 	if removed > 0 {
 		s.log.Info("pruned", "rows", removed)
+	}
+	return err
+}
+
+func (s *Server) reseal(ctx context.Context) error {
+	count, err := s.auth.Reseal(ctx)
+	if err == nil {
+		s.log.Info("every factor is encrypted under the first secret", "resealed", count)
 	}
 	return err
 }

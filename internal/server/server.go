@@ -26,6 +26,7 @@ import (
 	"github.com/pglatch/pglatch/internal/keyring"
 	"github.com/pglatch/pglatch/internal/mail"
 	"github.com/pglatch/pglatch/internal/outbox"
+	"github.com/pglatch/pglatch/internal/passkey"
 	"github.com/pglatch/pglatch/internal/password"
 	"github.com/pglatch/pglatch/internal/schema"
 	"github.com/pglatch/pglatch/internal/token"
@@ -66,6 +67,10 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
+	allowed, err := config.allowedOrigins()
+	if err != nil {
+		return err
+	}
 	if err := config.checkFloor(); err != nil {
 		return err
 	}
@@ -96,11 +101,14 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	}
 
 	s.auth = &auth.Service{
-		DB: db.New(s.pool), Keys: keys, Tokens: tokens, Log: s.log,
+		DB: db.New(s.pool), Keys: keys, Tokens: tokens, Log: s.log, Name: s.Origin.Hostname(),
 		Admission:      admission.New(admission.Options{}),
 		Floor:          floor.New(config.ResponseFloor, password.Measure),
 		Passwords:      auth.PasswordRules{Breaches: s.breaches, ServiceNames: []string{s.Origin.Hostname(), s.Origin.Host, s.Origin.String()}},
 		SignUpDisabled: config.DisableSignUp,
+	}
+	if s.auth.Passkeys, err = passkey.New(s.Origin); err != nil {
+		s.log.Warn("passkeys are off", "error", err)
 	}
 	if mailer != nil {
 		s.outbox = outbox.New(outbox.Options{DB: s.auth.DB, Mailer: mailer, Keys: keys, Origin: s.Origin, Log: s.log, Links: config.Links})
@@ -109,7 +117,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 		return fmt.Errorf("%w; the database user needs: GRANT latch_server TO that_user", err)
 	}
 
-	front, err := edge.New(s.Origin, clientip.New(proxies), s.log)
+	front, err := edge.New(s.Origin, allowed, clientip.New(proxies), s.log)
 	if err != nil {
 		return err
 	}

@@ -14,10 +14,10 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/pglatch/pglatch/internal/breach"
 	"github.com/pglatch/pglatch/internal/password"
 	"github.com/pglatch/pglatch/internal/pgtest"
 	"github.com/pglatch/pglatch/internal/server"
-	"github.com/pglatch/pglatch/internal/breach"
 )
 
 // Secret is the LATCH_SECRET of every server that is given no other.

@@ -97,10 +97,11 @@ GRANT INSERT, UPDATE, DELETE ON latch.policies TO latch_admin;
 INSERT INTO latch.policies (name) VALUES ('login');
 INSERT INTO latch.policies (name, delays, max_devices, message)
 VALUES ('mail', '{0,0,1 hour}', 0, 'If mail can be sent to that address, it is on its way.');
-INSERT INTO latch.policies (name, delays, reveals_wait, max_failures, max_devices, message) VALUES
-  ('pin',      '{0,0,15 min}',     true, NULL, 0, 'Invalid PIN. After {attempts}, the PIN is paused for {pause}.'),
-  ('totp',     '{0,0,0,0,15 min}', true, 100,  0, 'Invalid code. After {attempts}, codes are paused for {pause}.'),
-  ('recovery', '{0,0,0,0,15 min}', true, NULL, 0, 'Invalid code. After {attempts}, recovery codes are paused for {pause}.');
+-- Only someone who has already proved a secret can try these, so the account's own pause is the only limit.
+INSERT INTO latch.policies (name, delays, max_failures, message, reveals_wait, max_devices, pair_limit, address_limit) VALUES
+  ('pin',      '{0,0,15 min}',     NULL, 'Invalid PIN. After {attempts}, the PIN is paused for {pause}.',          true, 0, NULL, NULL),
+  ('totp',     '{0,0,0,0,15 min}', 100,  'Invalid code. After {attempts}, codes are paused for {pause}.',          true, 0, NULL, NULL),
+  ('recovery', '{0,0,0,0,15 min}', NULL, 'Invalid code. After {attempts}, recovery codes are paused for {pause}.', true, 0, NULL, NULL);
 
 -- The tables that every claim writes have no foreign key: each would share-lock the one policy row.
 -- Nor do the counters have a second index, so that their updates stay HOT.

@@ -1132,6 +1132,66 @@ COMMENT ON FUNCTION latch.accept_password(uuid) IS
 REVOKE ALL ON FUNCTION latch.accept_password(uuid) FROM PUBLIC;
 -- +goose StatementEnd
 
+-- sql/functions/accounts/accept_pin.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.accept_pin(session_id uuid, attempt uuid, sealed_pepper bytea, new_hash text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.account_of_factor(attempt, 'pin', (SELECT s.account_id FROM latch.find_session(NULL, accept_pin.session_id) s));
+BEGIN
+  IF v_account.id IS NULL THEN
+    RETURN false;
+  END IF;
+  PERFORM latch.clear_login_attempt(attempt);
+
+  UPDATE latch.factors f SET sealed = sealed_pepper, pin_hash = new_hash, created_at = DEFAULT
+  WHERE f.account_id = v_account.id AND f.kind = 'pin' AND new_hash IS NOT NULL;
+  IF FOUND THEN
+    -- Withdraws any attempt that is still comparing the old PIN.
+    PERFORM latch.reset_login(v_account.id::text, 'pin');
+    PERFORM latch.tell_owner(v_account, 'pin_set');
+  END IF;
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.accept_pin(uuid, uuid, bytea, text) IS
+  'Call when the PIN was right: clears the attempt and, given a new pepper and hash, changes the PIN. False means the attempt has failed.';
+REVOKE ALL ON FUNCTION latch.accept_pin(uuid, uuid, bytea, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.accept_pin(uuid, uuid, bytea, text) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/account_of_factor.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.account_of_factor(attempt uuid, policy_name text, account uuid)
+RETURNS latch.accounts
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_account latch.accounts;
+BEGIN
+  SELECT * INTO v_account FROM latch.accounts a WHERE a.id = account AND a.disabled_at IS NULL FOR NO KEY UPDATE;
+  -- Locked, so that the caller's clear_login_attempt cannot fail after it has spent a code.
+  PERFORM FROM latch.attempt_log t
+  WHERE t.id = attempt AND t.policy = policy_name AND t.login = v_account.id::text AND latch.is_open(t)
+  FOR UPDATE;
+  IF NOT FOUND THEN
+    RETURN NULL;
+  END IF;
+  RETURN v_account;
+END
+$$;
+
+COMMENT ON FUNCTION latch.account_of_factor(uuid, text, uuid) IS
+  'Private. Locks and returns an enabled account, if this open attempt was claimed for it under this policy. Null otherwise.';
+REVOKE ALL ON FUNCTION latch.account_of_factor(uuid, text, uuid) FROM PUBLIC;
+-- +goose StatementEnd
+
 -- sql/functions/accounts/account_of_password.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.account_of_password(attempt uuid)
@@ -1153,6 +1213,28 @@ $$;
 COMMENT ON FUNCTION latch.account_of_password(uuid) IS
   'Private. Locks and returns the enabled account whose password hash this attempt has read, or null.';
 REVOKE ALL ON FUNCTION latch.account_of_password(uuid) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/account_of_pending.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.account_of_pending(attempt uuid, step text, pending_token text)
+RETURNS latch.accounts
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_account latch.accounts := latch.account_of_factor(attempt, step, (SELECT p.account_id FROM latch.find_pending(pending_token) p));
+BEGIN
+  -- Read again under the lock: another request may have just spent the token.
+  IF NOT EXISTS (SELECT FROM latch.find_pending(pending_token) p WHERE step = ANY (p.second_steps)) THEN
+    RETURN NULL;
+  END IF;
+  RETURN v_account;
+END
+$$;
+
+COMMENT ON FUNCTION latch.account_of_pending(uuid, text, text) IS
+  'Private. Locks and returns the account of a pending token, if it may take this step and the attempt is its own. Null otherwise.';
+REVOKE ALL ON FUNCTION latch.account_of_pending(uuid, text, text) FROM PUBLIC;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/add_account.sql
@@ -1185,6 +1267,115 @@ COMMENT ON FUNCTION latch.add_account(text, text, text) IS
   'Makes an account. Error 22023 if the email is not one; 23505 if any spelling of it is taken.';
 REVOKE ALL ON FUNCTION latch.add_account(text, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.add_account(text, text, text) TO latch_server, latch_admin;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/add_passkey.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.add_passkey(
+  session_id uuid, challenge text, credential_id bytea, public_key bytea, sign_count bigint,
+  backup_eligible boolean, backed_up boolean, transports text[], name text)
+RETURNS SETOF latch.passkeys
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts;
+BEGIN
+  SELECT a.* INTO v_account FROM latch.find_session(NULL, add_passkey.session_id) s JOIN latch.accounts a ON a.id = s.account_id
+  FOR NO KEY UPDATE OF a;
+  DELETE FROM latch.challenges c
+  WHERE c.token_hash = latch.token_hash(challenge) AND c.session_id = add_passkey.session_id AND c.taken AND v_account.id IS NOT NULL;
+  IF NOT FOUND OR (SELECT count(*) FROM latch.passkeys k WHERE k.account_id = v_account.id) >= 20 THEN
+    RETURN;
+  END IF;
+
+  RETURN QUERY
+  INSERT INTO latch.passkeys (id, account_id, public_key, sign_count, backup_eligible, backed_up, transports, name)
+  VALUES (credential_id, v_account.id, add_passkey.public_key, add_passkey.sign_count, add_passkey.backup_eligible,
+          add_passkey.backed_up, add_passkey.transports, coalesce(nullif(left(btrim(add_passkey.name), 60), ''), 'Passkey'))
+  ON CONFLICT DO NOTHING
+  RETURNING *;
+  IF FOUND THEN
+    PERFORM latch.tell_owner(v_account, 'passkey_added');
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, text[], text) IS
+  'Call when a registration has verified against a taken challenge. No row if the challenge is gone, the passkey is known, or the account has 20.';
+REVOKE ALL ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, text[], text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, text[], text) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/await_second_step.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.await_second_step(account latch.accounts)
+RETURNS latch.sign_in_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_result latch.sign_in_result;
+BEGIN
+  v_result.account_id := account.id;
+  v_result.email := account.email;
+  v_result.second_steps := latch.second_steps(account);
+  v_result.pending_token := latch.new_token();
+  INSERT INTO latch.pending_sign_ins (token_hash, account_id, expires_at)
+  VALUES (latch.token_hash(v_result.pending_token), account.id, clock_timestamp() + interval '5 minutes');
+  RETURN v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch.await_second_step(latch.accounts) IS
+  'Private. Issues a pending token, good for 5 minutes and one success.';
+REVOKE ALL ON FUNCTION latch.await_second_step(latch.accounts) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/begin_passkey.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.begin_passkey(session_id uuid, challenge text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  PERFORM latch.spend_owner_proof(session_id);
+  DELETE FROM latch.challenges c WHERE c.session_id = begin_passkey.session_id;
+  INSERT INTO latch.challenges (token_hash, session_id) VALUES (latch.token_hash(challenge), begin_passkey.session_id);
+END
+$$;
+
+COMMENT ON FUNCTION latch.begin_passkey(uuid, text) IS
+  'Call after prove_owner: stores the challenge with which this session may register a passkey, in place of its last.';
+REVOKE ALL ON FUNCTION latch.begin_passkey(uuid, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.begin_passkey(uuid, text) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/begin_totp.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.begin_totp(session_id uuid, sealed_secret bytea)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  PERFORM latch.spend_owner_proof(session_id);
+  INSERT INTO latch.totp_enrolments (session_id, sealed, expires_at)
+  VALUES (begin_totp.session_id, sealed_secret, clock_timestamp() + interval '15 minutes')
+  ON CONFLICT ON CONSTRAINT totp_enrolments_pkey DO UPDATE SET sealed = excluded.sealed, expires_at = excluded.expires_at;
+END
+$$;
+
+COMMENT ON FUNCTION latch.begin_totp(uuid, bytea) IS
+  'Call after prove_owner: keeps a new TOTP secret for 15 minutes, for this session to confirm. Any confirmed one stays in force until then.';
+REVOKE ALL ON FUNCTION latch.begin_totp(uuid, bytea) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.begin_totp(uuid, bytea) TO latch_server;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/change_password.sql
@@ -1238,6 +1429,28 @@ REVOKE ALL ON FUNCTION latch.claim_password_attempt(text, inet, text[]) FROM PUB
 GRANT EXECUTE ON FUNCTION latch.claim_password_attempt(text, inet, text[]) TO latch_server;
 -- +goose StatementEnd
 
+-- sql/functions/accounts/claimed_factor.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.claimed_factor(attempt uuid, factor text)
+RETURNS SETOF latch.factor_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account uuid := latch.spend_read(attempt, factor)::uuid;
+BEGIN
+  RETURN QUERY SELECT f.sealed, f.pin_hash FROM latch.factors f WHERE f.account_id = v_account AND f.kind = factor;
+END
+$$;
+
+COMMENT ON FUNCTION latch.claimed_factor(uuid, text) IS
+  'The stored totp or pin secret for a granted, committed attempt under the policy of that name, once. No row otherwise.';
+REVOKE ALL ON FUNCTION latch.claimed_factor(uuid, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.claimed_factor(uuid, text) TO latch_server;
+-- +goose StatementEnd
+
 -- sql/functions/accounts/claimed_password_hash.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.claimed_password_hash(attempt uuid)
@@ -1289,6 +1502,43 @@ COMMENT ON FUNCTION latch.confirm_lock(uuid) IS
   'Call when the attempt that latched has failed: the notice of its lock need wait no longer.';
 REVOKE ALL ON FUNCTION latch.confirm_lock(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.confirm_lock(uuid) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/confirm_totp.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.confirm_totp(session_id uuid, attempt uuid, compared bytea, step bigint, code_hashes bytea[])
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.account_of_factor(attempt, 'totp', (SELECT s.account_id FROM latch.find_session(NULL, confirm_totp.session_id) s));
+BEGIN
+  IF v_account.id IS NULL OR NOT EXISTS (SELECT FROM latch.find_totp_enrolment(session_id) e WHERE e.sealed = compared) THEN
+    RETURN false;
+  END IF;
+  PERFORM latch.clear_login_attempt(attempt);
+
+  -- The enrolment code spends its step like any other.
+  INSERT INTO latch.factors (account_id, kind, sealed, last_step) VALUES (v_account.id, 'totp', compared, step)
+  ON CONFLICT ON CONSTRAINT factors_pkey DO UPDATE SET sealed = excluded.sealed, last_step = excluded.last_step, created_at = DEFAULT;
+  PERFORM latch.store_recovery_codes(v_account.id, code_hashes);
+
+  -- Every session's, or one begun before there was a second step could replace this one without taking it.
+  DELETE FROM latch.totp_enrolments e USING latch.sessions s WHERE s.id = e.session_id AND s.account_id = v_account.id;
+  DELETE FROM latch.challenges c USING latch.sessions s WHERE s.id = c.session_id AND s.account_id = v_account.id;
+  UPDATE latch.sessions s SET second_step_at = clock_timestamp() WHERE s.id = session_id AND NOT v_account.passkey_required;
+  PERFORM latch.tell_owner(v_account, 'totp_added');
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.confirm_totp(uuid, uuid, bytea, bigint, bytea[]) IS
+  'Call when a code matched the enrolment at this time step: turns TOTP on, with new recovery codes. False means the attempt has failed.';
+REVOKE ALL ON FUNCTION latch.confirm_totp(uuid, uuid, bytea, bigint, bytea[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.confirm_totp(uuid, uuid, bytea, bigint, bytea[]) TO latch_server;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/create_account.sql
@@ -1363,6 +1613,49 @@ REVOKE ALL ON FUNCTION latch.find_link(uuid, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.find_link(uuid, text[]) TO latch_server;
 -- +goose StatementEnd
 
+-- sql/functions/accounts/find_passkey.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.find_passkey(credential_id bytea)
+RETURNS SETOF latch.passkeys
+LANGUAGE plpgsql STABLE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY SELECT * FROM latch.passkeys k WHERE k.id = credential_id;
+END
+$$;
+
+COMMENT ON FUNCTION latch.find_passkey(bytea) IS
+  'The passkey with this credential id.';
+REVOKE ALL ON FUNCTION latch.find_passkey(bytea) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.find_passkey(bytea) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/find_pending.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.find_pending(pending_token text)
+RETURNS SETOF latch.pending_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY
+  SELECT a.id, a.email, latch.second_steps(a)
+  FROM latch.pending_sign_ins p JOIN latch.accounts a ON a.id = p.account_id
+  WHERE p.token_hash = latch.token_hash(pending_token) AND p.expires_at > clock_timestamp() AND a.disabled_at IS NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch.find_pending(text) IS
+  'Whose live pending token this is, and the steps that can complete it. No row otherwise.';
+REVOKE ALL ON FUNCTION latch.find_pending(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.find_pending(text) TO latch_server;
+-- +goose StatementEnd
+
 -- sql/functions/accounts/find_session.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.find_session(session_token text, session_id uuid)
@@ -1385,6 +1678,27 @@ COMMENT ON FUNCTION latch.find_session(text, uuid) IS
   'The live session with this cookie token, or with this id from a verified access token. No row if it has ended.';
 REVOKE ALL ON FUNCTION latch.find_session(text, uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.find_session(text, uuid) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/find_totp_enrolment.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.find_totp_enrolment(session_id uuid)
+RETURNS SETOF latch.factor_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY SELECT e.sealed, NULL::text FROM latch.totp_enrolments e
+  WHERE e.session_id = find_totp_enrolment.session_id AND e.expires_at > clock_timestamp();
+END
+$$;
+
+COMMENT ON FUNCTION latch.find_totp_enrolment(uuid) IS
+  'The secret that this session was given and has yet to confirm. No row if there is none.';
+REVOKE ALL ON FUNCTION latch.find_totp_enrolment(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.find_totp_enrolment(uuid) TO latch_server;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/finish_mail.sql
@@ -1491,6 +1805,72 @@ REVOKE ALL ON FUNCTION latch.lease_mail() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.lease_mail() TO latch_server;
 -- +goose StatementEnd
 
+-- sql/functions/accounts/list_factors.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.list_factors(account uuid)
+RETURNS SETOF latch.factors_result
+LANGUAGE plpgsql STABLE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY
+  SELECT EXISTS (SELECT FROM latch.factors f WHERE f.account_id = a.id AND f.kind = 'totp'),
+         EXISTS (SELECT FROM latch.factors f WHERE f.account_id = a.id AND f.kind = 'pin'),
+         a.passkey_required,
+         (SELECT count(*)::integer FROM latch.recovery_codes r WHERE r.account_id = a.id)
+  FROM latch.accounts a WHERE a.id = account;
+END
+$$;
+
+COMMENT ON FUNCTION latch.list_factors(uuid) IS
+  'What an account has besides its password and passkeys.';
+REVOKE ALL ON FUNCTION latch.list_factors(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.list_factors(uuid) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/list_passkeys.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.list_passkeys(account uuid)
+RETURNS SETOF latch.passkeys
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY SELECT * FROM latch.passkeys k WHERE k.account_id = account ORDER BY k.created_at;
+END
+$$;
+
+COMMENT ON FUNCTION latch.list_passkeys(uuid) IS
+  'The passkeys of an account, oldest first.';
+REVOKE ALL ON FUNCTION latch.list_passkeys(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.list_passkeys(uuid) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/list_sessions.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.list_sessions(account uuid)
+RETURNS SETOF latch.listed_session_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY SELECT s.id, s.created_at, s.methods, s.client_ip, s.user_agent FROM latch.sessions s
+  WHERE s.account_id = account AND s.expires_at > now() ORDER BY s.created_at DESC LIMIT 100;
+END
+$$;
+
+COMMENT ON FUNCTION latch.list_sessions(uuid) IS
+  'The newest 100 live sessions of an account.';
+REVOKE ALL ON FUNCTION latch.list_sessions(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.list_sessions(uuid) TO latch_server;
+-- +goose StatementEnd
+
 -- sql/functions/accounts/login_for.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.login_for(email text)
@@ -1528,9 +1908,10 @@ BEGIN
   v_result.session_token := latch.new_token();
 
   DELETE FROM latch.sessions s WHERE s.token_hash = latch.token_hash(presented_session);
-  INSERT INTO latch.sessions AS s (account_id, token_hash, expires_at, methods, client_ip, user_agent)
+  INSERT INTO latch.sessions AS s (account_id, token_hash, expires_at, methods, client_ip, user_agent, second_step_at)
   VALUES (account.id, latch.token_hash(v_result.session_token), now() + interval '30 days',
-          open_session.methods, open_session.client_ip, left(coalesce(open_session.user_agent, ''), 300))
+          open_session.methods, open_session.client_ip, left(coalesce(open_session.user_agent, ''), 300),
+          CASE WHEN 'mfa' = ANY (open_session.methods) THEN clock_timestamp() END)
   RETURNING s.id, s.expires_at INTO v_result.session_id, v_result.session_expires_at;
   RETURN v_result;
 END
@@ -1539,6 +1920,23 @@ $$;
 COMMENT ON FUNCTION latch.open_session(latch.accounts, text[], inet, text, text, text[]) IS
   'Private. Completes a sign-in: a new session in place of the one presented, and a known device.';
 REVOKE ALL ON FUNCTION latch.open_session(latch.accounts, text[], inet, text, text, text[]) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/owes_second_step.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.owes_second_step(account latch.accounts, session_id uuid, grace interval)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  RETURN latch.second_steps(account) <> '{}' AND NOT EXISTS (
+    SELECT FROM latch.sessions s WHERE s.id = session_id AND s.second_step_at > clock_timestamp() - interval '5 minutes' - grace);
+END
+$$;
+
+COMMENT ON FUNCTION latch.owes_second_step(latch.accounts, uuid, interval) IS
+  'Private. Whether the account has a second step that this session has not taken in the last 5 minutes.';
+REVOKE ALL ON FUNCTION latch.owes_second_step(latch.accounts, uuid, interval) FROM PUBLIC;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/pick_device.sql
@@ -1557,6 +1955,45 @@ $$;
 COMMENT ON FUNCTION latch.pick_device(text, text[]) IS
   'Private. Which of the tokens in a shared browser is valid for this email, if any.';
 REVOKE ALL ON FUNCTION latch.pick_device(text, text[]) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/prove_owner.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.prove_owner(session_id uuid, attempt uuid, breach_checked boolean)
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts;
+  v_result latch.sign_in_result;
+BEGIN
+  IF NOT latch.prove_password(session_id, attempt) THEN
+    RETURN;
+  END IF;
+  SELECT a.* INTO v_account FROM latch.sessions s JOIN latch.accounts a ON a.id = s.account_id WHERE s.id = session_id;
+
+  v_result.account_id := v_account.id;
+  v_result.email := v_account.email;
+  IF latch.owes_second_step(v_account, session_id, '0') THEN
+    v_result := latch.await_second_step(v_account);
+  ELSIF breach_checked OR latch.second_steps(v_account) <> '{}' THEN
+    v_result.session_id := session_id;
+  END IF;
+
+  IF v_result.session_id IS NULL THEN
+    UPDATE latch.sessions s SET proved_at = NULL WHERE s.id = session_id;
+  END IF;
+  RETURN NEXT v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch.prove_owner(uuid, uuid, boolean) IS
+  'prove_password for a change of factors or sessions. The row has a pending token if the second step must be taken again, the session if the change may go ahead, and neither if it needs the breach check. No row means the attempt has failed.';
+REVOKE ALL ON FUNCTION latch.prove_owner(uuid, uuid, boolean) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.prove_owner(uuid, uuid, boolean) TO latch_server;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/prove_password.sql
@@ -1599,13 +2036,23 @@ BEGIN
   WITH sessions AS (
     DELETE FROM latch.sessions WHERE id = ANY (ARRAY(
       SELECT id FROM latch.sessions WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
+  ), pending AS (
+    DELETE FROM latch.pending_sign_ins WHERE token_hash = ANY (ARRAY(
+      SELECT token_hash FROM latch.pending_sign_ins WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
+  ), challenges AS (
+    DELETE FROM latch.challenges WHERE token_hash = ANY (ARRAY(
+      SELECT token_hash FROM latch.challenges WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
+  ), enrolments AS (
+    DELETE FROM latch.totp_enrolments WHERE session_id = ANY (ARRAY(
+      SELECT session_id FROM latch.totp_enrolments WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
   ), mail AS (
     -- A week is longer than any link or quiet time, and long enough to look into a dead mail.
     DELETE FROM latch.mail WHERE id = ANY (ARRAY(
       SELECT id FROM latch.mail WHERE state <> 'queued' AND due_at <= now() - interval '7 days'
       LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
   )
-  SELECT count(*) INTO v_removed FROM (TABLE sessions UNION ALL TABLE mail) removed;
+  SELECT count(*) INTO v_removed
+  FROM (TABLE sessions UNION ALL TABLE pending UNION ALL TABLE challenges UNION ALL TABLE enrolments UNION ALL TABLE mail) removed;
   RETURN v_removed;
 END
 $$;
@@ -1704,6 +2151,91 @@ REVOKE ALL ON FUNCTION latch.rehash_password(uuid, text, text, text) FROM PUBLIC
 GRANT EXECUTE ON FUNCTION latch.rehash_password(uuid, text, text, text) TO latch_server;
 -- +goose StatementEnd
 
+-- sql/functions/accounts/remove_factor.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.remove_factor(session_id uuid, factor text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.spend_owner_proof(session_id);
+BEGIN
+  DELETE FROM latch.factors f WHERE f.account_id = v_account.id AND f.kind = factor;
+  IF NOT FOUND THEN
+    RETURN false;
+  END IF;
+  PERFORM latch.reset_login(v_account.id::text, factor);
+  PERFORM latch.settle_factors(v_account.id);
+  PERFORM latch.tell_owner(v_account, factor || '_removed');
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.remove_factor(uuid, text) IS
+  'Call after prove_owner: removes the totp or pin factor, and its lock. False if there was none.';
+REVOKE ALL ON FUNCTION latch.remove_factor(uuid, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.remove_factor(uuid, text) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/remove_passkey.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.remove_passkey(session_id uuid, credential_id bytea)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.spend_owner_proof(session_id);
+BEGIN
+  DELETE FROM latch.passkeys k WHERE k.id = credential_id AND k.account_id = v_account.id;
+  IF NOT FOUND THEN
+    RETURN false;
+  END IF;
+  PERFORM latch.settle_factors(v_account.id);
+  PERFORM latch.tell_owner(v_account, 'passkey_removed');
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.remove_passkey(uuid, bytea) IS
+  'Call after prove_owner: removes a passkey of the account. False if it has no such passkey.';
+REVOKE ALL ON FUNCTION latch.remove_passkey(uuid, bytea) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.remove_passkey(uuid, bytea) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/remove_sessions.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.remove_sessions(session_id uuid, only_session uuid)
+RETURNS integer
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.spend_owner_proof(session_id);
+  v_count integer;
+BEGIN
+  DELETE FROM latch.sessions s WHERE s.account_id = v_account.id AND coalesce(s.id = only_session, s.id <> session_id);
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  IF v_count > 0 THEN
+    PERFORM latch.tell_owner(v_account, 'sessions_ended');
+  END IF;
+  RETURN v_count;
+END
+$$;
+
+COMMENT ON FUNCTION latch.remove_sessions(uuid, uuid) IS
+  'Call after prove_owner: ends one session of the account or, given null, all but this one. Returns how many.';
+REVOKE ALL ON FUNCTION latch.remove_sessions(uuid, uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.remove_sessions(uuid, uuid) TO latch_server;
+-- +goose StatementEnd
+
 -- sql/functions/accounts/replace_password.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.replace_password(account latch.accounts, new_hash text, new_kind text, kept_session uuid)
@@ -1713,13 +2245,40 @@ AS $$
 BEGIN
   UPDATE latch.accounts a SET password_hash = new_hash, hash_kind = new_kind WHERE a.id = account.id;
   PERFORM latch.revoke_access(account, kept_session);
-  PERFORM latch.queue_mail('password_changed', account.email, account.id, NULL, NULL);
+  PERFORM latch.tell_owner(account, 'password_changed');
 END
 $$;
 
 COMMENT ON FUNCTION latch.replace_password(latch.accounts, text, text, uuid) IS
   'Private. Stores a new password for a locked account, ends what the old one earned, and tells the owner.';
 REVOKE ALL ON FUNCTION latch.replace_password(latch.accounts, text, text, uuid) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/replace_recovery_codes.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.replace_recovery_codes(session_id uuid, code_hashes bytea[])
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.spend_owner_proof(session_id);
+BEGIN
+  IF latch.second_steps(v_account) = '{}' THEN
+    RETURN false;
+  END IF;
+  PERFORM latch.store_recovery_codes(v_account.id, code_hashes);
+  PERFORM latch.tell_owner(v_account, 'recovery_codes_replaced');
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.replace_recovery_codes(uuid, bytea[]) IS
+  'Call after prove_owner: replaces the recovery codes. False if the account has no second step to recover from.';
+REVOKE ALL ON FUNCTION latch.replace_recovery_codes(uuid, bytea[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.replace_recovery_codes(uuid, bytea[]) TO latch_server;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/report_breached_password.sql
@@ -1744,6 +2303,55 @@ COMMENT ON FUNCTION latch.report_breached_password(uuid) IS
   'Call when the password was right but is in a breach: clears nothing, and mails a reset link, once an hour at most.';
 REVOKE ALL ON FUNCTION latch.report_breached_password(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.report_breached_password(uuid) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/request_challenge.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.request_challenge(challenge text, client_ip inet, device_tokens text[])
+RETURNS SETOF latch.claim_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch.policy_named('login');
+  v_host inet := latch.plain_address(client_ip);
+  v_device bigint;
+  v_quota record;
+  v_claim latch.claim_result := ROW(true, NULL, 'compare', NULL, NULL, false, false, NULL, NULL, NULL, '', NULL);
+BEGIN
+  IF v_rules.address_limit IS NOT NULL AND NOT v_host <<= ANY (v_rules.exempt_networks) THEN
+    -- A known device has a quota of its own, so a stranger behind the same NAT cannot take the passkey away.
+    SELECT coalesce(min(latch.known_device(v_rules, d.login, token)), 0) INTO v_device
+    FROM unnest(device_tokens[:20]) token JOIN latch.devices d ON d.token_hash = latch.token_hash(token);
+
+    -- No folded login has capitals, so this key is nobody's.
+    v_quota := latch.spend_quota(v_rules, v_rules.address_limit, 'CHALLENGE',
+                                 CASE WHEN v_device = 0 THEN latch.network_of(v_host) ELSE '::/0' END, v_device, NULL);
+    v_claim.known_device := v_device <> 0;
+    v_claim.rate_limit := v_rules.address_limit;
+    v_claim.rate_remaining := greatest(0, v_rules.address_limit - v_quota.used);
+    v_claim.rate_reset := latch.seconds_until(v_quota.opened_at + v_rules.rate_window);
+    v_claim.rate_window := ceil(date_part('epoch', v_rules.rate_window));
+    IF NOT v_quota.spent THEN
+      v_claim.outcome := 'rate_limited';
+      v_claim.compare := NOT v_rules.enforced;
+      v_claim.retry_after := CASE WHEN v_rules.enforced THEN v_claim.rate_reset END;
+    END IF;
+  END IF;
+
+  IF v_claim.compare THEN
+    INSERT INTO latch.challenges (token_hash) VALUES (latch.token_hash(challenge));
+  END IF;
+  RETURN NEXT v_claim;
+END
+$$;
+
+COMMENT ON FUNCTION latch.request_challenge(text, inet, text[]) IS
+  'Stores a challenge to sign in with a passkey, if compare is true. Each address or known device may ask as often as the address_limit of the login policy.';
+REVOKE ALL ON FUNCTION latch.request_challenge(text, inet, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.request_challenge(text, inet, text[]) TO latch_server;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/request_link.sql
@@ -1790,6 +2398,63 @@ REVOKE ALL ON FUNCTION latch.request_link(text, boolean, inet) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.request_link(text, boolean, inet) TO latch_server;
 -- +goose StatementEnd
 
+-- sql/functions/accounts/require_passkey.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.require_passkey(session_id uuid, required boolean, code_hashes bytea[])
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.spend_owner_proof(session_id);
+BEGIN
+  IF required = v_account.passkey_required THEN
+    RETURN 'done';
+  ELSIF NOT EXISTS (SELECT FROM latch.passkeys k WHERE k.account_id = v_account.id) THEN
+    RETURN 'no_passkey';
+  END IF;
+
+  UPDATE latch.accounts a SET passkey_required = required WHERE a.id = v_account.id;
+  PERFORM latch.settle_factors(v_account.id);
+  PERFORM latch.tell_owner(v_account, CASE WHEN required THEN 'passkey_required' ELSE 'passkey_optional' END);
+
+  -- A lost passkey must not be a lost account.
+  IF required AND NOT EXISTS (SELECT FROM latch.recovery_codes r WHERE r.account_id = v_account.id) THEN
+    PERFORM latch.store_recovery_codes(v_account.id, code_hashes);
+    RETURN 'codes_stored';
+  END IF;
+  RETURN 'done';
+END
+$$;
+
+COMMENT ON FUNCTION latch.require_passkey(uuid, boolean, bytea[]) IS
+  'Call after prove_owner: sets whether the password must be followed by a passkey. Returns codes_stored if the account had no recovery codes and took these, no_passkey if it has none to require, or done.';
+REVOKE ALL ON FUNCTION latch.require_passkey(uuid, boolean, bytea[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.require_passkey(uuid, boolean, bytea[]) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/reseal.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.reseal(account uuid, old_sealed bytea, new_sealed bytea)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  UPDATE latch.factors f SET sealed = new_sealed WHERE f.account_id = account AND f.sealed = old_sealed;
+END
+$$;
+
+COMMENT ON FUNCTION latch.reseal(uuid, bytea, bytea) IS
+  'Replaces an encrypted factor with the same one under a newer key, unless it has changed since it was read.';
+REVOKE ALL ON FUNCTION latch.reseal(uuid, bytea, bytea) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.reseal(uuid, bytea, bytea) TO latch_server;
+-- +goose StatementEnd
+
 -- sql/functions/accounts/retry_dead_mail.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.retry_dead_mail()
@@ -1823,6 +2488,7 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
   PERFORM latch.reset_login(account.email);
+  DELETE FROM latch.pending_sign_ins p WHERE p.account_id = account.id;
   DELETE FROM latch.sessions s WHERE s.account_id = account.id AND s.id IS DISTINCT FROM kept_session;
 
   -- With every link gone, the owner must be free to ask for another.
@@ -1835,8 +2501,82 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.revoke_access(latch.accounts, uuid) IS
-  'Private. Ends what an earlier password earned: devices, open attempts, links, and every session but one. Second factors are left alone.';
+  'Private. Ends what an earlier password earned: devices, open attempts, pending tokens, links, and every session but one. Second factors are left alone.';
 REVOKE ALL ON FUNCTION latch.revoke_access(latch.accounts, uuid) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/sealed_under.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.sealed_under(key_ids bytea[])
+RETURNS SETOF latch.sealed_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY SELECT f.account_id, f.kind, f.sealed FROM latch.factors f WHERE substr(f.sealed, 1, 8) = ANY (key_ids) LIMIT 500;
+END
+$$;
+
+COMMENT ON FUNCTION latch.sealed_under(bytea[]) IS
+  'Up to 500 factors that are encrypted under one of these keys, for the server to encrypt afresh after its secret is rotated.';
+REVOKE ALL ON FUNCTION latch.sealed_under(bytea[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.sealed_under(bytea[]) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/second_steps.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.second_steps(account latch.accounts)
+RETURNS text[]
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+  v_totp boolean := EXISTS (SELECT FROM latch.factors f WHERE f.account_id = account.id AND f.kind = 'totp');
+BEGIN
+  RETURN ARRAY(
+    SELECT step FROM (VALUES
+      -- A code can be phished, so it does not stand in for a passkey that is required.
+      ('totp', NOT account.passkey_required),
+      ('passkey', EXISTS (SELECT FROM latch.passkeys k WHERE k.account_id = account.id)),
+      ('recovery', EXISTS (SELECT FROM latch.recovery_codes r WHERE r.account_id = account.id))) steps (step, offered)
+    WHERE offered AND (v_totp OR account.passkey_required));
+END
+$$;
+
+COMMENT ON FUNCTION latch.second_steps(latch.accounts) IS
+  'Private. The ways in which an account can take its second step. Empty if none is due.';
+REVOKE ALL ON FUNCTION latch.second_steps(latch.accounts) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/set_first_pin.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.set_first_pin(session_id uuid, sealed_pepper bytea, new_hash text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.spend_owner_proof(session_id);
+BEGIN
+  INSERT INTO latch.factors (account_id, kind, sealed, pin_hash) VALUES (v_account.id, 'pin', sealed_pepper, new_hash)
+  ON CONFLICT DO NOTHING;
+  IF NOT FOUND THEN
+    RETURN false;
+  END IF;
+  -- Tries made while there was no PIN were not guesses at this one.
+  PERFORM latch.reset_login(v_account.id::text, 'pin');
+  PERFORM latch.tell_owner(v_account, 'pin_set');
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.set_first_pin(uuid, bytea, text) IS
+  'Call after prove_owner: sets a PIN. False if there is one already.';
+REVOKE ALL ON FUNCTION latch.set_first_pin(uuid, bytea, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.set_first_pin(uuid, bytea, text) TO latch_server;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/set_password_by_link.sql
@@ -1874,6 +2614,83 @@ REVOKE ALL ON FUNCTION latch.set_password_by_link(uuid, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_password_by_link(uuid, text, text) TO latch_server;
 -- +goose StatementEnd
 
+-- sql/functions/accounts/settle_factors.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.settle_factors(account uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  UPDATE latch.accounts a SET passkey_required = false
+  WHERE a.id = account AND a.passkey_required AND NOT EXISTS (SELECT FROM latch.passkeys k WHERE k.account_id = account);
+  DELETE FROM latch.recovery_codes r USING latch.accounts a
+  WHERE r.account_id = account AND a.id = account AND latch.second_steps(a) = '{}';
+  DELETE FROM latch.pending_sign_ins p WHERE p.account_id = account;
+END
+$$;
+
+COMMENT ON FUNCTION latch.settle_factors(uuid) IS
+  'Private. After a removal: no passkey means none is required, and no second step means no recovery codes. Pending tokens end.';
+REVOKE ALL ON FUNCTION latch.settle_factors(uuid) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/sign_in_with_passkey.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.sign_in_with_passkey(
+  challenge text, credential_id bytea, counter bigint, is_backed_up boolean, user_verified boolean, pending_token text,
+  client_ip inet, user_agent text, presented_session text, device_tokens text[])
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch.policy_named('login');
+  v_account latch.accounts;
+  v_after_password boolean;
+  v_result latch.sign_in_result;
+BEGIN
+  SELECT a.* INTO v_account FROM latch.passkeys k JOIN latch.accounts a ON a.id = k.account_id
+  WHERE k.id = credential_id AND a.disabled_at IS NULL
+  FOR NO KEY UPDATE OF a;
+  DELETE FROM latch.challenges c WHERE c.token_hash = latch.token_hash(challenge) AND c.session_id IS NULL AND c.taken;
+  IF NOT FOUND OR NOT EXISTS (SELECT FROM latch.passkeys k WHERE k.id = credential_id AND k.account_id = v_account.id) THEN
+    RETURN;
+  END IF;
+
+  -- Synced passkeys always count 0. Any other must go up, or there are two copies of its key.
+  UPDATE latch.passkeys k SET sign_count = counter, backed_up = is_backed_up
+  WHERE k.id = credential_id AND (counter > k.sign_count OR counter = 0 AND k.sign_count = 0);
+  IF NOT FOUND THEN
+    v_result.account_id := v_account.id;
+    v_result.email := v_account.email;
+    RETURN NEXT v_result;
+    RETURN;
+  END IF;
+
+  v_after_password := EXISTS (SELECT FROM latch.find_pending(pending_token) p WHERE p.account_id = v_account.id);
+  IF v_after_password THEN
+    DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch.token_hash(pending_token);
+  ELSIF user_verified THEN
+    PERFORM latch.drop_failures(v_rules, v_account.email,
+      latch.known_device(v_rules, v_account.email, latch.pick_device(v_account.email, device_tokens)));
+  ELSE
+    RETURN;
+  END IF;
+
+  UPDATE latch.passkeys k SET last_used_at = clock_timestamp() WHERE k.id = credential_id;
+  RETURN NEXT latch.open_session(v_account, CASE WHEN v_after_password THEN '{pwd,passkey,mfa}' ELSE '{passkey,mfa}' END::text[],
+                                 client_ip, user_agent, presented_session, device_tokens);
+END
+$$;
+
+COMMENT ON FUNCTION latch.sign_in_with_passkey(text, bytea, bigint, boolean, boolean, text, inet, text, text, text[]) IS
+  'Call when an assertion has verified against a taken challenge. A verified user is signed in; an unverified one needs a pending token. No row means refused, and a row with no session that the counter went back.';
+REVOKE ALL ON FUNCTION latch.sign_in_with_passkey(text, bytea, bigint, boolean, boolean, text, inet, text, text, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.sign_in_with_passkey(text, bytea, bigint, boolean, boolean, text, inet, text, text, text[]) TO latch_server;
+-- +goose StatementEnd
+
 -- sql/functions/accounts/sign_in_with_password.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.sign_in_with_password(
@@ -1894,7 +2711,9 @@ BEGIN
 
   v_result.account_id := v_account.id;
   v_result.email := v_account.email;
-  IF breach_checked THEN
+  IF latch.second_steps(v_account) <> '{}' THEN
+    v_result := latch.await_second_step(v_account);
+  ELSIF breach_checked THEN
     v_result := latch.open_session(v_account, '{pwd}', client_ip, user_agent, presented_session, device_tokens);
   END IF;
   RETURN NEXT v_result;
@@ -1902,9 +2721,71 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) IS
-  'Call when the password was right: clears the attempt and, if the breach check answered, opens a session. No row means do not sign in.';
+  'Call when the password was right: clears the attempt and asks for the second step or, if none is due and the breach check answered, opens a session. No row means do not sign in.';
 REVOKE ALL ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/sign_in_with_recovery_code.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.sign_in_with_recovery_code(
+  attempt uuid, pending_token text, typed_hash bytea, client_ip inet, user_agent text, presented_session text, device_tokens text[])
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.account_of_pending(attempt, 'recovery', pending_token);
+BEGIN
+  -- This is the comparison, so it spends the attempt's one read.
+  IF latch.spend_read(attempt, 'recovery') IS NULL THEN
+    RETURN;
+  END IF;
+  DELETE FROM latch.recovery_codes r WHERE r.account_id = v_account.id AND r.code_hash = typed_hash;
+  IF FOUND THEN
+    PERFORM latch.clear_login_attempt(attempt);
+    PERFORM latch.drop_budgets('totp', v_account.id::text);
+    DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch.token_hash(pending_token);
+    RETURN NEXT latch.open_session(v_account, '{pwd,recovery,mfa}', client_ip, user_agent, presented_session, device_tokens);
+    PERFORM latch.tell_owner(v_account, 'recovery_code_used');
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.sign_in_with_recovery_code(uuid, text, bytea, inet, text, text, text[]) IS
+  'Spends the recovery code with this hash and the pending token, reopens TOTP, and opens a session. No row means the attempt has failed.';
+REVOKE ALL ON FUNCTION latch.sign_in_with_recovery_code(uuid, text, bytea, inet, text, text, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.sign_in_with_recovery_code(uuid, text, bytea, inet, text, text, text[]) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/sign_in_with_totp.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.sign_in_with_totp(
+  attempt uuid, pending_token text, step bigint, client_ip inet, user_agent text, presented_session text, device_tokens text[])
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.account_of_pending(attempt, 'totp', pending_token);
+BEGIN
+  UPDATE latch.factors f SET last_step = step WHERE f.account_id = v_account.id AND f.kind = 'totp' AND f.last_step < step;
+  IF FOUND THEN
+    PERFORM latch.clear_login_attempt(attempt);
+    DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch.token_hash(pending_token);
+    RETURN NEXT latch.open_session(v_account, '{pwd,otp,mfa}', client_ip, user_agent, presented_session, device_tokens);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.sign_in_with_totp(uuid, text, bigint, inet, text, text, text[]) IS
+  'Call when a code matched this time step: spends the step and the pending token, and opens a session. No row means the attempt has failed.';
+REVOKE ALL ON FUNCTION latch.sign_in_with_totp(uuid, text, bigint, inet, text, text, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.sign_in_with_totp(uuid, text, bigint, inet, text, text, text[]) TO latch_server;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/spend_link.sql
@@ -1934,6 +2815,29 @@ $$;
 COMMENT ON FUNCTION latch.spend_link(uuid, text[]) IS
   'Private. Spends a live link and returns its mail, with the account locked. Null if there is no such link.';
 REVOKE ALL ON FUNCTION latch.spend_link(uuid, text[]) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/spend_owner_proof.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.spend_owner_proof(session_id uuid)
+RETURNS latch.accounts
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_account latch.accounts := latch.spend_proof(session_id);
+BEGIN
+  -- The grace is the life of the proof: a step that was recent enough for prove_owner still is.
+  IF latch.owes_second_step(v_account, session_id, '1 minute') THEN
+    RAISE invalid_authorization_specification USING
+      MESSAGE = 'the session has not taken its second step recently', HINT = 'Call prove_owner first.';
+  END IF;
+  RETURN v_account;
+END
+$$;
+
+COMMENT ON FUNCTION latch.spend_owner_proof(uuid) IS
+  'Private. spend_proof, which also raises 28000 if the session owes a second step.';
+REVOKE ALL ON FUNCTION latch.spend_owner_proof(uuid) FROM PUBLIC;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/spend_proof.sql
@@ -1984,6 +2888,62 @@ $$;
 COMMENT ON FUNCTION latch.spend_read(uuid, text) IS
   'Private. Spends the one read of a secret that an open, committed attempt of this policy pays for. Returns its login key, or null.';
 REVOKE ALL ON FUNCTION latch.spend_read(uuid, text) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/store_recovery_codes.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.store_recovery_codes(account uuid, code_hashes bytea[])
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  DELETE FROM latch.recovery_codes r WHERE r.account_id = account;
+  INSERT INTO latch.recovery_codes (account_id, code_hash) SELECT account, unnest(code_hashes);
+END
+$$;
+
+COMMENT ON FUNCTION latch.store_recovery_codes(uuid, bytea[]) IS
+  'Private. Replaces the recovery codes of an account.';
+REVOKE ALL ON FUNCTION latch.store_recovery_codes(uuid, bytea[]) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/take_challenge.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.take_challenge(challenge text, session_id uuid)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  UPDATE latch.challenges c SET taken = true
+  WHERE c.token_hash = latch.token_hash(challenge) AND c.session_id IS NOT DISTINCT FROM take_challenge.session_id
+    AND NOT c.taken AND c.expires_at > clock_timestamp();
+  RETURN FOUND;
+END
+$$;
+
+COMMENT ON FUNCTION latch.take_challenge(text, uuid) IS
+  'Call before verifying a response: true once for a live challenge of this session, or of none. A response that then fails has still spent it.';
+REVOKE ALL ON FUNCTION latch.take_challenge(text, uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.take_challenge(text, uuid) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/tell_owner.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.tell_owner(account latch.accounts, mail_kind text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  PERFORM latch.queue_mail(mail_kind, account.email, account.id, NULL, NULL);
+END
+$$;
+
+COMMENT ON FUNCTION latch.tell_owner(latch.accounts, text) IS
+  'Private. Queues a notice, with no link, to the owner of an account.';
+REVOKE ALL ON FUNCTION latch.tell_owner(latch.accounts, text) FROM PUBLIC;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/unlock_by_link.sql

@@ -13,9 +13,10 @@ BEGIN
   v_result.session_token := latch.new_token();
 
   DELETE FROM latch.sessions s WHERE s.token_hash = latch.token_hash(presented_session);
-  INSERT INTO latch.sessions AS s (account_id, token_hash, expires_at, methods, client_ip, user_agent)
+  INSERT INTO latch.sessions AS s (account_id, token_hash, expires_at, methods, client_ip, user_agent, second_step_at)
   VALUES (account.id, latch.token_hash(v_result.session_token), now() + interval '30 days',
-          open_session.methods, open_session.client_ip, left(coalesce(open_session.user_agent, ''), 300))
+          open_session.methods, open_session.client_ip, left(coalesce(open_session.user_agent, ''), 300),
+          CASE WHEN 'mfa' = ANY (open_session.methods) THEN clock_timestamp() END)
   RETURNING s.id, s.expires_at INTO v_result.session_id, v_result.session_expires_at;
   RETURN v_result;
 END

@@ -5,7 +5,7 @@ AS $$
 BEGIN
   UPDATE latch.accounts a SET password_hash = new_hash, hash_kind = new_kind WHERE a.id = account.id;
   PERFORM latch.revoke_access(account, kept_session);
-  PERFORM latch.queue_mail('password_changed', account.email, account.id, NULL, NULL);
+  PERFORM latch.tell_owner(account, 'password_changed');
 END
 $$;
 

@@ -4,6 +4,7 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
   PERFORM latch.reset_login(account.email);
+  DELETE FROM latch.pending_sign_ins p WHERE p.account_id = account.id;
   DELETE FROM latch.sessions s WHERE s.account_id = account.id AND s.id IS DISTINCT FROM kept_session;
 
   -- With every link gone, the owner must be free to ask for another.
@@ -16,5 +17,5 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.revoke_access(latch.accounts, uuid) IS
-  'Private. Ends what an earlier password earned: devices, open attempts, links, and every session but one. Second factors are left alone.';
+  'Private. Ends what an earlier password earned: devices, open attempts, pending tokens, links, and every session but one. Second factors are left alone.';
 REVOKE ALL ON FUNCTION latch.revoke_access(latch.accounts, uuid) FROM PUBLIC;

@@ -16,7 +16,9 @@ BEGIN
 
   v_result.account_id := v_account.id;
   v_result.email := v_account.email;
-  IF breach_checked THEN
+  IF latch.second_steps(v_account) <> '{}' THEN
+    v_result := latch.await_second_step(v_account);
+  ELSIF breach_checked THEN
     v_result := latch.open_session(v_account, '{pwd}', client_ip, user_agent, presented_session, device_tokens);
   END IF;
   RETURN NEXT v_result;
@@ -24,6 +26,6 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) IS
-  'Call when the password was right: clears the attempt and, if the breach check answered, opens a session. No row means do not sign in.';
+  'Call when the password was right: clears the attempt and asks for the second step or, if none is due and the breach check answered, opens a session. No row means do not sign in.';
 REVOKE ALL ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) TO latch_server;

@@ -1,0 +1,81 @@
+package auth
+
+import (
+	"context"
+	"errors"
+
+	"github.com/go-webauthn/webauthn/protocol"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/otp"
+)
+
+// BeginPasskey returns the options with which this session's browser can make a passkey.
+func (s *Service) BeginPasskey(ctx context.Context, visit *Visit, session db.Session, password string) (*protocol.CredentialCreation, error) {
+	if s.Passkeys == nil {
+		return nil, noPasskeys()
+	}
+	held, err := s.DB.ListPasskeys(ctx, session.AccountID)
+	if err != nil {
+		return nil, err
+	}
+	options, err := s.Passkeys.CreationOptions(session.AccountID, session.Email, held)
+	if err != nil {
+		return nil, err
+	}
+	err = s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) error {
+		return s.DB.BeginPasskey(ctx, db.BeginPasskeyParams{SessionID: session.SessionID, Challenge: options.Response.Challenge.String()})
+	}))
+	if err != nil {
+		return nil, err
+	}
+	return options, nil
+}
+
+// FinishPasskey stores the credential that the browser made, given as JSON. The name may be empty.
+func (s *Service) FinishPasskey(ctx context.Context, session db.Session, name string, credential []byte) (db.Passkey, error) {
+	response, err := protocol.ParseCredentialCreationResponseBytes(credential)
+	if err != nil {
+		return db.Passkey{}, notWebAuthn()
+	}
+	challenge := response.Response.CollectedClientData.Challenge
+	if err := s.takeChallenge(ctx, challenge, &session.SessionID); err != nil {
+		return db.Passkey{}, orBadPasskey(err)
+	}
+	made, err := s.Passkeys.Register(session.AccountID, response)
+	if err != nil || len(made.ID) == 0 {
+		return db.Passkey{}, orBadPasskey(errWrong)
+	}
+	stored, err := s.DB.AddPasskey(ctx, db.AddPasskeyParams{
+		SessionID: session.SessionID, Challenge: challenge, CredentialID: made.ID, PublicKey: made.PublicKey, Name: name,
+		SignCount: made.SignCount, BackupEligible: made.BackupEligible, BackedUp: made.BackedUp, Transports: made.Transports,
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = &Refusal{Code: Conflict, Detail: "That passkey is already registered, or this account has as many as it may."}
+	}
+	return stored, err
+}
+
+// RemovePasskey removes one passkey. With the last goes any requirement to use one.
+func (s *Service) RemovePasskey(ctx context.Context, visit *Visit, session db.Session, password string, id []byte) error {
+	return s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) error {
+		done, err := s.DB.RemovePasskey(ctx, db.RemovePasskeyParams{SessionID: session.SessionID, CredentialID: id})
+		return unless(done, err, NotFound, "This account has no such passkey.")
+	}))
+}
+
+// RequirePasskey sets whether the password must be followed by a passkey.
+// It returns recovery codes if the account now needs them and had none.
+func (s *Service) RequirePasskey(ctx context.Context, visit *Visit, session db.Session, password string, required bool) ([]string, error) {
+	codes, hashes := otp.NewRecoveryCodes()
+	var outcome string
+	err := s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) (err error) {
+		outcome, err = s.DB.RequirePasskey(ctx, db.RequirePasskeyParams{SessionID: session.SessionID, Required: required, CodeHashes: hashes})
+		return unless(outcome != "no_passkey", err, Conflict, "Add a passkey before requiring one.")
+	}))
+	if err != nil || outcome != "codes_stored" {
+		return []string{}, err
+	}
+	return codes, nil
+}

@@ -1,0 +1,112 @@
+package auth
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"regexp"
+
+	"github.com/google/uuid"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/admission"
+	"github.com/pglatch/pglatch/internal/password"
+	"github.com/pglatch/pglatch/internal/token"
+)
+
+// A million PINs fall to any hash, so each has a random pepper that is stored encrypted under LATCH_SECRET.
+// A pepper derived from the secret could not follow a rotation without the PIN.
+
+var pinForm = regexp.MustCompile(`^[0-9]{6}$`)
+
+// SetFirstPIN gives a PIN to an account that has none.
+func (s *Service) SetFirstPIN(ctx context.Context, visit *Visit, session db.Session, typed, pin string) error {
+	if err := checkPIN("pin", pin); err != nil {
+		return err
+	}
+	first := db.SetFirstPINParams{SessionID: session.SessionID}
+	t := s.ownerTrial(visit, session, typed, func(ctx context.Context) error {
+		done, err := s.DB.SetFirstPIN(ctx, first)
+		return unless(done, err, Conflict, "This account has a PIN. Change it with the current PIN, or remove it with the password.")
+	})
+	t.whileAdmitted = func() { first.SealedPepper, first.NewHash = s.hashPIN(session.AccountID, pin) }
+	return s.try(ctx, visit, t)
+}
+
+// ChangePIN replaces the PIN of an owner who knows the current one.
+func (s *Service) ChangePIN(ctx context.Context, visit *Visit, session db.Session, current, pin string) error {
+	if err := checkPIN("pin", pin); err != nil {
+		return err
+	}
+	return s.tryPIN(ctx, visit, session, "currentPin", current, pin)
+}
+
+// VerifyPIN returns an access token whose amr has "pin". The session does not gain it, so a refreshed token lacks it.
+func (s *Service) VerifyPIN(ctx context.Context, visit *Visit, session db.Session, pin string) (token.Access, error) {
+	if err := s.tryPIN(ctx, visit, session, "pin", pin, ""); err != nil {
+		return token.Access{}, err
+	}
+	return s.Tokens.Issue(token.Claims{Account: session.AccountID, Session: session.SessionID, Methods: append(session.Methods, factorPIN)})
+}
+
+// RemovePIN removes a PIN, forgotten or not, and its lock.
+func (s *Service) RemovePIN(ctx context.Context, visit *Visit, session db.Session, typed string) error {
+	return s.removeFactor(ctx, visit, session, typed, factorPIN, "This account has no PIN.")
+}
+
+// tryPIN compares the PIN and, if it is right and replacement is not empty, replaces it.
+func (s *Service) tryPIN(ctx context.Context, visit *Visit, session db.Session, field, typed, replacement string) error {
+	if err := checkPIN(field, typed); err != nil {
+		return err
+	}
+	accept := db.AcceptPINParams{SessionID: session.SessionID}
+	t := s.factorTrial(visit, factorPIN, session.AccountID, session.Email)
+	t.field, t.wrong, t.locked = field, InvalidPIN, PINLocked
+	t.line = &admission.Request{Login: roughlyFolded(session.Email), Device: "pin"}
+	t.compare = func(ctx context.Context, attempt uuid.UUID) error {
+		stored, err := s.DB.ClaimedFactor(ctx, db.ClaimedFactorParams{Attempt: attempt, Factor: factorPIN})
+		if err != nil {
+			return orUnknown(err)
+		}
+		pepper, err := s.open(factorPIN, session.AccountID, stored.Sealed)
+		if err != nil {
+			return err
+		}
+		result, err := s.verify(*stored.PINHash, peppered(pepper, typed))
+		if err == nil && !result.Match {
+			return errWrong
+		}
+		return err
+	}
+	if replacement != "" {
+		t.whileAdmitted = func() {
+			sealed, hash := s.hashPIN(session.AccountID, replacement)
+			accept.SealedPepper, accept.NewHash = sealed, &hash
+		}
+	}
+	t.accept = func(ctx context.Context, attempt uuid.UUID) error {
+		accept.Attempt = attempt
+		return cleared(s.DB.AcceptPIN(ctx, accept))
+	}
+	return s.try(ctx, visit, t)
+}
+
+func (s *Service) hashPIN(account uuid.UUID, pin string) (sealedPepper []byte, hash string) {
+	pepper := []byte(rand.Text())
+	return s.seal(factorPIN, account, pepper), password.Hash(peppered(pepper, pin))
+}
+
+func peppered(pepper []byte, pin string) string {
+	mac := hmac.New(sha256.New, pepper)
+	mac.Write([]byte(pin))
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+func checkPIN(field, pin string) error {
+	if !pinForm.MatchString(pin) {
+		return &Refusal{Code: InvalidRequest, Field: field, Detail: "A PIN is six digits."}
+	}
+	return nil
+}

@@ -1,0 +1,77 @@
+package auth
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/otp"
+)
+
+// EnrolTOTP gives a new secret, which counts for nothing until this session confirms it.
+func (s *Service) EnrolTOTP(ctx context.Context, visit *Visit, session db.Session, password string) (otp.Enrolment, error) {
+	secret := otp.NewSecret()
+	err := s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) error {
+		return s.DB.BeginTOTP(ctx, db.BeginTOTPParams{SessionID: session.SessionID, SealedSecret: s.seal(factorTOTP, session.AccountID, secret)})
+	}))
+	if err != nil {
+		return otp.Enrolment{}, err
+	}
+	return otp.Enrol(secret, s.Name, session.Email)
+}
+
+// TOTPEnrolment shows again the secret that this session has yet to confirm.
+func (s *Service) TOTPEnrolment(ctx context.Context, session db.Session) (otp.Enrolment, error) {
+	enrolment, err := s.DB.FindTOTPEnrolment(ctx, session.SessionID)
+	if err != nil {
+		return otp.Enrolment{}, orNotFound(err, "This set-up has expired. Start it again.")
+	}
+	secret, err := s.open(factorTOTP, session.AccountID, enrolment.Sealed)
+	if err != nil {
+		return otp.Enrolment{}, err
+	}
+	return otp.Enrol(secret, s.Name, session.Email)
+}
+
+// ConfirmTOTP turns TOTP on, and returns recovery codes in place of any earlier ones.
+func (s *Service) ConfirmTOTP(ctx context.Context, visit *Visit, session db.Session, code string) ([]string, error) {
+	codes, hashes := otp.NewRecoveryCodes()
+	confirm := db.ConfirmTOTPParams{SessionID: session.SessionID, CodeHashes: hashes}
+	t := s.factorTrial(visit, factorTOTP, session.AccountID, session.Email)
+	t.compare = func(ctx context.Context, _ uuid.UUID) error {
+		enrolment, err := s.DB.FindTOTPEnrolment(ctx, session.SessionID)
+		if err != nil {
+			return orUnknown(err)
+		}
+		confirm.Compared = enrolment.Sealed
+		confirm.Step, err = s.matchTOTP(session.AccountID, enrolment.Sealed, code)
+		return err
+	}
+	t.accept = func(ctx context.Context, attempt uuid.UUID) error {
+		confirm.Attempt = attempt
+		return cleared(s.DB.ConfirmTOTP(ctx, confirm))
+	}
+	if err := s.try(ctx, visit, t); err != nil {
+		return nil, err
+	}
+	return codes, nil
+}
+
+// RemoveTOTP turns TOTP off.
+func (s *Service) RemoveTOTP(ctx context.Context, visit *Visit, session db.Session, password string) error {
+	return s.removeFactor(ctx, visit, session, password, factorTOTP, "This account has no authenticator app.")
+}
+
+// ReplaceRecoveryCodes returns new codes, and ends the old ones.
+func (s *Service) ReplaceRecoveryCodes(ctx context.Context, visit *Visit, session db.Session, password string) ([]string, error) {
+	codes, hashes := otp.NewRecoveryCodes()
+	err := s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) error {
+		done, err := s.DB.ReplaceRecoveryCodes(ctx, db.ReplaceRecoveryCodesParams{SessionID: session.SessionID, CodeHashes: hashes})
+		return unless(done, err, Conflict, "Recovery codes stand in for a second step, and this account has none.")
+	}))
+	if err != nil {
+		return nil, err
+	}
+	return codes, nil
+}

@@ -1,0 +1,52 @@
+-- name: FindPending :one
+SELECT * FROM latch.find_pending(@pending_token::text);
+
+-- name: ClaimedFactor :one
+SELECT * FROM latch.claimed_factor(@attempt::uuid, @factor::text);
+
+-- name: SignInWithTOTP :one
+SELECT * FROM latch.sign_in_with_totp(@attempt::uuid, @pending_token::text, @step::bigint,
+  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
+
+-- name: SignInWithRecoveryCode :one
+SELECT * FROM latch.sign_in_with_recovery_code(@attempt::uuid, @pending_token::text, @typed_hash::bytea,
+  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
+
+-- name: ProveOwner :one
+SELECT * FROM latch.prove_owner(@session_id::uuid, @attempt::uuid, @breach_checked::boolean);
+
+-- name: BeginTOTP :exec
+SELECT latch.begin_totp(@session_id::uuid, @sealed_secret::bytea);
+
+-- name: FindTOTPEnrolment :one
+SELECT * FROM latch.find_totp_enrolment(@session_id::uuid);
+
+-- name: ConfirmTOTP :one
+SELECT latch.confirm_totp(@session_id::uuid, @attempt::uuid, @compared::bytea, @step::bigint, @code_hashes::bytea[]);
+
+-- name: RemoveFactor :one
+SELECT latch.remove_factor(@session_id::uuid, @factor::text);
+
+-- name: ReplaceRecoveryCodes :one
+SELECT latch.replace_recovery_codes(@session_id::uuid, @code_hashes::bytea[]);
+
+-- name: SetFirstPIN :one
+SELECT latch.set_first_pin(@session_id::uuid, @sealed_pepper::bytea, @new_hash::text);
+
+-- name: AcceptPIN :one
+SELECT latch.accept_pin(@session_id::uuid, @attempt::uuid, sqlc.narg(sealed_pepper)::bytea, sqlc.narg(new_hash)::text);
+
+-- name: ListFactors :one
+SELECT * FROM latch.list_factors(@account::uuid);
+
+-- name: ListSessions :many
+SELECT * FROM latch.list_sessions(@account::uuid);
+
+-- name: RemoveSessions :one
+SELECT latch.remove_sessions(@session_id::uuid, sqlc.narg(only_session)::uuid);
+
+-- name: SealedUnder :many
+SELECT * FROM latch.sealed_under(@key_ids::bytea[]);
+
+-- name: Reseal :exec
+SELECT latch.reseal(@account::uuid, @old_sealed::bytea, @new_sealed::bytea);

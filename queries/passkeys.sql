@@ -1,0 +1,29 @@
+-- name: RequestChallenge :one
+SELECT * FROM latch.request_challenge(@challenge::text, @client_ip::inet, @device_tokens::text[]);
+
+-- name: BeginPasskey :exec
+SELECT latch.begin_passkey(@session_id::uuid, @challenge::text);
+
+-- name: TakeChallenge :one
+SELECT latch.take_challenge(@challenge::text, sqlc.narg(session_id)::uuid);
+
+-- name: AddPasskey :one
+SELECT * FROM latch.add_passkey(@session_id::uuid, @challenge::text, @credential_id::bytea, @public_key::bytea,
+  @sign_count::bigint, @backup_eligible::boolean, @backed_up::boolean, @transports::text[], @name::text);
+
+-- name: FindPasskey :one
+SELECT * FROM latch.find_passkey(@credential_id::bytea);
+
+-- name: ListPasskeys :many
+SELECT * FROM latch.list_passkeys(@account::uuid);
+
+-- name: SignInWithPasskey :one
+SELECT * FROM latch.sign_in_with_passkey(@challenge::text, @credential_id::bytea, @counter::bigint,
+  @is_backed_up::boolean, @user_verified::boolean, @pending_token::text,
+  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
+
+-- name: RemovePasskey :one
+SELECT latch.remove_passkey(@session_id::uuid, @credential_id::bytea);
+
+-- name: RequirePasskey :one
+SELECT latch.require_passkey(@session_id::uuid, @required::boolean, @code_hashes::bytea[]);

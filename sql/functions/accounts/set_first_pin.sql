@@ -1,0 +1,26 @@
+CREATE OR REPLACE FUNCTION latch.set_first_pin(session_id uuid, sealed_pepper bytea, new_hash text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.spend_owner_proof(session_id);
+BEGIN
+  INSERT INTO latch.factors (account_id, kind, sealed, pin_hash) VALUES (v_account.id, 'pin', sealed_pepper, new_hash)
+  ON CONFLICT DO NOTHING;
+  IF NOT FOUND THEN
+    RETURN false;
+  END IF;
+  -- Tries made while there was no PIN were not guesses at this one.
+  PERFORM latch.reset_login(v_account.id::text, 'pin');
+  PERFORM latch.tell_owner(v_account, 'pin_set');
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.set_first_pin(uuid, bytea, text) IS
+  'Call after prove_owner: sets a PIN. False if there is one already.';
+REVOKE ALL ON FUNCTION latch.set_first_pin(uuid, bytea, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.set_first_pin(uuid, bytea, text) TO latch_server;
