@@ -93,7 +93,7 @@ const (
 	released
 )
 
-// Ticket is a turn and, until ReleaseSlot, a hash slot. Its holder must call Leave.
+// Ticket is a turn and, until ReleaseSlot, a hash slot. Its holder must call Leave. A nil Ticket holds neither.
 type Ticket struct {
 	gate    *Gate
 	request Request
