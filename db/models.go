@@ -83,6 +83,7 @@ type Passkey struct {
 	SignCount      int64      `json:"sign_count"`
 	BackupEligible bool       `json:"backup_eligible"`
 	BackedUp       bool       `json:"backed_up"`
+	VerifiesUser   bool       `json:"verifies_user"`
 	PublicKey      []byte     `json:"public_key"`
 	Transports     []string   `json:"transports"`
 	Name           string     `json:"name"`

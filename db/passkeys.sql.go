@@ -13,8 +13,9 @@ import (
 )
 
 const addPasskey = `-- name: AddPasskey :one
-SELECT id, account_id, created_at, last_used_at, sign_count, backup_eligible, backed_up, public_key, transports, name FROM latch.add_passkey($1::uuid, $2::text, $3::bytea, $4::bytea,
-  $5::bigint, $6::boolean, $7::boolean, $8::text[], $9::text)
+SELECT id, account_id, created_at, last_used_at, sign_count, backup_eligible, backed_up, verifies_user, public_key, transports, name FROM latch.add_passkey($1::uuid, $2::text, $3::bytea, $4::bytea,
+  $5::bigint, $6::boolean, $7::boolean, $8::boolean,
+  $9::text[], $10::text)
 `
 
 type AddPasskeyParams struct {
@@ -25,6 +26,7 @@ type AddPasskeyParams struct {
 	SignCount      int64     `json:"sign_count"`
 	BackupEligible bool      `json:"backup_eligible"`
 	BackedUp       bool      `json:"backed_up"`
+	VerifiesUser   bool      `json:"verifies_user"`
 	Transports     []string  `json:"transports"`
 	Name           string    `json:"name"`
 }
@@ -38,6 +40,7 @@ func (q *Queries) AddPasskey(ctx context.Context, arg AddPasskeyParams) (Passkey
 		arg.SignCount,
 		arg.BackupEligible,
 		arg.BackedUp,
+		arg.VerifiesUser,
 		arg.Transports,
 		arg.Name,
 	)
@@ -50,6 +53,7 @@ func (q *Queries) AddPasskey(ctx context.Context, arg AddPasskeyParams) (Passkey
 		&i.SignCount,
 		&i.BackupEligible,
 		&i.BackedUp,
+		&i.VerifiesUser,
 		&i.PublicKey,
 		&i.Transports,
 		&i.Name,
@@ -72,7 +76,7 @@ func (q *Queries) BeginPasskey(ctx context.Context, arg BeginPasskeyParams) erro
 }
 
 const findPasskey = `-- name: FindPasskey :one
-SELECT id, account_id, created_at, last_used_at, sign_count, backup_eligible, backed_up, public_key, transports, name FROM latch.find_passkey($1::bytea)
+SELECT id, account_id, created_at, last_used_at, sign_count, backup_eligible, backed_up, verifies_user, public_key, transports, name FROM latch.find_passkey($1::bytea)
 `
 
 func (q *Queries) FindPasskey(ctx context.Context, credentialID []byte) (Passkey, error) {
@@ -86,6 +90,7 @@ func (q *Queries) FindPasskey(ctx context.Context, credentialID []byte) (Passkey
 		&i.SignCount,
 		&i.BackupEligible,
 		&i.BackedUp,
+		&i.VerifiesUser,
 		&i.PublicKey,
 		&i.Transports,
 		&i.Name,
@@ -94,7 +99,7 @@ func (q *Queries) FindPasskey(ctx context.Context, credentialID []byte) (Passkey
 }
 
 const listPasskeys = `-- name: ListPasskeys :many
-SELECT id, account_id, created_at, last_used_at, sign_count, backup_eligible, backed_up, public_key, transports, name FROM latch.list_passkeys($1::uuid)
+SELECT id, account_id, created_at, last_used_at, sign_count, backup_eligible, backed_up, verifies_user, public_key, transports, name FROM latch.list_passkeys($1::uuid)
 `
 
 func (q *Queries) ListPasskeys(ctx context.Context, account uuid.UUID) ([]Passkey, error) {
@@ -114,6 +119,7 @@ func (q *Queries) ListPasskeys(ctx context.Context, account uuid.UUID) ([]Passke
 			&i.SignCount,
 			&i.BackupEligible,
 			&i.BackedUp,
+			&i.VerifiesUser,
 			&i.PublicKey,
 			&i.Transports,
 			&i.Name,

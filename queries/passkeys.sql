@@ -9,7 +9,8 @@ SELECT latch.take_challenge(@challenge::text, sqlc.narg(session_id)::uuid);
 
 -- name: AddPasskey :one
 SELECT * FROM latch.add_passkey(@session_id::uuid, @challenge::text, @credential_id::bytea, @public_key::bytea,
-  @sign_count::bigint, @backup_eligible::boolean, @backed_up::boolean, @transports::text[], @name::text);
+  @sign_count::bigint, @backup_eligible::boolean, @backed_up::boolean, @verifies_user::boolean,
+  @transports::text[], @name::text);
 
 -- name: FindPasskey :one
 SELECT * FROM latch.find_passkey(@credential_id::bytea);

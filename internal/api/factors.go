@@ -110,7 +110,7 @@ func (a *API) removeSessions(r *edge.Request, session db.Session) (http.Handler,
 	in := fieldsOf(r)
 	password := in.text("password")
 	var only *uuid.UUID
-	if in.has("id") {
+	if in.has("id") || in.values["allOthers"] != true {
 		id, err := uuid.Parse(in.text("id"))
 		in.require(err == nil, "id", "a session's id")
 		only = &id

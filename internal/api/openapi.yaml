@@ -399,7 +399,7 @@ paths:
   /sessions/remove:
     post:
       operationId: removeSessions
-      summary: End the session with this id or, without one, all others
+      summary: End the session with this id or, with allOthers, every other
       security: [{bearer: []}, {session: []}]
       requestBody:
         required: true
@@ -411,6 +411,7 @@ paths:
               properties:
                 password: {$ref: "#/components/schemas/Password"}
                 id: {type: string, format: uuid}
+                allOthers: {type: boolean}
       responses:
         "204": {$ref: "#/components/responses/Done"}
         "400": {$ref: "#/components/responses/Problem"}

@@ -49,7 +49,8 @@ func (s *Service) FinishPasskey(ctx context.Context, session db.Session, name st
 	}
 	stored, err := s.DB.AddPasskey(ctx, db.AddPasskeyParams{
 		SessionID: session.SessionID, Challenge: challenge, CredentialID: made.ID, PublicKey: made.PublicKey, Name: name,
-		SignCount: made.SignCount, BackupEligible: made.BackupEligible, BackedUp: made.BackedUp, Transports: made.Transports,
+		SignCount: made.SignCount, BackupEligible: made.BackupEligible, BackedUp: made.BackedUp,
+		VerifiesUser: made.VerifiesUser, Transports: made.Transports,
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = &Refusal{Code: Conflict, Detail: "That passkey is already registered, or this account has as many as it may."}

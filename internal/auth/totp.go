@@ -2,8 +2,10 @@ package auth
 
 import (
 	"context"
+	"errors"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/otp"
@@ -36,15 +38,18 @@ func (s *Service) TOTPEnrolment(ctx context.Context, session db.Session) (otp.En
 
 // ConfirmTOTP turns TOTP on, and returns recovery codes in place of any earlier ones.
 func (s *Service) ConfirmTOTP(ctx context.Context, visit *Visit, session db.Session, code string) ([]string, error) {
+	// Before the claim, or a stolen session could block TOTP with codes for an enrolment that does not exist.
+	enrolment, err := s.DB.FindTOTPEnrolment(ctx, session.SessionID)
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = &Refusal{Code: InvalidCode, Field: "code", Detail: "This set-up has expired or is finished. Start it again."}
+	}
+	if err != nil {
+		return nil, err
+	}
 	codes, hashes := otp.NewRecoveryCodes()
-	confirm := db.ConfirmTOTPParams{SessionID: session.SessionID, CodeHashes: hashes}
+	confirm := db.ConfirmTOTPParams{SessionID: session.SessionID, Compared: enrolment.Sealed, CodeHashes: hashes}
 	t := s.factorTrial(visit, factorTOTP, session.AccountID, session.Email)
-	t.compare = func(ctx context.Context, _ uuid.UUID) error {
-		enrolment, err := s.DB.FindTOTPEnrolment(ctx, session.SessionID)
-		if err != nil {
-			return orUnknown(err)
-		}
-		confirm.Compared = enrolment.Sealed
+	t.compare = func(context.Context, uuid.UUID) (err error) {
 		confirm.Step, err = s.matchTOTP(session.AccountID, enrolment.Sealed, code)
 		return err
 	}

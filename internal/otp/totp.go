@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/base32"
+	"fmt"
 	"image/png"
 	"strings"
 	"time"
@@ -35,7 +36,8 @@ func NewSecret() []byte { return random(secretBytes) }
 
 // Enrol describes a secret for the app of this email at this service.
 func Enrol(secret []byte, service, email string) (Enrolment, error) {
-	key, err := totp.Generate(totp.GenerateOpts{Issuer: service, AccountName: email, Secret: secret})
+	label := fmt.Sprintf("%.100s", email) // The longest emails would not fit in a QR code.
+	key, err := totp.Generate(totp.GenerateOpts{Issuer: service, AccountName: label, Secret: secret})
 	if err != nil {
 		return Enrolment{}, err
 	}

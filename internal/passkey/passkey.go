@@ -60,7 +60,8 @@ func (p *Party) Register(account uuid.UUID, response *protocol.ParsedCredentialC
 	}
 	created := db.Passkey{
 		ID: credential.ID, PublicKey: credential.PublicKey, SignCount: int64(credential.Authenticator.SignCount),
-		BackupEligible: credential.Flags.BackupEligible, BackedUp: credential.Flags.BackupState, Transports: []string{},
+		BackupEligible: credential.Flags.BackupEligible, BackedUp: credential.Flags.BackupState,
+		VerifiesUser: credential.Flags.UserVerified, Transports: []string{},
 	}
 	// The client words this list, so keep only names from the specification.
 	for _, transport := range []string{"usb", "nfc", "ble", "smart-card", "hybrid", "internal"} {

@@ -67,6 +67,7 @@ CREATE TABLE latch.passkeys (
   sign_count      bigint NOT NULL,
   backup_eligible boolean NOT NULL,
   backed_up       boolean NOT NULL,
+  verifies_user   boolean NOT NULL,
   public_key      bytea NOT NULL,
   transports      text[] NOT NULL,
   name            text NOT NULL

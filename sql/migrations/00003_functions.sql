@@ -1273,7 +1273,7 @@ GRANT EXECUTE ON FUNCTION latch.add_account(text, text, text) TO latch_server, l
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.add_passkey(
   session_id uuid, challenge text, credential_id bytea, public_key bytea, sign_count bigint,
-  backup_eligible boolean, backed_up boolean, transports text[], name text)
+  backup_eligible boolean, backed_up boolean, verifies_user boolean, transports text[], name text)
 RETURNS SETOF latch.passkeys
 LANGUAGE plpgsql VOLATILE ROWS 1
 SECURITY DEFINER
@@ -1292,9 +1292,10 @@ BEGIN
   END IF;
 
   RETURN QUERY
-  INSERT INTO latch.passkeys (id, account_id, public_key, sign_count, backup_eligible, backed_up, transports, name)
+  INSERT INTO latch.passkeys (id, account_id, public_key, sign_count, backup_eligible, backed_up, verifies_user, transports, name)
   VALUES (credential_id, v_account.id, add_passkey.public_key, add_passkey.sign_count, add_passkey.backup_eligible,
-          add_passkey.backed_up, add_passkey.transports, coalesce(nullif(left(btrim(add_passkey.name), 60), ''), 'Passkey'))
+          add_passkey.backed_up, add_passkey.verifies_user, add_passkey.transports,
+          coalesce(nullif(left(btrim(add_passkey.name), 60), ''), 'Passkey'))
   ON CONFLICT DO NOTHING
   RETURNING *;
   IF FOUND THEN
@@ -1303,10 +1304,10 @@ BEGIN
 END
 $$;
 
-COMMENT ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, text[], text) IS
+COMMENT ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text) IS
   'Call when a registration has verified against a taken challenge. No row if the challenge is gone, the passkey is known, or the account has 20.';
-REVOKE ALL ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, text[], text) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, text[], text) TO latch_server;
+REVOKE ALL ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text) TO latch_server;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/await_second_step.sql
@@ -1526,9 +1527,7 @@ BEGIN
   ON CONFLICT ON CONSTRAINT factors_pkey DO UPDATE SET sealed = excluded.sealed, last_step = excluded.last_step, created_at = DEFAULT;
   PERFORM latch.store_recovery_codes(v_account.id, code_hashes);
 
-  -- Every session's, or one begun before there was a second step could replace this one without taking it.
-  DELETE FROM latch.totp_enrolments e USING latch.sessions s WHERE s.id = e.session_id AND s.account_id = v_account.id;
-  DELETE FROM latch.challenges c USING latch.sessions s WHERE s.id = c.session_id AND s.account_id = v_account.id;
+  PERFORM latch.end_enrolments(v_account.id);
   UPDATE latch.sessions s SET second_step_at = clock_timestamp() WHERE s.id = session_id AND NOT v_account.passkey_required;
   PERFORM latch.tell_owner(v_account, 'totp_added');
   RETURN true;
@@ -1565,6 +1564,25 @@ $$;
 COMMENT ON FUNCTION latch.create_account(text, text, text) IS
   'Private. Makes an account, or returns null if any spelling of the email is taken.';
 REVOKE ALL ON FUNCTION latch.create_account(text, text, text) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/end_enrolments.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.end_enrolments(account uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  -- Sessions first, as a sign-out's cascade does.
+  PERFORM FROM latch.sessions s WHERE s.account_id = account ORDER BY s.id FOR NO KEY UPDATE;
+  DELETE FROM latch.totp_enrolments e USING latch.sessions s WHERE s.id = e.session_id AND s.account_id = account;
+  DELETE FROM latch.challenges c USING latch.sessions s WHERE s.id = c.session_id AND s.account_id = account;
+END
+$$;
+
+COMMENT ON FUNCTION latch.end_enrolments(uuid) IS
+  'Private. Ends the TOTP and passkey enrolments under way in every session of a locked account. One begun before a second step was due must not finish without it.';
+REVOKE ALL ON FUNCTION latch.end_enrolments(uuid) FROM PUBLIC;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/end_session.sql
@@ -2196,6 +2214,8 @@ BEGIN
   IF NOT FOUND THEN
     RETURN false;
   END IF;
+  -- It may have been an intruder's, and what it opened must close with it.
+  DELETE FROM latch.sessions s WHERE s.account_id = v_account.id AND s.id <> session_id AND 'passkey' = ANY (s.methods);
   PERFORM latch.settle_factors(v_account.id);
   PERFORM latch.tell_owner(v_account, 'passkey_removed');
   RETURN true;
@@ -2203,7 +2223,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.remove_passkey(uuid, bytea) IS
-  'Call after prove_owner: removes a passkey of the account. False if it has no such passkey.';
+  'Call after prove_owner: removes a passkey, and ends the other sessions that a passkey opened. False if it has no such passkey.';
 REVOKE ALL ON FUNCTION latch.remove_passkey(uuid, bytea) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.remove_passkey(uuid, bytea) TO latch_server;
 -- +goose StatementEnd
@@ -2417,6 +2437,7 @@ BEGIN
   END IF;
 
   UPDATE latch.accounts a SET passkey_required = required WHERE a.id = v_account.id;
+  PERFORM latch.end_enrolments(v_account.id);
   PERFORM latch.settle_factors(v_account.id);
   PERFORM latch.tell_owner(v_account, CASE WHEN required THEN 'passkey_required' ELSE 'passkey_optional' END);
 
@@ -2490,6 +2511,7 @@ BEGIN
   PERFORM latch.reset_login(account.email);
   DELETE FROM latch.pending_sign_ins p WHERE p.account_id = account.id;
   DELETE FROM latch.sessions s WHERE s.account_id = account.id AND s.id IS DISTINCT FROM kept_session;
+  PERFORM latch.end_enrolments(account.id);
 
   -- With every link gone, the owner must be free to ask for another.
   PERFORM latch.drop_budgets('mail', account.email_key);
@@ -2672,14 +2694,16 @@ BEGIN
   v_after_password := EXISTS (SELECT FROM latch.find_pending(pending_token) p WHERE p.account_id = v_account.id);
   IF v_after_password THEN
     DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch.token_hash(pending_token);
-  ELSIF user_verified THEN
+  ELSIF user_verified AND (SELECT k.verifies_user FROM latch.passkeys k WHERE k.id = credential_id) THEN
+    -- A key that first verifies a user now does not count: whoever found it may have set its PIN.
     PERFORM latch.drop_failures(v_rules, v_account.email,
       latch.known_device(v_rules, v_account.email, latch.pick_device(v_account.email, device_tokens)));
   ELSE
     RETURN;
   END IF;
 
-  UPDATE latch.passkeys k SET last_used_at = clock_timestamp() WHERE k.id = credential_id;
+  UPDATE latch.passkeys k SET last_used_at = clock_timestamp(), verifies_user = k.verifies_user OR user_verified
+  WHERE k.id = credential_id;
   RETURN NEXT latch.open_session(v_account, CASE WHEN v_after_password THEN '{pwd,passkey,mfa}' ELSE '{passkey,mfa}' END::text[],
                                  client_ip, user_agent, presented_session, device_tokens);
 END

@@ -1,6 +1,6 @@
 CREATE OR REPLACE FUNCTION latch.add_passkey(
   session_id uuid, challenge text, credential_id bytea, public_key bytea, sign_count bigint,
-  backup_eligible boolean, backed_up boolean, transports text[], name text)
+  backup_eligible boolean, backed_up boolean, verifies_user boolean, transports text[], name text)
 RETURNS SETOF latch.passkeys
 LANGUAGE plpgsql VOLATILE ROWS 1
 SECURITY DEFINER
@@ -19,9 +19,10 @@ BEGIN
   END IF;
 
   RETURN QUERY
-  INSERT INTO latch.passkeys (id, account_id, public_key, sign_count, backup_eligible, backed_up, transports, name)
+  INSERT INTO latch.passkeys (id, account_id, public_key, sign_count, backup_eligible, backed_up, verifies_user, transports, name)
   VALUES (credential_id, v_account.id, add_passkey.public_key, add_passkey.sign_count, add_passkey.backup_eligible,
-          add_passkey.backed_up, add_passkey.transports, coalesce(nullif(left(btrim(add_passkey.name), 60), ''), 'Passkey'))
+          add_passkey.backed_up, add_passkey.verifies_user, add_passkey.transports,
+          coalesce(nullif(left(btrim(add_passkey.name), 60), ''), 'Passkey'))
   ON CONFLICT DO NOTHING
   RETURNING *;
   IF FOUND THEN
@@ -30,7 +31,7 @@ BEGIN
 END
 $$;
 
-COMMENT ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, text[], text) IS
+COMMENT ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text) IS
   'Call when a registration has verified against a taken challenge. No row if the challenge is gone, the passkey is known, or the account has 20.';
-REVOKE ALL ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, text[], text) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, text[], text) TO latch_server;
+REVOKE ALL ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text) TO latch_server;

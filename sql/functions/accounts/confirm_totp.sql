@@ -18,9 +18,7 @@ BEGIN
   ON CONFLICT ON CONSTRAINT factors_pkey DO UPDATE SET sealed = excluded.sealed, last_step = excluded.last_step, created_at = DEFAULT;
   PERFORM latch.store_recovery_codes(v_account.id, code_hashes);
 
-  -- Every session's, or one begun before there was a second step could replace this one without taking it.
-  DELETE FROM latch.totp_enrolments e USING latch.sessions s WHERE s.id = e.session_id AND s.account_id = v_account.id;
-  DELETE FROM latch.challenges c USING latch.sessions s WHERE s.id = c.session_id AND s.account_id = v_account.id;
+  PERFORM latch.end_enrolments(v_account.id);
   UPDATE latch.sessions s SET second_step_at = clock_timestamp() WHERE s.id = session_id AND NOT v_account.passkey_required;
   PERFORM latch.tell_owner(v_account, 'totp_added');
   RETURN true;

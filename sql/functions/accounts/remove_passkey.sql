@@ -12,6 +12,8 @@ BEGIN
   IF NOT FOUND THEN
     RETURN false;
   END IF;
+  -- It may have been an intruder's, and what it opened must close with it.
+  DELETE FROM latch.sessions s WHERE s.account_id = v_account.id AND s.id <> session_id AND 'passkey' = ANY (s.methods);
   PERFORM latch.settle_factors(v_account.id);
   PERFORM latch.tell_owner(v_account, 'passkey_removed');
   RETURN true;
@@ -19,6 +21,6 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.remove_passkey(uuid, bytea) IS
-  'Call after prove_owner: removes a passkey of the account. False if it has no such passkey.';
+  'Call after prove_owner: removes a passkey, and ends the other sessions that a passkey opened. False if it has no such passkey.';
 REVOKE ALL ON FUNCTION latch.remove_passkey(uuid, bytea) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.remove_passkey(uuid, bytea) TO latch_server;

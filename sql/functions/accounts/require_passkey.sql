@@ -15,6 +15,7 @@ BEGIN
   END IF;
 
   UPDATE latch.accounts a SET passkey_required = required WHERE a.id = v_account.id;
+  PERFORM latch.end_enrolments(v_account.id);
   PERFORM latch.settle_factors(v_account.id);
   PERFORM latch.tell_owner(v_account, CASE WHEN required THEN 'passkey_required' ELSE 'passkey_optional' END);
 

@@ -6,6 +6,7 @@ BEGIN
   PERFORM latch.reset_login(account.email);
   DELETE FROM latch.pending_sign_ins p WHERE p.account_id = account.id;
   DELETE FROM latch.sessions s WHERE s.account_id = account.id AND s.id IS DISTINCT FROM kept_session;
+  PERFORM latch.end_enrolments(account.id);
 
   -- With every link gone, the owner must be free to ask for another.
   PERFORM latch.drop_budgets('mail', account.email_key);

@@ -34,14 +34,16 @@ BEGIN
   v_after_password := EXISTS (SELECT FROM latch.find_pending(pending_token) p WHERE p.account_id = v_account.id);
   IF v_after_password THEN
     DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch.token_hash(pending_token);
-  ELSIF user_verified THEN
+  ELSIF user_verified AND (SELECT k.verifies_user FROM latch.passkeys k WHERE k.id = credential_id) THEN
+    -- A key that first verifies a user now does not count: whoever found it may have set its PIN.
     PERFORM latch.drop_failures(v_rules, v_account.email,
       latch.known_device(v_rules, v_account.email, latch.pick_device(v_account.email, device_tokens)));
   ELSE
     RETURN;
   END IF;
 
-  UPDATE latch.passkeys k SET last_used_at = clock_timestamp() WHERE k.id = credential_id;
+  UPDATE latch.passkeys k SET last_used_at = clock_timestamp(), verifies_user = k.verifies_user OR user_verified
+  WHERE k.id = credential_id;
   RETURN NEXT latch.open_session(v_account, CASE WHEN v_after_password THEN '{pwd,passkey,mfa}' ELSE '{passkey,mfa}' END::text[],
                                  client_ip, user_agent, presented_session, device_tokens);
 END
