@@ -26,6 +26,7 @@ import (
 	"github.com/pglatch/pglatch/internal/keyring"
 	"github.com/pglatch/pglatch/internal/mail"
 	"github.com/pglatch/pglatch/internal/outbox"
+	"github.com/pglatch/pglatch/internal/pages"
 	"github.com/pglatch/pglatch/internal/passkey"
 	"github.com/pglatch/pglatch/internal/password"
 	"github.com/pglatch/pglatch/internal/schema"
@@ -128,6 +129,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 		return schema.Check(ctx, s.pool)
 	}
 	(&api.API{Auth: s.auth, Ready: ready}).Register(mux, front)
+	pages.Register(mux, front, s.auth)
 	s.handler = mux
 	return nil
 }

@@ -1,0 +1,45 @@
+package pages
+
+import (
+	"net/url"
+
+	"github.com/google/uuid"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/auth"
+)
+
+type account struct {
+	auth.Security
+	Sessions []db.ListedSession
+	Current  uuid.UUID
+}
+
+// signedIn finds the session, and notes this page as the place to come back to after a sign-in or a second step.
+func (s *site) signedIn(c *call) (err error) {
+	c.Return = c.URL.Path
+	if id := c.input.Get("id"); id != "" {
+		c.Return += "?id=" + url.QueryEscape(id)
+	}
+	c.session, err = s.auth.Session(c.Context(), c.Visit)
+	return err
+}
+
+func (s *site) showAccount(c *call) error {
+	if err := s.signedIn(c); err != nil {
+		return err
+	}
+	security, err := s.auth.Security(c.Context(), c.session)
+	if err != nil {
+		return err
+	}
+	sessions, err := s.auth.Sessions(c.Context(), c.session)
+	if err != nil {
+		return err
+	}
+	c.view = view{
+		template: "account", Title: "Account security", Email: c.session.Email, Passkey: s.auth.Passkeys != nil,
+		Account: &account{Security: security, Sessions: sessions, Current: c.session.SessionID},
+	}
+	return nil
+}

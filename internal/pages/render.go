@@ -1,0 +1,93 @@
+package pages
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"net/http"
+	"strings"
+	"time"
+)
+
+var (
+	//go:embed templates
+	templateFiles embed.FS
+	//go:embed assets/latch.css
+	stylesheet []byte
+	//go:embed assets/latch.js
+	script []byte
+	//go:embed assets/icon.svg
+	icon []byte
+)
+
+var templates = template.Must(template.New("").Funcs(template.FuncMap{
+	"browserName":  browserName,
+	"passkeyLabel": passkeyLabel,
+	"passkeyID":    base64.RawURLEncoding.EncodeToString,
+	"date":         func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
+	"dateAndTime":  func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
+	"png": func(image []byte) template.URL {
+		return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(image))
+	},
+}).ParseFS(templateFiles, "templates/*.html"))
+
+func (s *site) answer(c *call, status int) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", s.contentPolicy(c.Enrolment != nil))
+		// Not same-origin, which would hand a link's token to the next request, and not no-referrer, under which
+		// a form's Origin is "null" and the cross-origin check refuses it.
+		header.Set("Referrer-Policy", "strict-origin")
+		if c.next != "" {
+			http.Redirect(w, r, c.next, http.StatusSeeOther)
+			return
+		}
+
+		c.Service, c.Action = s.auth.Name, r.URL.Path
+		var body bytes.Buffer
+		if err := templates.ExecuteTemplate(&body, c.template+".html", &c.view); err != nil {
+			s.auth.Log.Error("a page could not be drawn", "route", r.Pattern, "error", err)
+			http.Error(w, "This page could not be shown.", http.StatusInternalServerError)
+			return
+		}
+		header.Set("Content-Type", "text/html; charset=utf-8")
+		if status == http.StatusUnauthorized {
+			header.Set("WWW-Authenticate", "Bearer")
+		}
+		w.WriteHeader(status)
+		_, _ = body.WriteTo(w) // Only a client that has gone makes this fail.
+	})
+}
+
+func (s *site) contentPolicy(hasQR bool) string {
+	images := "'self'"
+	if hasQR {
+		images += " data:"
+	}
+	// Browsers hold the redirect after a form to form-action too.
+	targets := strings.Join(append([]string{"'self'"}, s.edge.AllowedOrigins()...), " ")
+	return "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src " + images +
+		"; form-action " + targets + "; frame-ancestors 'none'; base-uri 'none'"
+}
+
+func registerAssets(mux *http.ServeMux) {
+	mux.Handle("GET /assets/latch.css", asset("text/css; charset=utf-8", stylesheet))
+	mux.Handle("GET /assets/latch.js", asset("text/javascript; charset=utf-8", script))
+	mux.Handle("GET /assets/icon.svg", asset("image/svg+xml", icon))
+}
+
+// asset is revalidated on each use, so an upgrade never pairs a new page with an old script.
+func asset(contentType string, content []byte) http.Handler {
+	tag := fmt.Sprintf(`"%x"`, sha256.Sum256(content))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Type", contentType)
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Cache-Control", "no-cache")
+		header.Set("ETag", tag)
+		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(content))
+	})
+}

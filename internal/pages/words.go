@@ -1,0 +1,83 @@
+package pages
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/mileusna/useragent"
+
+	"github.com/pglatch/pglatch/internal/auth"
+)
+
+// notices are chosen by key, so that no link can put words on a page.
+var notices = map[string]string{
+	"signed-out":       "You are signed out.",
+	"sign-up-sent":     "If that address can receive mail, a message with the next step is on its way.",
+	"reset-sent":       "If that address has an account, a link to choose a new password is on its way.",
+	"password-set":     "Your password is set. Sign in with it.",
+	"unlocked":         "This browser is unlocked. You can sign in now.",
+	"confirmed":        "Confirmed. Enter your password once more to finish.",
+	"password-changed": "Your password is changed, and your other sessions have ended.",
+	"passkey-added":    "Passkey added.",
+	"passkey-removed":  "Passkey removed.",
+	"passkey-required": "A passkey is now required.",
+	"passkey-optional": "A passkey is no longer required.",
+	"app-removed":      "Authenticator app removed.",
+	"pin-set":          "Your PIN is set.",
+	"pin-changed":      "Your PIN is changed.",
+	"pin-removed":      "PIN removed.",
+	"session-ended":    "That session has ended.",
+	"sessions-ended":   "Your other sessions have ended.",
+}
+
+func withNotice(address, key string) string {
+	switch {
+	case key == "":
+		return address
+	case strings.Contains(address, "?"):
+		return address + "&notice=" + key
+	}
+	return address + "?notice=" + key
+}
+
+// inWords says how long "later" is, where the refusal tells.
+func inWords(refusal *auth.Refusal) string {
+	if refusal.RetryAfter == 0 || refusal.Code == auth.Unavailable {
+		return refusal.Detail
+	}
+	return strings.TrimSuffix(refusal.Detail, " Try again later.") + " Try again in " + wait(refusal.RetryAfter) + "."
+}
+
+// wait rounds up, so that whoever waits that long is not refused again.
+func wait(seconds int) string {
+	const minute, hour, day = 60, 60 * 60, 24 * 60 * 60
+	size, unit := 1, "second"
+	switch {
+	case seconds > 2*day:
+		size, unit = day, "day"
+	case seconds > 2*hour:
+		size, unit = hour, "hour"
+	case seconds >= minute:
+		size, unit = minute, "minute"
+	}
+	return count((seconds+size-1)/size, unit)
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func browserName(userAgent string) string {
+	agent := useragent.Parse(userAgent)
+	name := cmp.Or(agent.Name, "Unknown browser")
+	if agent.OS == "" {
+		return name
+	}
+	return name + " on " + agent.OS
+}
+
+func passkeyLabel(name string) string { return cmp.Or(name, "Unnamed passkey") }
