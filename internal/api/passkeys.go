@@ -8,6 +8,9 @@ import (
 	"github.com/pglatch/pglatch/internal/edge"
 )
 
+// maxPasskeyID is WebAuthn's limit, in bytes.
+const maxPasskeyID = 1023
+
 func (a *API) passkeyOptions(r *edge.Request) (http.Handler, error) {
 	options, err := a.Auth.PasskeyOptions(r.Context(), r.Visit, "")
 	return reply(http.StatusOK, options), err
@@ -58,7 +61,7 @@ func (a *API) removePasskey(r *edge.Request, session db.Session) (http.Handler, 
 	// Not through text: the longest ids are over its limit.
 	encoded, _ := in.values["id"].(string)
 	id, err := base64.RawURLEncoding.DecodeString(encoded)
-	in.require(err == nil && len(id) > 0, "id", "a passkey's id")
+	in.require(err == nil && len(id) > 0 && len(id) <= maxPasskeyID, "id", "a passkey's id")
 	if in.err != nil {
 		return nil, in.err
 	}

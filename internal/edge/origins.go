@@ -15,8 +15,10 @@ func (e *Edge) ReturnAddress(asked string) string {
 	if asked == "" || err != nil || target.User != nil || strings.Contains(asked, `\`) {
 		return ""
 	}
-	origin := (&url.URL{Scheme: target.Scheme, Host: strings.ToLower(target.Host)}).String()
-	if origin != e.origin.String() && !slices.Contains(e.allowed, origin) {
+	// Compared once escaped: lowering the host itself would let İ pass for i, which to a browser it is not.
+	origin := (&url.URL{Scheme: target.Scheme, Host: target.Host}).String()
+	same := func(known string) bool { return strings.EqualFold(known, origin) }
+	if !same(e.origin.String()) && !slices.ContainsFunc(e.allowed, same) {
 		return ""
 	}
 	return target.String()

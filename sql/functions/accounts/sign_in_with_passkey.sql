@@ -34,6 +34,9 @@ BEGIN
   v_after_password := EXISTS (SELECT FROM latch.find_pending(pending_token) p WHERE p.account_id = v_account.id);
   IF v_after_password THEN
     DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch.token_hash(pending_token);
+  ELSIF EXISTS (SELECT FROM latch.find_pending(pending_token)) THEN
+    -- The token is another account's, and a second step must not change who is signing in.
+    RETURN;
   ELSIF user_verified AND (SELECT k.verifies_user FROM latch.passkeys k WHERE k.id = credential_id) THEN
     -- A key that first verifies a user now does not count: whoever found it may have set its PIN.
     PERFORM latch.drop_failures(v_rules, v_account.email,
