@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/webauthn"
 	"github.com/chromedp/chromedp"
@@ -150,4 +151,23 @@ func (b *browser) addAuthenticator(transport webauthn.AuthenticatorTransport) au
 func (a authenticator) verifiesUser(verifies bool) {
 	a.browser.t.Helper()
 	send(a.browser, webauthn.SetResponseOverrideBits, webauthn.SetResponseOverrideBitsParams{AuthenticatorID: a.id, IsBadUV: new(!verifies)})
+}
+
+// ignoreAutofill plays a person who picks no passkey from autofill, until the result is called. Left alone, the virtual
+// authenticator picks one as soon as a page offers. So the offer is held here and, as in a browser, blocks any other
+// request until the page withdraws it.
+func (b *browser) ignoreAutofill() (stop func()) {
+	b.t.Helper()
+	added := send(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: `{
+		const get = navigator.credentials.get.bind(navigator.credentials);
+		navigator.credentials.get = options => {
+			if (window.autofillOffer?.aborted === false) throw new DOMException("A request is pending.", "OperationError");
+			if (options.mediation !== "conditional") return get(options);
+			const signal = window.autofillOffer = options.signal;
+			return new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+		};
+	}`})
+	return func() {
+		send(b, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams(added))
+	}
 }

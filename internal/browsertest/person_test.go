@@ -76,3 +76,8 @@ func (b *browser) press(text string) {
 	b.click("button, a", text)
 	await[bool](b, "the page after "+text, `left => performance.timeOrigin !== left`, left)
 }
+
+func (b *browser) read(selector string) string {
+	b.t.Helper()
+	return await[string](b, selector, `selector => document.querySelector(selector)?.innerText`, selector)
+}

@@ -57,3 +57,23 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 		t.Fatalf("%s: got %v, want %v", what, got, want)
 	}
 }
+
+// lock has a stranger use up the password's attempts.
+func (s *site) lock() {
+	s.t.Helper()
+	for range 5 {
+		s.Browser().Login(owner, "a stranger's guess").Expect(401, "INVALID_CREDENTIALS")
+	}
+	s.Browser().Login(owner, password).Expect(401, "INVALID_CREDENTIALS")
+	equal(s.t, "the right password", s.lastResult(), "locked")
+}
+
+// link waits for the owner's mail whose subject has these words.
+func (s *site) link(subject string) string {
+	s.t.Helper()
+	for n := 1; ; n++ {
+		if message := s.mail.Await(owner, n); strings.Contains(message.Subject, subject) {
+			return message.Link()
+		}
+	}
+}
