@@ -2,6 +2,7 @@ package pages
 
 import (
 	"context"
+	"slices"
 
 	"github.com/pglatch/pglatch/internal/auth"
 	"github.com/pglatch/pglatch/internal/link"
@@ -44,10 +45,10 @@ func showCheckEmail(c *call) error {
 // showLink offers the form only behind a live link.
 func (s *site) showLink(c *call, form view, purposes ...string) (err error) {
 	token := c.input.Get("token")
-	c.view = message(form.Title, anchor{"Ask for a new link", "/forgot-password"}, backToSignIn)
+	c.view = message(form.Title, anchor{"Reset your password", "/forgot-password"}, backToSignIn)
 	if form.Email, err = s.auth.LinkOwner(c.Context(), token, purposes...); err != nil {
-		if !s.auth.SignUpDisabled {
-			c.Links = []anchor{{"Reset your password", "/forgot-password"}, {"Create an account", "/sign-up"}}
+		if slices.Contains(purposes, link.SignUp) {
+			c.Links[1] = anchor{"Create an account", "/sign-up"}
 		}
 		return err
 	}

@@ -73,7 +73,7 @@ func currentPassword(name, label string) field {
 func newPassword(name string) field {
 	return field{
 		ID: name, Name: name, Label: "New password", Type: "password", Autocomplete: "new-password",
-		Hint: "At least " + count(auth.MinPasswordLength, "character") + ". A few unrelated words work well.",
+		Hint: "At least " + count(auth.MinPasswordLength, "character") + ".",
 	}
 }
 
