@@ -37,6 +37,7 @@ func (s *Service) passwordTrial(visit *Visit, email, typed string, accept func(c
 				decoy()
 				return errUnknown
 			}
+			// Nothing below may use ctx: an imported hash on a busy machine can outlast it.
 			result, err := s.verify(*stored.PasswordHash, typed)
 			if err != nil {
 				// A 503 here would tell a stranger that the account exists.
@@ -57,8 +58,10 @@ func (s *Service) passwordTrial(visit *Visit, email, typed string, accept func(c
 		},
 		accept: func(ctx context.Context, attempt uuid.UUID) error {
 			if rehash != nil {
+				// The password is right whether or not this is stored: another sign-in may have rehashed first.
+				// If the password was changed instead, the attempt is withdrawn and accept fails.
 				if _, err := s.DB.RehashPassword(ctx, *rehash); err != nil {
-					return err
+					s.Log.Warn("an imported hash stays until the next sign-in", "account", rehash.AccountID, "error", err)
 				}
 			}
 			return accept(ctx, attempt)

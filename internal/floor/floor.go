@@ -9,6 +9,7 @@
 package floor
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -22,23 +23,32 @@ const (
 	calmAfter = time.Minute
 	// maxStretch keeps one stalled request from holding every reply for long.
 	maxStretch = 8
+	// patience is how long one Cover goes on starting measurements, so that many kinds cannot stall a server's start.
+	patience = 2 * time.Second
+	// presumedCost stands for kinds that are left to measure. It is about that of the slowest hash accepted.
+	presumedCost = 2 * time.Second
 )
 
 // Floor is safe for concurrent use.
 type Floor struct {
-	least   time.Duration
-	measure func(kind string) (time.Duration, error)
+	least    time.Duration
+	measure  func(kind string) (time.Duration, error)
+	patience time.Duration
+
+	covering sync.Mutex // held throughout Cover, and guards unusable
+	unusable map[string]bool
 
 	mu        sync.Mutex
 	costs     map[string]time.Duration
 	slowest   time.Duration
+	behind    bool
 	stretch   int
 	stretched time.Time
 }
 
 // New returns a floor of at least the given length. measure says what one comparison of a kind of hash costs.
 func New(least time.Duration, measure func(kind string) (time.Duration, error)) *Floor {
-	return &Floor{least: least, measure: measure}
+	return &Floor{least: least, measure: measure, patience: patience, costs: map[string]time.Duration{}}
 }
 
 // For returns the floor of an idle server whose slowest hash costs this much.
@@ -46,31 +56,52 @@ func For(slowest time.Duration) time.Duration {
 	return (2*slowest + allowance + step - 1).Truncate(step)
 }
 
-// Cover makes the floor outlast exactly these kinds, measuring those that are new.
-// It covers the rest even if one cannot be measured.
-func (f *Floor) Cover(kinds []string) (err error) {
-	f.mu.Lock()
-	known := f.costs // Replaced whole, never changed.
-	f.mu.Unlock()
+// Cover makes the floor outlast exactly these kinds, measuring those that are new and rising after each.
+// If that takes long it leaves the rest to the next call, and presumes meanwhile that they are slow.
+// A kind that cannot be measured is reported once, and the others are covered.
+func (f *Floor) Cover(kinds []string) error {
+	f.covering.Lock()
+	defer f.covering.Unlock()
 
+	started := time.Now()
 	costs := make(map[string]time.Duration, len(kinds))
+	unusable := map[string]bool{}
 	var slowest time.Duration
+	var failures []error
+	behind := false
 	for _, kind := range kinds {
-		cost, measured := known[kind]
-		if !measured {
-			var failure error
-			if cost, failure = f.measure(kind); failure != nil {
-				err = fmt.Errorf("measure hashes of kind %q: %w", kind, failure)
+		cost, measured := f.costs[kind] // Only Cover writes it.
+		switch {
+		case measured:
+		case f.unusable[kind]:
+			unusable[kind] = true
+			continue
+		case time.Since(started) > f.patience:
+			behind, slowest = true, max(slowest, presumedCost)
+			continue
+		default:
+			var err error
+			if cost, err = f.measure(kind); err != nil {
+				unusable[kind] = true
+				failures = append(failures, fmt.Errorf("measure hashes of kind %q: %w", kind, err))
 				continue
 			}
+			f.rise(kind, cost)
 		}
 		costs[kind], slowest = cost, max(slowest, cost)
 	}
+	f.unusable = unusable
 
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.costs, f.slowest = costs, slowest
-	return err
+	f.costs, f.slowest, f.behind = costs, slowest, behind
+	return errors.Join(failures...)
+}
+
+func (f *Floor) rise(kind string, cost time.Duration) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.costs[kind], f.slowest = cost, max(f.slowest, cost)
 }
 
 // Observe reports how long a request took to get through a hash of this kind. If at that pace the slowest kind
@@ -103,5 +134,5 @@ func (f *Floor) Length() time.Duration {
 func (f *Floor) Mixed() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return len(f.costs) > 1
+	return len(f.costs) > 1 || f.behind
 }

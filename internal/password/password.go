@@ -1,25 +1,28 @@
 // Package password hashes and compares passwords.
 //
-// New hashes are argon2id PHC strings of the password's NFC form. A hash's
-// kind is its algorithm and cost, without the salt: hashes of one kind take
-// equally long to compare. A comparison does the same hashing whatever the
-// password, and Dummy stands in where there is no hash to read, so the work
-// done says nothing about the account.
+// New hashes are argon2id PHC strings of the password's NFC form. Hashes from
+// other systems are compared with the bytes as typed, since none of those
+// normalises. A hash's kind is its cost class, whatever its format: hashes of
+// one kind take equally long to compare. A comparison does the same hashing
+// whatever the password, and Dummy stands in where there is no hash to read,
+// so the work done says nothing about the account.
 //
-// Nothing here limits concurrency. A live hash holds 19 MiB and a core.
+// Callers limit how many hashes run at once: a live one holds 19 MiB and a
+// core. Those that need more memory also share a budget here.
 package password
 
 import (
 	"crypto/rand"
-	"crypto/subtle"
+	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
 )
 
 // MaxLength is the longest password, in code points. Callers refuse longer
-// ones before counting an attempt; Hash and Verify never truncate.
+// ones before counting an attempt; Hash never truncates.
 const MaxLength = 1024
 
 // LiveKind is the kind of every hash that Hash and Dummy return.
@@ -28,29 +31,47 @@ const LiveKind = "argon2id m=19456,t=2,p=1"
 const (
 	saltBytes   = 16
 	digestBytes = 32
+
+	// importedMark tells another system's hash from Latch's own when both have the live parameters.
+	importedMark = "imported:"
+	// longRun is long enough for one timing to be steady.
+	longRun = 200 * time.Millisecond
 )
 
-var live = argon2id{memoryKiB: 19456, passes: 2, lanes: 1}
+var live = argon2Cost{memoryKiB: 19456, passes: 2, lanes: 1}
 
-// scheme is an algorithm at one cost.
-type scheme interface {
+// The reasons why a hash is refused. Every error of this package wraps one, and none quotes the hash.
+var (
+	ErrNoPassword  = errors.New("no usable password")
+	ErrUnsupported = errors.New("unsupported password hash")
+	ErrMalformed   = errors.New("malformed password hash")
+	ErrTooCostly   = errors.New("password hash is too costly")
+)
+
+// cost is an algorithm with parameters that are within its bounds.
+type cost interface {
 	kind() string
-	digest(secret, salt []byte, length int) []byte
+	memoryBytes() int64
+	// sample returns some of the work of a comparison, and how many times more the whole is.
+	sample() (work func(), scale float64)
 }
 
-// stored is a parsed hash.
-type stored struct {
-	scheme scheme
-	salt   []byte
-	digest []byte
+// parsed is a hash that is ready to be compared.
+type parsed struct {
+	cost
+	matches func(secret []byte) bool
+	// own says that Hash could have written it.
+	own bool
+	// readsOnly, if not zero, is how many bytes of a password count.
+	readsOnly int
 }
 
 // Result is the outcome of a comparison.
 type Result struct {
 	// Match says that the password is right.
 	Match bool
-	// Rehash says that the stored hash is not of LiveKind. Replace it only
-	// after a Match.
+	// Rehash says that the stored hash is not Latch's own, and that a Match
+	// vouches for every byte typed. Replace the hash only after a Match.
 	Rehash bool
 }
 
@@ -61,19 +82,29 @@ func Hash(secret string) string {
 	return live.encode(salt, live.digest(normalize(secret), salt, digestBytes))
 }
 
-// Verify compares secret with hash. An error means that the hash is malformed,
-// unsupported or too costly, and that nothing was computed. It never quotes
-// the hash.
+// Import checks another system's hash, without hashing, and returns what to
+// store and its kind. An empty hash and Django's unusable one are ErrNoPassword.
+func Import(hash string) (stored, kind string, err error) {
+	if kind, err = Kind(hash); err != nil {
+		return "", "", err
+	}
+	return importedMark + strings.TrimPrefix(hash, importedMark), kind, nil
+}
+
+// Verify compares secret with hash. An error means that nothing was computed.
 func Verify(hash, secret string) (Result, error) {
-	parsed, err := parseArgon2id(hash)
+	p, err := parse(hash)
 	if err != nil {
 		return Result{}, err
 	}
-	digest := parsed.scheme.digest(normalize(secret), parsed.salt, len(parsed.digest))
-	return Result{
-		Match:  subtle.ConstantTimeCompare(digest, parsed.digest) == 1,
-		Rehash: parsed.scheme.kind() != LiveKind,
-	}, nil
+	defer reserveMemory(p.cost)()
+	if p.own {
+		return Result{Match: p.matches(normalize(secret))}, nil
+	}
+	// A password that fills bcrypt may be a longer one cut short or mistyped,
+	// and bcrypt and HMAC both take some passwords with a NUL for others.
+	ambiguous := (p.readsOnly > 0 && len(secret) >= p.readsOnly) || strings.Contains(secret, "\x00")
+	return Result{Match: p.matches([]byte(secret)), Rehash: !ambiguous}, nil
 }
 
 // Dummy returns a hash of LiveKind that nothing matches: finding a password
@@ -85,28 +116,35 @@ func Dummy() string {
 // Kind returns the cost class of hash, such as "argon2id m=19456,t=2,p=1". It
 // refuses exactly the hashes that Verify refuses.
 func Kind(hash string) (string, error) {
-	parsed, err := parseArgon2id(hash)
+	p, err := parse(hash)
 	if err != nil {
 		return "", err
 	}
-	return parsed.scheme.kind(), nil
+	return p.kind(), nil
 }
 
 // Measure returns what one comparison of that kind costs on this machine. It
-// is the median of three, since the first also pays for fresh memory.
+// is the median of three samples, since the first also pays for fresh memory,
+// or one long sample.
 func Measure(kind string) (time.Duration, error) {
-	measured, err := parseArgon2idKind(kind)
+	c, err := parseKind(kind)
 	if err != nil {
 		return 0, err
 	}
-	var runs [3]time.Duration
-	for i := range runs {
+	defer reserveMemory(c)()
+	work, scale := c.sample()
+	var runs []time.Duration
+	for range 3 {
 		start := time.Now()
-		measured.digest([]byte("a password to time"), make([]byte, saltBytes), digestBytes)
-		runs[i] = time.Since(start)
+		work()
+		runs = append(runs, time.Since(start))
+		// A second run would hold the memory of two, and a stall must not set the live floor.
+		if kind != LiveKind && (hungry(c) || runs[0] > longRun) {
+			break
+		}
 	}
-	slices.Sort(runs[:])
-	return runs[1], nil
+	slices.Sort(runs)
+	return time.Duration(scale * float64(runs[len(runs)/2])), nil
 }
 
 func normalize(secret string) []byte {

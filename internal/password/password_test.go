@@ -77,7 +77,7 @@ func TestEveryComparisonHashesOnce(t *testing.T) {
 func TestBadHashesAreRefused(t *testing.T) {
 	hashes := []string{
 		"", "$", "$argon2id$v=19$", liveHash + "$", liveHash + "!", liveHash + strings.Repeat("A", maxHashBytes),
-		strings.Replace(liveHash, "argon2id", "argon2i", 1),
+		strings.Replace(liveHash, "argon2id", "argon2d", 1),
 		strings.Replace(liveHash, "v=19$", "", 1),
 		strings.Replace(liveHash, testSalt, "AAAA", 1),
 		"$argon2id$v=19$m=64,t=1,p=1$" + testSalt + "$",
