@@ -11,6 +11,15 @@ import (
 	"github.com/google/uuid"
 )
 
+// Always empty: the shape of what list_accounts and account_status return.
+type Account struct {
+	ID          uuid.UUID  `json:"id"`
+	Email       string     `json:"email"`
+	CreatedAt   time.Time  `json:"created_at"`
+	DisabledAt  *time.Time `json:"disabled_at"`
+	HasPassword bool       `json:"has_password"`
+}
+
 // Always empty: the shape of what claim_login_attempt returns.
 type Claim struct {
 	Compare       bool       `json:"compare"`
@@ -45,6 +54,52 @@ type Factors struct {
 	PIN               bool  `json:"pin"`
 	PasskeyRequired   bool  `json:"passkey_required"`
 	RecoveryCodesLeft int32 `json:"recovery_codes_left"`
+}
+
+// Always empty: the shape of what the check functions return.
+type Finding struct {
+	Problem string `json:"problem"`
+	Fix     string `json:"fix"`
+}
+
+// Attacks within each policy's alert_window. To stay quick it reads only the newest 30,000 attempts of all policies together, so in a flood its counts are too low.
+type LatchAlert struct {
+	// guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.
+	Kind string `json:"kind"`
+	// The policy under attack, whose thresholds were met.
+	Policy string `json:"policy"`
+	// The folded login, or one spelling of a very long one. Null for stuffing. It may be anything a stranger typed.
+	Login *string `json:"login"`
+	// Logged attempts that were not cleared, refused ones included.
+	Failures int32 `json:"failures"`
+	// How many logins they tried.
+	Logins int32 `json:"logins"`
+	// How many addresses they came from.
+	Addresses int32 `json:"addresses"`
+	// The earliest of them.
+	FirstAt time.Time `json:"first_at"`
+	// The latest of them.
+	LastAt time.Time `json:"last_at"`
+}
+
+// Each budget that is paused or blocked now. In a dry run, each that would be.
+type LatchLockedLogin struct {
+	// The policy whose budget it is.
+	Policy string `json:"policy"`
+	// The folded login, or one spelling of a very long one. unlock_login takes it. It may be anything a stranger typed.
+	Login string `json:"login"`
+	// When the pause ends. Null if it is blocked.
+	LockedUntil *time.Time `json:"locked_until"`
+	// locked, until the pause ends; or blocked, until it is reset or unlocked.
+	State string `json:"state"`
+	// Failures in the window, as of the last one.
+	Failures int32 `json:"failures"`
+	// Failures across windows, as of the last one.
+	ConsecutiveFailures int32 `json:"consecutive_failures"`
+	// True: the budget of one known device. False: the one that all other browsers share.
+	KnownDevice bool `json:"known_device"`
+	// When the last failure was counted.
+	LastFailureAt time.Time `json:"last_failure_at"`
 }
 
 // Always empty: the shape of what lease_mail returns.

@@ -51,6 +51,10 @@ CREATE TABLE latch.policies (
   max_devices            integer    NOT NULL DEFAULT 10,
   device_lifetime        interval   NOT NULL DEFAULT '180 days',
   keep_attempts          interval   NOT NULL DEFAULT '30 days',
+  alert_window           interval   NOT NULL DEFAULT '15 min',
+  guessing_failures      integer             DEFAULT 10,
+  stuffing_logins        integer             DEFAULT 20,
+  stuffing_share         numeric             DEFAULT 0.25,
   enforced               boolean    NOT NULL DEFAULT true,
   allow_open_transaction boolean    NOT NULL DEFAULT false,
   message                text       NOT NULL DEFAULT 'Invalid email or password. After {attempts}, sign-in is paused for {pause}.',
@@ -70,6 +74,10 @@ CREATE TABLE latch.policies (
   CONSTRAINT max_devices_is_0_to_1000 CHECK (max_devices BETWEEN 0 AND 1000),
   CONSTRAINT device_lifetime_is_positive_up_to_10_years CHECK (device_lifetime > '0' AND device_lifetime <= '10 years'),
   CONSTRAINT keep_attempts_is_0_to_100_years CHECK (keep_attempts BETWEEN '0' AND '100 years'),
+  CONSTRAINT alert_window_is_positive_up_to_10_years CHECK (alert_window > '0' AND alert_window <= '10 years'),
+  CONSTRAINT guessing_failures_is_positive CHECK (guessing_failures > 0),
+  CONSTRAINT stuffing_logins_is_positive CHECK (stuffing_logins > 0),
+  CONSTRAINT stuffing_share_is_0_to_1 CHECK (stuffing_share BETWEEN 0 AND 1),
   CONSTRAINT message_is_1_to_1000_characters CHECK (length(message) BETWEEN 1 AND 1000),
   CONSTRAINT message_uses_only_count_attempts_and_pause CHECK (message !~ '[{](?!(count|attempts|pause)[}])')
 );
@@ -87,6 +95,10 @@ COMMENT ON COLUMN latch.policies.exempt_networks IS 'Networks that skip address_
 COMMENT ON COLUMN latch.policies.max_devices IS 'Known devices kept for one login. 0 turns them off.';
 COMMENT ON COLUMN latch.policies.device_lifetime IS 'How long a device token is valid from when it was made.';
 COMMENT ON COLUMN latch.policies.keep_attempts IS 'How long the attempt log is kept. It holds what was typed as a login.';
+COMMENT ON COLUMN latch.policies.alert_window IS 'How far back latch.alerts looks.';
+COMMENT ON COLUMN latch.policies.guessing_failures IS 'Uncleared attempts on one login, refused ones included, that raise a guessing alert. Null: none is raised.';
+COMMENT ON COLUMN latch.policies.stuffing_logins IS 'Logins that failed and did not succeed that raise a stuffing alert. Null: none is raised.';
+COMMENT ON COLUMN latch.policies.stuffing_share IS 'The share of the logins tried that those must also be. Null: any share.';
 COMMENT ON COLUMN latch.policies.enforced IS 'False is a dry run: outcome says what would happen, and everything is compared.';
 COMMENT ON COLUMN latch.policies.allow_open_transaction IS 'Lets an attempt be cleared in the transaction that claimed it. For an app''s test database only.';
 COMMENT ON COLUMN latch.policies.message IS 'Template of the refusal text, with {count}, {attempts} and {pause}.';
@@ -95,8 +107,9 @@ GRANT SELECT ON latch.policies TO latch_monitor, latch_support, latch_admin;
 GRANT INSERT, UPDATE, DELETE ON latch.policies TO latch_admin;
 
 INSERT INTO latch.policies (name) VALUES ('login');
-INSERT INTO latch.policies (name, delays, max_devices, message)
-VALUES ('mail', '{0,0,1 hour}', 0, 'If mail can be sent to that address, it is on its way.');
+-- A request for mail is never cleared, so it would look like a failure to the alerts.
+INSERT INTO latch.policies (name, delays, max_devices, guessing_failures, stuffing_logins, stuffing_share, message)
+VALUES ('mail', '{0,0,1 hour}', 0, NULL, NULL, NULL, 'If mail can be sent to that address, it is on its way.');
 -- Only someone who has already proved a secret can try these, so the account's own pause is the only limit.
 INSERT INTO latch.policies (name, delays, max_failures, message, reveals_wait, max_devices, pair_limit, address_limit) VALUES
   ('pin',      '{0,0,15 min}',     NULL, 'Invalid PIN. After {attempts}, the PIN is paused for {pause}.',          true, 0, NULL, NULL),

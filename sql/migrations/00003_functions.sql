@@ -898,6 +898,37 @@ REVOKE ALL ON FUNCTION latch.reset_login(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.reset_login(text, text) TO latch_app, latch_server;
 -- +goose StatementEnd
 
+-- sql/functions/gate/revoke_all_devices.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.revoke_all_devices(policy text DEFAULT 'login')
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch.policy_named(policy);
+  v_revoked bigint;
+BEGIN
+  -- It waits rather than skips: a stolen cookie in use is just the row that would be passed over.
+  -- Devices come last in the lock order, and by id. Their budgets come earlier, so they are left to prune.
+  DELETE FROM latch.devices WHERE id = ANY (ARRAY(
+    SELECT d.id FROM latch.devices d WHERE d.policy = v_rules.name ORDER BY d.id FOR UPDATE));
+  GET DIAGNOSTICS v_revoked = ROW_COUNT;
+
+  INSERT INTO latch.admin_actions (action, policy, detail)
+  VALUES ('revoke_all_devices', v_rules.name, jsonb_build_object('devices', v_revoked));
+  RETURN v_revoked;
+END
+$$;
+
+COMMENT ON FUNCTION latch.revoke_all_devices(text) IS
+  'Makes every device token of a policy worthless, and returns how many there were. It ends no session.';
+REVOKE ALL ON FUNCTION latch.revoke_all_devices(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.revoke_all_devices(text) TO latch_admin;
+-- +goose StatementEnd
+
 -- sql/functions/gate/schema_version.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.schema_version()
@@ -1078,6 +1109,48 @@ REVOKE ALL ON FUNCTION latch.unlock_address(inet, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.unlock_address(inet, text) TO latch_support, latch_admin;
 -- +goose StatementEnd
 
+-- sql/functions/gate/unlock_all.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.unlock_all(policy text DEFAULT 'login')
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch.policy_named(policy);
+  v_now timestamptz := clock_timestamp();
+  v_budgets bigint;
+  v_quotas bigint;
+BEGIN
+  -- SKIP LOCKED: this never waits for a claim, so the two cannot deadlock.
+  -- A flood cannot hide a row from it, since a claim only reads the row that refuses it.
+  DELETE FROM latch.quotas WHERE ctid = ANY (ARRAY(
+    SELECT q.ctid FROM latch.quotas q
+    WHERE q.policy = v_rules.name AND q.opened_at > v_now - v_rules.rate_window
+      AND q.used >= CASE WHEN q.login_key IN ('', 'CHALLENGE') THEN v_rules.address_limit ELSE v_rules.pair_limit END
+    FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_quotas = ROW_COUNT;
+
+  DELETE FROM latch.budgets WHERE ctid = ANY (ARRAY(
+    SELECT b.ctid FROM latch.budgets b
+    WHERE b.policy = v_rules.name AND (b.locked_until > v_now OR b.streak >= v_rules.max_failures)
+    FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_budgets = ROW_COUNT;
+
+  INSERT INTO latch.admin_actions (action, policy, detail)
+  VALUES ('unlock_all', v_rules.name, jsonb_build_object('budgets', v_budgets, 'quotas', v_quotas));
+  RETURN v_budgets + v_quotas;
+END
+$$;
+
+COMMENT ON FUNCTION latch.unlock_all(text) IS
+  'Drops each paused or blocked budget and each spent quota of a policy, and returns how many. It passes over a row that another transaction holds.';
+REVOKE ALL ON FUNCTION latch.unlock_all(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.unlock_all(text) TO latch_admin;
+-- +goose StatementEnd
+
 -- sql/functions/gate/unlock_login.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.unlock_login(login text, policy text DEFAULT 'login')
@@ -1166,6 +1239,29 @@ REVOKE ALL ON FUNCTION latch.accept_pin(uuid, uuid, bytea, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.accept_pin(uuid, uuid, bytea, text) TO latch_server;
 -- +goose StatementEnd
 
+-- sql/functions/accounts/account_named.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.account_named(email text)
+RETURNS latch.accounts
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch.login_key(email);
+  v_account latch.accounts;
+BEGIN
+  SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = v_key FOR NO KEY UPDATE;
+  IF NOT FOUND THEN
+    RAISE no_data_found USING MESSAGE = 'no account has that email', HINT = 'Pass an email from latch.list_accounts.';
+  END IF;
+  RETURN v_account;
+END
+$$;
+
+COMMENT ON FUNCTION latch.account_named(text) IS
+  'Private. Locks and returns the account with any spelling of this email, or raises P0002.';
+REVOKE ALL ON FUNCTION latch.account_named(text) FROM PUBLIC;
+-- +goose StatementEnd
+
 -- sql/functions/accounts/account_of_factor.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.account_of_factor(attempt uuid, policy_name text, account uuid)
@@ -1235,6 +1331,29 @@ $$;
 COMMENT ON FUNCTION latch.account_of_pending(uuid, text, text) IS
   'Private. Locks and returns the account of a pending token, if it may take this step and the attempt is its own. Null otherwise.';
 REVOKE ALL ON FUNCTION latch.account_of_pending(uuid, text, text) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/account_status.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.account_status(email text)
+RETURNS SETOF latch.account_result
+LANGUAGE plpgsql STABLE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch.login_key(email);
+BEGIN
+  RETURN QUERY
+  SELECT a.id, a.email, a.created_at, a.disabled_at, a.password_hash IS NOT NULL FROM latch.accounts a WHERE a.email_key = v_key;
+END
+$$;
+
+COMMENT ON FUNCTION latch.account_status(text) IS
+  'The account with any spelling of this email, or no row. Its id is the login under the pin, totp and recovery policies.';
+REVOKE ALL ON FUNCTION latch.account_status(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.account_status(text) TO latch_support, latch_admin;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/add_account.sql
@@ -1397,6 +1516,214 @@ COMMENT ON FUNCTION latch.change_password(uuid, text, text) IS
   'Call after prove_password: sets a new password and ends every other session.';
 REVOKE ALL ON FUNCTION latch.change_password(uuid, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.change_password(uuid, text, text) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/check_backlogs.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.check_backlogs()
+RETURNS SETOF latch.finding_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  -- A nightly prune is allowed to miss one night.
+  v_stale timestamptz := now() - interval '2 days';
+BEGIN
+  RETURN QUERY
+  SELECT format('latch.%s holds rows that expired over 2 days ago', backlog.name), 'Run latch prune as latch_admin, and schedule it'
+  FROM (VALUES
+    ('attempt_log', EXISTS (SELECT FROM latch.policies p JOIN latch.attempt_log t ON t.policy = p.name AND t.at <= v_stale - p.keep_attempts)),
+    ('budgets', EXISTS (SELECT FROM latch.policies p JOIN latch.budgets b ON b.policy = p.name AND b.last_failure_at <= v_stale - p.forget_after
+                        WHERE p.max_failures IS NULL AND (b.locked_until > v_stale) IS NOT TRUE)),
+    ('devices', EXISTS (SELECT FROM latch.policies p JOIN latch.devices d ON d.policy = p.name AND d.created_at <= v_stale - p.device_lifetime)),
+    ('quotas', EXISTS (SELECT FROM latch.policies p JOIN latch.quotas q ON q.policy = p.name AND q.opened_at <= v_stale - p.rate_window)),
+    ('sessions', EXISTS (SELECT FROM latch.sessions s WHERE s.expires_at <= v_stale))) backlog (name, present)
+  WHERE backlog.present
+  UNION ALL
+  SELECT format('mail overdue by more than 15 minutes: %s', count(*)),
+         'Check that latch serve is running with --smtp-url or --mail-dir, and read last_error in latch.mail_queue'
+  FROM latch.mail m
+  WHERE m.state = 'queued' AND CASE WHEN m.last_error IS NULL THEN m.due_at ELSE m.queued_at END <= now() - interval '15 minutes'
+  HAVING count(*) > 0
+  UNION ALL
+  SELECT format('dead mail, given up on: %s', count(*)), 'Mend what last_error in latch.mail_queue names, then: SELECT latch.retry_dead_mail();'
+  FROM latch.mail m WHERE m.state = 'dead' HAVING count(*) > 0;
+END
+$$;
+
+COMMENT ON FUNCTION latch.check_backlogs() IS
+  'For latch doctor: expired rows that nobody prunes, and mail that is overdue or dead.';
+REVOKE ALL ON FUNCTION latch.check_backlogs() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.check_backlogs() TO latch_monitor, latch_support, latch_admin;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/check_durability.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.check_durability()
+RETURNS SETOF latch.finding_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY
+  SELECT format('%s is off, so %s', s.name, s.harm), format('ALTER SYSTEM SET %s = on; then reload the configuration', s.name)
+  FROM (VALUES ('fsync', 'a power cut can lose counts or corrupt the database'),
+               ('full_page_writes', 'a power cut can corrupt the database'),
+               ('autovacuum', 'the counters'' tables grow without end')) s (name, harm)
+  WHERE current_setting(s.name) = 'off'
+  UNION ALL
+  -- A claim raises the setting for itself, but nothing else does.
+  SELECT 'synchronous_commit is off, so a crash can undo a sign-out or a password change',
+         format('ALTER DATABASE %I SET synchronous_commit = on;', current_database())
+  WHERE current_setting('synchronous_commit') = 'off'
+  UNION ALL
+  SELECT format('%s is unlogged, so a crash empties it', c.oid::regclass), format('ALTER TABLE %s SET LOGGED;', c.oid::regclass)
+  FROM pg_class c WHERE c.relnamespace = 'latch'::regnamespace AND c.relkind = 'r' AND c.relpersistence = 'u'
+  UNION ALL
+  SELECT format('autovacuum is off for %s', c.oid::regclass), format('ALTER TABLE %s RESET (autovacuum_enabled);', c.oid::regclass)
+  FROM pg_class c, pg_options_to_table(c.reloptions) o
+  WHERE c.relnamespace = 'latch'::regnamespace
+    AND CASE WHEN o.option_name = 'autovacuum_enabled' THEN NOT o.option_value::boolean END;
+END
+$$;
+
+COMMENT ON FUNCTION latch.check_durability() IS
+  'For latch doctor: settings, as this connection has them, under which a crash loses data or tables bloat.';
+REVOKE ALL ON FUNCTION latch.check_durability() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.check_durability() TO latch_monitor, latch_support, latch_admin;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/check_grants.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.check_grants(signatures text[], grantees text[])
+RETURNS SETOF latch.finding_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_roles CONSTANT text[] := '{latch_app,latch_server,latch_monitor,latch_support,latch_admin}';
+BEGIN
+  RETURN QUERY
+  WITH objects (kind, id, name, owner, acl) AS (
+    SELECT 'SCHEMA', n.oid, n.nspname::text COLLATE "default", n.nspowner, n.nspacl FROM pg_namespace n WHERE n.nspname = 'latch'
+    UNION ALL
+    SELECT 'FUNCTION', p.oid, p.oid::regprocedure::text, p.proowner, coalesce(p.proacl, acldefault('f', p.proowner))
+    FROM pg_proc p WHERE p.pronamespace = 'latch'::regnamespace
+    UNION ALL
+    SELECT CASE c.relkind WHEN 'v' THEN 'VIEW' ELSE 'TABLE' END, c.oid, c.oid::regclass::text, c.relowner, acls.acl
+    FROM pg_class c, LATERAL (SELECT c.relacl UNION ALL SELECT t.attacl FROM pg_attribute t WHERE t.attrelid = c.oid) acls (acl)
+    WHERE c.relnamespace = 'latch'::regnamespace
+  ), held AS (
+    SELECT o.kind, o.id, o.name, g.privilege_type, CASE g.grantee WHEN 0 THEN 'PUBLIC' ELSE g.grantee::regrole::text END AS holder
+    FROM objects o, aclexplode(o.acl) g WHERE g.grantee <> o.owner
+  ), expected AS (
+    SELECT e.signature, to_regprocedure(e.signature)::oid AS id, e.grantee FROM unnest(signatures, grantees) e (signature, grantee)
+  )
+  SELECT format('%s has %s on %s', h.holder, h.privilege_type, h.name),
+         format('REVOKE %s ON %s %s FROM %s;', h.privilege_type, replace(h.kind, 'VIEW', 'TABLE'), h.name, h.holder)
+  FROM held h
+  WHERE h.holder = 'PUBLIC' OR CASE h.kind
+    WHEN 'SCHEMA' THEN h.privilege_type <> 'USAGE'
+    WHEN 'VIEW' THEN h.privilege_type <> 'SELECT'
+    WHEN 'FUNCTION' THEN h.holder = ANY (v_roles) AND cardinality(signatures) > 0
+      AND NOT EXISTS (SELECT FROM expected e WHERE (e.id, e.grantee) = (h.id, h.holder))
+    ELSE h.name <> 'latch.policies' OR h.privilege_type <> 'SELECT' AND h.holder <> 'latch_admin' END
+  UNION
+  SELECT format('%s is missing', e.signature), 'Restore it from the output of: latch migrate --print'
+  FROM expected e WHERE e.id IS NULL
+  UNION
+  SELECT format('%s lacks EXECUTE on %s', e.grantee, e.signature), format('GRANT EXECUTE ON FUNCTION %s TO %s;', e.signature, e.grantee)
+  FROM expected e WHERE NOT has_function_privilege(to_regrole(e.grantee)::oid, e.id, 'EXECUTE')
+  UNION
+  SELECT format('%s lacks USAGE on the schema', r), format('GRANT USAGE ON SCHEMA latch TO %s;', r)
+  FROM unnest(v_roles) r WHERE NOT has_schema_privilege(to_regrole(r)::oid, 'latch', 'USAGE')
+  UNION
+  SELECT format('%s runs as its owner without a safe search_path', p.oid::regprocedure),
+         format('ALTER FUNCTION %s SET search_path = pg_catalog, pg_temp;', p.oid::regprocedure)
+  FROM pg_proc p
+  WHERE p.pronamespace = 'latch'::regnamespace AND p.prosecdef
+    AND ('search_path=pg_catalog, pg_temp' = ANY (p.proconfig)) IS NOT TRUE
+  ORDER BY 1;
+END
+$$;
+
+COMMENT ON FUNCTION latch.check_grants(text[], text[]) IS
+  'For latch doctor: privileges that are missing or too wide, and unsafe search paths. The arguments pair each function with a role that should execute it; empty arrays skip that comparison.';
+REVOKE ALL ON FUNCTION latch.check_grants(text[], text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.check_grants(text[], text[]) TO latch_monitor, latch_support, latch_admin;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/check_policies.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.check_policies()
+RETURNS SETOF latch.finding_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_far CONSTANT integer := 10; -- Times the shipped rate.
+BEGIN
+  RETURN QUERY
+  WITH shipped (name, delays, hourly, by_address, more_columns, more_values) AS (VALUES
+    ('login',    '{0,0,0,0,15 min}', 20, true,  '', ''),
+    ('mail',     '{0,0,1 hour}',     3,  true,  ', max_devices', ', 0'),
+    ('pin',      '{0,0,15 min}',     12, false, ', reveals_wait, max_devices, pair_limit, address_limit', ', true, 0, NULL, NULL'),
+    ('recovery', '{0,0,0,0,15 min}', 20, false, ', reveals_wait, max_devices, pair_limit, address_limit', ', true, 0, NULL, NULL'),
+    ('totp',     '{0,0,0,0,15 min}', 20, false, ', reveals_wait, max_devices, pair_limit, address_limit, max_failures', ', true, 0, NULL, NULL, 100')
+  )
+  SELECT format('policy %L %s', p.name, fault.problem), format('UPDATE latch.policies SET %s WHERE name = %L;', fault.settings, p.name)
+  FROM latch.policies p
+  JOIN shipped s ON s.name = coalesce((SELECT own.name FROM shipped own WHERE own.name = p.name), 'login'),
+  LATERAL (
+    SELECT extract(epoch FROM sum(d.pause)) / 3600 AS all_pauses,
+           extract(epoch FROM p.delays[cardinality(p.delays)]) / 3600 AS last_pause,
+           min(d.step) FILTER (WHERE d.pause > '0') - 1 AS free_attempts,
+           extract(epoch FROM p.forget_after) / 3600 AS memory,
+           extract(epoch FROM p.rate_window) / 3600 AS rate_window,
+           -- A block that comes this early is stricter than any pause.
+           coalesce(p.max_failures <= s.hourly, false) AS blocks_early
+    FROM unnest(p.delays) WITH ORDINALITY d (pause, step)) hours,
+  LATERAL (VALUES
+    (NOT p.enforced, 'is a dry run: it refuses nothing', 'enforced = true'),
+    (p.allow_open_transaction, 'allows an open transaction, whose rollback erases failures', 'allow_open_transaction = false'),
+    (NOT hours.blocks_early AND hours.all_pauses = 0, 'never pauses', format('delays = %L, restarts = true', s.delays)),
+    (NOT hours.blocks_early AND hours.all_pauses > 0 AND CASE
+       WHEN p.restarts THEN cardinality(p.delays) > v_far * s.hourly * hours.all_pauses
+       ELSE 1 > v_far * s.hourly * hours.last_pause END,
+     format('pauses so little that it allows over %s attempts an hour', v_far * s.hourly), format('delays = %L, restarts = true', s.delays)),
+    (NOT hours.blocks_early AND hours.free_attempts > v_far * s.hourly * hours.memory,
+     format('forgets so soon that it allows over %s attempts an hour', v_far * s.hourly), 'forget_after = DEFAULT'),
+    (p.name = 'totp' AND coalesce(p.max_failures > v_far * 100, true), 'has max_failures off or far looser than shipped', 'max_failures = 100'),
+    (s.by_address AND coalesce(p.pair_limit > v_far * 40 * hours.rate_window, true),
+     'has pair_limit off or far looser than shipped', 'pair_limit = DEFAULT, rate_window = DEFAULT'),
+    (s.by_address AND coalesce(p.address_limit > v_far * 400 * hours.rate_window, true),
+     'has address_limit off or far looser than shipped', 'address_limit = DEFAULT, rate_window = DEFAULT')
+    UNION ALL
+    SELECT masklen(n) < CASE family(n) WHEN 4 THEN 16 ELSE 32 END,
+           format('exempts the very wide network %s', n), format('exempt_networks = array_remove(exempt_networks, %L)', n)
+    FROM unnest(p.exempt_networks) n
+  ) fault (present, problem, settings)
+  WHERE fault.present
+  UNION ALL
+  SELECT format('policy %L is missing, so every claim under it fails', s.name),
+         format('INSERT INTO latch.policies (name, delays%s) VALUES (%L, %L%s);', s.more_columns, s.name, s.delays, s.more_values)
+  FROM shipped s WHERE NOT EXISTS (SELECT FROM latch.policies p WHERE p.name = s.name)
+  ORDER BY 1;
+END
+$$;
+
+COMMENT ON FUNCTION latch.check_policies() IS
+  'For latch doctor: policies that are missing, unenforced, or over ten times looser than shipped. A policy of your own is compared with login.';
+REVOKE ALL ON FUNCTION latch.check_policies() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.check_policies() TO latch_monitor, latch_support, latch_admin;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/claim_password_attempt.sql
@@ -1564,6 +1891,61 @@ $$;
 COMMENT ON FUNCTION latch.create_account(text, text, text) IS
   'Private. Makes an account, or returns null if any spelling of the email is taken.';
 REVOKE ALL ON FUNCTION latch.create_account(text, text, text) FROM PUBLIC;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/disable_account.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.disable_account(email text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.account_named(email);
+  v_changed boolean := v_account.disabled_at IS NULL;
+BEGIN
+  UPDATE latch.accounts a SET disabled_at = clock_timestamp() WHERE a.id = v_account.id AND v_changed;
+  PERFORM latch.revoke_access(v_account, NULL);
+  PERFORM latch.log_action('disable_account', 'login', v_account.email, jsonb_build_object('changed', v_changed));
+  RETURN v_changed;
+END
+$$;
+
+COMMENT ON FUNCTION latch.disable_account(text) IS
+  'Stops an account from signing in, and ends its sessions, links, devices and pending tokens. False if it was disabled already; error P0002 if there is none.';
+REVOKE ALL ON FUNCTION latch.disable_account(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.disable_account(text) TO latch_admin;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/enable_account.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.enable_account(email text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.account_named(email);
+  v_changed boolean := v_account.disabled_at IS NOT NULL;
+BEGIN
+  IF v_changed THEN
+    -- A link asked for while the account was being disabled must not come back to life.
+    PERFORM latch.revoke_access(v_account, NULL);
+    UPDATE latch.accounts a SET disabled_at = NULL WHERE a.id = v_account.id;
+  END IF;
+  PERFORM latch.log_action('enable_account', 'login', v_account.email, jsonb_build_object('changed', v_changed));
+  RETURN v_changed;
+END
+$$;
+
+COMMENT ON FUNCTION latch.enable_account(text) IS
+  'Lets a disabled account sign in again, with no failures counted. False if it was not disabled; error P0002 if there is none.';
+REVOKE ALL ON FUNCTION latch.enable_account(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.enable_account(text) TO latch_admin;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/end_enrolments.sql
@@ -1776,6 +2158,85 @@ REVOKE ALL ON FUNCTION latch.hash_kinds() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.hash_kinds() TO latch_server, latch_admin;
 -- +goose StatementEnd
 
+-- sql/functions/accounts/import_accounts.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.import_accounts(
+  emails text[], password_hashes text[], hash_kinds text[], dry_run boolean, last_batch boolean)
+RETURNS TABLE (folded_email text, is_new boolean)
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+-- The table may grow a thousandfold between the first batch and the last.
+SET plan_cache_mode = force_custom_plan
+SET jit = off
+AS $$
+DECLARE
+  v_keys text[];
+  v_new integer[];
+BEGIN
+  IF (cardinality(emails) = cardinality(password_hashes) AND cardinality(emails) = cardinality(hash_kinds)) IS NOT TRUE
+     OR dry_run IS NULL OR last_batch IS NULL THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'an argument is null, or the arrays differ in length',
+      HINT = 'Pass a hash and a kind for each email: both empty for an account without a password.';
+  END IF;
+
+  v_keys := ARRAY(
+    SELECT CASE WHEN latch.is_email(e.email) THEN latch.login_key(e.email) END
+    FROM unnest(emails) WITH ORDINALITY e (email, place) ORDER BY e.place);
+
+  -- DO NOTHING locks no account that is already there, so its owner signs in meanwhile.
+  WITH firsts AS (
+    SELECT DISTINCT ON (r.key COLLATE "C") r.key COLLATE "C" AS key, r.email, r.hash, r.kind, r.place
+    FROM unnest(v_keys, emails, password_hashes, hash_kinds) WITH ORDINALITY r (key, email, hash, kind, place)
+    WHERE r.key IS NOT NULL ORDER BY r.key COLLATE "C", r.place
+  ), made AS (
+    INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind)
+    SELECT f.email, f.key, nullif(f.hash, ''), nullif(f.kind, '') FROM firsts f WHERE NOT dry_run
+    ON CONFLICT ON CONSTRAINT one_account_an_email DO NOTHING
+    RETURNING email_key
+  )
+  SELECT coalesce(array_agg(f.place::integer), '{}') INTO v_new FROM firsts f
+  WHERE CASE WHEN dry_run THEN (SELECT a.id FROM latch.accounts a WHERE a.email_key = f.key) IS NULL
+             ELSE f.key IN (SELECT m.email_key FROM made m) END;
+
+  IF NOT dry_run AND cardinality(v_new) > 0 THEN
+    -- The batches of one transaction share a row of the log.
+    UPDATE latch.admin_actions l
+    SET detail = jsonb_build_object('accounts', (l.detail ->> 'accounts')::bigint + cardinality(v_new))
+    WHERE l.action = 'import_accounts' AND l.at >= now() AND l.xmin = pg_current_xact_id()::xid;
+    IF NOT FOUND THEN
+      INSERT INTO latch.admin_actions (action, policy, detail)
+      VALUES ('import_accounts', 'login', jsonb_build_object('accounts', cardinality(v_new)));
+    END IF;
+  END IF;
+
+  -- Guesses made while nobody had an email are not the new owner's to sit out. Claims wait on these rows until
+  -- the commit, so they go last. A row that a claim holds is left, rather than lose the import to a deadlock.
+  IF last_batch AND NOT dry_run THEN
+    DELETE FROM latch.quotas WHERE (login_key, network, policy, device_id) IN (
+      SELECT q.login_key, q.network, q.policy, q.device_id
+      FROM latch.quotas q JOIN latch.accounts a ON a.email_key = q.login_key
+      WHERE q.policy = 'login' AND a.created_at = now() FOR UPDATE OF q SKIP LOCKED);
+    DELETE FROM latch.budgets WHERE (login_key, policy, device_id) IN (
+      SELECT b.login_key, b.policy, b.device_id
+      FROM latch.budgets b JOIN latch.accounts a ON a.email_key = b.login_key
+      WHERE b.policy = 'login' AND a.created_at = now() FOR UPDATE OF b SKIP LOCKED);
+  END IF;
+
+  RETURN QUERY
+    SELECT k.key, k.place::integer IN (SELECT unnest(v_new))
+    FROM unnest(v_keys) WITH ORDINALITY k (key, place) ORDER BY k.place;
+END
+$$;
+
+COMMENT ON FUNCTION latch.import_accounts(text[], text[], text[], boolean, boolean) IS
+  'Makes an account for each email that has none. Returns a row an email, in order: its folded form (null if it is no address) and whether it is new. Send all batches in one transaction; the last drops the new accounts'' earlier failures.';
+REVOKE ALL ON FUNCTION latch.import_accounts(text[], text[], text[], boolean, boolean) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.import_accounts(text[], text[], text[], boolean, boolean) TO latch_admin;
+-- +goose StatementEnd
+
 -- sql/functions/accounts/is_email.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.is_email(email text)
@@ -1821,6 +2282,30 @@ COMMENT ON FUNCTION latch.lease_mail() IS
   'Hands out the mail that has been due longest, to this caller alone for 30 seconds. No row if none is due.';
 REVOKE ALL ON FUNCTION latch.lease_mail() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.lease_mail() TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/list_accounts.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.list_accounts(after_email text, page_size integer)
+RETURNS SETOF latch.account_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_after text COLLATE "C" := coalesce(latch.login_key(coalesce(after_email, '')), '');
+BEGIN
+  RETURN QUERY
+  SELECT a.id, a.email, a.created_at, a.disabled_at, a.password_hash IS NOT NULL
+  FROM latch.accounts a WHERE a.email_key > v_after ORDER BY a.email_key LIMIT page_size;
+END
+$$;
+
+COMMENT ON FUNCTION latch.list_accounts(text, integer) IS
+  'One page of accounts, with no hash. Pass null, and then the last email of each page.';
+REVOKE ALL ON FUNCTION latch.list_accounts(text, integer) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.list_accounts(text, integer) TO latch_admin;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/list_factors.sql
@@ -2169,6 +2654,38 @@ REVOKE ALL ON FUNCTION latch.rehash_password(uuid, text, text, text) FROM PUBLIC
 GRANT EXECUTE ON FUNCTION latch.rehash_password(uuid, text, text, text) TO latch_server;
 -- +goose StatementEnd
 
+-- sql/functions/accounts/remove_account.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.remove_account(email text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.account_named(email);
+  v_policy text;
+BEGIN
+  DELETE FROM latch.accounts a WHERE a.id = v_account.id;
+  -- Sign-up mail belongs to no account.
+  DELETE FROM latch.mail m WHERE m.email_key = v_account.email_key;
+  FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name LOOP
+    PERFORM latch.forget_login(v_account.email, v_policy);
+    PERFORM latch.forget_login(v_account.id::text, v_policy);
+  END LOOP;
+  -- The record of a deleted policy outlives it, where forget_login cannot reach.
+  UPDATE latch.admin_actions a SET login = NULL, login_key = NULL WHERE a.login_key IN (v_account.email_key, v_account.id::text);
+  INSERT INTO latch.admin_actions (action, policy) VALUES ('remove_account', 'login');
+END
+$$;
+
+COMMENT ON FUNCTION latch.remove_account(text) IS
+  'Erases an account, its mail, and its email and id under every policy. Error P0002 if there is none.';
+REVOKE ALL ON FUNCTION latch.remove_account(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.remove_account(text) TO latch_admin;
+-- +goose StatementEnd
+
 -- sql/functions/accounts/remove_factor.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.remove_factor(session_id uuid, factor text)
@@ -2474,6 +2991,36 @@ COMMENT ON FUNCTION latch.reseal(uuid, bytea, bytea) IS
   'Replaces an encrypted factor with the same one under a newer key, unless it has changed since it was read.';
 REVOKE ALL ON FUNCTION latch.reseal(uuid, bytea, bytea) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.reseal(uuid, bytea, bytea) TO latch_server;
+-- +goose StatementEnd
+
+-- sql/functions/accounts/reset_factors.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.reset_factors(email text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch.account_named(email);
+BEGIN
+  -- Whoever holds the lost factor may also hold a session or a known device.
+  PERFORM latch.revoke_access(v_account, NULL);
+  DELETE FROM latch.passkeys k WHERE k.account_id = v_account.id;
+  DELETE FROM latch.factors f WHERE f.account_id = v_account.id;
+  PERFORM latch.settle_factors(v_account.id);
+  PERFORM latch.reset_login(v_account.id::text, p.name)
+  FROM latch.policies p WHERE p.name IN ('pin', 'recovery', 'totp') ORDER BY p.name;
+  PERFORM latch.tell_owner(v_account, 'factors_reset');
+  PERFORM latch.log_action('reset_factors', 'login', v_account.email, NULL);
+END
+$$;
+
+COMMENT ON FUNCTION latch.reset_factors(text) IS
+  'Removes passkeys, TOTP, recovery codes, the PIN and their locks, ends sessions, links and devices, and mails the owner. Error P0002 if there is no such account.';
+REVOKE ALL ON FUNCTION latch.reset_factors(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.reset_factors(text) TO latch_admin;
 -- +goose StatementEnd
 
 -- sql/functions/accounts/retry_dead_mail.sql
@@ -3010,8 +3557,56 @@ COMMENT ON COLUMN latch.admin_log.action IS 'The function called, or insert_poli
 COMMENT ON COLUMN latch.admin_log.policy IS 'The policy concerned.';
 COMMENT ON COLUMN latch.admin_log.login IS 'The login concerned, until it is forgotten.';
 COMMENT ON COLUMN latch.admin_log.client_ip IS 'The address concerned.';
-COMMENT ON COLUMN latch.admin_log.detail IS 'For a policy, each changed setting with its old and new value.';
+COMMENT ON COLUMN latch.admin_log.detail IS 'What changed: for a policy, each setting with its old and new value.';
 GRANT SELECT ON latch.admin_log TO latch_monitor, latch_support, latch_admin;
+-- +goose StatementEnd
+
+-- sql/views/alerts.sql
+-- +goose StatementBegin
+CREATE OR REPLACE VIEW latch.alerts AS
+WITH newest AS (
+  SELECT t.at, t.policy, t.login, t.login_key, t.client_ip, t.cleared_at
+  FROM latch.attempt_log t
+  WHERE t.at > (SELECT statement_timestamp() - max(alert_window) FROM latch.policies)
+  ORDER BY t.at DESC LIMIT 30000
+), tried AS (
+  SELECT n.policy, p.guessing_failures,
+         CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
+         bool_or(n.cleared_at IS NOT NULL) AS succeeded,
+         count(*) FILTER (WHERE n.cleared_at IS NULL) AS failures,
+         array_agg(n.client_ip) FILTER (WHERE n.cleared_at IS NULL) AS client_ips,
+         min(n.at) FILTER (WHERE n.cleared_at IS NULL) AS first_at,
+         max(n.at) FILTER (WHERE n.cleared_at IS NULL) AS last_at
+  FROM newest n JOIN latch.policies p ON p.name = n.policy
+  WHERE n.at > statement_timestamp() - p.alert_window AND n.login_key IS NOT NULL
+  GROUP BY n.login_key, n.policy, p.guessing_failures
+)
+-- sqlc reads a union's types from its first branch, so the null goes there.
+SELECT 'stuffing'::text AS kind, f.policy, NULL::text AS login,
+       sum(f.failures)::integer AS failures, count(*)::integer AS logins,
+       (SELECT count(DISTINCT ip) FROM tried a, unnest(a.client_ips) ip
+        WHERE a.policy = f.policy AND NOT a.succeeded)::integer AS addresses,
+       min(f.first_at)::timestamptz AS first_at, max(f.last_at)::timestamptz AS last_at
+FROM tried f JOIN latch.policies p ON p.name = f.policy
+WHERE NOT f.succeeded
+GROUP BY f.policy, p.stuffing_logins, p.stuffing_share
+HAVING count(*) >= p.stuffing_logins
+   AND count(*) >= coalesce(p.stuffing_share, 0) * (SELECT count(*) FROM tried a WHERE a.policy = f.policy)
+UNION ALL
+SELECT 'guessing', g.policy, g.login, g.failures::integer, 1,
+       (SELECT count(DISTINCT ip) FROM unnest(g.client_ips) ip)::integer, g.first_at, g.last_at
+FROM tried g WHERE g.failures >= g.guessing_failures;
+
+COMMENT ON VIEW latch.alerts IS 'Attacks within each policy''s alert_window. To stay quick it reads only the newest 30,000 attempts of all policies together, so in a flood its counts are too low.';
+COMMENT ON COLUMN latch.alerts.kind IS 'guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.';
+COMMENT ON COLUMN latch.alerts.policy IS 'The policy under attack, whose thresholds were met.';
+COMMENT ON COLUMN latch.alerts.login IS 'The folded login, or one spelling of a very long one. Null for stuffing. It may be anything a stranger typed.';
+COMMENT ON COLUMN latch.alerts.failures IS 'Logged attempts that were not cleared, refused ones included.';
+COMMENT ON COLUMN latch.alerts.logins IS 'How many logins they tried.';
+COMMENT ON COLUMN latch.alerts.addresses IS 'How many addresses they came from.';
+COMMENT ON COLUMN latch.alerts.first_at IS 'The earliest of them.';
+COMMENT ON COLUMN latch.alerts.last_at IS 'The latest of them.';
+GRANT SELECT ON latch.alerts TO latch_monitor, latch_support, latch_admin;
 -- +goose StatementEnd
 
 -- sql/views/attempts.sql
@@ -3032,6 +3627,71 @@ COMMENT ON COLUMN latch.attempts.cleared IS 'The secret was right.';
 COMMENT ON COLUMN latch.attempts.latched IS 'It started a pause.';
 COMMENT ON COLUMN latch.attempts.known_device IS 'It came with a valid device token.';
 GRANT SELECT ON latch.attempts TO latch_monitor, latch_support, latch_admin;
+-- +goose StatementEnd
+
+-- sql/views/limited_addresses.sql
+-- +goose StatementBegin
+CREATE OR REPLACE VIEW latch.limited_addresses AS
+SELECT q.policy, q.network::inet AS client_ip,
+       CASE WHEN q.login_key IN ('', 'CHALLENGE') THEN NULL
+            WHEN starts_with(q.login_key, 'SHA256:') THEN coalesce(q.spelling, (
+              SELECT t.login FROM latch.attempt_log t
+              WHERE t.at >= q.opened_at AND t.login_key = q.login_key ORDER BY t.at LIMIT 1))
+            ELSE q.login_key::text END AS login,
+       q.used, (q.opened_at + p.rate_window)::timestamptz AS limited_until
+FROM latch.quotas q
+JOIN latch.policies p ON p.name = q.policy
+-- The first test needs no join, so the scan drops most rows by itself.
+WHERE q.used >= (SELECT min(least(pair_limit, address_limit)) FROM latch.policies)
+  AND q.device_id = 0
+  AND q.opened_at > statement_timestamp() - p.rate_window
+  AND q.used >= CASE WHEN q.login_key NOT IN ('', 'CHALLENGE') THEN p.pair_limit
+                     WHEN NOT q.network <<= ANY (p.exempt_networks) THEN p.address_limit END;
+
+COMMENT ON VIEW latch.limited_addresses IS 'Each rate quota that refuses an address now. In a dry run, each that would. A known device''s quota has no address: login_status counts those.';
+COMMENT ON COLUMN latch.limited_addresses.policy IS 'The policy whose quota it is.';
+COMMENT ON COLUMN latch.limited_addresses.client_ip IS 'The address, or for IPv6 its /56. unlock_address takes it.';
+COMMENT ON COLUMN latch.limited_addresses.login IS 'The folded login that the address may not try, or one spelling of a very long one. Null for the address''s own quotas, of attempts and of passkey challenges.';
+COMMENT ON COLUMN latch.limited_addresses.used IS 'How much of the quota is spent.';
+COMMENT ON COLUMN latch.limited_addresses.limited_until IS 'When its window ends.';
+GRANT SELECT ON latch.limited_addresses TO latch_monitor, latch_support, latch_admin;
+-- +goose StatementEnd
+
+-- sql/views/locked_logins.sql
+-- +goose StatementBegin
+CREATE OR REPLACE VIEW latch.locked_logins AS
+WITH refusing AS (
+  SELECT b.policy, b.locked_until, b.failures, b.streak, b.last_failure_at,
+         (CASE WHEN starts_with(b.login_key, 'SHA256:') THEN (b.spellings[cardinality(b.spellings)]).spelling
+               ELSE b.login_key END)::text AS login,
+         (b.device_id <> 0)::boolean AS known_device,
+         (b.streak >= p.max_failures IS TRUE)::boolean AS blocked
+  FROM latch.budgets b
+  JOIN latch.policies p ON p.name = b.policy
+  -- The first test needs no join, so the scan drops most rows by itself.
+  WHERE (b.locked_until > (SELECT statement_timestamp()) OR b.streak >= (SELECT min(max_failures) FROM latch.policies))
+    AND (b.locked_until > statement_timestamp() OR b.streak >= p.max_failures)
+    AND (b.device_id = 0 OR p.max_devices > 0
+         AND (SELECT d.created_at FROM latch.devices d WHERE d.id = b.device_id) > statement_timestamp() - p.device_lifetime)
+)
+-- sqlc reads a union's types from its first branch, so the null goes there.
+SELECT r.policy, r.login, NULL::timestamptz AS locked_until, 'blocked'::text AS state,
+       r.failures, r.streak AS consecutive_failures, r.known_device, r.last_failure_at
+FROM refusing r WHERE r.blocked
+UNION ALL
+SELECT r.policy, r.login, r.locked_until, 'locked', r.failures, r.streak, r.known_device, r.last_failure_at
+FROM refusing r WHERE NOT r.blocked;
+
+COMMENT ON VIEW latch.locked_logins IS 'Each budget that is paused or blocked now. In a dry run, each that would be.';
+COMMENT ON COLUMN latch.locked_logins.policy IS 'The policy whose budget it is.';
+COMMENT ON COLUMN latch.locked_logins.login IS 'The folded login, or one spelling of a very long one. unlock_login takes it. It may be anything a stranger typed.';
+COMMENT ON COLUMN latch.locked_logins.locked_until IS 'When the pause ends. Null if it is blocked.';
+COMMENT ON COLUMN latch.locked_logins.state IS 'locked, until the pause ends; or blocked, until it is reset or unlocked.';
+COMMENT ON COLUMN latch.locked_logins.failures IS 'Failures in the window, as of the last one.';
+COMMENT ON COLUMN latch.locked_logins.consecutive_failures IS 'Failures across windows, as of the last one.';
+COMMENT ON COLUMN latch.locked_logins.known_device IS 'True: the budget of one known device. False: the one that all other browsers share.';
+COMMENT ON COLUMN latch.locked_logins.last_failure_at IS 'When the last failure was counted.';
+GRANT SELECT ON latch.locked_logins TO latch_monitor, latch_support, latch_admin;
 -- +goose StatementEnd
 
 -- sql/views/mail_queue.sql

@@ -9,5 +9,5 @@ COMMENT ON COLUMN latch.admin_log.action IS 'The function called, or insert_poli
 COMMENT ON COLUMN latch.admin_log.policy IS 'The policy concerned.';
 COMMENT ON COLUMN latch.admin_log.login IS 'The login concerned, until it is forgotten.';
 COMMENT ON COLUMN latch.admin_log.client_ip IS 'The address concerned.';
-COMMENT ON COLUMN latch.admin_log.detail IS 'For a policy, each changed setting with its old and new value.';
+COMMENT ON COLUMN latch.admin_log.detail IS 'What changed: for a policy, each setting with its old and new value.';
 GRANT SELECT ON latch.admin_log TO latch_monitor, latch_support, latch_admin;
