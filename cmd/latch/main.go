@@ -14,7 +14,8 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the HTTP server. It needs LATCH_SECRET, or --dev."`
 	Migrate migrateCommand `cmd:"" help:"Install or upgrade Latch in a database."`
 	Account struct {
-		Add accountAddCommand `cmd:"" help:"Make an account. The password comes from a prompt or standard input."`
+		Add    accountAddCommand    `cmd:"" help:"Make an account. The password comes from a prompt or standard input."`
+		Import accountImportCommand `cmd:"" help:"Make accounts from a CSV or JSON Lines export of emails and password hashes."`
 	} `cmd:"" help:"Manage accounts."`
 
 	Target target `embed:""`

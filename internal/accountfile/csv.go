@@ -1,0 +1,112 @@
+package accountfile
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// maxTitleLines is how many filled lines may stand above the header.
+const maxTitleLines = 50
+
+var (
+	separatorLine = regexp.MustCompile(`(?i)^"?sep=([,;\t|])"?[,;\s]*$`)
+	hashLike      = regexp.MustCompile(`[A-Za-z0-9+/.$=]{40}`)
+	cutArgon2     = regexp.MustCompile(`argon2.*\$[mtp]=\d+$`)
+)
+
+// table is the rows under a header.
+type table struct {
+	source             *lines
+	reader             *csv.Reader
+	width, email, hash int
+}
+
+func newCSV(input io.Reader, separator rune) *csv.Reader {
+	reader := csv.NewReader(input)
+	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator, -1, true
+	reader.TrimLeadingSpace = separator != '\t' // It would take tabs for padding.
+	return reader
+}
+
+// findTable reads up to the header: the first line that names both columns under some separator.
+func findTable(source *lines, columns Columns) (*table, error) {
+	separators := ",;\t"
+	reason := emailColumn.missing(columns.Email)
+	for range maxTitleLines + 1 {
+		line, err := source.nextFilled()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+			return nil, atLine(source.number, errNotUTF8)
+		}
+		if declared := separatorLine.FindStringSubmatch(line); declared != nil {
+			separators = declared[1]
+			continue
+		}
+		if strings.Contains(line, "@") && hashLike.MatchString(line) {
+			return nil, fmt.Errorf("line %d looks like an account, but the lines above it have %w", source.number, reason)
+		}
+		for _, separator := range separators {
+			names, err := newCSV(strings.NewReader(line), separator).Read()
+			if err != nil {
+				continue
+			}
+			email, hash, err := columns.locate(names)
+			switch {
+			case err == nil:
+				return &table{source, newCSV(source, separator), len(names), email, hash}, nil
+			case !errors.Is(err, errNoColumn):
+				return nil, atLine(source.number, err)
+			case emailColumn.candidates(names, columns.Email) != nil:
+				reason = err
+			}
+		}
+	}
+	return nil, fmt.Errorf("no header with commas, semicolons or tabs: the first %d lines have %w", maxTitleLines+1, reason)
+}
+
+func (t *table) next() (Row, error) {
+	for {
+		t.source.startRow()
+		fields, err := t.reader.Read()
+		line := t.source.rowStart
+		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
+			if syntax.Line != syntax.StartLine {
+				// The lines that it ran over may be accounts.
+				return Row{}, atLine(line, errors.New("a quote opens here and is not properly closed"))
+			}
+			return Row{Line: line, Fault: errors.New("a quote is out of place: quote the whole value, and double each quote inside it")}, nil
+		} else if err != nil {
+			return Row{}, err
+		}
+		if slices.ContainsFunc(fields, filled) {
+			return t.row(line, fields), nil
+		}
+	}
+}
+
+func (t *table) row(line int, fields []string) Row {
+	var fault error
+	switch {
+	case slices.ContainsFunc(fields, func(field string) bool { return !utf8.ValidString(field) }):
+		fault = errNotUTF8
+	case t.reader.Comma == ',' && t.hash+1 < len(fields) && cutArgon2.MatchString(fields[t.hash]):
+		fault = errors.New("the argon2 hash is split at its commas: put it in double quotes, or export with tabs")
+	case len(fields) <= max(t.email, t.hash), len(fields) > t.width && slices.ContainsFunc(fields[t.width:], filled):
+		fault = fmt.Errorf("the header has %d columns and this row has %d", t.width, len(fields))
+	default:
+		return newRow(line, fields[t.email], fields[t.hash])
+	}
+	return Row{Line: line, Fault: fault}
+}
+
+func filled(field string) bool { return strings.TrimSpace(field) != "" }
