@@ -32,6 +32,8 @@ sql:
           latch_factors_result: Factors
           latch_listed_session_result: ListedSession
           latch_passkey: Passkey
+          latch_account_result: Account
+          latch_finding_result: Finding
           latch_sign_in_result: SignIn
         overrides:
           - { db_type: uuid, go_type: github.com/google/uuid.UUID }

@@ -14,9 +14,19 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the HTTP server. It needs LATCH_SECRET, or --dev."`
 	Migrate migrateCommand `cmd:"" help:"Install or upgrade Latch in a database."`
 	Account struct {
-		Add    accountAddCommand    `cmd:"" help:"Make an account. The password comes from a prompt or standard input."`
-		Import accountImportCommand `cmd:"" help:"Make accounts from a CSV or JSON Lines export of emails and password hashes."`
+		Add          accountAddCommand          `cmd:"" help:"Make an account. The password comes from a prompt or standard input."`
+		Import       accountImportCommand       `cmd:"" help:"Make accounts from a CSV or JSON Lines export of emails and password hashes."`
+		List         accountListCommand         `cmd:"" help:"List every account."`
+		Disable      accountDisableCommand      `cmd:"" help:"Stop an account from signing in, and sign it out everywhere."`
+		Enable       accountEnableCommand       `cmd:"" help:"Let a disabled account sign in again."`
+		Remove       accountRemoveCommand       `cmd:"" help:"Erase an account and every record of it."`
+		ResetFactors accountResetFactorsCommand `cmd:"" help:"Remove an account's passkeys, TOTP, recovery codes and PIN."`
 	} `cmd:"" help:"Manage accounts."`
+	Status statusCommand `cmd:"" help:"Say why someone cannot sign in."`
+	Locks  locksCommand  `cmd:"" help:"List the logins that are locked now."`
+	Unlock unlockCommand `cmd:"" help:"Lift the locks of a login, or the rate limits of an address."`
+	Prune  pruneCommand  `cmd:"" help:"Remove expired rows."`
+	Doctor doctorCommand `cmd:"" help:"Check the installation, and give the fix for each problem."`
 
 	Target target `embed:""`
 }

@@ -213,3 +213,20 @@ CREATE TABLE latch.listed_session_result (
   CONSTRAINT holds_no_rows CHECK (false)
 );
 COMMENT ON TABLE latch.listed_session_result IS 'Always empty: the shape of what list_sessions returns.';
+
+CREATE TABLE latch.account_result (
+  id           uuid NOT NULL,
+  email        text NOT NULL,
+  created_at   timestamptz NOT NULL,
+  disabled_at  timestamptz,
+  has_password boolean NOT NULL,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.account_result IS 'Always empty: the shape of what list_accounts and account_status return.';
+
+CREATE TABLE latch.finding_result (
+  problem text NOT NULL,
+  fix     text NOT NULL,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.finding_result IS 'Always empty: the shape of what the check functions return.';

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/admin"
+	"github.com/pglatch/pglatch/internal/database"
+	"github.com/pglatch/pglatch/internal/output"
+)
+
+type accountListCommand struct {
+	jsonFlag `embed:""`
+}
+
+func (c *accountListCommand) Run(ctx context.Context, target *target) error {
+	return target.withRole(ctx, "latch_admin", func(queries *db.Queries) error {
+		return admin.ListAccounts(ctx, queries, os.Stdout, c.JSON)
+	})
+}
+
+type emailArgument struct {
+	Email string `arg:"" help:"The account's email."`
+}
+
+// change makes one change to the account, and prints what became of it.
+func (a emailArgument) change(ctx context.Context, target *target, do func(*db.Queries) (string, error)) error {
+	return target.withRole(ctx, "latch_admin", func(queries *db.Queries) error {
+		result, err := do(queries)
+		if database.State(err) == admin.NoAccount {
+			return fmt.Errorf("no account has the email %s", output.Text(a.Email))
+		}
+		if err == nil {
+			fmt.Println(output.Text(a.Email), result)
+		}
+		return err
+	})
+}
+
+type accountDisableCommand struct {
+	emailArgument `embed:""`
+}
+
+func (c *accountDisableCommand) Run(ctx context.Context, target *target) error {
+	return c.change(ctx, target, func(queries *db.Queries) (string, error) {
+		if changed, err := queries.DisableAccount(ctx, c.Email); !changed {
+			return "was already disabled.", err
+		}
+		return "is disabled, and signed out everywhere.", nil
+	})
+}
+
+type accountEnableCommand struct {
+	emailArgument `embed:""`
+}
+
+func (c *accountEnableCommand) Run(ctx context.Context, target *target) error {
+	return c.change(ctx, target, func(queries *db.Queries) (string, error) {
+		if changed, err := queries.EnableAccount(ctx, c.Email); !changed {
+			return "was not disabled.", err
+		}
+		return "is enabled.", nil
+	})
+}
+
+type accountResetFactorsCommand struct {
+	emailArgument `embed:""`
+}
+
+func (c *accountResetFactorsCommand) Run(ctx context.Context, target *target) error {
+	return c.change(ctx, target, func(queries *db.Queries) (string, error) {
+		return "has only its password now, and is signed out everywhere. A mail to its owner is queued.", queries.ResetFactors(ctx, c.Email)
+	})
+}
+
+type accountRemoveCommand struct {
+	emailArgument `embed:""`
+	Yes           bool `help:"Do not ask first. Only a terminal is ever asked."`
+}
+
+func (c *accountRemoveCommand) Run(ctx context.Context, target *target) error {
+	if !c.Yes && term.IsTerminal(int(os.Stdin.Fd())) {
+		fmt.Fprintf(os.Stderr, "Erase %s for good? Type yes: ", output.Text(c.Email))
+		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // No answer is a no.
+		if strings.TrimSpace(answer) != "yes" {
+			return errors.New("nothing was removed")
+		}
+	}
+	return c.change(ctx, target, func(queries *db.Queries) (string, error) {
+		return "is erased.", queries.RemoveAccount(ctx, c.Email)
+	})
+}

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/pglatch/pglatch/internal/database"
+	"github.com/pglatch/pglatch/internal/doctor"
+	"github.com/pglatch/pglatch/internal/output"
+)
+
+type doctorCommand struct {
+	jsonFlag `embed:""`
+}
+
+func (c *doctorCommand) Run(ctx context.Context, target *target) error {
+	return target.withURL(ctx, func(url string) error {
+		// Not withPool, which refuses the old schema that doctor should report.
+		pool, err := database.Connect(ctx, url)
+		if err != nil {
+			return err
+		}
+		defer pool.Close()
+		report, err := doctor.Examine(ctx, pool)
+		if err != nil {
+			return target.nameRole("latch_monitor", err)
+		}
+		if c.JSON {
+			err = output.JSON(os.Stdout, report)
+		} else {
+			err = report.Print(os.Stdout)
+		}
+		if err == nil && report.Problems() > 0 {
+			return fmt.Errorf("problems found: %d", report.Problems())
+		}
+		return err
+	})
+}

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/admin"
+	"github.com/pglatch/pglatch/internal/database"
+)
+
+// withRole runs queries that need one of Latch's roles.
+func (t *target) withRole(ctx context.Context, role string, use func(*db.Queries) error) error {
+	return t.nameRole(role, t.withPool(ctx, func(pool *pgxpool.Pool) error { return use(db.New(pool)) }))
+}
+
+// nameRole turns a missing privilege into the grant that mends it.
+func (t *target) nameRole(role string, err error) error {
+	if database.State(err) != admin.NoPrivilege {
+		return err
+	}
+	config, unparsed := pgx.ParseConfig(t.DatabaseURL)
+	if unparsed != nil {
+		return err
+	}
+	return fmt.Errorf("permission denied: have a DBA run `GRANT %s TO %s`", role, pgx.Identifier{config.User}.Sanitize())
+}
