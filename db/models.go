@@ -62,7 +62,7 @@ type Finding struct {
 	Fix     string `json:"fix"`
 }
 
-// Attacks within each policy's alert_window. To stay quick it reads only the newest 30,000 attempts of all policies together, so in a flood its counts are too low.
+// Attacks within each policy's alert_window. To stay quick it reads only the newest 20,000 attempts of all policies together, so in a flood its counts are too low.
 type LatchAlert struct {
 	// guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.
 	Kind string `json:"kind"`

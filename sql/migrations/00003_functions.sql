@@ -3601,7 +3601,7 @@ WITH newest AS (
   SELECT t.at, t.policy, t.login, t.login_key, t.client_ip, t.cleared_at
   FROM latch.attempt_log t
   WHERE t.at > (SELECT statement_timestamp() - max(alert_window) FROM latch.policies)
-  ORDER BY t.at DESC LIMIT 30000
+  ORDER BY t.at DESC LIMIT 20000
 ), tried AS (
   SELECT n.policy, p.guessing_failures,
          CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
@@ -3630,7 +3630,7 @@ SELECT 'guessing', g.policy, g.login, g.failures::integer, 1,
        (SELECT count(DISTINCT ip) FROM unnest(g.client_ips) ip)::integer, g.first_at, g.last_at
 FROM tried g WHERE g.failures >= g.guessing_failures;
 
-COMMENT ON VIEW latch.alerts IS 'Attacks within each policy''s alert_window. To stay quick it reads only the newest 30,000 attempts of all policies together, so in a flood its counts are too low.';
+COMMENT ON VIEW latch.alerts IS 'Attacks within each policy''s alert_window. To stay quick it reads only the newest 20,000 attempts of all policies together, so in a flood its counts are too low.';
 COMMENT ON COLUMN latch.alerts.kind IS 'guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.';
 COMMENT ON COLUMN latch.alerts.policy IS 'The policy under attack, whose thresholds were met.';
 COMMENT ON COLUMN latch.alerts.login IS 'The folded login, or one spelling of a very long one. Null for stuffing. It may be anything a stranger typed.';
@@ -3667,9 +3667,7 @@ GRANT SELECT ON latch.attempts TO latch_monitor, latch_support, latch_admin;
 CREATE OR REPLACE VIEW latch.limited_addresses AS
 SELECT q.policy, q.network::inet AS client_ip,
        CASE WHEN q.login_key IN ('', 'CHALLENGE') THEN NULL
-            WHEN starts_with(q.login_key, 'SHA256:') THEN coalesce(q.spelling, (
-              SELECT t.login FROM latch.attempt_log t
-              WHERE t.at >= q.opened_at AND t.login_key = q.login_key ORDER BY t.at LIMIT 1))
+            WHEN starts_with(q.login_key, 'SHA256:') THEN coalesce(q.spelling, q.login_key)
             ELSE q.login_key::text END AS login,
        q.used, (q.opened_at + p.rate_window)::timestamptz AS limited_until
 FROM latch.quotas q
@@ -3684,7 +3682,7 @@ WHERE q.used >= (SELECT min(least(pair_limit, address_limit)) FROM latch.policie
 COMMENT ON VIEW latch.limited_addresses IS 'Each rate quota that refuses an address now. In a dry run, each that would. A known device''s quota has no address: login_status counts those.';
 COMMENT ON COLUMN latch.limited_addresses.policy IS 'The policy whose quota it is.';
 COMMENT ON COLUMN latch.limited_addresses.client_ip IS 'The address, or for IPv6 its /56. unlock_address takes it.';
-COMMENT ON COLUMN latch.limited_addresses.login IS 'The folded login that the address may not try, or one spelling of a very long one. Null for the address''s own quotas, of attempts and of passkey challenges.';
+COMMENT ON COLUMN latch.limited_addresses.login IS 'The folded login that the address may not try; for a very long one, its spelling, or a digest if there were several. Null for the address''s own quotas, of attempts and of passkey challenges.';
 COMMENT ON COLUMN latch.limited_addresses.used IS 'How much of the quota is spent.';
 COMMENT ON COLUMN latch.limited_addresses.limited_until IS 'When its window ends.';
 GRANT SELECT ON latch.limited_addresses TO latch_monitor, latch_support, latch_admin;
@@ -3701,11 +3699,12 @@ WITH refusing AS (
          (b.streak >= p.max_failures IS TRUE)::boolean AS blocked
   FROM latch.budgets b
   JOIN latch.policies p ON p.name = b.policy
+  LEFT JOIN latch.devices d ON d.id = b.device_id
   -- The first test needs no join, so the scan drops most rows by itself.
-  WHERE (b.locked_until > (SELECT statement_timestamp()) OR b.streak >= (SELECT min(max_failures) FROM latch.policies))
+  -- Written as an equality, it makes the planner expect few rows, and so not read every device.
+  WHERE (b.locked_until > (SELECT statement_timestamp()) OR b.streak >= (SELECT min(max_failures) FROM latch.policies))::integer = 1
     AND (b.locked_until > statement_timestamp() OR b.streak >= p.max_failures)
-    AND (b.device_id = 0 OR p.max_devices > 0
-         AND (SELECT d.created_at FROM latch.devices d WHERE d.id = b.device_id) > statement_timestamp() - p.device_lifetime)
+    AND (b.device_id = 0 OR p.max_devices > 0 AND d.created_at > statement_timestamp() - p.device_lifetime)
 )
 -- sqlc reads a union's types from its first branch, so the null goes there.
 SELECT r.policy, r.login, NULL::timestamptz AS locked_until, 'blocked'::text AS state,

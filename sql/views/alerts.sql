@@ -3,7 +3,7 @@ WITH newest AS (
   SELECT t.at, t.policy, t.login, t.login_key, t.client_ip, t.cleared_at
   FROM latch.attempt_log t
   WHERE t.at > (SELECT statement_timestamp() - max(alert_window) FROM latch.policies)
-  ORDER BY t.at DESC LIMIT 30000
+  ORDER BY t.at DESC LIMIT 20000
 ), tried AS (
   SELECT n.policy, p.guessing_failures,
          CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
@@ -32,7 +32,7 @@ SELECT 'guessing', g.policy, g.login, g.failures::integer, 1,
        (SELECT count(DISTINCT ip) FROM unnest(g.client_ips) ip)::integer, g.first_at, g.last_at
 FROM tried g WHERE g.failures >= g.guessing_failures;
 
-COMMENT ON VIEW latch.alerts IS 'Attacks within each policy''s alert_window. To stay quick it reads only the newest 30,000 attempts of all policies together, so in a flood its counts are too low.';
+COMMENT ON VIEW latch.alerts IS 'Attacks within each policy''s alert_window. To stay quick it reads only the newest 20,000 attempts of all policies together, so in a flood its counts are too low.';
 COMMENT ON COLUMN latch.alerts.kind IS 'guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.';
 COMMENT ON COLUMN latch.alerts.policy IS 'The policy under attack, whose thresholds were met.';
 COMMENT ON COLUMN latch.alerts.login IS 'The folded login, or one spelling of a very long one. Null for stuffing. It may be anything a stranger typed.';

@@ -7,11 +7,12 @@ WITH refusing AS (
          (b.streak >= p.max_failures IS TRUE)::boolean AS blocked
   FROM latch.budgets b
   JOIN latch.policies p ON p.name = b.policy
+  LEFT JOIN latch.devices d ON d.id = b.device_id
   -- The first test needs no join, so the scan drops most rows by itself.
-  WHERE (b.locked_until > (SELECT statement_timestamp()) OR b.streak >= (SELECT min(max_failures) FROM latch.policies))
+  -- Written as an equality, it makes the planner expect few rows, and so not read every device.
+  WHERE (b.locked_until > (SELECT statement_timestamp()) OR b.streak >= (SELECT min(max_failures) FROM latch.policies))::integer = 1
     AND (b.locked_until > statement_timestamp() OR b.streak >= p.max_failures)
-    AND (b.device_id = 0 OR p.max_devices > 0
-         AND (SELECT d.created_at FROM latch.devices d WHERE d.id = b.device_id) > statement_timestamp() - p.device_lifetime)
+    AND (b.device_id = 0 OR p.max_devices > 0 AND d.created_at > statement_timestamp() - p.device_lifetime)
 )
 -- sqlc reads a union's types from its first branch, so the null goes there.
 SELECT r.policy, r.login, NULL::timestamptz AS locked_until, 'blocked'::text AS state,

@@ -1,0 +1,3 @@
+// Package viewtest tests what a DBA relies on: the views, the functions for an
+// incident, backup and removal. It holds no code but tests.
+package viewtest
