@@ -1,7 +1,9 @@
 package doctest
 
 import (
+	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/pglatch/pglatch/internal/pgtest"
@@ -11,6 +13,19 @@ const (
 	sqlPage      = "../../docs/sql.md"
 	policiesPage = "../../docs/policies.md"
 )
+
+// functionsOf names the functions of one layer, which has a file for each.
+func functionsOf(t *testing.T, layer string) []string {
+	t.Helper()
+	files, err := filepath.Glob("../../sql/functions/" + layer + "/*.sql")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, file := range files {
+		files[i] = strings.TrimSuffix(filepath.Base(file), ".sql")
+	}
+	return files
+}
 
 func TestGatePagesRun(t *testing.T) {
 	RunSQL(t, sqlPage)
@@ -22,8 +37,9 @@ func TestGatePagesAreComplete(t *testing.T) {
 	db := pgtest.New(t)
 	for _, list := range []struct{ kind, page, query string }{
 		{"function", sqlPage, `
-			SELECT DISTINCT proname::text FROM pg_proc, unnest('{latch_app,latch_monitor,latch_support}'::name[]) AS grantee
-			WHERE pronamespace = 'latch'::regnamespace AND has_function_privilege(grantee, oid, 'EXECUTE')`},
+			SELECT DISTINCT proname::text FROM pg_proc, unnest('{latch_app,latch_admin}'::name[]) AS grantee
+			WHERE pronamespace = 'latch'::regnamespace AND has_function_privilege(grantee, oid, 'EXECUTE')
+			  AND proname = ANY ('{` + strings.Join(functionsOf(t, "gate"), ",") + `}')`},
 		{"claim column", sqlPage, columnsOf + `'latch.claim_result'::regclass`},
 		{"policy column", policiesPage, columnsOf + `'latch.policies'::regclass`},
 		{"shipped policy", policiesPage, `SELECT name FROM latch.policies`},
