@@ -100,6 +100,7 @@ func TestAFileInDoubtIsRefused(t *testing.T) {
 		"\uFEFF\n ":                               "empty",
 		"[\n{}]":                                  "JSON array",
 		`[{"email":"a@x.test"}]`:                  "JSON array",
+		"# users\n{\"id\":1}":                     "line 2 is JSON",
 		"login,password\n":                        "--email-column",
 		"email;secret\n":                          "--hash-column",
 		"email,Password,password_hash\n":          `"Password" and "password_hash"`,

@@ -52,6 +52,9 @@ func findTable(source *lines, columns Columns) (*table, error) {
 			separators = declared[1]
 			continue
 		}
+		if strings.HasPrefix(strings.TrimSpace(line), `{"`) {
+			return nil, fmt.Errorf("line %d is JSON, but the text above it is not: remove that text", source.number)
+		}
 		if strings.Contains(line, "@") && hashLike.MatchString(line) {
 			return nil, fmt.Errorf("line %d looks like an account, but the lines above it have %w", source.number, reason)
 		}
