@@ -53,9 +53,9 @@ var formats = []struct {
 	{"{bcrypt}", "", parseBcrypt},
 	{"{argon2}", "", parseArgon2},
 	{"{argon2@SpringSecurity_v5_8}", "", parseArgon2},
-	// ASP.NET Identity: a first byte of 0 or 1, in base64
-	{"", "AA", parseIdentityV2},
+	// ASP.NET Identity: a first byte of 1 or 0, in base64
 	{"", "AQ", parseIdentityV3},
+	{"", "A", parseIdentityV2},
 }
 
 // parseDjangoPBKDF2 reads digest$rounds$salt$base64.
