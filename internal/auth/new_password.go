@@ -8,16 +8,19 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
-
-	"github.com/pglatch/pglatch/internal/breach"
 )
 
 // MinPasswordLength is in code points, as NIST SP 800-63B asks of a single factor.
 const MinPasswordLength = 15
 
+// BreachChecker tells whether a password is in a published breach. An error means that nobody knows.
+type BreachChecker interface {
+	Breached(ctx context.Context, password string) (bool, error)
+}
+
 // PasswordRules judges new passwords. They are applied here and not in SQL, which never sees a password.
 type PasswordRules struct {
-	Breaches *breach.Checker
+	Breaches BreachChecker
 	// ServiceNames are too easy to guess as a password.
 	ServiceNames []string
 }

@@ -71,7 +71,7 @@ func (s *Service) SetPassword(ctx context.Context, visit *Visit, token, chosen s
 	}
 
 	// A live link is as good a reason as a known device to go ahead of a flood.
-	ticket, err := s.Admission.Enter(ctx, admission.Request{Login: roughlyFolded(email), Device: "mailed link"})
+	ticket, err := s.enter(ctx, admission.Request{Login: roughlyFolded(email), Device: "mailed link"})
 	if err != nil {
 		return overloaded()
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/pglatch/pglatch/internal/admission"
 	"github.com/pglatch/pglatch/internal/floor"
 	"github.com/pglatch/pglatch/internal/keyring"
+	"github.com/pglatch/pglatch/internal/metrics"
 	"github.com/pglatch/pglatch/internal/passkey"
 	"github.com/pglatch/pglatch/internal/token"
 )
@@ -28,6 +29,7 @@ type Service struct {
 	Admission *admission.Gate
 	Floor     *floor.Floor
 	Log       *slog.Logger
+	Metrics   *metrics.Metrics
 	Passwords PasswordRules
 	// Passkeys is nil where the origin cannot have them.
 	Passkeys *passkey.Party

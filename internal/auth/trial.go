@@ -61,7 +61,7 @@ func (s *Service) try(ctx context.Context, visit *Visit, t trial) error {
 	var ticket *admission.Ticket
 	if t.line != nil {
 		var err error
-		if ticket, err = s.Admission.Enter(ctx, *t.line); err != nil {
+		if ticket, err = s.enter(ctx, *t.line); err != nil {
 			s.logAttempt(visit, t, "overloaded")
 			return overloaded()
 		}
@@ -76,6 +76,9 @@ func (s *Service) try(ctx context.Context, visit *Visit, t trial) error {
 		return err
 	}
 
+	if claim.Latched {
+		s.Metrics.LockStarted(t.secret)
+	}
 	if claim.Latched && t.lockStands != nil {
 		if err := t.lockStands(ctx, *claim.Attempt); err != nil {
 			s.Log.Warn("a lock notice will be late", "error", err)
@@ -89,6 +92,15 @@ func (s *Service) try(ctx context.Context, visit *Visit, t trial) error {
 		time.Sleep(s.Floor.Length() - time.Since(started))
 	}
 	return &Refusal{Code: t.wrong, Detail: claim.Message, Field: t.field}
+}
+
+// enter waits for a hash slot.
+func (s *Service) enter(ctx context.Context, line admission.Request) (*admission.Ticket, error) {
+	ticket, err := s.Admission.Enter(ctx, line)
+	if errors.Is(err, admission.ErrOverloaded) {
+		s.Metrics.Overloaded()
+	}
+	return ticket, err
 }
 
 func (s *Service) decide(ctx context.Context, visit *Visit, t trial, ticket *admission.Ticket) (db.Claim, error) {
@@ -175,5 +187,6 @@ func resultOf(claim db.Claim, err error) string {
 }
 
 func (s *Service) logAttempt(visit *Visit, t trial, result string) {
+	s.Metrics.Attempt(t.secret, result)
 	s.Log.Info("attempt", "secret", t.secret, "email", t.email, "result", result, "address", visit.Address)
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/pglatch/pglatch/internal/keyring"
 	"github.com/pglatch/pglatch/internal/link"
 	"github.com/pglatch/pglatch/internal/mail"
+	"github.com/pglatch/pglatch/internal/metrics"
 )
 
 const (
@@ -32,11 +33,12 @@ const (
 
 // Options is what an Outbox needs.
 type Options struct {
-	DB     *db.Queries
-	Mailer *mail.Mailer
-	Keys   *keyring.Ring
-	Origin *url.URL
-	Log    *slog.Logger
+	DB      *db.Queries
+	Mailer  *mail.Mailer
+	Keys    *keyring.Ring
+	Origin  *url.URL
+	Log     *slog.Logger
+	Metrics *metrics.Metrics
 	// Links, if set, is also told each link. That is for --dev: a link is as good as a password.
 	Links io.Writer
 }
@@ -83,7 +85,9 @@ func (o *Outbox) Wait() {
 func (o *Outbox) deliver(ctx context.Context, letter db.Letter) {
 	log := o.Log.With("kind", letter.Kind, "email", letter.Recipient, "tries", letter.Tries)
 	outcome := db.FinishMailParams{MailID: letter.ID}
-	if err := o.send(ctx, letter); err != nil {
+	err := o.send(ctx, letter)
+	o.Metrics.Delivery(err)
+	if err != nil {
 		// An SMTP server can reply with bytes that PostgreSQL's text cannot hold.
 		outcome.Failure = new(strings.ToValidUTF8(strings.ReplaceAll(err.Error(), "\x00", ""), "?"))
 		outcome.Permanent = errors.Is(err, mail.ErrPermanent)

@@ -23,6 +23,7 @@ type Config struct {
 	SMTPURL        string        `name:"smtp-url" placeholder:"URL" help:"Send mail through smtp://user:password@host:587 or smtps://user:password@host:465. Unset, and with no --mail-dir: mail stays queued."`
 	MailDir        string        `placeholder:"DIR" help:"Write each mail to this folder as an .eml file instead."`
 	MailFrom       string        `placeholder:"ADDRESS" help:"The sender. Unset: latch@ and the host of --public-url."`
+	MetricsListen  string        `placeholder:"HOST:PORT" help:"Serve Prometheus metrics here, at /metrics, to anyone who can connect. Unset: no metrics."`
 	DisableSignUp  bool          `help:"Refuse sign-ups. Accounts then come from latch account."`
 
 	DatabaseURL string `kong:"-"`
@@ -32,6 +33,8 @@ type Config struct {
 	// Links, if set, is shown each mailed link. Only --dev sets it.
 	Links io.Writer `kong:"-"`
 }
+
+func (c *Config) isDev() bool { return c.Links != nil }
 
 const maxResponseFloor = 10 * time.Second
 

@@ -11,37 +11,63 @@ import (
 	"github.com/pglatch/pglatch/internal/password"
 )
 
+const (
+	jobTimeout = time.Minute
+	// healthTimeout also bounds the rest that follows a reading.
+	healthTimeout = 15 * time.Second
+)
+
+// A pace says how long a job rests after a run that took so long.
+type pace func(took time.Duration) time.Duration
+
+func every(interval time.Duration) pace {
+	return func(time.Duration) time.Duration { return interval }
+}
+
+// sparingly keeps a query that an attack makes slower to less than a twentieth of one connection's time.
+func sparingly(took time.Duration) time.Duration { return max(3*time.Second, 20*took) }
+
 func (s *Server) startJobs(ctx context.Context, jobs *sync.WaitGroup) {
-	// every runs a job now and at each interval. One that fails or hangs is tried again at the next.
-	every := func(interval time.Duration, name string, job func(context.Context) error) {
-		jobs.Go(func() {
-			failing := false
-			for ctx.Err() == nil {
-				bounded, cancel := context.WithTimeout(ctx, time.Minute)
-				err := job(bounded)
-				cancel()
-				// Once an outage, not once a try.
-				if err != nil && !failing && ctx.Err() == nil {
-					s.log.Error("background job is failing", "job", name, "error", err)
-				} else if err == nil && failing {
-					s.log.Info("background job has recovered", "job", name)
-				}
-				failing = err != nil
-				select {
-				case <-ctx.Done():
-				case <-time.After(interval):
-				}
-			}
-		})
+	start := func(name string, rest pace, job func(context.Context) error) {
+		jobs.Go(func() { s.repeat(ctx, name, rest, job) })
 	}
-	every(time.Minute, "prune", s.prune)
-	every(2*time.Second, "response floor", s.coverStoredHashes)
+	start("prune", every(time.Minute), s.prune)
+	start("response floor", every(2*time.Second), s.coverStoredHashes)
+	start("health", sparingly, s.refreshHealth)
 	if len(s.auth.Keys.RetiredKeyIDs()) > 0 {
-		every(5*time.Minute, "reseal", s.reseal)
+		start("reseal", every(5*time.Minute), s.reseal)
 	}
 	if s.outbox != nil {
-		every(500*time.Millisecond, "mail", s.outbox.Dispatch)
+		start("mail", every(500*time.Millisecond), s.outbox.Dispatch)
 	}
+}
+
+// repeat runs a job now and after each rest, even if it failed or hung.
+func (s *Server) repeat(ctx context.Context, name string, rest pace, job func(context.Context) error) {
+	failing := false
+	for ctx.Err() == nil {
+		started := time.Now()
+		bounded, cancel := context.WithTimeout(ctx, jobTimeout)
+		err := job(bounded)
+		cancel()
+		// Once an outage, not once a try.
+		if err != nil && !failing && ctx.Err() == nil {
+			s.log.Error("background job is failing", "job", name, "error", err)
+		} else if err == nil && failing {
+			s.log.Info("background job has recovered", "job", name)
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+		case <-time.After(rest(time.Since(started))):
+		}
+	}
+}
+
+func (s *Server) refreshHealth(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
+	defer cancel()
+	return s.auth.Metrics.Health.Refresh(ctx)
 }
 
 func (s *Server) prune(ctx context.Context) error {

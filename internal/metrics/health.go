@@ -1,0 +1,111 @@
+package metrics
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/pglatch/pglatch/db"
+)
+
+var (
+	alertsDesc     = prometheus.NewDesc("latch_alerts", "Rows in latch.alerts.", []string{"kind", "policy"}, nil)
+	lockedDesc     = prometheus.NewDesc("latch_locked_logins", "Logins in latch.locked_logins.", []string{"policy"}, nil)
+	mailQueuedDesc = prometheus.NewDesc("latch_mail_queued", "Mails that wait to be sent.", nil, nil)
+	mailDeadDesc   = prometheus.NewDesc("latch_mail_dead", "Mails that were given up.", nil, nil)
+	mailOldestDesc = prometheus.NewDesc("latch_mail_oldest_queued_seconds", "The age of the oldest mail that waits, or 0.", nil, nil)
+	refreshedDesc  = prometheus.NewDesc("latch_health_refreshed_timestamp_seconds", "When alerts, locks and the mail queue were last read, or 0.", nil, nil)
+)
+
+// Health keeps the last answer of latch.server_health().
+type Health struct {
+	db   *db.Queries
+	log  *slog.Logger
+	last atomic.Pointer[reading]
+}
+
+type reading struct {
+	Alerts            []alert `json:"alerts"`
+	AlertCounts       []tally `json:"alert_counts"`
+	LockedLogins      []tally `json:"locked_logins"`
+	MailQueued        float64 `json:"mail_queued"`
+	MailDead          float64 `json:"mail_dead"`
+	MailOldestSeconds float64 `json:"mail_oldest_seconds"`
+
+	at time.Time
+}
+
+type tally struct {
+	Kind, Policy string
+	Count        float64
+}
+
+// An alert is the same alert for as long as its subject stays in the view.
+type subject struct{ Kind, Policy, Login string }
+
+type alert struct {
+	subject
+	Failures, Logins, Addresses int64
+	FirstAt                     time.Time `json:"first_at"`
+}
+
+// Refresh reads the database, and logs each alert that the reading before did not have. Call it from one goroutine.
+func (h *Health) Refresh(ctx context.Context) error {
+	answer, err := h.db.ServerHealth(ctx)
+	if err != nil {
+		return fmt.Errorf("read alerts, locks and the mail queue: %w", err)
+	}
+	next := &reading{at: time.Now()}
+	if err := json.Unmarshal(answer, next); err != nil {
+		return fmt.Errorf("decode latch.server_health(): %w", err)
+	}
+
+	logged := map[subject]bool{}
+	if last := h.last.Load(); last != nil {
+		for _, a := range last.Alerts {
+			logged[a.subject] = true
+		}
+	}
+	for _, a := range next.Alerts {
+		if !logged[a.subject] {
+			h.log.Warn("alert", "kind", a.Kind, "policy", a.Policy, "login", a.Login,
+				"failures", a.Failures, "logins", a.Logins, "addresses", a.Addresses, "first_at", a.FirstAt)
+		}
+	}
+	h.last.Store(next)
+	return nil
+}
+
+// Describe implements prometheus.Collector.
+func (h *Health) Describe(descs chan<- *prometheus.Desc) {
+	for _, desc := range []*prometheus.Desc{alertsDesc, lockedDesc, mailQueuedDesc, mailDeadDesc, mailOldestDesc, refreshedDesc} {
+		descs <- desc
+	}
+}
+
+// Collect implements prometheus.Collector.
+func (h *Health) Collect(metrics chan<- prometheus.Metric) {
+	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
+		metrics <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
+	}
+	last := h.last.Load()
+	if last == nil {
+		gauge(refreshedDesc, 0)
+		return
+	}
+	gauge(refreshedDesc, float64(last.at.UnixMilli())/1000)
+	gauge(mailQueuedDesc, last.MailQueued)
+	gauge(mailDeadDesc, last.MailDead)
+	gauge(mailOldestDesc, last.MailOldestSeconds)
+	for _, alerts := range last.AlertCounts {
+		gauge(alertsDesc, alerts.Count, alerts.Kind, alerts.Policy)
+	}
+	for _, locked := range last.LockedLogins {
+		gauge(lockedDesc, locked.Count, locked.Policy)
+	}
+}

@@ -1,0 +1,129 @@
+// Package metrics tells Prometheus what the server is doing, and the log of each new alert.
+//
+// Counters are this process's own. The gauges in health.go are the whole database's, and are read by a background
+// job, so that scraping cannot run their query. Every label comes from a fixed set of words or from the names of
+// policies: a client can neither add a series nor appear in one.
+package metrics
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/admission"
+)
+
+// Options is what Metrics reads from.
+type Options struct {
+	DB        *db.Queries
+	Log       *slog.Logger
+	Admission *admission.Gate
+	Floor     func() time.Duration
+	// Ready reports, within a few seconds, whether the database can be used.
+	Ready func(context.Context) error
+}
+
+// Metrics is one server's registry. It is safe for concurrent use.
+type Metrics struct {
+	// Health must be refreshed by its owner.
+	Health *Health
+
+	registry                        *prometheus.Registry
+	attempts, locks, breaches, mail *prometheus.CounterVec
+	overloads                       prometheus.Counter
+}
+
+// New returns metrics with every counter at zero.
+func New(options Options) *Metrics {
+	registry := prometheus.NewRegistry()
+	add := promauto.With(registry)
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return add.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
+	gauge := func(name, help string, read func() float64) {
+		add.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read)
+	}
+
+	m := &Metrics{
+		Health:    &Health{db: options.DB, log: options.Log},
+		registry:  registry,
+		attempts:  counter("latch_attempts_total", "Tries of a secret.", "secret", "result"),
+		locks:     counter("latch_locks_started_total", "Failed tries that started a pause.", "secret"),
+		breaches:  counter("latch_breach_lookups_total", "Passwords looked up in the breach source.", "result"),
+		mail:      counter("latch_mail_deliveries_total", "Tries to send a mail.", "result"),
+		overloads: counter("latch_overload_refusals_total", "Requests refused for want of a hash slot.").WithLabelValues(),
+	}
+	// Prometheus sees no increase in a series that is born at 1.
+	for _, secret := range []string{"password", "totp", "recovery", "pin"} {
+		m.locks.WithLabelValues(secret)
+		for _, result := range []string{"accepted", "wrong", "error"} {
+			m.attempts.WithLabelValues(secret, result)
+		}
+	}
+	for _, result := range []string{"clean", "breached", "error"} {
+		m.breaches.WithLabelValues(result)
+	}
+	for _, result := range []string{"sent", "failed"} {
+		m.mail.WithLabelValues(result)
+	}
+
+	gauge("latch_hashes_running", "Requests that hold a hash slot.", func() float64 { return float64(options.Admission.Stats().Hashing) })
+	gauge("latch_hashes_waiting", "Requests that wait for a hash slot.", func() float64 { return float64(options.Admission.Stats().Waiting) })
+	gauge("latch_response_floor_seconds", "The least time that a failed sign-in takes.", func() float64 { return options.Floor().Seconds() })
+	gauge("latch_database_up", "1 if the database answers and its schema is current.", func() float64 {
+		if options.Ready(context.Background()) != nil {
+			return 0
+		}
+		return 1
+	})
+	registry.MustRegister(m.Health, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return m
+}
+
+// Handler serves GET /metrics and nothing else.
+func (m *Metrics) Handler() http.Handler {
+	mux := http.NewServeMux()
+	// Each scrape borrows a database connection, and must leave the others for sign-ins.
+	mux.Handle("GET /metrics", promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}))
+	return mux
+}
+
+// Attempt counts one try of a secret.
+func (m *Metrics) Attempt(secret, result string) { m.attempts.WithLabelValues(secret, result).Inc() }
+
+// LockStarted counts a failure that started a pause.
+func (m *Metrics) LockStarted(secret string) { m.locks.WithLabelValues(secret).Inc() }
+
+// Overloaded counts a request that found no room to hash.
+func (m *Metrics) Overloaded() { m.overloads.Inc() }
+
+// Delivery counts one try to send a mail.
+func (m *Metrics) Delivery(err error) {
+	result := "sent"
+	if err != nil {
+		result = "failed"
+	}
+	m.mail.WithLabelValues(result).Inc()
+}
+
+// BreachLookup counts one answer of the breach source.
+func (m *Metrics) BreachLookup(breached bool, err error) {
+	result := "clean"
+	switch {
+	case errors.Is(err, context.Canceled):
+		return // A client that hangs up says nothing about the source.
+	case err != nil:
+		result = "error"
+	case breached:
+		result = "breached"
+	}
+	m.breaches.WithLabelValues(result).Inc()
+}

@@ -1,0 +1,164 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/admission"
+	"github.com/pglatch/pglatch/internal/api"
+	"github.com/pglatch/pglatch/internal/auth"
+	"github.com/pglatch/pglatch/internal/breach"
+	"github.com/pglatch/pglatch/internal/clientip"
+	"github.com/pglatch/pglatch/internal/database"
+	"github.com/pglatch/pglatch/internal/dev"
+	"github.com/pglatch/pglatch/internal/edge"
+	"github.com/pglatch/pglatch/internal/floor"
+	"github.com/pglatch/pglatch/internal/keyring"
+	"github.com/pglatch/pglatch/internal/mail"
+	"github.com/pglatch/pglatch/internal/metrics"
+	"github.com/pglatch/pglatch/internal/outbox"
+	"github.com/pglatch/pglatch/internal/pages"
+	"github.com/pglatch/pglatch/internal/passkey"
+	"github.com/pglatch/pglatch/internal/password"
+	"github.com/pglatch/pglatch/internal/schema"
+	"github.com/pglatch/pglatch/internal/token"
+)
+
+func (s *Server) assemble(ctx context.Context, config Config) error {
+	keys, err := keyring.Parse(config.Secret)
+	if err != nil {
+		return err
+	}
+	if err := config.checkFloor(); err != nil {
+		return err
+	}
+	front, err := s.listen(ctx, config)
+	if err != nil {
+		return err
+	}
+	if err := s.listenForScrapes(ctx, config); err != nil {
+		return err
+	}
+	if s.breaches, err = breach.Open(config.BreachSource); err != nil {
+		return err
+	}
+	mailer, err := s.newMailer(config)
+	if err != nil {
+		return err
+	}
+	if s.pool, err = database.Open(ctx, config.DatabaseURL); err != nil {
+		return err
+	}
+	if s.auth, err = s.newAuth(config, keys); err != nil {
+		return err
+	}
+	if mailer != nil {
+		s.outbox = outbox.New(outbox.Options{
+			DB: s.auth.DB, Mailer: mailer, Keys: keys, Origin: s.Origin, Log: s.log, Metrics: s.auth.Metrics, Links: config.Links,
+		})
+	}
+	if err := s.coverStoredHashes(ctx); database.State(err) == insufficientPrivilege {
+		return fmt.Errorf("%w; the database user needs: GRANT latch_server TO that_user", err)
+	} else if err != nil {
+		return err
+	}
+
+	mux := http.NewServeMux()
+	(&api.API{Auth: s.auth, Ready: s.ready}).Register(mux, front)
+	pages.Register(mux, front, s.auth)
+	s.handler = mux
+	return nil
+}
+
+const insufficientPrivilege = "42501"
+
+// listen opens the public port, settles the origin, and returns what guards them.
+func (s *Server) listen(ctx context.Context, config Config) (*edge.Edge, error) {
+	proxies, err := config.trustedProxies()
+	if err != nil {
+		return nil, err
+	}
+	allowed, err := config.allowedOrigins()
+	if err != nil {
+		return nil, err
+	}
+	if s.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", config.Listen); err != nil {
+		return nil, fmt.Errorf("cannot listen; choose another --listen: %w", err)
+	}
+	if s.Origin, err = config.origin(s.Address()); err != nil {
+		return nil, err
+	}
+	if s.Origin.Scheme != "https" && (s.Origin.Hostname() != "localhost" || len(proxies) > 0) {
+		s.log.Warn("set --public-url to an https origin: until then cookies are not marked Secure")
+	}
+	return edge.New(s.Origin, allowed, clientip.New(proxies), s.log)
+}
+
+func (s *Server) listenForScrapes(ctx context.Context, config Config) (err error) {
+	if config.MetricsListen == "" {
+		return nil
+	}
+	if config.isDev() {
+		if err := dev.CheckLoopback(config.MetricsListen); err != nil {
+			return fmt.Errorf("--metrics-listen: %w", err)
+		}
+	}
+	if s.metricsListener, err = new(net.ListenConfig).Listen(ctx, "tcp", config.MetricsListen); err != nil {
+		return fmt.Errorf("cannot listen; choose another --metrics-listen: %w", err)
+	}
+	return nil
+}
+
+// newMailer returns nil if mail has nowhere to go.
+func (s *Server) newMailer(config Config) (*mail.Mailer, error) {
+	if config.SMTPURL == "" && config.MailDir == "" {
+		s.log.Warn("this server sends no mail: set --smtp-url or --mail-dir, or reset links and notices stay queued")
+		return nil, nil
+	}
+	return mail.New(mail.Options{SMTPURL: config.SMTPURL, Dir: config.MailDir, From: config.MailFrom, Origin: s.Origin})
+}
+
+func (s *Server) newAuth(config Config, keys *keyring.Ring) (*auth.Service, error) {
+	tokens, err := token.NewIssuer(keys, s.Origin.String())
+	if err != nil {
+		return nil, err
+	}
+	service := &auth.Service{
+		DB: db.New(s.pool), Keys: keys, Tokens: tokens, Log: s.log, Name: s.Origin.Hostname(),
+		Admission:      admission.New(admission.Options{}),
+		Floor:          floor.New(config.ResponseFloor, password.Measure),
+		Passwords:      auth.PasswordRules{Breaches: s.breaches, ServiceNames: []string{s.Origin.Hostname(), s.Origin.Host, s.Origin.String()}},
+		SignUpDisabled: config.DisableSignUp,
+	}
+	service.Metrics = metrics.New(metrics.Options{
+		DB: service.DB, Log: s.log, Admission: service.Admission, Floor: service.Floor.Length, Ready: s.ready,
+	})
+	if config.BreachSource != breach.Off {
+		service.Passwords.Breaches = countedBreaches{s.breaches, service.Metrics}
+	}
+	if service.Passkeys, err = passkey.New(s.Origin); err != nil {
+		s.log.Warn("passkeys are off", "error", err)
+	}
+	return service, nil
+}
+
+func (s *Server) ready(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	return schema.Check(ctx, s.pool)
+}
+
+type countedBreaches struct {
+	checker *breach.Checker
+	metrics *metrics.Metrics
+}
+
+func (c countedBreaches) Breached(ctx context.Context, password string) (bool, error) {
+	breached, err := c.checker.Breached(ctx, password)
+	c.metrics.BreachLookup(breached, err)
+	return breached, err
+}

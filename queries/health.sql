@@ -1,0 +1,2 @@
+-- name: ServerHealth :one
+SELECT latch.server_health()::jsonb AS health;
