@@ -1,6 +1,8 @@
 GOLANGCI_LINT_VERSION := 2.15.0
 GOLANGCI_LINT ?= bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 PACKAGES ?= ./...
+# For each package. Go's own ten minutes can run out on a slow or busy machine.
+TEST_TIMEOUT ?= 30m
 
 .PHONY: help run test check generate install postgres
 
@@ -12,14 +14,14 @@ run: postgres ## Start Latch on a private PostgreSQL, with a demo account
 	@exec bin/latch serve --dev
 
 test: postgres ## Run the tests, and list any that were skipped and why
-	go tool gotestsum --format standard-quiet -- -count=1 $(PACKAGES)
+	go tool gotestsum --format standard-quiet -- -count=1 -timeout $(TEST_TIMEOUT) $(PACKAGES)
 
 check: postgres $(GOLANGCI_LINT) ## Check that generated code is current; lint Go and SQL
 	go run ./internal/schema/generate -check
 	go tool sqlc diff
 	go vet ./...
-	$(GOLANGCI_LINT) run
-	LATCH_TEST_NO_SKIP=1 go test -count=1 -run '^TestPlpgsqlCheck$$' ./internal/schema
+	$(GOLANGCI_LINT) run --build-tags plpgsql_check
+	go test -count=1 -tags plpgsql_check -run '^TestPlpgsqlCheck$$' ./internal/schema
 
 generate: ## Rebuild the functions migration and db/ after editing sql/ or queries/
 	go run ./internal/schema/generate
