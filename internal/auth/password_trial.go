@@ -96,5 +96,8 @@ func (s *Service) verify(hash, secret string) (password.Result, error) {
 	started := time.Now()
 	result, err := password.Verify(hash, secret)
 	s.Floor.Observe(kind, time.Since(started))
+	if length, moved := s.Floor.Moved(); moved {
+		s.Log.Info("response floor", "floor", length.String())
+	}
 	return result, err
 }

@@ -31,9 +31,8 @@ const (
 
 // Floor is safe for concurrent use.
 type Floor struct {
-	least    time.Duration
-	measure  func(kind string) (time.Duration, error)
-	patience time.Duration
+	least   time.Duration
+	measure func(kind string) (time.Duration, error)
 
 	covering sync.Mutex // held throughout Cover, and guards unusable
 	unusable map[string]bool
@@ -44,11 +43,12 @@ type Floor struct {
 	behind    bool
 	stretch   int
 	stretched time.Time
+	told      time.Duration
 }
 
 // New returns a floor of at least the given length. measure says what one comparison of a kind of hash costs.
 func New(least time.Duration, measure func(kind string) (time.Duration, error)) *Floor {
-	return &Floor{least: least, measure: measure, patience: patience, costs: map[string]time.Duration{}}
+	return &Floor{least: least, measure: measure, costs: map[string]time.Duration{}}
 }
 
 // For returns the floor of an idle server whose slowest hash costs this much.
@@ -76,7 +76,7 @@ func (f *Floor) Cover(kinds []string) error {
 		case f.unusable[kind]:
 			unusable[kind] = true
 			continue
-		case time.Since(started) > f.patience:
+		case time.Since(started) > patience:
 			behind, slowest = true, max(slowest, presumedCost)
 			continue
 		default:
@@ -128,6 +128,15 @@ func (f *Floor) Length() time.Duration {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return max(f.least, time.Duration(max(f.stretch, 1))*For(f.slowest))
+}
+
+// Moved returns the length, and whether it differs from what Moved returned last.
+func (f *Floor) Moved() (length time.Duration, moved bool) {
+	length = f.Length()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	moved, f.told = length != f.told, length
+	return length, moved
 }
 
 // Mixed reports whether the stored hashes differ in cost.

@@ -3,6 +3,7 @@ package floor
 import (
 	"errors"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -94,4 +95,49 @@ func TestARaisedFloorFallsOnlyAfterACalm(t *testing.T) {
 	f.stretched = f.stretched.Add(-calmAfter - time.Second)
 	f.Observe("20ms", 20*ms)
 	expect(t, f, 60*ms)
+}
+
+func TestAnUnusableKindIsReportedOnce(t *testing.T) {
+	f := New(0, time.ParseDuration)
+	for i, want := range []bool{true, false, false} {
+		if err := f.Cover([]string{"unusable"}); (err != nil) != want {
+			t.Errorf("call %d: %v", i+1, err)
+		}
+	}
+}
+
+func TestTheFloorRisesBeforeTheNextKindIsMeasured(t *testing.T) {
+	f := New(0, nil)
+	var during time.Duration
+	f.measure = func(kind string) (time.Duration, error) {
+		during = f.Length()
+		return time.ParseDuration(kind)
+	}
+	if err := f.Cover([]string{"300ms", "1ms"}); err != nil || during != 620*ms {
+		t.Errorf("the floor was %s during the last measurement, error %v", during, err)
+	}
+}
+
+func TestKindsLeftToMeasureArePresumedSlow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := New(0, func(kind string) (time.Duration, error) {
+			time.Sleep(patience + ms)
+			return time.ParseDuration(kind)
+		})
+		for _, want := range []time.Duration{For(presumedCost), For(presumedCost), 620 * ms} {
+			if err := f.Cover([]string{"1ms", "2ms", "300ms"}); err != nil || !f.Mixed() {
+				t.Errorf("error %v, mixed %t", err, f.Mixed())
+			}
+			expect(t, f, want)
+		}
+	})
+}
+
+func TestEachMoveIsToldOnce(t *testing.T) {
+	f := covering(t, 0, "20ms")
+	for i, want := range []bool{true, false} {
+		if length, moved := f.Moved(); moved != want || length != 60*ms {
+			t.Errorf("call %d: %s, moved %t", i+1, length, moved)
+		}
+	}
 }
