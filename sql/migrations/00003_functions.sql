@@ -1607,7 +1607,7 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_roles CONSTANT text[] := '{latch_app,latch_server,latch_monitor,latch_support,latch_admin}';
+  v_roles CONSTANT text[] := ARRAY['latch_app', 'latch_server', 'latch_monitor', 'latch_support', 'latch_admin'];
 BEGIN
   RETURN QUERY
   WITH objects (kind, id, name, owner, acl) AS (
