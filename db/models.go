@@ -22,18 +22,30 @@ type Account struct {
 
 // Always empty: the shape of what claim_login_attempt returns.
 type Claim struct {
-	Compare       bool       `json:"compare"`
-	Attempt       *uuid.UUID `json:"attempt"`
-	Outcome       string     `json:"outcome"`
-	RetryAfter    *int32     `json:"retry_after"`
-	LockedUntil   *time.Time `json:"locked_until"`
-	Latched       bool       `json:"latched"`
-	KnownDevice   bool       `json:"known_device"`
-	RateLimit     *int32     `json:"rate_limit"`
-	RateRemaining *int32     `json:"rate_remaining"`
-	RateReset     *int32     `json:"rate_reset"`
-	Message       string     `json:"message"`
-	RateWindow    *int32     `json:"rate_window"`
+	// True: the attempt is counted, so compare the secret. False: do not read it.
+	Compare bool `json:"compare"`
+	// What clear_login_attempt takes. Null unless compare.
+	Attempt *uuid.UUID `json:"attempt"`
+	// compare, locked, blocked, rate_limited or invalid. For logs, not for the client.
+	Outcome string `json:"outcome"`
+	// Seconds to wait, for a refusal that the client may be told of.
+	RetryAfter *int32 `json:"retry_after"`
+	// The end of the pause that this attempt met or started. Only for someone already identified.
+	LockedUntil *time.Time `json:"locked_until"`
+	// This attempt started a pause.
+	Latched bool `json:"latched"`
+	// The token was valid for this login.
+	KnownDevice bool `json:"known_device"`
+	// The size of the address+login or device quota. Null without one.
+	RateLimit *int32 `json:"rate_limit"`
+	// What is left of that quota.
+	RateRemaining *int32 `json:"rate_remaining"`
+	// Seconds until its window ends.
+	RateReset *int32 `json:"rate_reset"`
+	// The one refusal text of the policy.
+	Message string `json:"message"`
+	// The length of its window, in seconds.
+	RateWindow *int32 `json:"rate_window"`
 }
 
 // Always empty: the shape of what claimed_password_hash returns.
@@ -181,18 +193,32 @@ type SignIn struct {
 
 // Always empty: the shape of what login_status returns.
 type Status struct {
-	Policy              string         `json:"policy"`
-	Login               string         `json:"login"`
-	State               string         `json:"state"`
-	Failures            int32          `json:"failures"`
-	ConsecutiveFailures int32          `json:"consecutive_failures"`
-	LastFailureAt       *time.Time     `json:"last_failure_at"`
-	LockedUntil         *time.Time     `json:"locked_until"`
-	LimitedAddresses    []netip.Prefix `json:"limited_addresses"`
-	LimitedUntil        *time.Time     `json:"limited_until"`
-	KnownDevices        int32          `json:"known_devices"`
-	LockedDevices       int32          `json:"locked_devices"`
-	LimitedDevices      int32          `json:"limited_devices"`
-	Exempt              bool           `json:"exempt"`
-	Enforced            bool           `json:"enforced"`
+	// The policy asked about.
+	Policy string `json:"policy"`
+	// The login asked about.
+	Login string `json:"login"`
+	// open, locked, blocked, exempt or invalid, for a browser with no device cookie.
+	State string `json:"state"`
+	// Failures of unknown browsers in this window.
+	Failures int32 `json:"failures"`
+	// The same across windows, which max_failures limits.
+	ConsecutiveFailures int32 `json:"consecutive_failures"`
+	// When the newest of them was.
+	LastFailureAt *time.Time `json:"last_failure_at"`
+	// When the pause ends.
+	LockedUntil *time.Time `json:"locked_until"`
+	// Addresses that have tried this login and that a rate gate now refuses.
+	LimitedAddresses []netip.Prefix `json:"limited_addresses"`
+	// When the last of them is let in again.
+	LimitedUntil *time.Time `json:"limited_until"`
+	// Valid device tokens.
+	KnownDevices int32 `json:"known_devices"`
+	// Of those, how many are paused or blocked.
+	LockedDevices int32 `json:"locked_devices"`
+	// Of those, how many have spent their quota.
+	LimitedDevices int32 `json:"limited_devices"`
+	// This exact spelling is never locked.
+	Exempt bool `json:"exempt"`
+	// False in a dry run.
+	Enforced bool `json:"enforced"`
 }

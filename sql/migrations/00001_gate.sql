@@ -227,6 +227,18 @@ CREATE TABLE latch.claim_result (
   CONSTRAINT holds_no_rows CHECK (false)
 );
 COMMENT ON TABLE latch.claim_result IS 'Always empty: the shape of what claim_login_attempt returns.';
+COMMENT ON COLUMN latch.claim_result.compare IS 'True: the attempt is counted, so compare the secret. False: do not read it.';
+COMMENT ON COLUMN latch.claim_result.attempt IS 'What clear_login_attempt takes. Null unless compare.';
+COMMENT ON COLUMN latch.claim_result.outcome IS 'compare, locked, blocked, rate_limited or invalid. For logs, not for the client.';
+COMMENT ON COLUMN latch.claim_result.retry_after IS 'Seconds to wait, for a refusal that the client may be told of.';
+COMMENT ON COLUMN latch.claim_result.locked_until IS 'The end of the pause that this attempt met or started. Only for someone already identified.';
+COMMENT ON COLUMN latch.claim_result.latched IS 'This attempt started a pause.';
+COMMENT ON COLUMN latch.claim_result.known_device IS 'The token was valid for this login.';
+COMMENT ON COLUMN latch.claim_result.rate_limit IS 'The size of the address+login or device quota. Null without one.';
+COMMENT ON COLUMN latch.claim_result.rate_remaining IS 'What is left of that quota.';
+COMMENT ON COLUMN latch.claim_result.rate_reset IS 'Seconds until its window ends.';
+COMMENT ON COLUMN latch.claim_result.message IS 'The one refusal text of the policy.';
+COMMENT ON COLUMN latch.claim_result.rate_window IS 'The length of its window, in seconds.';
 
 CREATE TABLE latch.status_result (
   policy               text    NOT NULL,
@@ -246,3 +258,17 @@ CREATE TABLE latch.status_result (
   CONSTRAINT holds_no_rows CHECK (false)
 );
 COMMENT ON TABLE latch.status_result IS 'Always empty: the shape of what login_status returns.';
+COMMENT ON COLUMN latch.status_result.policy IS 'The policy asked about.';
+COMMENT ON COLUMN latch.status_result.login IS 'The login asked about.';
+COMMENT ON COLUMN latch.status_result.state IS 'open, locked, blocked, exempt or invalid, for a browser with no device cookie.';
+COMMENT ON COLUMN latch.status_result.failures IS 'Failures of unknown browsers in this window.';
+COMMENT ON COLUMN latch.status_result.consecutive_failures IS 'The same across windows, which max_failures limits.';
+COMMENT ON COLUMN latch.status_result.last_failure_at IS 'When the newest of them was.';
+COMMENT ON COLUMN latch.status_result.locked_until IS 'When the pause ends.';
+COMMENT ON COLUMN latch.status_result.limited_addresses IS 'Addresses that have tried this login and that a rate gate now refuses.';
+COMMENT ON COLUMN latch.status_result.limited_until IS 'When the last of them is let in again.';
+COMMENT ON COLUMN latch.status_result.known_devices IS 'Valid device tokens.';
+COMMENT ON COLUMN latch.status_result.locked_devices IS 'Of those, how many are paused or blocked.';
+COMMENT ON COLUMN latch.status_result.limited_devices IS 'Of those, how many have spent their quota.';
+COMMENT ON COLUMN latch.status_result.exempt IS 'This exact spelling is never locked.';
+COMMENT ON COLUMN latch.status_result.enforced IS 'False in a dry run.';

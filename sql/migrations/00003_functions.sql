@@ -61,60 +61,102 @@ SET plan_cache_mode = force_generic_plan
 SET enable_seqscan = off -- A plan made while the tables were empty must still serve when an attack fills them.
 AS $$
 DECLARE
-  v_rules   latch.policies   := latch.policy_named(policy);
   v_login   text COLLATE "C" := login;
-  v_key     text COLLATE "C" := latch.login_key(login);
+  v_key     text COLLATE "C" := latch.login_key(login); -- What all its spellings share.
   v_host    inet             := latch.plain_address(client_ip);
+  v_network cidr             := latch.network_of(v_host);
+  v_now     timestamptz      := clock_timestamp();
   v_device  bigint           := 0; -- 0 is the budget that all strangers share.
-  v_outcome text;                  -- Null until a gate refuses.
-  v_retry_at       timestamptz;
-  v_address_window timestamptz;
-  v_pair_window    timestamptz;
-  v_quota   record;
+  v_rules   record;
   v_budget  record;
   v_streak  integer;
-  v_claim   latch.claim_result;
+  v_outcome text; -- Null until a gate has decided.
+  v_compare boolean;
+  v_attempt uuid;
+  v_retry_at       timestamptz;
+  v_locked_until   timestamptz;
+  v_address_spent  boolean;
+  v_address_window timestamptz;
+  v_pair_limit     integer;
+  v_pair_spent     boolean;
+  v_pair_used      integer;
+  v_pair_window    timestamptz;
 BEGIN
   -- Rows are locked in one order everywhere: attempt, address, address+login, budget, device.
   -- A refusal is returned, never raised: raising would roll the count back.
+  -- An attack mostly brings new keys, so each gate first tries a bare INSERT, which is far cheaper than an upsert.
 
-  IF v_key IS NULL THEN
+  SELECT p.name, p.delays, p.reveals_wait, p.max_failures, p.rate_window, p.pair_limit, p.address_limit,
+         p.exempt_networks, p.enforced, p.refusal_text,
+         (SELECT q.opened_at + p.rate_window FROM latch.quotas q
+          WHERE (q.login_key, q.network, q.policy, q.device_id) = ('', v_network, p.name, 0)
+            AND q.used >= p.address_limit) AS address_full_until
+  INTO v_rules FROM latch.policies p WHERE p.name = policy COLLATE "C";
+
+  IF NOT FOUND THEN
+    PERFORM latch.refuse_unknown_policy(policy);
+  ELSIF v_key IS NULL THEN
     v_outcome := 'invalid';
     v_host := NULL;
   ELSIF device_token IS NOT NULL THEN
-    v_device := latch.known_device(v_rules, v_login, device_token);
+    v_device := latch.known_device(latch.policy_named(policy), v_login, device_token);
   END IF;
 
-  -- Gate 1: the address.
-  IF v_host IS NOT NULL AND v_rules.address_limit IS NOT NULL AND v_device = 0
-     AND NOT v_host <<= ANY (v_rules.exempt_networks) THEN
-    v_quota := latch.spend_quota(v_rules, v_rules.address_limit, '', latch.network_of(v_host), 0, NULL);
-    IF v_quota.spent THEN
-      v_address_window := v_quota.opened_at;
-    ELSE
-      v_outcome := 'rate_limited';
-      v_retry_at := v_quota.opened_at + v_rules.rate_window;
+  -- Gate 1: the address. A known device skips it, and has one quota at gate 2 wherever it is.
+  IF v_device <> 0 THEN
+    v_network := '::/0';
+  ELSIF v_host IS NULL OR v_rules.address_limit IS NULL OR v_host <<= ANY (v_rules.exempt_networks) THEN
+    NULL;
+  ELSIF v_rules.address_full_until > v_now THEN
+    v_outcome := 'rate_limited';
+    v_retry_at := v_rules.address_full_until;
+  ELSE
+    INSERT INTO latch.quotas (login_key, network, policy, device_id, used, opened_at)
+    VALUES ('', v_network, v_rules.name, 0, 1, v_now) ON CONFLICT DO NOTHING
+    RETURNING true, opened_at INTO v_address_spent, v_address_window;
+    IF NOT FOUND THEN
+      SELECT spent, opened_at INTO v_address_spent, v_address_window
+      FROM latch.spend_quota(v_rules.name, v_rules.rate_window, v_rules.address_limit, '', v_network, 0, NULL);
+      IF NOT v_address_spent THEN
+        v_outcome := 'rate_limited';
+        v_retry_at := v_address_window + v_rules.rate_window;
+      END IF;
     END IF;
   END IF;
 
-  -- Gate 2: this login from this address, or from this known device wherever it is.
-  -- After a refusal the allowance is 0, which reads the quota for the headers and spends nothing.
+  -- Gate 2: this login from this address or device.
   IF v_host IS NOT NULL AND v_rules.pair_limit IS NOT NULL THEN
-    v_quota := latch.spend_quota(v_rules, CASE WHEN v_outcome IS NULL THEN v_rules.pair_limit ELSE 0 END, v_key,
-                                 CASE WHEN v_device = 0 THEN latch.network_of(v_host) ELSE '::/0' END, v_device, v_login);
-    IF v_quota.spent THEN
-      v_pair_window := v_quota.opened_at;
-    ELSIF v_quota.used >= v_rules.pair_limit THEN
-      v_outcome := 'rate_limited';
-      v_retry_at := greatest(v_retry_at, v_quota.opened_at + v_rules.rate_window);
+    v_pair_limit := v_rules.pair_limit;
+    IF v_outcome IS NOT NULL THEN
+      -- Already refused: spend nothing, and read the quota only for the headers.
+      SELECT false, q.used, q.opened_at INTO v_pair_spent, v_pair_used, v_pair_window FROM latch.quotas q
+      WHERE (q.login_key, q.network, q.policy, q.device_id) = (v_key, v_network, v_rules.name, 0)
+        AND q.opened_at > v_now - v_rules.rate_window;
+    ELSE
+      INSERT INTO latch.quotas (login_key, network, policy, device_id, used, opened_at, spelling)
+      VALUES (v_key, v_network, v_rules.name, v_device, 1, v_now, v_login) ON CONFLICT DO NOTHING
+      RETURNING true, used, opened_at INTO v_pair_spent, v_pair_used, v_pair_window;
+      IF NOT FOUND THEN
+        SELECT spent, used, opened_at INTO v_pair_spent, v_pair_used, v_pair_window
+        FROM latch.spend_quota(v_rules.name, v_rules.rate_window, v_pair_limit, v_key, v_network, v_device, v_login);
+      END IF;
     END IF;
-    v_claim.rate_limit := v_rules.pair_limit;
-    v_claim.rate_remaining := greatest(0, v_rules.pair_limit - coalesce(v_quota.used, 0));
-    v_claim.rate_window := ceil(date_part('epoch', v_rules.rate_window));
-    v_claim.rate_reset := latch.seconds_until(coalesce(v_quota.opened_at, clock_timestamp()) + v_rules.rate_window);
+    IF NOT v_pair_spent AND v_pair_used >= v_pair_limit THEN
+      v_outcome := 'rate_limited';
+      v_retry_at := greatest(v_retry_at, v_pair_window + v_rules.rate_window);
+    END IF;
   END IF;
 
-  -- Gate 3: the login's own budget.
+  -- Gate 3: the login's own budget. A first failure that earns no pause is only a new row.
+  IF v_outcome IS NULL THEN
+    INSERT INTO latch.budgets (login_key, policy, device_id, spellings, failures, streak, last_failure_at)
+    SELECT v_key, v_rules.name, v_device, ARRAY[ROW(v_login, 1, 1, v_now)::latch.spelling_failures], 1, 1, v_now
+    WHERE v_rules.delays[1] = '0'
+      AND NOT EXISTS (SELECT FROM latch.exemptions e WHERE (e.login_key, e.policy, e.login) = (v_key, v_rules.name, v_login))
+    ON CONFLICT DO NOTHING;
+    v_outcome := CASE WHEN FOUND THEN 'compare' END;
+  END IF;
+
   WHILE v_outcome IS NULL LOOP
     -- Read first, so that a flood against a locked login does not queue on its row.
     SELECT b.streak, b.locked_until,
@@ -130,8 +172,8 @@ BEGIN
       v_outcome := 'blocked';
     ELSIF v_budget.locked_until > clock_timestamp() THEN
       v_outcome := 'locked';
-      v_claim.locked_until := v_budget.locked_until;
-      v_retry_at := CASE WHEN v_rules.reveals_wait THEN v_budget.locked_until END;
+      v_locked_until := v_budget.locked_until;
+      v_retry_at := CASE WHEN v_rules.reveals_wait THEN v_locked_until END;
     ELSE
       -- The latch. One statement counts the attempt and starts the pause it earns. PostgreSQL runs SET and WHERE
       -- on the row's newest version while holding its lock, so claims sent together take turns here.
@@ -143,40 +185,32 @@ BEGIN
       SET (spellings, failures, streak, last_failure_at, locked_until) = (
         SELECT n.spellings, n.failures, n.streak, n.last_failure_at,
                n.last_failure_at + latch.pause_after(v_rules.delays, n.failures)
-        FROM latch.add_failure(b, v_rules, v_login, clock_timestamp()) n)
+        FROM latch.add_failure(b, latch.policy_named(v_rules.name), v_login, clock_timestamp()) n)
       WHERE (b.locked_until > clock_timestamp() OR b.streak >= v_rules.max_failures) IS NOT TRUE
-      RETURNING b.locked_until, b.streak INTO v_claim.locked_until, v_streak;
+      RETURNING b.locked_until, b.streak INTO v_locked_until, v_streak;
 
       -- No row means that another claim latched since our read: go round, and read why.
-      IF FOUND THEN
-        v_outcome := 'compare';
-      END IF;
+      v_outcome := CASE WHEN FOUND THEN 'compare' END;
 
       -- VALUES alone is computed before any wait, so a pause that a new row starts is timed again.
-      IF v_streak = 1 AND v_claim.locked_until IS NOT NULL THEN
+      IF v_streak = 1 AND v_locked_until IS NOT NULL THEN
         UPDATE latch.budgets b SET locked_until = clock_timestamp() + latch.pause_after(v_rules.delays, 1)
         WHERE (b.login_key, b.policy, b.device_id) = (v_key, v_rules.name, v_device)
-        RETURNING b.locked_until INTO v_claim.locked_until;
+        RETURNING b.locked_until INTO v_locked_until;
       END IF;
     END IF;
   END LOOP;
 
-  v_claim.outcome := v_outcome;
-  v_claim.compare := v_outcome = 'compare' OR NOT v_rules.enforced;
-  v_claim.latched := v_outcome = 'compare' AND v_claim.locked_until IS NOT NULL;
-  v_claim.known_device := v_device <> 0;
-  v_claim.message := v_rules.refusal_text;
-  IF v_retry_at IS NOT NULL AND v_rules.enforced THEN
-    v_claim.retry_after := latch.seconds_until(v_retry_at);
-  END IF;
+  v_compare := v_outcome = 'compare' OR NOT v_rules.enforced;
 
   -- A refusal that moved no counter writes nothing, so a flood cannot fill the disk.
-  IF v_claim.compare OR v_address_window IS NOT NULL OR v_pair_window IS NOT NULL THEN
-    INSERT INTO latch.attempt_log AS t
+  IF v_compare OR v_address_spent OR v_pair_spent THEN
+    INSERT INTO latch.attempt_log
       (id, at, xact, policy, login, login_key, client_ip, device_id, outcome, compared, latched, address_window, pair_window)
     VALUES (latch.new_attempt_id(), clock_timestamp(), pg_current_xact_id(), v_rules.name, left(v_login, 320), v_key,
-            v_host, v_device, v_outcome, v_claim.compare, v_claim.latched, v_address_window, v_pair_window)
-    RETURNING CASE WHEN t.compared THEN t.id END INTO v_claim.attempt;
+            v_host, v_device, v_outcome, v_compare, v_outcome = 'compare' AND v_locked_until IS NOT NULL,
+            CASE WHEN v_address_spent THEN v_address_window END, CASE WHEN v_pair_spent THEN v_pair_window END)
+    RETURNING id INTO v_attempt;
 
     IF v_device <> 0 THEN
       UPDATE latch.devices d SET presented_at = clock_timestamp() WHERE d.id = v_device;
@@ -188,7 +222,20 @@ BEGIN
     END IF;
   END IF;
 
-  RETURN NEXT v_claim;
+  RETURN NEXT ROW(
+    /* compare        */ v_compare,
+    /* attempt        */ CASE WHEN v_compare THEN v_attempt END,
+    /* outcome        */ v_outcome,
+    /* retry_after    */ CASE WHEN v_retry_at IS NOT NULL AND NOT v_compare THEN latch.seconds_until(v_retry_at) END,
+    /* locked_until   */ v_locked_until,
+    /* latched        */ v_outcome = 'compare' AND v_locked_until IS NOT NULL,
+    /* known_device   */ v_device <> 0,
+    /* rate_limit     */ v_pair_limit,
+    /* rate_remaining */ v_pair_limit - least(v_pair_limit, coalesce(v_pair_used, 0)),
+    /* rate_reset     */ CASE WHEN v_pair_limit IS NOT NULL THEN latch.seconds_until(coalesce(v_pair_window, v_now) + v_rules.rate_window) END,
+    /* message        */ v_rules.refusal_text,
+    /* rate_window    */ CASE WHEN v_pair_limit IS NOT NULL THEN ceil(date_part('epoch', v_rules.rate_window))::integer END
+  )::latch.claim_result;
 END
 $$;
 
@@ -742,9 +789,7 @@ DECLARE
 BEGIN
   SELECT * INTO v_rules FROM latch.policies p WHERE p.name = policy COLLATE "C";
   IF NOT FOUND THEN
-    RAISE invalid_parameter_value USING
-      MESSAGE = format('there is no policy named %L', left(policy, 63)),
-      HINT = 'Pass a name from latch.policies, or add one: INSERT INTO latch.policies (name) VALUES (...)';
+    PERFORM latch.refuse_unknown_policy(policy);
   END IF;
   RETURN v_rules;
 END
@@ -762,7 +807,7 @@ RETURNS bigint
 LANGUAGE plpgsql VOLATILE
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
-SET lock_timeout = '1s'
+SET lock_timeout = '2ms'
 SET jit = off
 AS $$
 DECLARE
@@ -770,6 +815,7 @@ DECLARE
   v_now timestamptz := clock_timestamp();
   v_removed bigint := 0;
   v_count bigint;
+  v_budgets bigint;
 BEGIN
   -- SKIP LOCKED throughout: prune never waits for a claim, so the two cannot deadlock.
   -- The rows that a claim may want come last, and are held the shortest.
@@ -793,21 +839,25 @@ BEGIN
   GET DIAGNOSTICS v_count = ROW_COUNT;
   v_removed := v_removed + v_count;
 
-  DELETE FROM latch.budgets WHERE ctid = ANY (ARRAY(
-    SELECT b.ctid FROM latch.budgets b JOIN latch.policies p ON p.name = b.policy
-    WHERE (b.locked_until > v_now) IS NOT TRUE
-      AND (b.last_failure_at <= v_now - p.forget_after AND p.max_failures IS NULL
-           OR b.device_id <> 0 AND NOT EXISTS (SELECT FROM latch.devices d WHERE d.id = b.device_id))
-    LIMIT v_batch FOR UPDATE OF b SKIP LOCKED));
-  GET DIAGNOSTICS v_count = ROW_COUNT;
-  v_removed := v_removed + v_count;
+  BEGIN
+    DELETE FROM latch.budgets WHERE ctid = ANY (ARRAY(
+      SELECT b.ctid FROM latch.budgets b JOIN latch.policies p ON p.name = b.policy
+      WHERE (b.locked_until > v_now) IS NOT TRUE
+        AND (b.last_failure_at <= v_now - p.forget_after AND p.max_failures IS NULL
+             OR b.device_id <> 0 AND NOT EXISTS (SELECT FROM latch.devices d WHERE d.id = b.device_id))
+      LIMIT v_batch FOR UPDATE OF b SKIP LOCKED));
+    GET DIAGNOSTICS v_budgets = ROW_COUNT;
 
-  DELETE FROM latch.quotas WHERE ctid = ANY (ARRAY(
-    SELECT q.ctid FROM latch.quotas q JOIN latch.policies p ON p.name = q.policy
-    WHERE q.opened_at <= v_now - p.rate_window
-    LIMIT v_batch FOR UPDATE OF q SKIP LOCKED));
-  GET DIAGNOSTICS v_count = ROW_COUNT;
-  RETURN v_removed + v_count;
+    DELETE FROM latch.quotas WHERE ctid = ANY (ARRAY(
+      SELECT q.ctid FROM latch.quotas q JOIN latch.policies p ON p.name = q.policy
+      WHERE q.opened_at <= v_now - p.rate_window
+      LIMIT v_batch FOR UPDATE OF q SKIP LOCKED));
+    GET DIAGNOSTICS v_count = ROW_COUNT;
+    RETURN v_removed + v_budgets + v_count;
+  EXCEPTION WHEN lock_not_available THEN
+    -- SKIP LOCKED still waits if a row is updated twice as it is being locked. Give way, and leave these for next time.
+    RETURN v_removed;
+  END;
 END
 $$;
 
@@ -815,6 +865,24 @@ COMMENT ON FUNCTION latch.prune() IS
   'Removes up to 5,000 expired rows from each table and returns how many. Repeat, committing each time, until it returns 0.';
 REVOKE ALL ON FUNCTION latch.prune() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.prune() TO latch_app, latch_server, latch_admin;
+-- +goose StatementEnd
+
+-- sql/functions/gate/refuse_unknown_policy.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.refuse_unknown_policy(policy text)
+RETURNS void
+LANGUAGE plpgsql STABLE
+AS $$
+BEGIN
+  RAISE invalid_parameter_value USING
+    MESSAGE = format('there is no policy named %L', left(policy, 63)),
+    HINT = 'Pass a name from latch.policies, or add one: INSERT INTO latch.policies (name) VALUES (...)';
+END
+$$;
+
+COMMENT ON FUNCTION latch.refuse_unknown_policy(text) IS
+  'Private. Raises 22023.';
+REVOKE ALL ON FUNCTION latch.refuse_unknown_policy(text) FROM PUBLIC;
 -- +goose StatementEnd
 
 -- sql/functions/gate/remember_device.sql
@@ -993,39 +1061,42 @@ GRANT EXECUTE ON FUNCTION latch.set_lockout_enabled(text, boolean, text) TO latc
 -- sql/functions/gate/spend_quota.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.spend_quota(
-  rules latch.policies, allowance integer, quota_key text, quota_network cidr, device bigint, login text,
+  policy_name text, rate_window interval, allowance integer, quota_key text, quota_network cidr, device bigint, login text,
   OUT spent boolean, OUT used integer, OUT opened_at timestamptz)
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
   v_now timestamptz := clock_timestamp();
-  v_over timestamptz := v_now - rules.rate_window;
+  v_over timestamptz := v_now - rate_window;
 BEGIN
+  -- Not an upsert: even one that changes nothing locks the row and writes WAL.
+  -- The loop goes round only if another claim made the row, or gave a unit back, between two of these statements.
   LOOP
-    -- Read first: even an upsert that changes nothing locks the row and writes WAL.
-    SELECT q.used, q.opened_at INTO used, opened_at FROM latch.quotas q
-    WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key COLLATE "C", quota_network, rules.name, device)
-      AND q.opened_at > v_over;
-    spent := coalesce(used, 0) < allowance;
-    EXIT WHEN NOT spent;
-
-    INSERT INTO latch.quotas AS q (login_key, network, policy, device_id, used, opened_at, spelling)
-    VALUES (quota_key, quota_network, rules.name, device, 1, v_now, login)
-    ON CONFLICT ON CONSTRAINT quotas_pkey DO UPDATE
+    UPDATE latch.quotas q
     SET used      = CASE WHEN q.opened_at > v_over THEN q.used + 1 ELSE 1 END,
         opened_at = CASE WHEN q.opened_at > v_over THEN q.opened_at ELSE v_now END,
-        spelling  = CASE WHEN q.opened_at <= v_over OR q.spelling = excluded.spelling THEN excluded.spelling END
-    WHERE q.used < allowance OR q.opened_at <= v_over
-    RETURNING q.used, q.opened_at INTO used, opened_at;
-    -- Otherwise another claim took the last unit. We hold the row now, so the next read is final.
+        spelling  = CASE WHEN q.opened_at <= v_over OR q.spelling = login THEN login END
+    WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, quota_network, policy_name, device)
+      AND (q.used < allowance OR q.opened_at <= v_over)
+    RETURNING true, q.used, q.opened_at INTO spent, used, opened_at;
+    EXIT WHEN FOUND;
+
+    SELECT false, q.used, q.opened_at INTO spent, used, opened_at FROM latch.quotas q
+    WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, quota_network, policy_name, device)
+      AND q.used >= allowance;
+    EXIT WHEN FOUND;
+
+    INSERT INTO latch.quotas AS q (login_key, network, policy, device_id, used, opened_at, spelling)
+    VALUES (quota_key, quota_network, policy_name, device, 1, v_now, login) ON CONFLICT DO NOTHING
+    RETURNING true, q.used, q.opened_at INTO spent, used, opened_at;
     EXIT WHEN FOUND;
   END LOOP;
 END
 $$;
 
-COMMENT ON FUNCTION latch.spend_quota(latch.policies, integer, text, cidr, bigint, text) IS
+COMMENT ON FUNCTION latch.spend_quota(text, interval, integer, text, cidr, bigint, text) IS
   'Private. Takes one unit of a rate quota if fewer than the allowance are used, and says how the quota then stands.';
-REVOKE ALL ON FUNCTION latch.spend_quota(latch.policies, integer, text, cidr, bigint, text) FROM PUBLIC;
+REVOKE ALL ON FUNCTION latch.spend_quota(text, interval, integer, text, cidr, bigint, text) FROM PUBLIC;
 -- +goose StatementEnd
 
 -- sql/functions/gate/standing_failures.sql
@@ -2864,7 +2935,7 @@ BEGIN
     FROM unnest(device_tokens[:20]) token JOIN latch.devices d ON d.token_hash = latch.token_hash(token);
 
     -- No folded login has capitals, so this key is nobody's.
-    v_quota := latch.spend_quota(v_rules, v_rules.address_limit, 'CHALLENGE',
+    v_quota := latch.spend_quota(v_rules.name, v_rules.rate_window, v_rules.address_limit, 'CHALLENGE',
                                  CASE WHEN v_device = 0 THEN latch.network_of(v_host) ELSE '::/0' END, v_device, NULL);
     v_claim.known_device := v_device <> 0;
     v_claim.rate_limit := v_rules.address_limit;

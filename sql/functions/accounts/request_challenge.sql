@@ -18,7 +18,7 @@ BEGIN
     FROM unnest(device_tokens[:20]) token JOIN latch.devices d ON d.token_hash = latch.token_hash(token);
 
     -- No folded login has capitals, so this key is nobody's.
-    v_quota := latch.spend_quota(v_rules, v_rules.address_limit, 'CHALLENGE',
+    v_quota := latch.spend_quota(v_rules.name, v_rules.rate_window, v_rules.address_limit, 'CHALLENGE',
                                  CASE WHEN v_device = 0 THEN latch.network_of(v_host) ELSE '::/0' END, v_device, NULL);
     v_claim.known_device := v_device <> 0;
     v_claim.rate_limit := v_rules.address_limit;

@@ -7,9 +7,7 @@ DECLARE
 BEGIN
   SELECT * INTO v_rules FROM latch.policies p WHERE p.name = policy COLLATE "C";
   IF NOT FOUND THEN
-    RAISE invalid_parameter_value USING
-      MESSAGE = format('there is no policy named %L', left(policy, 63)),
-      HINT = 'Pass a name from latch.policies, or add one: INSERT INTO latch.policies (name) VALUES (...)';
+    PERFORM latch.refuse_unknown_policy(policy);
   END IF;
   RETURN v_rules;
 END

@@ -3,7 +3,7 @@ RETURNS bigint
 LANGUAGE plpgsql VOLATILE
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
-SET lock_timeout = '1s'
+SET lock_timeout = '2ms'
 SET jit = off
 AS $$
 DECLARE
@@ -11,6 +11,7 @@ DECLARE
   v_now timestamptz := clock_timestamp();
   v_removed bigint := 0;
   v_count bigint;
+  v_budgets bigint;
 BEGIN
   -- SKIP LOCKED throughout: prune never waits for a claim, so the two cannot deadlock.
   -- The rows that a claim may want come last, and are held the shortest.
@@ -34,21 +35,25 @@ BEGIN
   GET DIAGNOSTICS v_count = ROW_COUNT;
   v_removed := v_removed + v_count;
 
-  DELETE FROM latch.budgets WHERE ctid = ANY (ARRAY(
-    SELECT b.ctid FROM latch.budgets b JOIN latch.policies p ON p.name = b.policy
-    WHERE (b.locked_until > v_now) IS NOT TRUE
-      AND (b.last_failure_at <= v_now - p.forget_after AND p.max_failures IS NULL
-           OR b.device_id <> 0 AND NOT EXISTS (SELECT FROM latch.devices d WHERE d.id = b.device_id))
-    LIMIT v_batch FOR UPDATE OF b SKIP LOCKED));
-  GET DIAGNOSTICS v_count = ROW_COUNT;
-  v_removed := v_removed + v_count;
+  BEGIN
+    DELETE FROM latch.budgets WHERE ctid = ANY (ARRAY(
+      SELECT b.ctid FROM latch.budgets b JOIN latch.policies p ON p.name = b.policy
+      WHERE (b.locked_until > v_now) IS NOT TRUE
+        AND (b.last_failure_at <= v_now - p.forget_after AND p.max_failures IS NULL
+             OR b.device_id <> 0 AND NOT EXISTS (SELECT FROM latch.devices d WHERE d.id = b.device_id))
+      LIMIT v_batch FOR UPDATE OF b SKIP LOCKED));
+    GET DIAGNOSTICS v_budgets = ROW_COUNT;
 
-  DELETE FROM latch.quotas WHERE ctid = ANY (ARRAY(
-    SELECT q.ctid FROM latch.quotas q JOIN latch.policies p ON p.name = q.policy
-    WHERE q.opened_at <= v_now - p.rate_window
-    LIMIT v_batch FOR UPDATE OF q SKIP LOCKED));
-  GET DIAGNOSTICS v_count = ROW_COUNT;
-  RETURN v_removed + v_count;
+    DELETE FROM latch.quotas WHERE ctid = ANY (ARRAY(
+      SELECT q.ctid FROM latch.quotas q JOIN latch.policies p ON p.name = q.policy
+      WHERE q.opened_at <= v_now - p.rate_window
+      LIMIT v_batch FOR UPDATE OF q SKIP LOCKED));
+    GET DIAGNOSTICS v_count = ROW_COUNT;
+    RETURN v_removed + v_budgets + v_count;
+  EXCEPTION WHEN lock_not_available THEN
+    -- SKIP LOCKED still waits if a row is updated twice as it is being locked. Give way, and leave these for next time.
+    RETURN v_removed;
+  END;
 END
 $$;
 
