@@ -11,13 +11,16 @@
 //  3. A hash slot, kept until ReleaseSlot. Known devices go first, but
 //     strangers who are waiting for a slot get at least one in four.
 //
-// Strangers and known devices wait in separate bounded queues. All of this is
+// Strangers and known devices wait in separate bounded queues. One address
+// cannot fill the strangers' queue or a login's line, so it cannot keep out an
+// owner who has no cookie. All of this is
 // one process's scheduling: the limits on guessing are the database's.
 package admission
 
 import (
 	"context"
 	"errors"
+	"net/netip"
 	"runtime"
 	"slices"
 	"sync"
@@ -40,11 +43,13 @@ type Options struct {
 	Slots int
 	// Queue is how many strangers may wait, and separately how many known
 	// devices, a quarter of them at most for one login. Default: 32 a slot,
-	// and at least 160.
+	// and at least 256.
 	Queue int
 	// PerLogin is the length of one line, counting the request that has the
-	// turn. Default: 100.
+	// turn. Default: 128.
 	PerLogin int
+	// PerAddress is how many strangers from one address may wait. Default: 100.
+	PerAddress int
 	// MaxWait is the longest that Enter waits. Default: 5 seconds.
 	MaxWait time.Duration
 }
@@ -56,9 +61,32 @@ type Request struct {
 	// Device is empty unless the request has an authenticated known-device
 	// cookie for Login.
 	Device string
+	// Address is where the request is from, if that is known.
+	Address netip.Addr
 }
 
+type line struct{ login, device string }
+
+func (r Request) line() line  { return line{r.Login, r.Device} }
 func (r Request) known() bool { return r.Device != "" }
+
+// party is whose share of its queue a request takes: its login's for a known
+// device, and its address's for a stranger. One IPv6 customer can hold a /56.
+type party struct {
+	login   string
+	network netip.Prefix
+}
+
+func (r Request) party() party {
+	if r.known() {
+		return party{login: r.Login}
+	}
+	network, _ := r.Address.Prefix(min(r.Address.BitLen(), 56)) // The length is always in range.
+	return party{network: network}
+}
+
+// Cores is how many hashes can run at once. It is read before the server adds threads for its other work.
+var Cores = runtime.GOMAXPROCS(0)
 
 // Stats is a Gate's load at one moment.
 type Stats struct {
@@ -70,14 +98,14 @@ type Stats struct {
 type Gate struct {
 	options Options
 
-	mu             sync.Mutex // guards what follows, and each Ticket's stage
-	turns          lines[Request]
-	places         lines[string] // by login
-	strangers      queue
-	devices        queue
-	devicesWaiting map[string]int // by login
-	hashing        int
-	passedOver     int
+	mu         sync.Mutex // guards what follows, and each Ticket's stage
+	turns      lines[line]
+	places     lines[string] // by login
+	strangers  queue
+	devices    queue
+	waitingBy  map[party]int
+	hashing    int
+	passedOver int
 }
 
 type queue struct {
@@ -104,22 +132,25 @@ type Ticket struct {
 // New returns an empty Gate.
 func New(options Options) *Gate {
 	if options.Slots <= 0 {
-		options.Slots = runtime.GOMAXPROCS(0)
+		options.Slots = Cores
 	}
 	if options.Queue <= 0 {
-		options.Queue = max(160, 32*options.Slots)
+		options.Queue = max(256, 32*options.Slots)
 	}
 	if options.PerLogin <= 0 {
-		options.PerLogin = 100
+		options.PerLogin = 128
+	}
+	if options.PerAddress <= 0 {
+		options.PerAddress = 100
 	}
 	if options.MaxWait <= 0 {
 		options.MaxWait = 5 * time.Second
 	}
 	return &Gate{
-		options:        options,
-		turns:          lines[Request]{},
-		places:         lines[string]{},
-		devicesWaiting: map[string]int{},
+		options:   options,
+		turns:     lines[line]{},
+		places:    lines[string]{},
+		waitingBy: map[party]int{},
 	}
 }
 
@@ -178,7 +209,7 @@ func (t *Ticket) Leave() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.release(t)
-	if next := g.turns.leave(t.request, t); next != nil {
+	if next := g.turns.leave(t.request.line(), t); next != nil {
 		g.beginTurn(next)
 	}
 	g.grantSlots()
@@ -191,7 +222,7 @@ func (g *Gate) join(t *Ticket) bool {
 		return false
 	}
 	g.countWaiting(t.request, 1)
-	if g.turns.join(t.request, t) {
+	if g.turns.join(t.request.line(), t) {
 		g.beginTurn(t)
 	}
 	g.grantSlots()
@@ -202,14 +233,17 @@ func (g *Gate) join(t *Ticket) bool {
 
 // mustWait lets a request use an idle slot even while a few long lines fill the queue.
 func (g *Gate) mustWait(r Request) bool {
-	return g.hashing == g.options.Slots || len(g.turns[r]) > 0 || (r.known() && len(g.places[r.Login]) > 0)
+	return g.hashing == g.options.Slots || len(g.turns[r.line()]) > 0 || (r.known() && len(g.places[r.Login]) > 0)
 }
 
 func (g *Gate) hasRoom(r Request) bool {
-	if r.known() && g.devicesWaiting[r.Login] >= max(1, g.options.Queue/deviceShares) {
-		return false
+	share := g.options.Queue
+	if r.known() {
+		share = max(1, g.options.Queue/deviceShares)
+	} else if r.Address.IsValid() {
+		share = g.options.PerAddress
 	}
-	return g.queueOf(r).waiting < g.options.Queue && len(g.turns[r]) < g.options.PerLogin
+	return g.waitingBy[r.party()] < share && g.queueOf(r).waiting < g.options.Queue && len(g.turns[r.line()]) < g.options.PerLogin
 }
 
 func (g *Gate) queueOf(r Request) *queue {
@@ -221,11 +255,9 @@ func (g *Gate) queueOf(r Request) *queue {
 
 func (g *Gate) countWaiting(r Request, change int) {
 	g.queueOf(r).waiting += change
-	if r.known() {
-		g.devicesWaiting[r.Login] += change
-		if g.devicesWaiting[r.Login] == 0 {
-			delete(g.devicesWaiting, r.Login)
-		}
+	g.waitingBy[r.party()] += change
+	if g.waitingBy[r.party()] == 0 {
+		delete(g.waitingBy, r.party())
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"net/netip"
 	"runtime"
 	"strconv"
 	"strings"
@@ -32,7 +33,7 @@ func play(t *testing.T, options Options, script func(*scene)) {
 		s.pending.Wait()
 		s.wantStats(Stats{})
 		g := s.gate
-		if kept := len(g.turns) + len(g.places) + len(g.devicesWaiting) + len(g.devices.ready) + len(g.strangers.ready); kept != 0 {
+		if kept := len(g.turns) + len(g.places) + len(g.waitingBy) + len(g.devices.ready) + len(g.strangers.ready); kept != 0 {
 			t.Errorf("%d entries outlived their requests", kept)
 		}
 	})
@@ -41,7 +42,7 @@ func play(t *testing.T, options Options, script func(*scene)) {
 // hold enters and keeps the ticket.
 func (s *scene) hold(login, device string) *Ticket {
 	s.Helper()
-	ticket, err := s.gate.Enter(s.Context(), Request{login, device})
+	ticket, err := s.gate.Enter(s.Context(), Request{Login: login, Device: device})
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -51,7 +52,7 @@ func (s *scene) hold(login, device string) *Ticket {
 // send starts a request that notes its name when it is served, and leaves.
 func (s *scene) send(name, login, device string) {
 	s.pending.Go(func() {
-		ticket, err := s.gate.Enter(s.Context(), Request{login, device})
+		ticket, err := s.gate.Enter(s.Context(), Request{Login: login, Device: device})
 		if err != nil {
 			s.Errorf("%s: %v", name, err)
 			return
@@ -77,7 +78,7 @@ func (s *scene) wantServed(want string) {
 func (s *scene) wantOverloaded(login, device string, after time.Duration) {
 	s.Helper()
 	start := time.Now()
-	_, err := s.gate.Enter(s.Context(), Request{login, device})
+	_, err := s.gate.Enter(s.Context(), Request{Login: login, Device: device})
 	if waited := time.Since(start); !errors.Is(err, ErrOverloaded) || waited != after {
 		s.Errorf("got %v after %v, want overload after %v", err, waited, after)
 	}
@@ -93,8 +94,8 @@ func (s *scene) wantStats(want Stats) {
 func TestDefaults(t *testing.T) {
 	cores := runtime.GOMAXPROCS(0)
 	for given, want := range map[Options]Options{
-		{}:         {cores, max(160, 32*cores), 100, 5 * time.Second},
-		{Slots: 8}: {8, 256, 100, 5 * time.Second},
+		{}:          {cores, max(256, 32*cores), 128, 100, 5 * time.Second},
+		{Slots: 16}: {16, 512, 128, 100, 5 * time.Second},
 	} {
 		if got := New(given).options; got != want {
 			t.Errorf("%+v became %+v, want %+v", given, got, want)
@@ -203,7 +204,7 @@ func TestStrangersGetOneSlotInFour(t *testing.T) {
 func TestWaitEndsAtEveryStage(t *testing.T) {
 	play(t, Options{Slots: 1, MaxWait: time.Second}, func(s *scene) {
 		first := s.hold("a", "laptop")
-		for _, request := range []Request{{"a", "laptop"}, {"a", "phone"}, {"b", "laptop"}, {"b", ""}} {
+		for _, request := range []Request{{Login: "a", Device: "laptop"}, {Login: "a", Device: "phone"}, {Login: "b", Device: "laptop"}, {Login: "b"}} {
 			s.wantOverloaded(request.Login, request.Device, time.Second)
 			ctx, cancel := context.WithTimeout(s.Context(), time.Millisecond)
 			if _, err := s.gate.Enter(ctx, request); !errors.Is(err, context.DeadlineExceeded) {
@@ -230,7 +231,7 @@ func TestStormKeepsEveryLimit(t *testing.T) {
 			}
 		}
 		for range 3000 {
-			request := Request{strconv.Itoa(random.IntN(6)), []string{"", "", "laptop", "phone"}[random.IntN(4)]}
+			request := Request{Login: strconv.Itoa(random.IntN(6)), Device: []string{"", "", "laptop", "phone"}[random.IntN(4)]}
 			arrival, patience, work := upTo(500), upTo(20), upTo(3)
 			s.pending.Go(func() {
 				time.Sleep(arrival)
@@ -268,4 +269,26 @@ func TestStormKeepsEveryLimit(t *testing.T) {
 			s.Errorf("an outcome never happened: %d served, %d overloaded, %d cancelled", served.Load(), overloaded.Load(), cancelled.Load())
 		}
 	})
+}
+
+func TestOneAddressCannotFillALineOrTheQueue(t *testing.T) {
+	for _, from := range [][3]string{{"192.0.2.1", "192.0.2.1", "192.0.2.2"}, {"2001:db8:0:1::1", "2001:db8:0:2::1", "2001:db8:0:100::1"}} {
+		play(t, Options{Slots: 1, PerAddress: 1}, func(s *scene) {
+			held := s.hold("ada", "")
+			var results [len(from)]error
+			for i, address := range from {
+				s.pending.Go(func() {
+					var ticket *Ticket
+					ticket, results[i] = s.gate.Enter(s.Context(), Request{Login: "ada", Address: netip.MustParseAddr(address)})
+					ticket.Leave()
+				})
+				synctest.Wait()
+			}
+			held.Leave()
+			s.pending.Wait()
+			if want := [...]error{nil, ErrOverloaded, nil}; results != want {
+				s.Errorf("from %v: got %v, want %v", from, results, want)
+			}
+		})
+	}
 }

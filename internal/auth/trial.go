@@ -60,6 +60,7 @@ func (s *Service) try(ctx context.Context, visit *Visit, t trial) error {
 	// Before the claim, so that overload costs nobody an attempt.
 	var ticket *admission.Ticket
 	if t.line != nil {
+		t.line.Address = visit.Address
 		var err error
 		if ticket, err = s.enter(ctx, *t.line); err != nil {
 			s.logAttempt(visit, t, "overloaded")
