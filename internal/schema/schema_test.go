@@ -80,6 +80,9 @@ func migrationFiles(t *testing.T) []string {
 // pg_dump brackets its output with a random key.
 var restrictLine = regexp.MustCompile(`(?m)^\\(un)?restrict .*$`)
 
+// When two gooses race to make their version table, PostgreSQL may number the winner's sequence and key.
+var numberedName = regexp.MustCompile(`(latch_goose_version_(id_seq|pkey))\d+`)
+
 // describe returns a database's whole schema, its policies and its recorded versions.
 func describe(t *testing.T, db *pgtest.DB) []string {
 	t.Helper()
@@ -88,7 +91,7 @@ func describe(t *testing.T, db *pgtest.DB) []string {
 		t.Fatalf("pg_dump: %v: %s", err, dump)
 	}
 	return slices.Concat(
-		strings.Split(restrictLine.ReplaceAllString(string(dump), ""), "\n"),
+		strings.Split(restrictLine.ReplaceAllString(numberedName.ReplaceAllString(string(dump), "$1"), ""), "\n"),
 		pgtest.Values[string](db, pgtest.Owner, "SELECT name FROM latch.policies ORDER BY name"),
 		pgtest.Values[string](db, pgtest.Owner, "SELECT DISTINCT (version_id, is_applied)::text FROM "+schema.VersionTable+" ORDER BY 1"),
 	)
