@@ -171,8 +171,6 @@ CREATE TABLE latch.attempt_log (
   login_key      text COLLATE "C"
 ) WITH (autovacuum_vacuum_scale_factor = 0.05);
 CREATE INDEX attempt_log_by_time ON latch.attempt_log (at);
-CREATE INDEX attempt_log_by_login ON latch.attempt_log (login, at);
-CREATE INDEX attempt_log_by_address ON latch.attempt_log (client_ip, at);
 COMMENT ON TABLE latch.attempt_log IS 'Private. Each attempt that was granted or moved a counter, with the rate windows it was charged to. Read latch.attempts instead.';
 
 CREATE TABLE latch.devices (
