@@ -3,8 +3,12 @@ GOLANGCI_LINT ?= bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 PACKAGES ?= ./...
 # For each package. Go's own ten minutes can run out on a slow or busy machine.
 TEST_TIMEOUT ?= 30m
+BENCH ?= .
+GO_BENCH = go test -run '^$$' -timeout $(TEST_TIMEOUT) -bench '$(value BENCH)'
+# For each fuzz target: a count, so that a slow machine tries as many inputs as a fast one. A time such as 10m works too.
+FUZZ_TIME ?= 30000x
 
-.PHONY: help run test check generate install postgres
+.PHONY: help run test bench fuzz check generate install postgres
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -15,6 +19,20 @@ run: postgres ## Start Latch on a private PostgreSQL, with a demo account
 
 test: postgres ## Run the tests, and list any that were skipped and why
 	go tool gotestsum --format standard-quiet -- -count=1 -timeout $(TEST_TIMEOUT) $(PACKAGES)
+
+fuzz: ## Run each fuzz target briefly
+	@grep -rHo --include '*_test.go' '^func Fuzz[A-Za-z0-9_]*' cmd internal | while IFS=': ' read -r file _ target; do \
+		echo "$$target"; \
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 100x "./$${file%/*}" || exit; \
+	done
+
+bench: postgres ## Run the benchmarks, or those matching BENCH=regexp; .ci/install-bench adds the peers
+	@.ci/describe-machine
+	$(GO_BENCH) -v -benchtime 1x ./internal/bench/sqlbench
+	$(GO_BENCH) -v -benchtime 1x ./internal/bench/httpbench
+	$(GO_BENCH) ./internal/breach
+	$(GO_BENCH) ./internal/viewtest
+	$(GO_BENCH) -benchtime 1x ./cmd/latch
 
 check: postgres $(GOLANGCI_LINT) ## Check that generated code is current; lint Go and SQL
 	go run ./internal/schema/generate -check
