@@ -15,6 +15,7 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context, target *target) (err error) {
+	server.TuneRuntime()
 	config := c.Config
 	if target.Dev {
 		if err := dev.CheckLoopback(config.Listen); err != nil {

@@ -18,6 +18,7 @@
 package admission
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/netip"
@@ -105,6 +106,7 @@ type Gate struct {
 	devices    queue
 	waitingBy  map[party]int
 	hashing    int
+	arrivals   uint64
 	passedOver int
 }
 
@@ -126,6 +128,7 @@ type Ticket struct {
 	gate    *Gate
 	request Request
 	stage   stage
+	arrival uint64
 	granted chan struct{}
 }
 
@@ -221,6 +224,8 @@ func (g *Gate) join(t *Ticket) bool {
 	if g.mustWait(t.request) && !g.hasRoom(t.request) {
 		return false
 	}
+	g.arrivals++
+	t.arrival = g.arrivals
 	g.countWaiting(t.request, 1)
 	if g.turns.join(t.request.line(), t) {
 		g.beginTurn(t)
@@ -265,8 +270,14 @@ func (g *Gate) beginTurn(t *Ticket) {
 	if t.request.known() && !g.places.join(t.request.Login, t) {
 		return
 	}
-	q := g.queueOf(t.request)
-	q.ready = append(q.ready, t)
+	if t.request.known() {
+		g.devices.ready = append(g.devices.ready, t)
+		return
+	}
+	// By arrival, or each request of a long line would wait out the whole queue again, only to be refused late.
+	ready := g.strangers.ready
+	i, _ := slices.BinarySearchFunc(ready, t.arrival, func(other *Ticket, arrival uint64) int { return cmp.Compare(other.arrival, arrival) })
+	g.strangers.ready = slices.Insert(ready, i, t)
 }
 
 func (g *Gate) stopWaiting(t *Ticket) {

@@ -143,7 +143,7 @@ func TestFullLineRefusesOnlyItsOwn(t *testing.T) {
 		s.send("b", "b", "")
 		s.send("owner", "a", "laptop")
 		first.Leave()
-		s.wantServed("owner b a2")
+		s.wantServed("owner a2 b")
 	})
 }
 
