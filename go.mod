@@ -105,3 +105,5 @@ tool (
 	github.com/sqlc-dev/sqlc/cmd/sqlc
 	gotest.tools/gotestsum
 )
+
+ignore node_modules
