@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/netip"
 	"strconv"
@@ -25,7 +26,7 @@ type Users interface {
 	// Find returns nil if no user has the email.
 	Find(ctx context.Context, email string) (*User, error)
 	Verify(hash, password string) bool
-	// DummyHash is as costly as a real one.
+	// DummyHash is of a random secret, and as costly as a real one.
 	DummyHash() string
 }
 
@@ -64,7 +65,11 @@ func (l Latch) signIn(w http.ResponseWriter, r *http.Request) (*User, error) {
 	if !isText(email) || !isText(password) {
 		return refuse(http.StatusBadRequest, "Send an email and a password, in UTF-8 without NUL.")
 	}
-	peer, err := netip.ParseAddrPort(r.RemoteAddr)
+	host, _, err := net.SplitHostPort(r.RemoteAddr)
+	if err != nil {
+		host = r.RemoteAddr // Middleware for proxies often leaves out the port.
+	}
+	peer, err := netip.ParseAddr(host)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +77,7 @@ func (l Latch) signIn(w http.ResponseWriter, r *http.Request) (*User, error) {
 	if err != nil {
 		return nil, err
 	}
-	params := db.ClaimLoginAttemptParams{Login: email, ClientIP: new(peer.Addr().WithZone("")), Policy: policy}
+	params := db.ClaimLoginAttemptParams{Login: email, ClientIP: new(peer.WithZone("")), Policy: policy}
 	if user != nil {
 		params.Login = user.Email
 	}

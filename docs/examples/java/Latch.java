@@ -17,7 +17,7 @@ public final class Latch {
 
         boolean verify(String hash, String password);
 
-        /** A hash as costly as a real one. */
+        /** A hash of a random secret, as costly as a real one. */
         String dummyHash();
     }
 
@@ -60,7 +60,7 @@ public final class Latch {
             if (claim.retryAfter() > 0) {
                 return new Refused(429, "Too many attempts.", claim.retryAfter());
             }
-            Optional<User> candidate = claim.compare() ? user : Optional.empty();
+            Optional<User> candidate = user.filter(found -> claim.compare() && found.hash() != null);
             boolean right = users.verify(candidate.map(User::hash).orElse(users.dummyHash()), password);
             if (candidate.isEmpty() || !right
                 || !call("SELECT latch.clear_login_attempt(?::uuid)", row -> row.getBoolean(1), claim.attempt())) {

@@ -10,7 +10,7 @@ const COOKIE = "__Host-device";
  * @typedef {object} Users
  * @property {(email: string) => Promise<User | undefined>} find
  * @property {(hash: string, password: string) => Promise<boolean>} verify
- * @property {string} dummyHash As costly as a real one.
+ * @property {string} dummyHash Of a random secret, and as costly as a real one.
  */
 
 /**
@@ -38,7 +38,7 @@ export function requirePassword(pool, users) {
         response.set("Retry-After", String(claim.retry_after));
         return refuse(429, "Too many attempts.");
       }
-      const candidate = claim.compare ? user : undefined;
+      const candidate = claim.compare && user?.hash ? user : undefined; // No hash, no way in.
       const right = await users.verify(candidate?.hash ?? users.dummyHash, password);
       if (!candidate || !right) return refuse(401, claim.message);
       const { rows: [{ cleared }] } = await pool.query("SELECT latch.clear_login_attempt($1) AS cleared", [claim.attempt]);

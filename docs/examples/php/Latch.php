@@ -17,7 +17,7 @@ interface Users
 
     public function verify(string $hash, string $password): bool;
 
-    /** A hash as costly as a real one, made beforehand. */
+    /** A hash of a random secret, as costly as a real one, made beforehand. */
     public function dummyHash(): string;
 }
 

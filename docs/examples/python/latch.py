@@ -63,12 +63,13 @@ class LatchBackend(ModelBackend):
         except model.DoesNotExist:
             user = None
         login = user.get_username() if user else username
-        address = request.META.get("REMOTE_ADDR", "").partition("%")[0]  # inet takes no IPv6 zone.
+        # Only a call from outside a request skips the quotas: an empty address is an error. inet takes no IPv6 zone.
+        address = request.META["REMOTE_ADDR"].partition("%")[0] if request.META else None
         device = request.COOKIES.get(COOKIE, "")
 
         compare, attempt, retry_after, known_device = call(
             "SELECT compare, attempt, retry_after, known_device FROM latch.claim_login_attempt(%s, %s, %s)",
-            login, address or None, device if re.fullmatch("[!-~]+", device) else None,
+            login, address, device if re.fullmatch("[!-~]+", device) else None,
         )
         if retry_after:
             refuse(request, 429, "Too many attempts.", {"Retry-After": retry_after})
