@@ -56,11 +56,16 @@ module Latch
     private
 
     def claim_attempt(login)
-      # Not remote_ip, which believes X-Forwarded-For from any peer.
-      address = IPAddr.new(request.ip.split("%").first).to_s # inet takes no brackets or IPv6 zone.
       device = cookies[COOKIE]
       Latch.call("SELECT compare, attempt, retry_after, known_device FROM latch.claim_login_attempt($1, $2, $3)",
                  login, address, (device if text?(device)))
+    end
+
+    # Not remote_ip, which believes X-Forwarded-For from any peer. inet takes no "unknown" or IPv6 zone.
+    def address
+      IPAddr.new(request.ip.split("%").first).to_s
+    rescue IPAddr::InvalidAddressError
+      request.remote_addr
     end
 
     def right_password?(user)
