@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/pglatch/pglatch/internal/breach"
+	"github.com/pglatch/pglatch/internal/breach/breachtest"
 	"github.com/pglatch/pglatch/internal/server"
 	"github.com/pglatch/pglatch/internal/servertest"
 )
@@ -20,7 +21,9 @@ func TestABreachedPasswordIsRefusedLikeAWrongOneAndMailsAReset(t *testing.T) {
 	if err := os.WriteFile(corpus, breach.Sample(), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for name, location := range map[string]string{"corpus": corpus, "padded range API": rangeAPI(t, "padded")} {
+	api := breachtest.Start(t, breach.SamplePassword)
+	api.AddPadding(fresh)
+	for name, location := range map[string]string{"corpus": corpus, "padded range API": api.URL} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, source(location))
 			servertest.AddAccount(s.db, ada, breach.SamplePassword)
@@ -45,11 +48,18 @@ func TestABreachedPasswordIsRefusedLikeAWrongOneAndMailsAReset(t *testing.T) {
 
 func TestAnUnavailableBreachCheckFailsClosedAndCostsNothing(t *testing.T) {
 	t.Parallel()
-	for _, fault := range []string{"down", "slow", "404", "garbage"} {
-		t.Run(fault, func(t *testing.T) {
+	for name, spoil := range map[string]func(*breachtest.API){
+		"down":    (*breachtest.API).Stop,
+		"slow":    func(api *breachtest.API) { api.SetMode(breachtest.Slow) },
+		"404":     func(api *breachtest.API) { api.SetMode(breachtest.NotFound) },
+		"garbage": func(api *breachtest.API) { api.SetMode(breachtest.Garbage) },
+	} {
+		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
 			healthy, owner, token := s.Server, s.signedIn(), s.resetToken()
-			s.start(source(rangeAPI(t, fault)))
+			api := breachtest.Start(t)
+			s.start(source(api.URL))
+			spoil(api)
 			s.guess(bob, 4)
 			servertest.Together(3, func(i int) {
 				[]func() servertest.Reply{

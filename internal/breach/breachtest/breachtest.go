@@ -45,10 +45,12 @@ type Request struct {
 type API struct {
 	URL string
 
+	server   *httptest.Server
 	stopping <-chan struct{}
 	mutex    sync.Mutex
 	mode     Mode
 	hashes   []string
+	padding  []string
 	requests []Request
 }
 
@@ -59,17 +61,27 @@ func Start(t testing.TB, breached ...string) *API {
 	for _, password := range breached {
 		api.Add(password)
 	}
-	server := httptest.NewServer(http.HandlerFunc(api.serve))
-	t.Cleanup(server.Close)
-	api.URL = server.URL
+	api.server = httptest.NewServer(http.HandlerFunc(api.serve))
+	t.Cleanup(api.Stop)
+	api.URL = api.server.URL
 	return api
 }
+
+// Stop closes the port, so that connections are refused.
+func (a *API) Stop() { a.server.Close() }
 
 // Add makes a password breached, in exactly this Unicode form.
 func (a *API) Add(password string) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	a.hashes = append(a.hashes, hashOf(password))
+}
+
+// AddPadding lists a password with a count of 0, which does not make it breached.
+func (a *API) AddPadding(password string) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	a.padding = append(a.padding, hashOf(password))
 }
 
 // SetMode changes how later requests are answered.
@@ -89,7 +101,7 @@ func (a *API) Requests() []Request {
 func (a *API) serve(w http.ResponseWriter, r *http.Request) {
 	a.mutex.Lock()
 	a.requests = append(a.requests, Request{Path: r.URL.RequestURI(), Header: r.Header.Clone()})
-	mode, hashes := a.mode, slices.Clone(a.hashes)
+	mode, hashes, padding := a.mode, slices.Clone(a.hashes), slices.Clone(a.padding)
 	a.mutex.Unlock()
 
 	path := rangePath.FindStringSubmatch(r.URL.Path)
@@ -111,19 +123,21 @@ func (a *API) serve(w http.ResponseWriter, r *http.Request) {
 	case r.UserAgent() == "":
 		w.WriteHeader(http.StatusForbidden)
 	default:
-		_, _ = io.WriteString(w, rangeBody(path[1], hashes, r.Header.Get("Add-Padding") == "true"))
+		_, _ = io.WriteString(w, rangeBody(path[1], hashes, padding, r.Header.Get("Add-Padding") == "true"))
 	}
 }
 
-func rangeBody(prefix string, breached []string, padded bool) string {
+func rangeBody(prefix string, breached, padding []string, padded bool) string {
 	filler := func(n int) string { return hashOf(fmt.Sprint("filler ", prefix, n))[len(prefix):] }
 	var rows []string
 	for n := range fillerRows {
 		rows = append(rows, fmt.Sprintf("%s:%d", filler(n), 1+n%300))
 	}
-	for _, hash := range breached {
-		if suffix, found := strings.CutPrefix(hash, prefix); found {
-			rows = append(rows, suffix+":42")
+	for count, hashes := range map[string][]string{":42": breached, ":0": padding} {
+		for _, hash := range hashes {
+			if suffix, found := strings.CutPrefix(hash, prefix); found {
+				rows = append(rows, suffix+count)
+			}
 		}
 	}
 	slices.Sort(rows)
