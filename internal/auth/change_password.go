@@ -20,7 +20,7 @@ func (s *Service) ChangePassword(ctx context.Context, visit *Visit, session db.S
 
 	var hash string
 	t := s.proofTrial(visit, session, current, func(ctx context.Context, attempt uuid.UUID) error {
-		if err := s.provePassword(ctx, session, attempt); err != nil {
+		if err := cleared(s.DB.ProvePassword(ctx, db.ProvePasswordParams{SessionID: session.SessionID, Attempt: attempt})); err != nil {
 			return err
 		}
 		return orSignedOut(s.DB.ChangePassword(ctx, db.ChangePasswordParams{
@@ -37,10 +37,6 @@ func (s *Service) proofTrial(visit *Visit, session db.Session, typed string, acc
 	t := s.passwordTrial(visit, session.Email, typed, accept)
 	t.locked = AccountLocked
 	return t
-}
-
-func (s *Service) provePassword(ctx context.Context, session db.Session, attempt uuid.UUID) error {
-	return cleared(s.DB.ProvePassword(ctx, db.ProvePasswordParams{SessionID: session.SessionID, Attempt: attempt}))
 }
 
 // orSignedOut words the error of a change whose session ended after its proof.

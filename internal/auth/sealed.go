@@ -1,0 +1,52 @@
+package auth
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"github.com/pglatch/pglatch/db"
+)
+
+// seal binds a secret to its factor and account, so that it opens in no other row.
+func (s *Service) seal(factor string, account uuid.UUID, secret []byte) []byte {
+	return s.Keys.Seal(secret, factor+" "+account.String())
+}
+
+func (s *Service) open(factor string, account uuid.UUID, sealed []byte) ([]byte, error) {
+	secret, err := s.Keys.Open(sealed, factor+" "+account.String())
+	if err != nil {
+		return nil, fmt.Errorf("decrypt the %s of account %s: %w", factor, account, err)
+	}
+	return secret, nil
+}
+
+// Reseal encrypts under the current secret every factor that an older one encrypted, and returns how many.
+func (s *Service) Reseal(ctx context.Context) (count int, err error) {
+	for retired := s.Keys.RetiredKeyIDs(); len(retired) > 0; {
+		batch, err := s.DB.SealedUnder(ctx, retired)
+		if err != nil || len(batch) == 0 {
+			return count, err
+		}
+		var unreadable error
+		before := count
+		for _, factor := range batch {
+			secret, err := s.open(factor.Kind, factor.AccountID, factor.Sealed)
+			if err != nil {
+				unreadable = err
+				continue
+			}
+			if err := s.DB.Reseal(ctx, db.ResealParams{
+				Account: factor.AccountID, OldSealed: factor.Sealed, NewSealed: s.seal(factor.Kind, factor.AccountID, secret),
+			}); err != nil {
+				return count, err
+			}
+			count++
+		}
+		if count == before {
+			return count, unreadable
+		}
+	}
+	return count, nil
+}
