@@ -3,7 +3,6 @@ package doctest
 import (
 	"flag"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -14,20 +13,13 @@ var update = flag.Bool("update", false, "rewrite the table in docs/accounts.md")
 
 func TestAccountsPageListsEveryGrantedFunction(t *testing.T) {
 	const page, rule = "../../docs/accounts.md", "| --- | --- | --- |\n"
-	files, err := filepath.Glob("../../sql/functions/accounts/*.sql")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for i, file := range files {
-		files[i] = strings.TrimSuffix(filepath.Base(file), ".sql")
-	}
 	rows := pgtest.Values[string](pgtest.New(t), pgtest.Owner, `
 		SELECT format(E'| `+"`%s(%s)`"+` | %s | %s |\n', proname, array_to_string(proargnames, ', '), roles, obj_description(oid, 'pg_proc'))
 		FROM pg_proc, LATERAL (
-			SELECT string_agg(role, ', ') AS roles FROM unnest('{server,monitor,admin}'::text[]) role
+			SELECT string_agg(role, ', ') AS roles FROM unnest('{server,monitor,support,admin}'::text[]) role
 			WHERE has_function_privilege('latch_' || role, oid, 'EXECUTE')) granted
 		WHERE pronamespace = 'latch'::regnamespace AND proname = ANY ($1) AND roles IS NOT NULL
-		ORDER BY proname`, files)
+		ORDER BY proname`, functionsOf(t, "accounts"))
 
 	prose, table, _ := strings.Cut(Read(t, page), rule)
 	if want := strings.Join(rows, ""); *update {
