@@ -4,6 +4,9 @@ PACKAGES ?= ./...
 # For each package. Go's own ten minutes can run out on a slow or busy machine.
 TEST_TIMEOUT ?= 30m
 BENCH ?= .
+# A folder for the benchmarks' charts, such as docs/images. Absolute, since each package runs in its own.
+override LATCH_BENCH_CHARTS := $(abspath $(LATCH_BENCH_CHARTS))
+export LATCH_BENCH_CHARTS
 GO_BENCH = go test -run '^$$' -timeout $(TEST_TIMEOUT) -bench '$(value BENCH)'
 # For each fuzz target: a count, so that a slow machine tries as many inputs as a fast one. A time such as 10m works too.
 FUZZ_TIME ?= 30000x
