@@ -13,13 +13,11 @@ import (
 	"golang.org/x/crypto/argon2"
 
 	"github.com/pglatch/pglatch/internal/password"
+	"github.com/pglatch/pglatch/internal/servertest"
 )
 
 const (
 	argon2MemoryKiB, argon2Passes, argon2Lanes = 19456, 2, 1
-
-	// warmUp is the unmeasured start of each turn.
-	warmUp = 400 * time.Millisecond
 
 	// bareHashVariable makes the test binary hash for that long, print its rate and exit.
 	bareHashVariable = "LATCH_BENCH_BARE_HASH"
@@ -60,7 +58,10 @@ func hashFor(length time.Duration) float64 {
 		argon2.IDKey([]byte(rightPassword), salt, argon2Passes, argon2MemoryKiB, argon2Lanes, 32)
 		return nil
 	}
-	_, _ = closedLoop(cores, warmUp, hash) // This warms the heap. hash never fails.
-	rate, _ := closedLoop(cores, length, hash)
+	// Enough hashes to touch every page that the heap will use, however slow the machine.
+	for range 12 {
+		servertest.Together(cores, func(int) { _ = hash() })
+	}
+	rate, _ := closedLoop(cores, length, hash) // hash never fails.
 	return rate
 }

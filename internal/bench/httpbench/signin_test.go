@@ -73,7 +73,7 @@ func returningBrowsers(b *testing.B, server *client, accounts []string, inFlight
 		return rate
 	}
 	return func(length time.Duration) float64 {
-		run(warmUp) // The server has been idle during the others' turns.
+		run(400 * time.Millisecond) // The server has been idle during the others' turns.
 		return run(length)
 	}
 }
