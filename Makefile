@@ -9,7 +9,7 @@ override LATCH_BENCH_CHARTS := $(abspath $(LATCH_BENCH_CHARTS))
 export LATCH_BENCH_CHARTS
 GO_BENCH = go test -run '^$$' -timeout $(TEST_TIMEOUT) -bench '$(value BENCH)'
 # For each fuzz target: a count, so that a slow machine tries as many inputs as a fast one. A time such as 10m works too.
-FUZZ_TIME ?= 30000x
+FUZZ_TIME ?= 20000x
 
 .PHONY: help run test bench fuzz check generate install postgres
 

@@ -47,6 +47,7 @@ type scan struct {
 	rows        int
 	first, last digest
 	breached    bool // whether any row was more than padding
+	lastPadding bool
 }
 
 // read visits each row of text, which holds whole lines. On an error it returns the offset of the line at fault.
@@ -64,6 +65,11 @@ func (s *scan) read(text []byte, visit func(row)) (int, error) {
 		if parsed.hash.before(s.last) {
 			return offset, errUnsorted
 		}
+		// A bisection could land on either row.
+		if s.rows > 0 && parsed.hash == s.last && parsed.breached == s.lastPadding {
+			return offset, errContradicts
+		}
+		s.lastPadding = !parsed.breached
 		if s.rows++; s.rows == 1 {
 			s.first = parsed.hash
 		}

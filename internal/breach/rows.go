@@ -22,15 +22,16 @@ const (
 )
 
 var (
-	errEmpty      = errors.New("it is empty, or holds only padding")
-	errMalformed  = errors.New("a row is not HASH:COUNT with a SHA-1 hash in hex")
-	errNTLM       = errors.New("it holds NTLM hashes, not SHA-1")
-	errCutShort   = errors.New("it is cut short")
-	errUnsorted   = errors.New("it is not sorted by hash (perhaps by count)")
-	errHole       = errors.New("a stretch of hashes is missing")
-	errUTF16      = errors.New("it is UTF-16")
-	errCompressed = errors.New("it is compressed or an archive")
-	errTooLong    = fmt.Errorf("it is over %d MiB, too long for a range", maxRangeBytes>>20)
+	errEmpty       = errors.New("it is empty, or holds only padding")
+	errMalformed   = errors.New("a row is not HASH:COUNT with a SHA-1 hash in hex")
+	errNTLM        = errors.New("it holds NTLM hashes, not SHA-1")
+	errCutShort    = errors.New("it is cut short")
+	errUnsorted    = errors.New("it is not sorted by hash (perhaps by count)")
+	errContradicts = errors.New("a hash is listed both with a count and with 0")
+	errHole        = errors.New("a stretch of hashes is missing")
+	errUTF16       = errors.New("it is UTF-16")
+	errCompressed  = errors.New("it is compressed or an archive")
+	errTooLong     = fmt.Errorf("it is over %d MiB, too long for a range", maxRangeBytes>>20)
 )
 
 // withFix adds what an operator should do about a corpus that was refused.
