@@ -42,6 +42,11 @@ func openCluster(ctx context.Context, dir string) (*cluster, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A folder on PATH may link to only some of the programs.
+	program, err := filepath.EvalSymlinks(filepath.Join(binDir, "postgres"))
+	if err != nil {
+		return nil, err
+	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -57,7 +62,7 @@ func openCluster(ctx context.Context, dir string) (*cluster, error) {
 		_ = lock.Close()
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
-	return &cluster{dir: dir, binDir: binDir, owner: owner, lock: lock}, nil
+	return &cluster{dir: dir, binDir: filepath.Dir(program), owner: owner, lock: lock}, nil
 }
 
 func awaitLock(ctx context.Context, lock *os.File) error {
@@ -77,14 +82,17 @@ func awaitLock(ctx context.Context, lock *os.File) error {
 	}
 }
 
-func (c *cluster) ensureData(ctx context.Context) error {
+func (c *cluster) ensureData(ctx context.Context, standbyOf string) error {
 	installed, err := majorVersion(ctx, c.binDir)
 	if err != nil {
 		return err
 	}
 	recorded, err := os.ReadFile(filepath.Join(dataDir(c.dir), "PG_VERSION"))
 	if errors.Is(err, fs.ErrNotExist) {
-		return c.initdb(ctx)
+		if standbyOf != "" {
+			return c.create(ctx, "pg_basebackup", "--dbname", standbyOf, "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
+		}
+		return c.create(ctx, "initdb", "--username", Superuser, "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
 	}
 	if err != nil {
 		return err
@@ -96,9 +104,9 @@ func (c *cluster) ensureData(ctx context.Context) error {
 	return nil
 }
 
-// initdb builds the cluster aside, so that an interrupted run leaves no half of one.
-func (c *cluster) initdb(ctx context.Context) error {
-	draft, err := os.MkdirTemp(c.dir, "initdb-")
+// create builds the cluster aside, so that an interrupted run leaves no half of one.
+func (c *cluster) create(ctx context.Context, program string, args ...string) error {
+	draft, err := os.MkdirTemp(c.dir, program+"-")
 	if err != nil {
 		return err
 	}
@@ -111,10 +119,8 @@ func (c *cluster) initdb(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = data.Close() }()
-	initdb := c.command(ctx, "initdb", data,
-		"--username", Superuser, "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
-	if out, err := initdb.CombinedOutput(); err != nil {
-		return fmt.Errorf("initdb in %s: %w\n%s", c.dir, errors.Join(ctx.Err(), err), out)
+	if out, err := c.command(ctx, program, data, args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%s in %s: %w\n%s", program, c.dir, errors.Join(ctx.Err(), err), out)
 	}
 	if err := os.Rename(draft, dataDir(c.dir)); err != nil {
 		return fmt.Errorf("%s is not a PostgreSQL data folder; move it away: %w", dataDir(c.dir), err)

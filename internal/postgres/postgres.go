@@ -52,6 +52,8 @@ type Options struct {
 	Dir string
 	// Settings are PostgreSQL's own, such as "fsync": "off".
 	Settings map[string]string
+	// StandbyOf is the URL of a server to copy and follow, if Dir has no data yet.
+	StandbyOf string
 }
 
 // Server is a running private PostgreSQL.
@@ -73,7 +75,7 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 	}
 	// The server inherits the lock, so it outlasts this descriptor.
 	defer func() { _ = cluster.lock.Close() }()
-	if err := cluster.ensureData(ctx); err != nil {
+	if err := cluster.ensureData(ctx, options.StandbyOf); err != nil {
 		return nil, err
 	}
 	server, err := cluster.launch(options.Settings)

@@ -19,7 +19,10 @@ import (
 	"github.com/pglatch/pglatch/internal/outbox"
 )
 
-const shutdownTimeout = 20 * time.Second
+const (
+	shutdownTimeout = 20 * time.Second
+	goodbyeTimeout  = 2 * time.Second
+)
 
 // Server is listening, and answers once Run is called.
 type Server struct {
@@ -113,6 +116,20 @@ func (s *Server) close() {
 		_ = s.breaches.Close() // It was only read.
 	}
 	if s.pool != nil {
+		s.closePool()
+	}
+}
+
+// closePool does not wait long for a database that hangs. No work is left to lose.
+func (s *Server) closePool() {
+	closed := make(chan struct{})
+	go func() {
 		s.pool.Close()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-time.After(goodbyeTimeout):
+		s.log.Warn("stopping with database connections that do not answer")
 	}
 }

@@ -57,6 +57,7 @@ func Start(t testing.TB, db *pgtest.DB, options ...func(*server.Config)) *Server
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- listening.Run(ctx) }()
+	Eventually(t, "the server to listen", func() bool { return len(ended) > 0 || listeningLine.MatchString(log.String()) })
 	return newServer(t, log, listening.Address().String(), listening.Origin.String(), func() {
 		cancel()
 		if err := <-ended; err != nil {
