@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/jackc/pgerrcode"
 	"golang.org/x/term"
 
 	"github.com/pglatch/pglatch/db"
@@ -34,7 +35,7 @@ type emailArgument struct {
 func (a emailArgument) change(ctx context.Context, target *target, do func(*db.Queries) (string, error)) error {
 	return target.withRole(ctx, "latch_admin", func(queries *db.Queries) error {
 		result, err := do(queries)
-		if database.State(err) == admin.NoAccount {
+		if database.State(err) == pgerrcode.NoDataFound {
 			return fmt.Errorf("no account has the email %s", output.Text(a.Email))
 		}
 		if err == nil {

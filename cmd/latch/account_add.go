@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/term"
 
@@ -50,9 +51,9 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 			Email: c.Email, PasswordHash: password.Hash(secret), HashKind: password.LiveKind,
 		})
 		switch database.State(err) {
-		case database.UniqueViolation:
+		case pgerrcode.UniqueViolation:
 			return fmt.Errorf("%q already has an account", c.Email)
-		case database.InvalidParameter:
+		case pgerrcode.InvalidParameterValue:
 			return fmt.Errorf("%q is not an email address", c.Email)
 		}
 		if err == nil {

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/admin"
 	"github.com/pglatch/pglatch/internal/database"
 )
 
@@ -19,7 +19,7 @@ func (t *target) withRole(ctx context.Context, role string, use func(*db.Queries
 
 // nameRole turns a missing privilege into the grant that mends it.
 func (t *target) nameRole(role string, err error) error {
-	if database.State(err) != admin.NoPrivilege {
+	if database.State(err) != pgerrcode.InsufficientPrivilege {
 		return err
 	}
 	config, unparsed := pgx.ParseConfig(t.DatabaseURL)

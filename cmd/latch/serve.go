@@ -54,7 +54,7 @@ func serveDev(ctx context.Context, target *target, config server.Config) error {
 			return err
 		}
 	}
-	config.Links = os.Stdout
+	config.Dev, config.Links = true, os.Stdout
 	if config.SMTPURL == "" && config.MailDir == "" {
 		config.MailDir = filepath.Join(env.Dir, "mail")
 	}

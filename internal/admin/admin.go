@@ -7,14 +7,7 @@ import (
 	"io"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/database"
 	"github.com/pglatch/pglatch/internal/output"
-)
-
-// SQLSTATEs that the commands put into words.
-const (
-	NoPrivilege = "42501"
-	NoAccount   = "P0002"
 )
 
 const pageSize = 2000
@@ -44,19 +37,5 @@ func ListAccounts(ctx context.Context, queries *db.Queries, w io.Writer, asJSON 
 			return err
 		}
 		after = page[len(page)-1].Email
-	}
-}
-
-// Prune removes every expired row that the role may. latch_app gets gateOnly.
-func Prune(ctx context.Context, queries *db.Queries) (total int64, gateOnly bool, err error) {
-	if total, err = database.Prune(ctx, queries); database.State(err) != NoPrivilege {
-		return total, false, err
-	}
-	for {
-		removed, err := queries.Prune(ctx)
-		total += removed
-		if err != nil || removed == 0 {
-			return total, true, err
-		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/db"
@@ -32,7 +33,7 @@ func ReadStatus(ctx context.Context, queries *db.Queries, login, policy string) 
 			status.AccountChecked, status.Account, login = true, &account, account.Email
 		case errors.Is(err, pgx.ErrNoRows):
 			status.AccountChecked = true
-		case database.State(err) != NoPrivilege:
+		case database.State(err) != pgerrcode.InsufficientPrivilege:
 			return status, err
 		}
 	}

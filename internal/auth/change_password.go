@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgerrcode"
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/database"
@@ -41,7 +42,7 @@ func (s *Service) proofTrial(visit *Visit, session db.Session, typed string, acc
 
 // orSignedOut words the error of a change whose session ended after its proof.
 func orSignedOut(err error) error {
-	if database.State(err) == database.NotAuthorized {
+	if database.State(err) == pgerrcode.InvalidAuthorizationSpecification {
 		return notSignedIn()
 	}
 	return err

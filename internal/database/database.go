@@ -15,14 +15,11 @@ import (
 	"github.com/pglatch/pglatch/internal/schema"
 )
 
-// SQLSTATEs that Latch's callers branch on.
 const (
-	InvalidParameter = "22023"
-	UniqueViolation  = "23505"
-	NotAuthorized    = "28000"
+	connectTimeout = 5 * time.Second
+	// pingTimeout lets a request move on from an idle connection that has died in silence.
+	pingTimeout = time.Second
 )
-
-const connectTimeout = 5 * time.Second
 
 // Connect returns a pool without contacting the database.
 func Connect(ctx context.Context, url string) (*pgxpool.Pool, error) {
@@ -38,6 +35,10 @@ func Connect(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
+	if config.PingTimeout == 0 {
+		config.PingTimeout = pingTimeout
+	}
+	config.ConnConfig.OnNotice = noteCancelledWait
 	return pgxpool.NewWithConfig(ctx, config)
 }
 

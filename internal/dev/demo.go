@@ -7,6 +7,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/jackc/pgerrcode"
+
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/database"
 	"github.com/pglatch/pglatch/internal/password"
@@ -37,7 +39,7 @@ func (e *Environment) Demo(ctx context.Context) (demo Demo, err error) {
 	_, err = db.New(pool).AddAccount(ctx, db.AddAccountParams{
 		Email: demo.Email, PasswordHash: password.Hash(demo.Password), HashKind: password.LiveKind,
 	})
-	if database.State(err) == database.UniqueViolation {
+	if database.State(err) == pgerrcode.UniqueViolation {
 		err = nil
 	}
 	return demo, err

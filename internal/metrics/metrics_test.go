@@ -239,7 +239,7 @@ func TestScrapesOutliveTheDatabase(t *testing.T) {
 func TestABadListenerIsRefusedByName(t *testing.T) {
 	for want, config := range map[string]server.Config{
 		"choose another --metrics-listen":         {MetricsListen: "no port"},
-		"--metrics-listen: --dev listens on loop": {MetricsListen: ":0", Links: io.Discard},
+		"--metrics-listen: --dev listens on loop": {MetricsListen: ":0", Dev: true},
 	} {
 		config.Listen, config.Secret, config.BreachSource = "127.0.0.1:0", servertest.Secret, breach.Off
 		config.DatabaseURL, config.Log = "not a URL", slog.New(slog.DiscardHandler)

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -87,9 +88,9 @@ func Check(ctx context.Context, pool *pgxpool.Pool) error {
 	err := pool.QueryRow(ctx, "SELECT latch.schema_version()").Scan(&installed)
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		switch refusal.Code {
-		case "3F000", "42883": // No such schema, no such function.
+		case pgerrcode.InvalidSchemaName, pgerrcode.UndefinedFunction:
 			return fmt.Errorf("%w: Latch's schema is not installed", ErrOutdated)
-		case "42501":
+		case pgerrcode.InsufficientPrivilege:
 			role := pgx.Identifier{pool.Config().ConnConfig.User}.Sanitize()
 			return fmt.Errorf("this database role needs one of Latch's, as in `GRANT latch_server TO %s`: %w", role, err)
 		}

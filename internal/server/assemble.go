@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/jackc/pgerrcode"
+
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/admission"
 	"github.com/pglatch/pglatch/internal/api"
@@ -61,7 +63,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 			DB: s.auth.DB, Mailer: mailer, Keys: keys, Origin: s.Origin, Log: s.log, Metrics: s.auth.Metrics, Links: config.Links,
 		})
 	}
-	if err := s.coverStoredHashes(ctx); database.State(err) == insufficientPrivilege {
+	if err := s.coverStoredHashes(ctx); database.State(err) == pgerrcode.InsufficientPrivilege {
 		return fmt.Errorf("%w; the database user needs: GRANT latch_server TO that_user", err)
 	} else if err != nil {
 		return err
@@ -73,8 +75,6 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	s.handler = mux
 	return nil
 }
-
-const insufficientPrivilege = "42501"
 
 // listen opens the public port, settles the origin, and returns what guards them.
 func (s *Server) listen(ctx context.Context, config Config) (*edge.Edge, error) {
@@ -102,7 +102,7 @@ func (s *Server) listenForScrapes(ctx context.Context, config Config) (err error
 	if config.MetricsListen == "" {
 		return nil
 	}
-	if config.isDev() {
+	if config.Dev {
 		if err := dev.CheckLoopback(config.MetricsListen); err != nil {
 			return fmt.Errorf("--metrics-listen: %w", err)
 		}
@@ -128,7 +128,7 @@ func (s *Server) newAuth(config Config, keys *keyring.Ring) (*auth.Service, erro
 		return nil, err
 	}
 	service := &auth.Service{
-		DB: db.New(s.pool), Keys: keys, Tokens: tokens, Log: s.log, Name: s.Origin.Hostname(),
+		DB: db.New(database.Replicated{Pool: s.pool}), Keys: keys, Tokens: tokens, Log: s.log, Name: s.Origin.Hostname(),
 		Admission:      admission.New(admission.Options{}),
 		Floor:          floor.New(config.ResponseFloor, password.Measure),
 		Passwords:      auth.PasswordRules{Breaches: s.breaches, ServiceNames: []string{s.Origin.Hostname(), s.Origin.Host, s.Origin.String()}},

@@ -30,11 +30,11 @@ type Config struct {
 	// Secret is LATCH_SECRET. It is no flag, since any user can read a command line.
 	Secret string       `kong:"-"`
 	Log    *slog.Logger `kong:"-"`
+	// Dev is --dev, which keeps the metrics on loopback.
+	Dev bool `kong:"-"`
 	// Links, if set, is shown each mailed link. Only --dev sets it.
 	Links io.Writer `kong:"-"`
 }
-
-func (c *Config) isDev() bool { return c.Links != nil }
 
 const maxResponseFloor = 10 * time.Second
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"log/slog"
 
+	"github.com/jackc/pgerrcode"
+
 	"github.com/pglatch/pglatch/internal/database"
 )
 
@@ -13,9 +15,8 @@ import (
 const poolerFix = "behind a pooler in transaction mode, such as PgBouncer, add default_query_exec_mode=exec to --database-url"
 
 func blamesPooler(err error) bool {
-	const duplicateStatement, unknownStatement = "42P05", "26000"
 	state := database.State(err)
-	return state == duplicateStatement || state == unknownStatement
+	return state == pgerrcode.DuplicatePreparedStatement || state == pgerrcode.InvalidSQLStatementName
 }
 
 // poolerAdvice adds the fix to each log record that holds such an error.
