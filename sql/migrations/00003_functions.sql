@@ -76,11 +76,11 @@ DECLARE
   v_retry_at       timestamptz;
   v_locked_until   timestamptz;
   v_address_spent  boolean;
-  v_address_window timestamptz;
-  v_pair_limit     integer;
   v_pair_spent     boolean;
-  v_pair_used      integer;
-  v_pair_window    timestamptz;
+  v_pair_limit     integer;
+  v_address_window timestamptz := v_now; -- These three start as a new quota would stand.
+  v_pair_window    timestamptz := v_now;
+  v_pair_used      integer     := 1;
 BEGIN
   -- Rows are locked in one order everywhere: attempt, address, address+login, budget, device.
   -- A refusal is returned, never raised: raising would roll the count back.
@@ -112,8 +112,8 @@ BEGIN
     v_retry_at := v_rules.address_full_until;
   ELSE
     INSERT INTO latch.quotas (login_key, network, policy, device_id, used, opened_at)
-    VALUES ('', v_network, v_rules.name, 0, 1, v_now) ON CONFLICT DO NOTHING
-    RETURNING true, opened_at INTO v_address_spent, v_address_window;
+    VALUES ('', v_network, v_rules.name, 0, 1, v_now) ON CONFLICT DO NOTHING;
+    v_address_spent := FOUND;
     IF NOT FOUND THEN
       SELECT spent, opened_at INTO v_address_spent, v_address_window
       FROM latch.spend_quota(v_rules.name, v_rules.rate_window, v_rules.address_limit, '', v_network, 0, NULL);
@@ -134,8 +134,8 @@ BEGIN
         AND q.opened_at > v_now - v_rules.rate_window;
     ELSE
       INSERT INTO latch.quotas (login_key, network, policy, device_id, used, opened_at, spelling)
-      VALUES (v_key, v_network, v_rules.name, v_device, 1, v_now, v_login) ON CONFLICT DO NOTHING
-      RETURNING true, used, opened_at INTO v_pair_spent, v_pair_used, v_pair_window;
+      VALUES (v_key, v_network, v_rules.name, v_device, 1, v_now, v_login) ON CONFLICT DO NOTHING;
+      v_pair_spent := FOUND;
       IF NOT FOUND THEN
         SELECT spent, used, opened_at INTO v_pair_spent, v_pair_used, v_pair_window
         FROM latch.spend_quota(v_rules.name, v_rules.rate_window, v_pair_limit, v_key, v_network, v_device, v_login);
@@ -205,12 +205,12 @@ BEGIN
 
   -- A refusal that moved no counter writes nothing, so a flood cannot fill the disk.
   IF v_compare OR v_address_spent OR v_pair_spent THEN
+    v_attempt := latch.new_attempt_id();
     INSERT INTO latch.attempt_log
       (id, at, xact, policy, login, login_key, client_ip, device_id, outcome, compared, latched, address_window, pair_window)
-    VALUES (latch.new_attempt_id(), clock_timestamp(), pg_current_xact_id(), v_rules.name, left(v_login, 320), v_key,
+    VALUES (v_attempt, clock_timestamp(), pg_current_xact_id(), v_rules.name, left(v_login, 320), v_key,
             v_host, v_device, v_outcome, v_compare, v_outcome = 'compare' AND v_locked_until IS NOT NULL,
-            CASE WHEN v_address_spent THEN v_address_window END, CASE WHEN v_pair_spent THEN v_pair_window END)
-    RETURNING id INTO v_attempt;
+            CASE WHEN v_address_spent THEN v_address_window END, CASE WHEN v_pair_spent THEN v_pair_window END);
 
     IF v_device <> 0 THEN
       UPDATE latch.devices d SET presented_at = clock_timestamp() WHERE d.id = v_device;
