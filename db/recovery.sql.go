@@ -90,7 +90,7 @@ func (q *Queries) LeaseMail(ctx context.Context) (Letter, error) {
 }
 
 const provePassword = `-- name: ProvePassword :one
-SELECT latch.prove_password($1::uuid, $2::uuid)
+SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps FROM latch.prove_password($1::uuid, $2::uuid)
 `
 
 type ProvePasswordParams struct {
@@ -98,11 +98,21 @@ type ProvePasswordParams struct {
 	Attempt   uuid.UUID `json:"attempt"`
 }
 
-func (q *Queries) ProvePassword(ctx context.Context, arg ProvePasswordParams) (bool, error) {
+func (q *Queries) ProvePassword(ctx context.Context, arg ProvePasswordParams) (SignIn, error) {
 	row := q.db.QueryRow(ctx, provePassword, arg.SessionID, arg.Attempt)
-	var prove_password bool
-	err := row.Scan(&prove_password)
-	return prove_password, err
+	var i SignIn
+	err := row.Scan(
+		&i.AccountID,
+		&i.Email,
+		&i.SessionID,
+		&i.SessionToken,
+		&i.SessionExpiresAt,
+		&i.Methods,
+		&i.DeviceToken,
+		&i.PendingToken,
+		&i.SecondSteps,
+	)
+	return i, err
 }
 
 const reportBreachedPassword = `-- name: ReportBreachedPassword :exec

@@ -11,7 +11,7 @@ SELECT * FROM latch.set_password_by_link(@link::uuid, @new_hash::text, @new_kind
 SELECT * FROM latch.unlock_by_link(@link::uuid);
 
 -- name: ProvePassword :one
-SELECT latch.prove_password(@session_id::uuid, @attempt::uuid);
+SELECT * FROM latch.prove_password(@session_id::uuid, @attempt::uuid);
 
 -- name: ChangePassword :exec
 SELECT latch.change_password(@session_id::uuid, @new_hash::text, @new_kind::text);

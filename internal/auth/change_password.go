@@ -21,7 +21,11 @@ func (s *Service) ChangePassword(ctx context.Context, visit *Visit, session db.S
 
 	var hash string
 	t := s.proofTrial(visit, session, current, func(ctx context.Context, attempt uuid.UUID) error {
-		if err := cleared(s.DB.ProvePassword(ctx, db.ProvePasswordParams{SessionID: session.SessionID, Attempt: attempt})); err != nil {
+		proof, err := s.DB.ProvePassword(ctx, db.ProvePasswordParams{SessionID: session.SessionID, Attempt: attempt})
+		if err != nil {
+			return err
+		}
+		if err := unfinished(proof); err != nil {
 			return err
 		}
 		return orSignedOut(s.DB.ChangePassword(ctx, db.ChangePasswordParams{

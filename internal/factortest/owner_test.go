@@ -153,3 +153,19 @@ func TestFactorsAreListedAndRemovedOnlyByTheirOwner(t *testing.T) {
 	equal(t, "Bob's", decode[factors](t, owner.Get("/factors").Expect(200, "").Body),
 		factors{true, true, 10, [2]struct{ ID string }{{urlText(key.id)}}})
 }
+
+func TestOnlyASessionThatHasTakenTheSecondStepChangesThePassword(t *testing.T) {
+	s := newSite(t)
+	owner, older := s.signedIn(), s.signedIn()
+	a := s.enrol(owner)
+	change := func(browser *servertest.Browser, from, to string) servertest.Reply {
+		return browser.Post("/password/change", object{"currentPassword": from, "newPassword": to})
+	}
+
+	due := change(older, right, fresh).Expect(403, "SECOND_FACTOR_REQUIRED")
+	owner.Get("/me").Expect(200, "")
+	step(older, "totp", due.Text("pendingToken"), a.unspent()).Expect(200, "")
+	s.db.Elapse(24 * time.Hour)
+	change(older, right, fresh).Expect(204, "")
+	owner.Get("/me").Expect(401, "UNAUTHENTICATED")
+}

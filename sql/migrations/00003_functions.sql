@@ -2203,6 +2203,38 @@ REVOKE ALL ON FUNCTION latch.finish_mail(uuid, text, boolean) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.finish_mail(uuid, text, boolean) TO latch_server;
 -- +goose StatementEnd
 
+-- sql/functions/accounts/grant_proof.sql
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION latch.grant_proof(session_id uuid, attempt uuid, grace interval, breach_checked boolean)
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+AS $$
+DECLARE
+  v_account latch.accounts := latch.accept_password(attempt);
+  v_result latch.sign_in_result;
+BEGIN
+  v_result.account_id := v_account.id;
+  v_result.email := v_account.email;
+
+  UPDATE latch.sessions s SET proved_at = NULL WHERE s.id = session_id AND s.account_id = v_account.id;
+  IF NOT FOUND THEN
+    RETURN;
+  ELSIF latch.owes_second_step(v_account, session_id, grace) THEN
+    v_result := latch.await_second_step(v_account);
+  ELSIF breach_checked OR latch.second_steps(v_account) <> '{}' THEN
+    -- The change is a transaction of its own: this one holds the budget, and must lock no quota after it.
+    UPDATE latch.sessions s SET proved_at = clock_timestamp() WHERE s.id = session_id;
+    v_result.session_id := session_id;
+  END IF;
+  RETURN NEXT v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch.grant_proof(uuid, uuid, interval, boolean) IS
+  'Private. Clears a signed-in owner''s attempt and, unless the session owes a second step, lets it make one change within a minute.';
+REVOKE ALL ON FUNCTION latch.grant_proof(uuid, uuid, interval, boolean) FROM PUBLIC;
+-- +goose StatementEnd
+
 -- sql/functions/accounts/hash_kinds.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.hash_kinds()
@@ -2504,12 +2536,13 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
   RETURN latch.second_steps(account) <> '{}' AND NOT EXISTS (
-    SELECT FROM latch.sessions s WHERE s.id = session_id AND s.second_step_at > clock_timestamp() - interval '5 minutes' - grace);
+    SELECT FROM latch.sessions s
+    WHERE s.id = session_id AND s.second_step_at > coalesce(clock_timestamp() - interval '5 minutes' - grace, '-infinity'));
 END
 $$;
 
 COMMENT ON FUNCTION latch.owes_second_step(latch.accounts, uuid, interval) IS
-  'Private. Whether the account has a second step that this session has not taken in the last 5 minutes.';
+  'Private. Whether the account has a second step that this session has not taken in the last 5 minutes and the grace or, given a null grace, ever.';
 REVOKE ALL ON FUNCTION latch.owes_second_step(latch.accounts, uuid, interval) FROM PUBLIC;
 -- +goose StatementEnd
 
@@ -2540,32 +2573,13 @@ SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
-DECLARE
-  v_account latch.accounts;
-  v_result latch.sign_in_result;
 BEGIN
-  IF NOT latch.prove_password(session_id, attempt) THEN
-    RETURN;
-  END IF;
-  SELECT a.* INTO v_account FROM latch.sessions s JOIN latch.accounts a ON a.id = s.account_id WHERE s.id = session_id;
-
-  v_result.account_id := v_account.id;
-  v_result.email := v_account.email;
-  IF latch.owes_second_step(v_account, session_id, '0') THEN
-    v_result := latch.await_second_step(v_account);
-  ELSIF breach_checked OR latch.second_steps(v_account) <> '{}' THEN
-    v_result.session_id := session_id;
-  END IF;
-
-  IF v_result.session_id IS NULL THEN
-    UPDATE latch.sessions s SET proved_at = NULL WHERE s.id = session_id;
-  END IF;
-  RETURN NEXT v_result;
+  RETURN QUERY SELECT * FROM latch.grant_proof(session_id, attempt, '0', breach_checked);
 END
 $$;
 
 COMMENT ON FUNCTION latch.prove_owner(uuid, uuid, boolean) IS
-  'prove_password for a change of factors or sessions. The row has a pending token if the second step must be taken again, the session if the change may go ahead, and neither if it needs the breach check. No row means the attempt has failed.';
+  'prove_password for a change of factors or sessions, which needs a second step from the last 5 minutes. The row has neither token nor session if the change needs the breach check.';
 REVOKE ALL ON FUNCTION latch.prove_owner(uuid, uuid, boolean) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.prove_owner(uuid, uuid, boolean) TO latch_server;
 -- +goose StatementEnd
@@ -2573,23 +2587,20 @@ GRANT EXECUTE ON FUNCTION latch.prove_owner(uuid, uuid, boolean) TO latch_server
 -- sql/functions/accounts/prove_password.sql
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION latch.prove_password(session_id uuid, attempt uuid)
-RETURNS boolean
-LANGUAGE plpgsql VOLATILE
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
-DECLARE
-  v_account latch.accounts := latch.accept_password(attempt);
 BEGIN
-  -- The change is a transaction of its own: this one holds the budget, and must lock no quota after it.
-  UPDATE latch.sessions s SET proved_at = clock_timestamp() WHERE s.id = session_id AND s.account_id = v_account.id;
-  RETURN FOUND;
+  -- Or a session opened before the owner added a second step could end all of theirs.
+  RETURN QUERY SELECT * FROM latch.grant_proof(session_id, attempt, NULL, true);
 END
 $$;
 
 COMMENT ON FUNCTION latch.prove_password(uuid, uuid) IS
-  'Call when a signed-in owner has given the right password: clears the attempt, and lets that session make one change within a minute.';
+  'Call when a signed-in owner has given the right password: clears the attempt. The row has the session if it may now make one change within a minute, or a pending token if it has never taken a second step that is due. No row means the attempt has failed.';
 REVOKE ALL ON FUNCTION latch.prove_password(uuid, uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.prove_password(uuid, uuid) TO latch_server;
 -- +goose StatementEnd

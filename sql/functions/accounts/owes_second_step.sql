@@ -4,10 +4,11 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
   RETURN latch.second_steps(account) <> '{}' AND NOT EXISTS (
-    SELECT FROM latch.sessions s WHERE s.id = session_id AND s.second_step_at > clock_timestamp() - interval '5 minutes' - grace);
+    SELECT FROM latch.sessions s
+    WHERE s.id = session_id AND s.second_step_at > coalesce(clock_timestamp() - interval '5 minutes' - grace, '-infinity'));
 END
 $$;
 
 COMMENT ON FUNCTION latch.owes_second_step(latch.accounts, uuid, interval) IS
-  'Private. Whether the account has a second step that this session has not taken in the last 5 minutes.';
+  'Private. Whether the account has a second step that this session has not taken in the last 5 minutes and the grace or, given a null grace, ever.';
 REVOKE ALL ON FUNCTION latch.owes_second_step(latch.accounts, uuid, interval) FROM PUBLIC;

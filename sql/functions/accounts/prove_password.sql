@@ -1,20 +1,17 @@
 CREATE OR REPLACE FUNCTION latch.prove_password(session_id uuid, attempt uuid)
-RETURNS boolean
-LANGUAGE plpgsql VOLATILE
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
-DECLARE
-  v_account latch.accounts := latch.accept_password(attempt);
 BEGIN
-  -- The change is a transaction of its own: this one holds the budget, and must lock no quota after it.
-  UPDATE latch.sessions s SET proved_at = clock_timestamp() WHERE s.id = session_id AND s.account_id = v_account.id;
-  RETURN FOUND;
+  -- Or a session opened before the owner added a second step could end all of theirs.
+  RETURN QUERY SELECT * FROM latch.grant_proof(session_id, attempt, NULL, true);
 END
 $$;
 
 COMMENT ON FUNCTION latch.prove_password(uuid, uuid) IS
-  'Call when a signed-in owner has given the right password: clears the attempt, and lets that session make one change within a minute.';
+  'Call when a signed-in owner has given the right password: clears the attempt. The row has the session if it may now make one change within a minute, or a pending token if it has never taken a second step that is due. No row means the attempt has failed.';
 REVOKE ALL ON FUNCTION latch.prove_password(uuid, uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.prove_password(uuid, uuid) TO latch_server;
