@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	ada   = "ada@example.com"
-	right = "correct horse battery staple"
-	wrong = "a wrong guess"
+	ada     = "ada@example.com"
+	right   = "correct horse battery staple"
+	wrong   = "a wrong guess"
+	changed = "another long passphrase"
 )
 
 var checks = []struct {
@@ -28,6 +29,7 @@ var checks = []struct {
 	{"bad input", badInput},
 	{"a database error signs nobody in", failsClosed},
 	{"a new password resets the login", changeResets},
+	{"the old password cannot outrun a change", oldPasswordIsLate},
 }
 
 func TestExamples(t *testing.T) {
@@ -178,19 +180,47 @@ func failsClosed(t *testing.T, db *pgtest.DB, a app) {
 	a.login(t, ada, right).expect(t, http.StatusOK)
 }
 
+func changePassword(t *testing.T, a app, from, to string, headers ...string) {
+	t.Helper()
+	form := url.Values{"email": {ada}, "password": {from}, "new_password": {to}}
+	a.post(t, "/password", form, headers...).expect(t, http.StatusOK)
+}
+
 func changeResets(t *testing.T, db *pgtest.DB, a app) {
-	const changed = "another long passphrase"
-	change := func(from, to string, headers ...string) {
-		form := url.Values{"email": {ada}, "password": {from}, "new_password": {to}}
-		a.post(t, "/password", form, headers...).expect(t, http.StatusOK)
-	}
 	device := knownDevice(t, a, ada)
 	burst(t, 5, a)
-	change(right, changed, "Cookie", device)
+	changePassword(t, a, right, changed, "Cookie", device)
 	expectFailures(t, db, 0)
 	a.login(t, ada, right).expect(t, http.StatusUnauthorized)
 	if a.login(t, ada, changed, "Cookie", device).expect(t, http.StatusOK).device == nil {
 		t.Error("the old device is still known")
 	}
-	change(changed, right)
+	changePassword(t, a, changed, right)
+}
+
+// oldPasswordIsLate holds a stranger's claim at the address gate, which the owner's known device skips.
+func oldPasswordIsLate(t *testing.T, db *pgtest.DB, a app) {
+	device := knownDevice(t, a, ada)
+	db.Exec(pgtest.Owner, "ALTER FUNCTION latch.claim_login_attempt SET lock_timeout = '1min'")
+	defer db.Exec(pgtest.Owner, "ALTER FUNCTION latch.claim_login_attempt SET lock_timeout = '1s'")
+	held, err := db.Pool(pgtest.App).Begin(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	release := func() { _ = held.Rollback(t.Context()) } // A second rollback does nothing.
+	defer release()
+	if _, err := held.Exec(t.Context(), "SELECT latch.claim_login_attempt('someone else', '127.0.0.1')"); err != nil {
+		t.Fatal(err)
+	}
+
+	late := make(chan reply, 1)
+	go func() { late <- a.login(t, ada, right) }()
+	servertest.Eventually(t, "the claim waits", func() bool {
+		return pgtest.Value[bool](db, pgtest.Superuser,
+			"SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock')")
+	})
+	changePassword(t, a, right, changed, "Cookie", device)
+	release()
+	(<-late).expect(t, http.StatusUnauthorized)
+	changePassword(t, a, changed, right)
 }

@@ -93,6 +93,10 @@ func (l Latch) signIn(w http.ResponseWriter, r *http.Request) (*User, error) {
 		w.Header().Set("Retry-After", strconv.Itoa(int(*claim.RetryAfter)))
 		return refuse(http.StatusTooManyRequests, "Too many attempts.")
 	}
+	// Read again: a hash from before the claim may have been reset since.
+	if user, err = l.Users.Find(ctx, params.Login); err != nil {
+		return nil, err
+	}
 	if !claim.Compare || user == nil {
 		l.Users.Verify(l.Users.DummyHash(), password)
 		return refuse(http.StatusUnauthorized, claim.Message)

@@ -50,8 +50,7 @@ public final class Latch {
             return new Refused(400, "Send an email and a password, without NUL.", 0);
         }
         try {
-            Optional<User> user = users.find(email);
-            String login = user.map(User::email).orElse(email);
+            String login = users.find(email).map(User::email).orElse(email);
             String address = client.getHostAddress().split("%")[0]; // inet takes no IPv6 zone.
             Claim claim = call(
                 "SELECT compare, attempt, retry_after, known_device, message FROM latch.claim_login_attempt(?, ?::inet, ?)",
@@ -60,7 +59,8 @@ public final class Latch {
             if (claim.retryAfter() > 0) {
                 return new Refused(429, "Too many attempts.", claim.retryAfter());
             }
-            Optional<User> candidate = user.filter(found -> claim.compare() && found.hash() != null);
+            // Read again: a hash from before the claim may have been reset since.
+            Optional<User> candidate = users.find(login).filter(found -> claim.compare() && found.hash() != null);
             boolean right = users.verify(candidate.map(User::hash).orElse(users.dummyHash()), password);
             if (candidate.isEmpty() || !right
                 || !call("SELECT latch.clear_login_attempt(?::uuid)", row -> row.getBoolean(1), claim.attempt())) {

@@ -17,7 +17,7 @@ const pool = new pg.Pool({ connectionTimeoutMillis: 5000 });
 pool.on("error", (error) => console.error("idle connection lost:", error.message));
 
 const signIn = requirePassword(pool, {
-  find: async (email) => email.trim().toLowerCase() === ada.email ? ada : undefined,
+  find: async (email) => email.trim().toLowerCase() === ada.email ? { ...ada } : undefined,
   async verify(hash, password) {
     console.error(`compared with the ${hash === ada.hash ? "stored" : "dummy"} hash`);
     return timingSafeEqual(Buffer.from(hash), Buffer.from(await hashOf(password, hash.split(":")[0])));
@@ -30,8 +30,8 @@ app.post("/login", signIn, (_, response) => response.send("Signed in."));
 app.post("/password", signIn, async (request, response) => {
   const password = request.body.new_password;
   if (typeof password !== "string" || !password) return response.status(400).send("Send a new password.");
-  response.locals.user.hash = await hashOf(password);
-  await passwordChanged(pool, response.locals.user);
+  ada.hash = await hashOf(password);
+  await passwordChanged(pool, ada);
   response.send("Changed.");
 });
 

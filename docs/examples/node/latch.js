@@ -26,8 +26,7 @@ export function requirePassword(pool, users) {
     const { email, password } = request.body ?? {};
     if (!isText(email) || !isText(password)) return refuse(400, "Send an email and a password, without NUL.");
     try {
-      const user = await users.find(email);
-      const login = user?.email ?? email;
+      const login = (await users.find(email))?.email ?? email;
       const device = request.cookies[COOKIE];
       /** @type {import("pg").QueryResult<Claim>} */
       const { rows: [claim] } = await pool.query(
@@ -38,6 +37,7 @@ export function requirePassword(pool, users) {
         response.set("Retry-After", String(claim.retry_after));
         return refuse(429, "Too many attempts.");
       }
+      const user = await users.find(login); // Read again: a hash from before the claim may have been reset since.
       const candidate = claim.compare && user?.hash ? user : undefined; // No hash, no way in.
       const right = await users.verify(candidate?.hash ?? users.dummyHash, password);
       if (!candidate || !right) return refuse(401, claim.message);

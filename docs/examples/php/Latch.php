@@ -54,8 +54,7 @@ final class Latch
 
     private function signIn(string $email, #[SensitiveParameter] string $password): User
     {
-        $user = $this->users->find($email);
-        $login = $user?->email ?? $email;
+        $login = $this->users->find($email)?->email ?? $email;
         $claim = $this->call(
             'SELECT compare, attempt, retry_after, known_device, message FROM latch.claim_login_attempt(?, ?, ?)',
             $login,
@@ -66,6 +65,7 @@ final class Latch
             header("Retry-After: $claim->retry_after");
             self::refuse(429, 'Too many attempts.');
         }
+        $user = $this->users->find($login); // Read again: a hash from before the claim may have been reset since.
         $candidate = $claim->compare ? $user : null;
         $right = $this->users->verify($candidate?->hash ?? $this->users->dummyHash(), $password);
         if (!$candidate || !$right || !$this->call('SELECT latch.clear_login_attempt(?) AS ok', $claim->attempt)->ok) {

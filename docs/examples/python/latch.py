@@ -28,6 +28,14 @@ def call(sql: str, *arguments: object) -> Any:
         return cursor.fetchone()
 
 
+def find_user(username: str) -> AbstractBaseUser | None:
+    model = get_user_model()
+    try:
+        return model._default_manager.get_by_natural_key(username)
+    except model.DoesNotExist:
+        return None
+
+
 def refuse(request: HttpRequest, status: int, text: str, headers: dict[str, int] | None = None) -> NoReturn:
     request.latch_reply = HttpResponse(text, "text/plain", status, headers=headers)
     raise PermissionDenied
@@ -57,11 +65,7 @@ class LatchBackend(ModelBackend):
         return await sync_to_async(self.authenticate)(request, **credentials)
 
     def sign_in(self, request: HttpRequest, username: str, password: str) -> AbstractBaseUser:
-        model = get_user_model()
-        try:
-            user = model._default_manager.get_by_natural_key(username)
-        except model.DoesNotExist:
-            user = None
+        user = find_user(username)
         login = user.get_username() if user else username
         # Only a call from outside a request skips the quotas: an empty address is an error. inet takes no IPv6 zone.
         address = request.META["REMOTE_ADDR"].partition("%")[0] if request.META else None
@@ -73,6 +77,7 @@ class LatchBackend(ModelBackend):
         )
         if retry_after:
             refuse(request, 429, "Too many attempts.", {"Retry-After": retry_after})
+        user = find_user(login)  # Read again: a hash from before the claim may have been reset since.
         if not (compare and user and user.has_usable_password()):
             check_password(password, DUMMY_HASH)
             raise PermissionDenied

@@ -37,11 +37,12 @@ module Latch
       email = authentication_hash[:email]
       return reply(400, "Send an email and a password, without NUL.") unless text?(email) && text?(password)
 
-      user = mapping.to.find_for_database_authentication(authentication_hash)
       # Devise's finder ignores case, so what was typed is not the account's key.
-      login = user&.email || email.strip.downcase
+      login = find_user&.email || email.strip.downcase
       claim = claim_attempt(login)
       return reply(429, "Too many attempts.", "Retry-After" => claim["retry_after"].to_s) if claim["retry_after"]
+
+      user = find_user # Read again: a hash from before the claim may have been reset since.
       return fail!(:invalid) unless right_password?(claim["compare"] && user) && validate(user) { clear(claim) }
 
       remember_device(login) unless claim["known_device"] # With a second factor, do this after it.
@@ -54,6 +55,8 @@ module Latch
     end
 
     private
+
+    def find_user = mapping.to.uncached { mapping.to.find_for_database_authentication(authentication_hash) }
 
     def claim_attempt(login)
       device = cookies[COOKIE]
