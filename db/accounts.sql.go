@@ -30,7 +30,7 @@ func (q *Queries) AddAccount(ctx context.Context, arg AddAccountParams) (uuid.UU
 }
 
 const claimPasswordAttempt = `-- name: ClaimPasswordAttempt :one
-SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window FROM latch.claim_password_attempt($1::text, $2::inet, $3::text[])
+SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for FROM latch.claim_password_attempt($1::text, $2::inet, $3::text[])
 `
 
 type ClaimPasswordAttemptParams struct {
@@ -55,6 +55,7 @@ func (q *Queries) ClaimPasswordAttempt(ctx context.Context, arg ClaimPasswordAtt
 		&i.RateReset,
 		&i.Message,
 		&i.RateWindow,
+		&i.LockedFor,
 	)
 	return i, err
 }

@@ -13,7 +13,7 @@ import (
 )
 
 const claimLoginAttempt = `-- name: ClaimLoginAttempt :one
-SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window FROM latch.claim_login_attempt($1::text, $2::inet, $3::text, $4::text)
+SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for FROM latch.claim_login_attempt($1::text, $2::inet, $3::text, $4::text)
 `
 
 type ClaimLoginAttemptParams struct {
@@ -45,6 +45,7 @@ func (q *Queries) ClaimLoginAttempt(ctx context.Context, arg ClaimLoginAttemptPa
 		&i.RateReset,
 		&i.Message,
 		&i.RateWindow,
+		&i.LockedFor,
 	)
 	return i, err
 }
@@ -148,6 +149,17 @@ func (q *Queries) ResetLogin(ctx context.Context, arg ResetLoginParams) error {
 	return err
 }
 
+const revokeAllDevices = `-- name: RevokeAllDevices :one
+SELECT latch.revoke_all_devices($1::text)
+`
+
+func (q *Queries) RevokeAllDevices(ctx context.Context, policy string) (int64, error) {
+	row := q.db.QueryRow(ctx, revokeAllDevices, policy)
+	var revoke_all_devices int64
+	err := row.Scan(&revoke_all_devices)
+	return revoke_all_devices, err
+}
+
 const schemaVersion = `-- name: SchemaVersion :one
 SELECT latch.schema_version()
 `
@@ -188,6 +200,17 @@ func (q *Queries) UnlockAddress(ctx context.Context, arg UnlockAddressParams) (b
 	var unlock_address bool
 	err := row.Scan(&unlock_address)
 	return unlock_address, err
+}
+
+const unlockAll = `-- name: UnlockAll :one
+SELECT latch.unlock_all($1::text)
+`
+
+func (q *Queries) UnlockAll(ctx context.Context, policy string) (int64, error) {
+	row := q.db.QueryRow(ctx, unlockAll, policy)
+	var unlock_all int64
+	err := row.Scan(&unlock_all)
+	return unlock_all, err
 }
 
 const unlockLogin = `-- name: UnlockLogin :one

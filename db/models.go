@@ -46,6 +46,8 @@ type Claim struct {
 	Message string `json:"message"`
 	// The length of its window, in seconds.
 	RateWindow *int32 `json:"rate_window"`
+	// Seconds from now to locked_until, by the database's clock.
+	LockedFor *int32 `json:"locked_for"`
 }
 
 // Always empty: the shape of what claimed_password_hash returns.

@@ -125,7 +125,7 @@ func (q *Queries) ReportBreachedPassword(ctx context.Context, attempt uuid.UUID)
 }
 
 const requestLink = `-- name: RequestLink :one
-SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window FROM latch.request_link($1::text, $2::boolean, $3::inet)
+SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for FROM latch.request_link($1::text, $2::boolean, $3::inet)
 `
 
 type RequestLinkParams struct {
@@ -150,6 +150,7 @@ func (q *Queries) RequestLink(ctx context.Context, arg RequestLinkParams) (Claim
 		&i.RateReset,
 		&i.Message,
 		&i.RateWindow,
+		&i.LockedFor,
 	)
 	return i, err
 }

@@ -33,3 +33,9 @@ SELECT latch.set_lockout_enabled(@login::text, @enabled::boolean, @policy::text)
 
 -- name: ForgetLogin :exec
 SELECT latch.forget_login(@login::text, @policy::text);
+
+-- name: UnlockAll :one
+SELECT latch.unlock_all(@policy::text);
+
+-- name: RevokeAllDevices :one
+SELECT latch.revoke_all_devices(@policy::text);

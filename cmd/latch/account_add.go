@@ -9,7 +9,6 @@ import (
 	"os"
 
 	"github.com/jackc/pgerrcode"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/term"
 
 	"github.com/pglatch/pglatch/db"
@@ -36,7 +35,7 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 	}
 	defer breaches.Close()
 
-	return target.withPool(ctx, func(pool *pgxpool.Pool) error {
+	return target.withRole(ctx, "latch_admin", func(queries *db.Queries) error {
 		secret, err := readPassword()
 		if err != nil {
 			return err
@@ -47,7 +46,7 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 		if err := (auth.PasswordRules{Breaches: breaches}).Check(ctx, "password", c.Email, secret); err != nil {
 			return err
 		}
-		id, err := db.New(pool).AddAccount(ctx, db.AddAccountParams{
+		id, err := queries.AddAccount(ctx, db.AddAccountParams{
 			Email: c.Email, PasswordHash: password.Hash(secret), HashKind: password.LiveKind,
 		})
 		switch database.State(err) {

@@ -43,7 +43,7 @@ func (c *accountImportCommand) Run(ctx context.Context, target *target) (err err
 		})
 		_ = bar.Finish()
 		if err != nil {
-			return err
+			return target.nameRole("latch_admin", err)
 		}
 		return c.summarize(ctx, summary)
 	})

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pglatch/pglatch/internal/password"
 	"github.com/pglatch/pglatch/internal/pgtest"
 	"github.com/pglatch/pglatch/internal/servertest"
 )
@@ -188,6 +189,8 @@ func TestAdminRefusalsNameTheCause(t *testing.T) {
 		refuses(t, as(t, db, pgtest.Admin, "account", verb, ada), "", "no account has the email "+ada)
 		refuses(t, as(t, db, pgtest.Support, "account", verb, ada), "", "GRANT latch_admin")
 	}
+	refuses(t, as(t, db, pgtest.Support, "account", "add", ada), passphrase, "GRANT latch_admin")
+	refuses(t, as(t, db, pgtest.Support, "account", "import", "-"), "email,password_hash\n"+ada+`,"`+password.Hash(passphrase)+`"`, "GRANT latch_admin")
 	for _, c := range []struct {
 		role         pgtest.Role
 		line, naming string

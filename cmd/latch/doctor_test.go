@@ -93,6 +93,20 @@ func TestDoctorFindsEachFaultAndItsFixMendsIt(t *testing.T) {
 	finds("unlock_address(inet, text) is missing")
 }
 
+func TestDoctorRestoresMissingPoliciesAsShipped(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	const policies = "SELECT string_agg(p::text, E'\\n' ORDER BY name) FROM latch.policies p"
+	shipped := pgtest.Value[string](db, pgtest.Monitor, policies)
+	db.Exec(pgtest.Admin, "DELETE FROM latch.policies")
+	for _, fix := range pgtest.Values[string](db, pgtest.Monitor, "SELECT fix FROM latch.check_policies()") {
+		db.Exec(pgtest.Admin, fix)
+	}
+	if restored := pgtest.Value[string](db, pgtest.Monitor, policies); restored != shipped {
+		t.Errorf("got\n%s\nwant\n%s", restored, shipped)
+	}
+}
+
 func TestDoctorKnowsAnAbsentOlderAndNewerSchema(t *testing.T) {
 	t.Parallel()
 	refuses(t, as(t, pgtest.Empty(t), pgtest.Nobody, "doctor"), "", "not installed")

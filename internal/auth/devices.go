@@ -78,8 +78,8 @@ func (s *Service) rememberDevice(visit *Visit, email string, token *string) {
 	visit.DeviceCookie = strings.Join(entries, ".")
 }
 
-// roughlyFolded compares text where SQL cannot be asked: in queues, cookie tags and new passwords. SQL decides which
-// spellings share a budget, and this joins none that SQL keeps apart.
+// roughlyFolded compares text where SQL cannot be asked: in queues, cookie tags and new passwords. It is close to SQL's
+// folding, which alone decides the spellings that share a budget.
 func roughlyFolded(email string) string {
 	return cases.Fold().String(strings.TrimSpace(norm.NFKC.String(email)))
 }

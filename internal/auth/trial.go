@@ -3,7 +3,6 @@ package auth
 import (
 	"context"
 	"errors"
-	"math"
 	"time"
 
 	"github.com/google/uuid"
@@ -160,11 +159,7 @@ func (t trial) openRefusal(claim db.Claim) *Refusal {
 	case t.locked != "" && claim.Outcome == "blocked":
 		return &Refusal{Code: Blocked, Field: t.field, Detail: "Too many failed attempts in a row. Waiting will not help: use another way in."}
 	case t.locked != "" && claim.Outcome == "locked":
-		wait := max(1, int(math.Ceil(time.Until(*claim.LockedUntil).Seconds())))
-		if claim.RetryAfter != nil {
-			wait = int(*claim.RetryAfter)
-		}
-		return &Refusal{Code: t.locked, Field: t.field, Detail: "Too many failed attempts. Try again later.", RetryAfter: wait, LockedUntil: *claim.LockedUntil}
+		return &Refusal{Code: t.locked, Field: t.field, Detail: "Too many failed attempts. Try again later.", RetryAfter: int(*claim.LockedFor), LockedUntil: *claim.LockedUntil}
 	case claim.RetryAfter != nil:
 		return rateLimited(*claim.RetryAfter)
 	}

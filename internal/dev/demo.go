@@ -53,7 +53,7 @@ func (e *Environment) Greet(w io.Writer, origin string, demo Demo) error {
 	}
 	_, err := fmt.Fprintf(w, `
 Latch is running at %[1]s in development mode. Ctrl-C stops it.
-Mailed links are also printed here.
+Open %[1]s/sign-in in a browser. Mailed links are also printed here.
 
   Demo account  %[2]s
   Password      %[3]s

@@ -14,7 +14,7 @@ var update = flag.Bool("update", false, "rewrite the table in docs/accounts.md")
 func TestAccountsPageListsEveryGrantedFunction(t *testing.T) {
 	const page, rule = "../../docs/accounts.md", "| --- | --- | --- |\n"
 	rows := pgtest.Values[string](pgtest.New(t), pgtest.Owner, `
-		SELECT format(E'| `+"`%s(%s)`"+` | %s | %s |\n', proname, array_to_string(proargnames, ', '), roles, obj_description(oid, 'pg_proc'))
+		SELECT format(E'| `+"`%s(%s)`"+` | %s | %s |\n', proname, array_to_string(proargnames[:pronargs], ', '), roles, obj_description(oid, 'pg_proc'))
 		FROM pg_proc, LATERAL (
 			SELECT string_agg(role, ', ') AS roles FROM unnest('{server,monitor,support,admin}'::text[]) role
 			WHERE has_function_privilege('latch_' || role, oid, 'EXECUTE')) granted

@@ -38,6 +38,14 @@ func TestAPendingTokenLastsFiveMinutesAndOneSuccess(t *testing.T) {
 	s.step("totp", token, a.unspent()).Expect(400, "INVALID_TOKEN")
 }
 
+func TestReplacingTheAppEndsPendingTokens(t *testing.T) {
+	s := newSite(t)
+	owner := s.signedIn()
+	s.enrol(owner)
+	token := s.pending()
+	s.step("totp", token, s.enrol(owner).code(1)).Expect(400, "INVALID_TOKEN")
+}
+
 func TestAResetDuringALockNeitherBypassesNorUnlocksAFactor(t *testing.T) {
 	s := newSite(t)
 	owner := s.signedIn()

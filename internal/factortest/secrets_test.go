@@ -21,6 +21,7 @@ func TestFactorsOutliveARotationOfTheSecret(t *testing.T) {
 	a, neighbour := s.enrol(owner), s.neighbour()
 	setPIN(owner)
 	setPIN(neighbour)
+	unconfirmed := s.beginTOTP(neighbour)
 	restart := func(secret string) {
 		s.Stop()
 		s.start(func(c *server.Config) { c.Secret = secret })
@@ -37,11 +38,12 @@ func TestFactorsOutliveARotationOfTheSecret(t *testing.T) {
 
 	restart(newer + "," + servertest.Secret)
 	works()
-	servertest.Eventually(t, "the factors to be resealed", func() bool { return strings.Contains(s.String(), `"resealed":3`) })
+	servertest.Eventually(t, "the factors to be resealed", func() bool { return strings.Contains(s.String(), `"resealed":4`) })
 
 	restart(newer)
 	works()
 	tryPIN(neighbour.At(s.Server), rightPIN).Expect(200, "") // It was never used under both secrets.
+	neighbour.At(s.Server).Post("/totp/confirm", object{"code": unconfirmed.code(0)}).Expect(200, "")
 	s.step("recovery", s.pending(), a.recoveryCodes[0]).Expect(200, "")
 }
 

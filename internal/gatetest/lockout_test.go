@@ -14,7 +14,7 @@ func TestFifthIsComparedAndLatches(t *testing.T) {
 	g := newGate(t)
 	for range 4 {
 		claim := g.fail(1, try{login: bob})
-		equal(t, "an early attempt paused", claim.Latched || claim.LockedUntil != nil, false)
+		equal(t, "an early attempt paused", claim.Latched || claim.LockedUntil != nil || claim.LockedFor != nil, false)
 	}
 	before := g.now()
 	fifth := g.fail(1, try{login: bob})
@@ -24,6 +24,7 @@ func TestFifthIsComparedAndLatches(t *testing.T) {
 	sixth := g.expect("locked", try{login: bob})
 	equal(t, "latched", sixth.Latched, false)
 	equal(t, "same end", sixth.LockedUntil.Equal(*fifth.LockedUntil), true)
+	wantWait(t, "locked_for", sixth.LockedFor, pause)
 	equal(t, "retry_after", sixth.RetryAfter, nil)
 	equal(t, "message", sixth.Message, fifth.Message)
 	g.fail(1, try{login: "ada@x.test"})

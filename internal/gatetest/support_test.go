@@ -47,6 +47,20 @@ func TestUnlockLoginLiftsEveryLimitOfTheLogin(t *testing.T) {
 	g.expect("locked", try{login: "ada"})
 }
 
+func TestAnIncidentFromGo(t *testing.T) {
+	g := newGate(t)
+	device := g.remember(bob)
+	g.exhaust(5, "locked", try{login: bob})
+
+	unlocked, err := g.as(pgtest.Admin).UnlockAll(t.Context(), "login")
+	g.ok(err)
+	equal(t, "unlocked", unlocked, 1)
+	revoked, err := g.as(pgtest.Admin).RevokeAllDevices(t.Context(), "login")
+	g.ok(err)
+	equal(t, "revoked", revoked, 1)
+	equal(t, "known_device", g.expect("compare", try{login: bob, device: device}).KnownDevice, false)
+}
+
 func TestResetLoginDropsOnlyItsOwnSpelling(t *testing.T) {
 	g := newGate(t)
 	own, other := g.remember(bob), g.remember(lookAlike)

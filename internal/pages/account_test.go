@@ -56,8 +56,8 @@ func TestAChangeResumesAfterTheSecondStep(t *testing.T) {
 
 func TestRequireAPasskey(t *testing.T) {
 	s := newSite(t)
-	s.addPasskey("")
-	b := s.signedIn().shows(200, "Unnamed passkey")
+	s.addPasskey("Phone")
+	b := s.signedIn().shows(200, "Phone")
 	b.follow("Add a passkey").press("Add passkey", "Password", right).shows(400, "needs JavaScript")
 	b.follow("Cancel").follow("Require a passkey").press("Require a passkey", "Password", right)
 	codes := strings.Fields(text(b.byID("recovery-codes")))

@@ -119,7 +119,7 @@ func (s *site) showRemovePasskey(c *call) error {
 	for _, passkey := range security.Passkeys {
 		if id := base64.RawURLEncoding.EncodeToString(passkey.ID); id == c.input.Get("id") {
 			c.ask(view{
-				Title: "Remove passkey", Intro: "“" + passkeyLabel(passkey.Name) + "” will no longer sign you in.",
+				Title: "Remove passkey", Intro: "“" + passkey.Name + "” will no longer sign you in.",
 				Hidden: map[string]string{"id": id}, Button: "Remove passkey", Danger: true,
 			})
 			return nil

@@ -79,5 +79,3 @@ func browserName(userAgent string) string {
 	}
 	return name + " on " + agent.OS
 }
-
-func passkeyLabel(name string) string { return cmp.Or(name, "Unnamed passkey") }

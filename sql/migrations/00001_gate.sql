@@ -222,6 +222,7 @@ CREATE TABLE latch.claim_result (
   rate_reset     integer,
   message        text    NOT NULL,
   rate_window    integer,
+  locked_for     integer,
   CONSTRAINT holds_no_rows CHECK (false)
 );
 COMMENT ON TABLE latch.claim_result IS 'Always empty: the shape of what claim_login_attempt returns.';
@@ -237,6 +238,7 @@ COMMENT ON COLUMN latch.claim_result.rate_remaining IS 'What is left of that quo
 COMMENT ON COLUMN latch.claim_result.rate_reset IS 'Seconds until its window ends.';
 COMMENT ON COLUMN latch.claim_result.message IS 'The one refusal text of the policy.';
 COMMENT ON COLUMN latch.claim_result.rate_window IS 'The length of its window, in seconds.';
+COMMENT ON COLUMN latch.claim_result.locked_for IS 'Seconds from now to locked_until, by the database''s clock.';
 
 CREATE TABLE latch.status_result (
   policy               text    NOT NULL,

@@ -234,7 +234,8 @@ BEGIN
     /* rate_remaining */ v_pair_limit - least(v_pair_limit, coalesce(v_pair_used, 0)),
     /* rate_reset     */ CASE WHEN v_pair_limit IS NOT NULL THEN latch.seconds_until(coalesce(v_pair_window, v_now) + v_rules.rate_window) END,
     /* message        */ v_rules.refusal_text,
-    /* rate_window    */ CASE WHEN v_pair_limit IS NOT NULL THEN ceil(date_part('epoch', v_rules.rate_window))::integer END
+    /* rate_window    */ CASE WHEN v_pair_limit IS NOT NULL THEN ceil(date_part('epoch', v_rules.rate_window))::integer END,
+    /* locked_for     */ CASE WHEN v_locked_until IS NOT NULL THEN latch.seconds_until(v_locked_until) END
   )::latch.claim_result;
 END
 $$;
@@ -1741,14 +1742,19 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   v_far CONSTANT integer := 10; -- Times the shipped rate.
+  v_factor_columns CONSTANT text := ', reveals_wait, max_devices, pair_limit, address_limit, max_failures, message';
 BEGIN
   RETURN QUERY
   WITH shipped (name, delays, hourly, by_address, more_columns, more_values) AS (VALUES
     ('login',    '{0,0,0,0,15 min}', 20, true,  '', ''),
-    ('mail',     '{0,0,1 hour}',     3,  true,  ', max_devices', ', 0'),
-    ('pin',      '{0,0,15 min}',     12, false, ', reveals_wait, max_devices, pair_limit, address_limit', ', true, 0, NULL, NULL'),
-    ('recovery', '{0,0,0,0,15 min}', 20, false, ', reveals_wait, max_devices, pair_limit, address_limit', ', true, 0, NULL, NULL'),
-    ('totp',     '{0,0,0,0,15 min}', 20, false, ', reveals_wait, max_devices, pair_limit, address_limit, max_failures', ', true, 0, NULL, NULL, 100')
+    ('mail',     '{0,0,1 hour}',     3,  true,  ', max_devices, guessing_failures, stuffing_logins, stuffing_share, message',
+     ', 0, NULL, NULL, NULL, ''If mail can be sent to that address, it is on its way.'''),
+    ('pin',      '{0,0,15 min}',     12, false, v_factor_columns,
+     ', true, 0, NULL, NULL, NULL, ''Invalid PIN. After {attempts}, the PIN is paused for {pause}.'''),
+    ('recovery', '{0,0,0,0,15 min}', 20, false, v_factor_columns,
+     ', true, 0, NULL, NULL, NULL, ''Invalid code. After {attempts}, recovery codes are paused for {pause}.'''),
+    ('totp',     '{0,0,0,0,15 min}', 20, false, v_factor_columns,
+     ', true, 0, NULL, NULL, 100, ''Invalid code. After {attempts}, codes are paused for {pause}.''')
   )
   SELECT format('policy %L %s', p.name, fault.problem), format('UPDATE latch.policies SET %s WHERE name = %L;', fault.settings, p.name)
   FROM latch.policies p
@@ -1926,6 +1932,8 @@ BEGIN
   PERFORM latch.store_recovery_codes(v_account.id, code_hashes);
 
   PERFORM latch.end_enrolments(v_account.id);
+  -- Or a code that is being compared with the replaced secret could still sign in.
+  DELETE FROM latch.pending_sign_ins p WHERE p.account_id = v_account.id;
   UPDATE latch.sessions s SET second_step_at = clock_timestamp() WHERE s.id = session_id AND NOT v_account.passkey_required;
   PERFORM latch.tell_owner(v_account, 'totp_added');
   RETURN true;
@@ -2938,7 +2946,7 @@ DECLARE
   v_host inet := latch.plain_address(client_ip);
   v_device bigint;
   v_quota record;
-  v_claim latch.claim_result := ROW(true, NULL, 'compare', NULL, NULL, false, false, NULL, NULL, NULL, '', NULL);
+  v_claim latch.claim_result := ROW(true, NULL, 'compare', NULL, NULL, false, false, NULL, NULL, NULL, '', NULL, NULL);
 BEGIN
   IF v_rules.address_limit IS NOT NULL AND NOT v_host <<= ANY (v_rules.exempt_networks) THEN
     -- A known device has a quota of its own, so a stranger behind the same NAT cannot take the passkey away.
@@ -3065,12 +3073,14 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 BEGIN
+  UPDATE latch.totp_enrolments e SET sealed = new_sealed FROM latch.sessions s
+  WHERE s.id = e.session_id AND s.account_id = account AND e.sealed = old_sealed;
   UPDATE latch.factors f SET sealed = new_sealed WHERE f.account_id = account AND f.sealed = old_sealed;
 END
 $$;
 
 COMMENT ON FUNCTION latch.reseal(uuid, bytea, bytea) IS
-  'Replaces an encrypted factor with the same one under a newer key, unless it has changed since it was read.';
+  'Replaces an encrypted factor or TOTP enrolment with the same one under a newer key, unless it has changed since it was read.';
 REVOKE ALL ON FUNCTION latch.reseal(uuid, bytea, bytea) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.reseal(uuid, bytea, bytea) TO latch_server;
 -- +goose StatementEnd
@@ -3166,12 +3176,18 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 BEGIN
-  RETURN QUERY SELECT f.account_id, f.kind, f.sealed FROM latch.factors f WHERE substr(f.sealed, 1, 8) = ANY (key_ids) LIMIT 500;
+  RETURN QUERY
+  SELECT f.account_id, f.kind, f.sealed FROM latch.factors f WHERE substr(f.sealed, 1, 8) = ANY (key_ids)
+  UNION ALL
+  -- Confirming an enrolment copies its secret as it is.
+  SELECT s.account_id, 'totp', e.sealed FROM latch.totp_enrolments e JOIN latch.sessions s ON s.id = e.session_id
+  WHERE substr(e.sealed, 1, 8) = ANY (key_ids)
+  LIMIT 500;
 END
 $$;
 
 COMMENT ON FUNCTION latch.sealed_under(bytea[]) IS
-  'Up to 500 factors that are encrypted under one of these keys, for the server to encrypt afresh after its secret is rotated.';
+  'Up to 500 factors and TOTP enrolments that are encrypted under one of these keys, for the server to encrypt afresh after its secret is rotated.';
 REVOKE ALL ON FUNCTION latch.sealed_under(bytea[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.sealed_under(bytea[]) TO latch_server;
 -- +goose StatementEnd

@@ -7,14 +7,19 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   v_far CONSTANT integer := 10; -- Times the shipped rate.
+  v_factor_columns CONSTANT text := ', reveals_wait, max_devices, pair_limit, address_limit, max_failures, message';
 BEGIN
   RETURN QUERY
   WITH shipped (name, delays, hourly, by_address, more_columns, more_values) AS (VALUES
     ('login',    '{0,0,0,0,15 min}', 20, true,  '', ''),
-    ('mail',     '{0,0,1 hour}',     3,  true,  ', max_devices', ', 0'),
-    ('pin',      '{0,0,15 min}',     12, false, ', reveals_wait, max_devices, pair_limit, address_limit', ', true, 0, NULL, NULL'),
-    ('recovery', '{0,0,0,0,15 min}', 20, false, ', reveals_wait, max_devices, pair_limit, address_limit', ', true, 0, NULL, NULL'),
-    ('totp',     '{0,0,0,0,15 min}', 20, false, ', reveals_wait, max_devices, pair_limit, address_limit, max_failures', ', true, 0, NULL, NULL, 100')
+    ('mail',     '{0,0,1 hour}',     3,  true,  ', max_devices, guessing_failures, stuffing_logins, stuffing_share, message',
+     ', 0, NULL, NULL, NULL, ''If mail can be sent to that address, it is on its way.'''),
+    ('pin',      '{0,0,15 min}',     12, false, v_factor_columns,
+     ', true, 0, NULL, NULL, NULL, ''Invalid PIN. After {attempts}, the PIN is paused for {pause}.'''),
+    ('recovery', '{0,0,0,0,15 min}', 20, false, v_factor_columns,
+     ', true, 0, NULL, NULL, NULL, ''Invalid code. After {attempts}, recovery codes are paused for {pause}.'''),
+    ('totp',     '{0,0,0,0,15 min}', 20, false, v_factor_columns,
+     ', true, 0, NULL, NULL, 100, ''Invalid code. After {attempts}, codes are paused for {pause}.''')
   )
   SELECT format('policy %L %s', p.name, fault.problem), format('UPDATE latch.policies SET %s WHERE name = %L;', fault.settings, p.name)
   FROM latch.policies p

@@ -19,6 +19,8 @@ BEGIN
   PERFORM latch.store_recovery_codes(v_account.id, code_hashes);
 
   PERFORM latch.end_enrolments(v_account.id);
+  -- Or a code that is being compared with the replaced secret could still sign in.
+  DELETE FROM latch.pending_sign_ins p WHERE p.account_id = v_account.id;
   UPDATE latch.sessions s SET second_step_at = clock_timestamp() WHERE s.id = session_id AND NOT v_account.passkey_required;
   PERFORM latch.tell_owner(v_account, 'totp_added');
   RETURN true;

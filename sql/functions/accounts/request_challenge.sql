@@ -10,7 +10,7 @@ DECLARE
   v_host inet := latch.plain_address(client_ip);
   v_device bigint;
   v_quota record;
-  v_claim latch.claim_result := ROW(true, NULL, 'compare', NULL, NULL, false, false, NULL, NULL, NULL, '', NULL);
+  v_claim latch.claim_result := ROW(true, NULL, 'compare', NULL, NULL, false, false, NULL, NULL, NULL, '', NULL, NULL);
 BEGIN
   IF v_rules.address_limit IS NOT NULL AND NOT v_host <<= ANY (v_rules.exempt_networks) THEN
     -- A known device has a quota of its own, so a stranger behind the same NAT cannot take the passkey away.

@@ -182,7 +182,8 @@ BEGIN
     /* rate_remaining */ v_pair_limit - least(v_pair_limit, coalesce(v_pair_used, 0)),
     /* rate_reset     */ CASE WHEN v_pair_limit IS NOT NULL THEN latch.seconds_until(coalesce(v_pair_window, v_now) + v_rules.rate_window) END,
     /* message        */ v_rules.refusal_text,
-    /* rate_window    */ CASE WHEN v_pair_limit IS NOT NULL THEN ceil(date_part('epoch', v_rules.rate_window))::integer END
+    /* rate_window    */ CASE WHEN v_pair_limit IS NOT NULL THEN ceil(date_part('epoch', v_rules.rate_window))::integer END,
+    /* locked_for     */ CASE WHEN v_locked_until IS NOT NULL THEN latch.seconds_until(v_locked_until) END
   )::latch.claim_result;
 END
 $$;
