@@ -48,7 +48,8 @@ func startProxy(t *testing.T, db *pgtest.DB) *proxy {
 			if err != nil {
 				return
 			}
-			database, err := net.Dial(pgconn.NetworkAddress(target.Host, target.Port))
+			network, address := pgconn.NetworkAddress(target.Host, target.Port) // Inline, it crashes go vet.
+			database, err := net.Dial(network, address)
 			if err != nil {
 				t.Errorf("the proxy: %v", err)
 				return
