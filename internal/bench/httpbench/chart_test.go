@@ -18,17 +18,13 @@ const (
 
 // The chart paints its own background, since a page's theme need not be the one that the browser reports.
 const chartStyle = `<style>
-svg { --paper: #fff; --ink: #1f2328; --faint: #59636e; --rule: #d8dee4; --bars0: #0969da; --bars1: #bc4c00 }
+text { font-family: system-ui, sans-serif; font-size: 13px; fill: #1f2328 }
+.title { font-size: 15px; font-weight: 600 } .note { font-size: 12px; fill: #59636e }
+.paper { fill: #fff } .rule { stroke: #d8dee4 } .bars0 { fill: #0969da } .bars1 { fill: #bc4c00 }
 @media (prefers-color-scheme: dark) {
-  svg { --paper: #0d1117; --ink: #e6edf3; --faint: #9198a1; --rule: #30363d; --bars0: #58a6ff; --bars1: #f0883e }
+  text { fill: #e6edf3 } .note { fill: #9198a1 }
+  .paper { fill: #0d1117 } .rule { stroke: #30363d } .bars0 { fill: #58a6ff } .bars1 { fill: #f0883e }
 }
-text { font: 13px system-ui, sans-serif; fill: var(--ink) }
-.title { font-size: 15px; font-weight: 600 }
-.note { font-size: 12px; fill: var(--faint) }
-.paper { fill: var(--paper) }
-.rule { stroke: var(--rule) }
-.bars0 { fill: var(--bars0) }
-.bars1 { fill: var(--bars1) }
 </style>`
 
 type chart struct{ bytes.Buffer }

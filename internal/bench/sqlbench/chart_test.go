@@ -20,10 +20,12 @@ func burstChart(groups [][]*app, guesses int) []byte {
 	title := fmt.Sprintf("Wrong passwords compared, of %d sent together", guesses)
 	draw(`<title>%s</title>`, title)
 	draw(`<style>
-svg { --paper: #fff; --ink: #1f2328; --quiet: #59636e; --held: #0969da; --passed: #d1570d; font: 14px system-ui, sans-serif }
-@media (prefers-color-scheme: dark) { svg { --paper: #0d1117; --ink: #f0f6fc; --quiet: #9198a1; --held: #4493f8; --passed: #f0883e } }
-text { fill: var(--ink) } .quiet { fill: var(--quiet) } .paper { fill: var(--paper) } .track { fill: var(--quiet); opacity: .12 }
-.held { fill: var(--held) } .passed { fill: var(--passed) } line { stroke: var(--ink); stroke-dasharray: 3 3 }
+text { font-family: system-ui, sans-serif; fill: #1f2328 } svg { font-size: 14px } line { stroke: #1f2328; stroke-dasharray: 3 3 }
+.paper { fill: #fff } .quiet, .track { fill: #59636e } .track { opacity: .12 } .held { fill: #0969da } .passed { fill: #d1570d }
+@media (prefers-color-scheme: dark) {
+  text { fill: #f0f6fc } line { stroke: #f0f6fc }
+  .paper { fill: #0d1117 } .quiet, .track { fill: #9198a1 } .held { fill: #4493f8 } .passed { fill: #f0883e }
+}
 </style>`)
 	draw(`<rect class="paper" width="100%%" height="100%%" rx="8"/>`)
 	draw(`<text x="24" y="34" font-size="18" font-weight="600">%s</text>`, title)
