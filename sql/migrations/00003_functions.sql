@@ -2946,8 +2946,11 @@ DECLARE
   v_host inet := latch.plain_address(client_ip);
   v_device bigint;
   v_quota record;
-  v_claim latch.claim_result := ROW(true, NULL, 'compare', NULL, NULL, false, false, NULL, NULL, NULL, '', NULL, NULL);
+  v_claim latch.claim_result;
 BEGIN
+  SELECT true, 'compare', false, false, ''
+  INTO v_claim.compare, v_claim.outcome, v_claim.latched, v_claim.known_device, v_claim.message;
+
   IF v_rules.address_limit IS NOT NULL AND NOT v_host <<= ANY (v_rules.exempt_networks) THEN
     -- A known device has a quota of its own, so a stranger behind the same NAT cannot take the passkey away.
     SELECT coalesce(min(latch.known_device(v_rules, d.login, token)), 0) INTO v_device
@@ -2997,7 +3000,8 @@ DECLARE
   v_claim latch.claim_result;
 BEGIN
   IF signing_up AND NOT latch.is_email(v_typed) THEN
-    v_claim := ROW(false, NULL, 'invalid', NULL, NULL, false, false, NULL, NULL, NULL, '', NULL);
+    SELECT false, 'invalid', false, false, ''
+    INTO v_claim.compare, v_claim.outcome, v_claim.latched, v_claim.known_device, v_claim.message;
     RETURN NEXT v_claim;
     RETURN;
   END IF;

@@ -12,7 +12,8 @@ DECLARE
   v_claim latch.claim_result;
 BEGIN
   IF signing_up AND NOT latch.is_email(v_typed) THEN
-    v_claim := ROW(false, NULL, 'invalid', NULL, NULL, false, false, NULL, NULL, NULL, '', NULL);
+    SELECT false, 'invalid', false, false, ''
+    INTO v_claim.compare, v_claim.outcome, v_claim.latched, v_claim.known_device, v_claim.message;
     RETURN NEXT v_claim;
     RETURN;
   END IF;
