@@ -44,7 +44,7 @@ check: postgres $(GOLANGCI_LINT) ## Check that generated code is current; lint G
 	$(GOLANGCI_LINT) run --build-tags plpgsql_check
 	go test -count=1 -tags plpgsql_check -run '^TestPlpgsqlCheck$$' ./internal/schema
 
-generate: ## Rebuild the functions migration and db/ after editing sql/ or queries/
+generate: postgres ## Rebuild the next migration and db/ after editing sql/ or queries/
 	go run ./internal/schema/generate
 	go tool sqlc generate
 

@@ -9,8 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -18,7 +16,6 @@ import (
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/output"
 	"github.com/pglatch/pglatch/internal/schema"
-	"github.com/pglatch/pglatch/sql"
 )
 
 // Check is one area, and what is wrong in it.
@@ -44,10 +41,7 @@ func Examine(ctx context.Context, pool *pgxpool.Pool) (Report, error) {
 		return nil, err
 	}
 	report := Report{{"schema", []db.Finding{}}}
-	grants, err := shippedGrants()
-	if err != nil {
-		return nil, err
-	}
+	grants := shippedGrants()
 	if int(installed) > schema.Version() {
 		report[0].Findings = []db.Finding{{
 			Problem: fmt.Sprintf("the schema is version %d, newer than this program's %d, so function grants were not compared", installed, schema.Version()),
@@ -74,19 +68,15 @@ func Examine(ctx context.Context, pool *pgxpool.Pool) (Report, error) {
 	return report, nil
 }
 
-var grantStatement = regexp.MustCompile(`(?m)^GRANT EXECUTE ON FUNCTION ([^;]+\))\s+TO ([^;]+);`)
-
-// shippedGrants reads the newest functions migration, which restates every grant.
-func shippedGrants() (db.CheckGrantsParams, error) {
-	var grants db.CheckGrantsParams
-	migration, err := fs.ReadFile(sql.Migrations, fmt.Sprintf("migrations/%05d_functions.sql", schema.Version()))
-	for _, grant := range grantStatement.FindAllStringSubmatch(string(migration), -1) {
-		for role := range strings.SplitSeq(grant[2], ",") {
-			grants.Signatures = append(grants.Signatures, grant[1])
-			grants.Grantees = append(grants.Grantees, strings.TrimSpace(role))
+// shippedGrants pairs each public function with each role that this program expects to execute it.
+func shippedGrants() (grants db.CheckGrantsParams) {
+	for _, function := range schema.Grants {
+		for _, role := range function.Roles {
+			grants.Signatures = append(grants.Signatures, function.Signature)
+			grants.Grantees = append(grants.Grantees, role)
 		}
 	}
-	return grants, err
+	return grants
 }
 
 // Problems counts the findings.
