@@ -31,21 +31,21 @@ fuzz: ## Run each fuzz target briefly
 
 bench: postgres ## Run the benchmarks, or those matching BENCH=regexp; .ci/install-bench adds the peers
 	@.ci/describe-machine
-	$(GO_BENCH) -v -benchtime 1x ./internal/bench/sqlbench
-	$(GO_BENCH) -v -benchtime 1x ./internal/bench/httpbench
-	$(GO_BENCH) ./internal/breach
-	$(GO_BENCH) ./internal/viewtest
+	$(GO_BENCH) -v -benchtime 1x ./internal/test/bench/sqlbench
+	$(GO_BENCH) -v -benchtime 1x ./internal/test/bench/httpbench
+	$(GO_BENCH) ./internal/credential/breach
+	$(GO_BENCH) ./internal/test/gate/views
 	$(GO_BENCH) -benchtime 1x ./cmd/latch
 
 check: postgres $(GOLANGCI_LINT) ## Check that generated code is current; lint Go and SQL
-	go run ./internal/schema/generate -check
+	go run ./internal/store/generate -check
 	go tool sqlc diff
 	go vet ./...
 	$(GOLANGCI_LINT) run --build-tags plpgsql_check
-	go test -count=1 -tags plpgsql_check -run '^TestPlpgsqlCheck$$' ./internal/schema
+	go test -count=1 -tags plpgsql_check -run '^TestPlpgsqlCheck$$' ./internal/store
 
 generate: postgres ## Rebuild the next migration and db/ after editing sql/ or queries/
-	go run ./internal/schema/generate
+	go run ./internal/store/generate
 	go tool sqlc generate
 
 install: ## Install the latch command in Go's bin folder

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/admin"
-	"github.com/pglatch/pglatch/internal/database"
-	"github.com/pglatch/pglatch/internal/output"
+	"github.com/pglatch/pglatch/internal/cli/admin"
+	"github.com/pglatch/pglatch/internal/cli/output"
+	"github.com/pglatch/pglatch/internal/store"
 )
 
 type accountListCommand struct {
@@ -35,7 +35,7 @@ type emailArgument struct {
 func (a emailArgument) change(ctx context.Context, target *target, do func(*db.Queries) (string, error)) error {
 	return target.withRole(ctx, "latch_admin", func(queries *db.Queries) error {
 		result, err := do(queries)
-		if database.State(err) == pgerrcode.NoDataFound {
+		if store.State(err) == pgerrcode.NoDataFound {
 			return fmt.Errorf("no account has the email %s", output.Text(a.Email))
 		}
 		if err == nil {

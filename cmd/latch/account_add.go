@@ -13,10 +13,10 @@ import (
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/auth"
-	"github.com/pglatch/pglatch/internal/breach"
-	"github.com/pglatch/pglatch/internal/database"
-	"github.com/pglatch/pglatch/internal/edge"
-	"github.com/pglatch/pglatch/internal/password"
+	"github.com/pglatch/pglatch/internal/credential/breach"
+	"github.com/pglatch/pglatch/internal/credential/password"
+	"github.com/pglatch/pglatch/internal/store"
+	"github.com/pglatch/pglatch/internal/web"
 )
 
 type accountAddCommand struct {
@@ -40,7 +40,7 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(edge.CheckText("email", c.Email), edge.CheckText("password", secret)); err != nil {
+		if err := errors.Join(web.CheckText("email", c.Email), web.CheckText("password", secret)); err != nil {
 			return err
 		}
 		if err := (auth.PasswordRules{Breaches: breaches}).Check(ctx, "password", c.Email, secret); err != nil {
@@ -49,7 +49,7 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 		id, err := queries.AddAccount(ctx, db.AddAccountParams{
 			Email: c.Email, PasswordHash: password.Hash(secret), HashKind: password.LiveKind,
 		})
-		switch database.State(err) {
+		switch store.State(err) {
 		case pgerrcode.UniqueViolation:
 			return fmt.Errorf("%q already has an account", c.Email)
 		case pgerrcode.InvalidParameterValue:
@@ -65,7 +65,7 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 func readPassword() (string, error) {
 	terminal := int(os.Stdin.Fd())
 	if !term.IsTerminal(terminal) {
-		lines := bufio.NewScanner(io.LimitReader(os.Stdin, edge.MaxBody-1))
+		lines := bufio.NewScanner(io.LimitReader(os.Stdin, web.MaxBody-1))
 		if !lines.Scan() {
 			return "", errors.Join(errors.New("no password on standard input"), lines.Err())
 		}

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pglatch/pglatch/internal/pgtest"
-	"github.com/pglatch/pglatch/internal/servertest"
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
 func TestAnAddedAccountSignsIn(t *testing.T) {

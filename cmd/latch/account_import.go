@@ -11,8 +11,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/pglatch/pglatch/internal/accountfile"
-	"github.com/pglatch/pglatch/internal/importer"
+	"github.com/pglatch/pglatch/internal/cli/accountfile"
+	"github.com/pglatch/pglatch/internal/cli/importer"
 )
 
 type accountImportCommand struct {

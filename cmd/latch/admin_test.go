@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pglatch/pglatch/internal/password"
-	"github.com/pglatch/pglatch/internal/pgtest"
-	"github.com/pglatch/pglatch/internal/servertest"
+	"github.com/pglatch/pglatch/internal/credential/password"
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
 const ada = "ada@x.test"

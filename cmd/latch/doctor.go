@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/pglatch/pglatch/internal/database"
-	"github.com/pglatch/pglatch/internal/doctor"
-	"github.com/pglatch/pglatch/internal/output"
+	"github.com/pglatch/pglatch/internal/cli/doctor"
+	"github.com/pglatch/pglatch/internal/cli/output"
+	"github.com/pglatch/pglatch/internal/store"
 )
 
 type doctorCommand struct {
@@ -17,7 +17,7 @@ type doctorCommand struct {
 func (c *doctorCommand) Run(ctx context.Context, target *target) error {
 	return target.withURL(ctx, func(url string) error {
 		// Not withPool, which refuses the old schema that doctor should report.
-		pool, err := database.Connect(ctx, url)
+		pool, err := store.Connect(ctx, url)
 		if err != nil {
 			return err
 		}

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pglatch/pglatch/internal/pgtest"
-	"github.com/pglatch/pglatch/internal/servertest"
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
 var sqlFix = regexp.MustCompile(`(?m)fix: +(?:.*then: )?([A-Z]{5,} .*;)$`)

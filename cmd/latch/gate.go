@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/admin"
-	"github.com/pglatch/pglatch/internal/output"
+	"github.com/pglatch/pglatch/internal/cli/admin"
+	"github.com/pglatch/pglatch/internal/cli/output"
 )
 
 type jsonFlag struct {

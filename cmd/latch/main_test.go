@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pglatch/pglatch/internal/pgtest"
-	"github.com/pglatch/pglatch/internal/servertest"
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/pglatch/pglatch/internal/schema"
+	"github.com/pglatch/pglatch/internal/store"
 )
 
 type migrateCommand struct {
@@ -13,7 +13,7 @@ type migrateCommand struct {
 
 func (c *migrateCommand) Run(ctx context.Context, target *target) error {
 	if c.Print {
-		script, err := schema.Script()
+		script, err := store.Script()
 		if err != nil {
 			return err
 		}
@@ -21,12 +21,12 @@ func (c *migrateCommand) Run(ctx context.Context, target *target) error {
 		return err
 	}
 	return target.withURL(ctx, func(url string) error {
-		applied, err := schema.Migrate(ctx, url)
+		applied, err := store.Migrate(ctx, url)
 		for _, name := range applied {
 			fmt.Println("Applied", name)
 		}
 		if err == nil {
-			fmt.Printf("The database has every migration up to %d.\n", schema.Version())
+			fmt.Printf("The database has every migration up to %d.\n", store.Version())
 		}
 		return err
 	})

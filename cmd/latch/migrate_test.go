@@ -5,14 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pglatch/pglatch/internal/pgtest"
-	"github.com/pglatch/pglatch/internal/schema"
-	"github.com/pglatch/pglatch/internal/servertest"
+	"github.com/pglatch/pglatch/internal/store"
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
 func expectMigrated(t *testing.T, db *pgtest.DB) {
 	t.Helper()
-	if err := schema.Check(t.Context(), db.Pool(pgtest.Owner)); err != nil {
+	if err := store.Check(t.Context(), db.Pool(pgtest.Owner)); err != nil {
 		t.Error(err)
 	}
 	if output := succeeds(t, as(t, db, pgtest.Owner, "migrate"), ""); strings.Contains(output, "Applied") {
@@ -24,8 +24,8 @@ func TestMigrateInstallsOnce(t *testing.T) {
 	t.Parallel()
 	db := pgtest.Empty(t)
 	output := succeeds(t, as(t, db, pgtest.Owner, "migrate"), "")
-	if strings.Count(output, "Applied") != schema.Version() {
-		t.Errorf("want %d migrations named:\n%s", schema.Version(), output)
+	if strings.Count(output, "Applied") != store.Version() {
+		t.Errorf("want %d migrations named:\n%s", store.Version(), output)
 	}
 	expectMigrated(t, db)
 }

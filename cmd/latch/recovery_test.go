@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pglatch/pglatch/internal/breach"
-	"github.com/pglatch/pglatch/internal/pgtest"
-	"github.com/pglatch/pglatch/internal/servertest"
+	"github.com/pglatch/pglatch/internal/credential/breach"
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
 func corpusFile(t *testing.T, content []byte) string {

@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/database"
+	"github.com/pglatch/pglatch/internal/store"
 )
 
 // withRole runs queries that need one of Latch's roles.
@@ -19,7 +19,7 @@ func (t *target) withRole(ctx context.Context, role string, use func(*db.Queries
 
 // nameRole turns a missing privilege into the grant that mends it.
 func (t *target) nameRole(role string, err error) error {
-	if database.State(err) != pgerrcode.InsufficientPrivilege {
+	if store.State(err) != pgerrcode.InsufficientPrivilege {
 		return err
 	}
 	config, unparsed := pgx.ParseConfig(t.DatabaseURL)

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pglatch/pglatch/internal/pgtest"
-	"github.com/pglatch/pglatch/internal/servertest"
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
 func TestARefusalToStartNamesTheFix(t *testing.T) {

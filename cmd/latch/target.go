@@ -8,9 +8,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/pglatch/pglatch/internal/breach"
-	"github.com/pglatch/pglatch/internal/database"
+	"github.com/pglatch/pglatch/internal/credential/breach"
 	"github.com/pglatch/pglatch/internal/dev"
+	"github.com/pglatch/pglatch/internal/store"
 )
 
 // target is the flags that choose a database.
@@ -39,7 +39,7 @@ func (t *target) withURL(ctx context.Context, use func(url string) error) error 
 
 func (t *target) withPool(ctx context.Context, use func(*pgxpool.Pool) error) error {
 	return t.withURL(ctx, func(url string) error {
-		pool, err := database.Open(ctx, url)
+		pool, err := store.Open(ctx, url)
 		if err != nil {
 			return err
 		}

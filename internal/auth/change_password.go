@@ -7,8 +7,8 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/database"
-	"github.com/pglatch/pglatch/internal/password"
+	"github.com/pglatch/pglatch/internal/credential/password"
+	"github.com/pglatch/pglatch/internal/store"
 )
 
 // ChangePassword replaces the password of a signed-in owner who knows the current one.
@@ -46,7 +46,7 @@ func (s *Service) proofTrial(visit *Visit, session db.Session, typed string, acc
 
 // orSignedOut words the error of a change whose session ended after its proof.
 func orSignedOut(err error) error {
-	if database.State(err) == pgerrcode.InvalidAuthorizationSpecification {
+	if store.State(err) == pgerrcode.InvalidAuthorizationSpecification {
 		return notSignedIn()
 	}
 	return err

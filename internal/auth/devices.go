@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/pglatch/pglatch/internal/admission"
+	"github.com/pglatch/pglatch/internal/auth/admission"
 	"github.com/pglatch/pglatch/internal/keyring"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/token"
+	"github.com/pglatch/pglatch/internal/keyring/token"
 )
 
 // A passkey cannot be guessed, so it meets no budget, and works while the password is locked.

@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/otp"
+	"github.com/pglatch/pglatch/internal/credential/otp"
 )
 
 // BeginPasskey returns the options with which this session's browser can make a passkey.

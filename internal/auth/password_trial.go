@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/password"
+	"github.com/pglatch/pglatch/internal/credential/password"
 )
 
 // passwordTrial is a try of an account's password against this browser's budget.

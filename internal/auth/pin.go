@@ -11,9 +11,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/admission"
-	"github.com/pglatch/pglatch/internal/password"
-	"github.com/pglatch/pglatch/internal/token"
+	"github.com/pglatch/pglatch/internal/auth/admission"
+	"github.com/pglatch/pglatch/internal/credential/password"
+	"github.com/pglatch/pglatch/internal/keyring/token"
 )
 
 // A million PINs fall to any hash, so each has a random pepper that is stored encrypted under LATCH_SECRET.

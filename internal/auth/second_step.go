@@ -9,8 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/otp"
-	"github.com/pglatch/pglatch/internal/token"
+	"github.com/pglatch/pglatch/internal/credential/otp"
+	"github.com/pglatch/pglatch/internal/keyring/token"
 )
 
 // Pending returns the sign-in that a pending token stands for.

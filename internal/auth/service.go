@@ -13,12 +13,12 @@ import (
 	"time"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/admission"
-	"github.com/pglatch/pglatch/internal/floor"
+	"github.com/pglatch/pglatch/internal/auth/admission"
+	"github.com/pglatch/pglatch/internal/auth/floor"
+	"github.com/pglatch/pglatch/internal/credential/passkey"
 	"github.com/pglatch/pglatch/internal/keyring"
+	"github.com/pglatch/pglatch/internal/keyring/token"
 	"github.com/pglatch/pglatch/internal/metrics"
-	"github.com/pglatch/pglatch/internal/passkey"
-	"github.com/pglatch/pglatch/internal/token"
 )
 
 // Service runs the flows.

@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/token"
+	"github.com/pglatch/pglatch/internal/keyring/token"
 )
 
 // Session returns the live session behind the bearer token or, without one, the cookie.

@@ -6,7 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/token"
+	"github.com/pglatch/pglatch/internal/keyring/token"
 )
 
 // SignIn trades an email and password for a session. Every failure gets the same refusal after the same time.

@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/otp"
+	"github.com/pglatch/pglatch/internal/credential/otp"
 )
 
 // EnrolTOTP gives a new secret, which counts for nothing until this session confirms it.

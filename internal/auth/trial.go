@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/admission"
+	"github.com/pglatch/pglatch/internal/auth/admission"
 )
 
 // stepTimeout bounds each step of a trial, so that a database that hangs cannot keep the hash slots.

@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/database"
-	"github.com/pglatch/pglatch/internal/password"
+	"github.com/pglatch/pglatch/internal/credential/password"
+	"github.com/pglatch/pglatch/internal/store"
 )
 
 // Demo is an account to try things with.
@@ -31,7 +31,7 @@ func (e *Environment) Demo(ctx context.Context) (demo Demo, err error) {
 		return demo, err
 	}
 
-	pool, err := database.Open(ctx, e.OwnerURL)
+	pool, err := store.Open(ctx, e.OwnerURL)
 	if err != nil {
 		return demo, err
 	}
@@ -39,7 +39,7 @@ func (e *Environment) Demo(ctx context.Context) (demo Demo, err error) {
 	_, err = db.New(pool).AddAccount(ctx, db.AddAccountParams{
 		Email: demo.Email, PasswordHash: password.Hash(demo.Password), HashKind: password.LiveKind,
 	})
-	if database.State(err) == pgerrcode.UniqueViolation {
+	if store.State(err) == pgerrcode.UniqueViolation {
 		err = nil
 	}
 	return demo, err

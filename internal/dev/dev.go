@@ -16,9 +16,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/pglatch/pglatch/internal/breach"
-	"github.com/pglatch/pglatch/internal/postgres"
-	"github.com/pglatch/pglatch/internal/schema"
+	"github.com/pglatch/pglatch/internal/credential/breach"
+	"github.com/pglatch/pglatch/internal/dev/localpg"
+	"github.com/pglatch/pglatch/internal/store"
 )
 
 // Environment is an open data folder with a migrated database.
@@ -27,7 +27,7 @@ type Environment struct {
 	// OwnerURL may do anything. ServerURL acts as latch_server, where the database is the private one.
 	OwnerURL, ServerURL string
 
-	private *postgres.Server
+	private *localpg.Server
 }
 
 // Open uses the database at url or, if that is empty, the folder's own, which it starts unless it is running.
@@ -39,16 +39,16 @@ func Open(ctx context.Context, dir, url string) (*Environment, error) {
 	if url == "" {
 		var err error
 		folder := filepath.Join(dir, "postgres")
-		if env.private, err = postgres.Attach(folder); errors.Is(err, postgres.ErrNotRunning) {
-			env.private, err = postgres.Start(ctx, postgres.Options{Dir: folder})
+		if env.private, err = localpg.Attach(folder); errors.Is(err, localpg.ErrNotRunning) {
+			env.private, err = localpg.Start(ctx, localpg.Options{Dir: folder})
 		}
 		if err != nil {
 			return nil, err
 		}
-		env.OwnerURL = env.private.URL(postgres.Superuser, "postgres")
+		env.OwnerURL = env.private.URL(localpg.Superuser, "postgres")
 		env.ServerURL = env.OwnerURL + "&role=latch_server"
 	}
-	if _, err := schema.Migrate(ctx, env.OwnerURL); err != nil {
+	if _, err := store.Migrate(ctx, env.OwnerURL); err != nil {
 		env.Close()
 		return nil, err
 	}

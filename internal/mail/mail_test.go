@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/pglatch/pglatch/internal/mail/mailtest"
+	"github.com/pglatch/pglatch/internal/test/mailtest"
 )
 
 const token = "Zm9yLXRlc3Rz.Q7xK2mP9vL4nR8sT1wY6bC3dF5gH0jA-eU_iO7pZ2qX9kM4"

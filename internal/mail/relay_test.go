@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pglatch/pglatch/internal/mail/mailtest"
+	"github.com/pglatch/pglatch/internal/test/mailtest"
 )
 
 func wantRetry(t *testing.T, err error, cause string) {

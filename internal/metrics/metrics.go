@@ -18,7 +18,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/admission"
+	"github.com/pglatch/pglatch/internal/auth/admission"
 )
 
 // Options is what Metrics reads from.

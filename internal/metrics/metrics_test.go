@@ -13,12 +13,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pglatch/pglatch/internal/breach"
-	"github.com/pglatch/pglatch/internal/breach/breachtest"
-	"github.com/pglatch/pglatch/internal/mail/mailtest"
-	"github.com/pglatch/pglatch/internal/pgtest"
+	"github.com/pglatch/pglatch/internal/credential/breach"
 	"github.com/pglatch/pglatch/internal/server"
-	"github.com/pglatch/pglatch/internal/servertest"
+	"github.com/pglatch/pglatch/internal/test/breachtest"
+	"github.com/pglatch/pglatch/internal/test/mailtest"
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

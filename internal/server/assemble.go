@@ -10,24 +10,22 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/admission"
-	"github.com/pglatch/pglatch/internal/api"
 	"github.com/pglatch/pglatch/internal/auth"
-	"github.com/pglatch/pglatch/internal/breach"
-	"github.com/pglatch/pglatch/internal/clientip"
-	"github.com/pglatch/pglatch/internal/database"
+	"github.com/pglatch/pglatch/internal/auth/admission"
+	"github.com/pglatch/pglatch/internal/auth/floor"
+	"github.com/pglatch/pglatch/internal/credential/breach"
+	"github.com/pglatch/pglatch/internal/credential/passkey"
+	"github.com/pglatch/pglatch/internal/credential/password"
 	"github.com/pglatch/pglatch/internal/dev"
-	"github.com/pglatch/pglatch/internal/edge"
-	"github.com/pglatch/pglatch/internal/floor"
 	"github.com/pglatch/pglatch/internal/keyring"
+	"github.com/pglatch/pglatch/internal/keyring/token"
 	"github.com/pglatch/pglatch/internal/mail"
+	"github.com/pglatch/pglatch/internal/mail/outbox"
 	"github.com/pglatch/pglatch/internal/metrics"
-	"github.com/pglatch/pglatch/internal/outbox"
-	"github.com/pglatch/pglatch/internal/pages"
-	"github.com/pglatch/pglatch/internal/passkey"
-	"github.com/pglatch/pglatch/internal/password"
-	"github.com/pglatch/pglatch/internal/schema"
-	"github.com/pglatch/pglatch/internal/token"
+	"github.com/pglatch/pglatch/internal/store"
+	"github.com/pglatch/pglatch/internal/web"
+	"github.com/pglatch/pglatch/internal/web/api"
+	"github.com/pglatch/pglatch/internal/web/pages"
 )
 
 func (s *Server) assemble(ctx context.Context, config Config) error {
@@ -52,7 +50,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	if s.pool, err = database.Open(ctx, config.DatabaseURL); err != nil {
+	if s.pool, err = store.Open(ctx, config.DatabaseURL); err != nil {
 		return err
 	}
 	if s.auth, err = s.newAuth(config, keys); err != nil {
@@ -63,7 +61,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 			DB: s.auth.DB, Mailer: mailer, Keys: keys, Origin: s.Origin, Log: s.log, Metrics: s.auth.Metrics, Links: config.Links,
 		})
 	}
-	if err := s.coverStoredHashes(ctx); database.State(err) == pgerrcode.InsufficientPrivilege {
+	if err := s.coverStoredHashes(ctx); store.State(err) == pgerrcode.InsufficientPrivilege {
 		return fmt.Errorf("%w; the database user needs: GRANT latch_server TO that_user", err)
 	} else if err != nil {
 		return err
@@ -77,7 +75,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 }
 
 // listen opens the public port, settles the origin, and returns what guards them.
-func (s *Server) listen(ctx context.Context, config Config) (*edge.Edge, error) {
+func (s *Server) listen(ctx context.Context, config Config) (*web.Edge, error) {
 	proxies, err := config.trustedProxies()
 	if err != nil {
 		return nil, err
@@ -95,7 +93,7 @@ func (s *Server) listen(ctx context.Context, config Config) (*edge.Edge, error) 
 	if s.Origin.Scheme != "https" && (s.Origin.Hostname() != "localhost" || len(proxies) > 0) {
 		s.log.Warn("set --public-url to an https origin: until then cookies are not marked Secure")
 	}
-	return edge.New(s.Origin, allowed, clientip.New(proxies), s.log)
+	return web.New(s.Origin, allowed, web.TrustProxies(proxies), s.log)
 }
 
 func (s *Server) listenForScrapes(ctx context.Context, config Config) (err error) {
@@ -128,7 +126,7 @@ func (s *Server) newAuth(config Config, keys *keyring.Ring) (*auth.Service, erro
 		return nil, err
 	}
 	service := &auth.Service{
-		DB: db.New(database.Replicated{Pool: s.pool}), Keys: keys, Tokens: tokens, Log: s.log, Name: s.Origin.Hostname(),
+		DB: db.New(store.Replicated{Pool: s.pool}), Keys: keys, Tokens: tokens, Log: s.log, Name: s.Origin.Hostname(),
 		Admission:      admission.New(admission.Options{}),
 		Floor:          floor.New(config.ResponseFloor, password.Measure),
 		Passwords:      auth.PasswordRules{Breaches: s.breaches, ServiceNames: []string{s.Origin.Hostname(), s.Origin.Host, s.Origin.String()}},
@@ -149,7 +147,7 @@ func (s *Server) newAuth(config Config, keys *keyring.Ring) (*auth.Service, erro
 func (s *Server) ready(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	return schema.Check(ctx, s.pool)
+	return store.Check(ctx, s.pool)
 }
 
 type countedBreaches struct {

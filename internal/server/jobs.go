@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pglatch/pglatch/internal/database"
-	"github.com/pglatch/pglatch/internal/password"
+	"github.com/pglatch/pglatch/internal/credential/password"
+	"github.com/pglatch/pglatch/internal/store"
 )
 
 const (
@@ -71,7 +71,7 @@ func (s *Server) refreshHealth(ctx context.Context) error {
 }
 
 func (s *Server) prune(ctx context.Context) error {
-	removed, err := database.Prune(ctx, s.auth.DB)
+	removed, err := store.Prune(ctx, s.auth.DB)
 	if removed > 0 {
 		s.log.Info("pruned", "rows", removed)
 	}

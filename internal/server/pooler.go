@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
-	"github.com/pglatch/pglatch/internal/database"
+	"github.com/pglatch/pglatch/internal/store"
 )
 
 // A pooler that loses prepared statements does so only when it happens to swap connections, so no check at start
@@ -15,7 +15,7 @@ import (
 const poolerFix = "behind a pooler in transaction mode, such as PgBouncer, add default_query_exec_mode=exec to --database-url"
 
 func blamesPooler(err error) bool {
-	state := database.State(err)
+	state := store.State(err)
 	return state == pgerrcode.DuplicatePreparedStatement || state == pgerrcode.InvalidSQLStatementName
 }
 

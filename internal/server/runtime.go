@@ -3,7 +3,7 @@ package server
 import (
 	"runtime"
 
-	"github.com/pglatch/pglatch/internal/admission"
+	"github.com/pglatch/pglatch/internal/auth/admission"
 )
 
 // spareThreads run everything but the hashes. Without them, each database reply would wait for Go to preempt a hash.

@@ -15,8 +15,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/pglatch/pglatch/internal/auth"
-	"github.com/pglatch/pglatch/internal/breach"
-	"github.com/pglatch/pglatch/internal/outbox"
+	"github.com/pglatch/pglatch/internal/credential/breach"
+	"github.com/pglatch/pglatch/internal/mail/outbox"
 )
 
 const (
@@ -73,9 +73,9 @@ func (s *Server) Run(ctx context.Context) error {
 		s.log.Info("serving metrics", "url", "http://"+s.metricsListener.Addr().String()+"/metrics")
 		go func() { failed <- scrapes.Serve(s.metricsListener) }()
 	}
-	web := s.httpServer(s.handler)
+	public := s.httpServer(s.handler)
 	s.log.Info("listening", "address", s.Address().String(), "origin", s.Origin.String(), "floor", s.auth.Floor.Length().String())
-	go func() { failed <- web.Serve(s.listener) }()
+	go func() { failed <- public.Serve(s.listener) }()
 	select {
 	case err := <-failed:
 		return err
@@ -85,8 +85,8 @@ func (s *Server) Run(ctx context.Context) error {
 	s.log.Info("stopping")
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
-	if err := web.Shutdown(grace); err != nil {
-		return errors.Join(fmt.Errorf("requests were still running at shutdown: %w", err), web.Close())
+	if err := public.Shutdown(grace); err != nil {
+		return errors.Join(fmt.Errorf("requests were still running at shutdown: %w", err), public.Close())
 	}
 	return nil
 }

@@ -1,0 +1,97 @@
+package admin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/cli/output"
+	"github.com/pglatch/pglatch/internal/store"
+)
+
+// Status is all that the role may know of why a login cannot sign in.
+type Status struct {
+	db.Status
+	// AccountChecked is false under another policy than login, and for a role that may not see accounts.
+	AccountChecked bool        `json:"account_checked"`
+	Account        *db.Account `json:"account"`
+	LockedFactors  []db.Status `json:"locked_factors"`
+}
+
+// ReadStatus asks the gate, and under the login policy the accounts layer too.
+func ReadStatus(ctx context.Context, queries *db.Queries, login, policy string) (status Status, err error) {
+	status.LockedFactors = []db.Status{}
+	if policy == "login" {
+		account, err := queries.AccountStatus(ctx, login)
+		switch {
+		case err == nil:
+			// The server claims under the stored spelling.
+			status.AccountChecked, status.Account, login = true, &account, account.Email
+		case errors.Is(err, pgx.ErrNoRows):
+			status.AccountChecked = true
+		case store.State(err) != pgerrcode.InsufficientPrivilege:
+			return status, err
+		}
+	}
+	status.Status, err = queries.LoginStatus(ctx, db.LoginStatusParams{Login: login, Policy: policy})
+	if err != nil || status.Account == nil {
+		return status, err
+	}
+	for _, name := range []string{"totp", "recovery", "pin"} {
+		factor, err := queries.LoginStatus(ctx, db.LoginStatusParams{Login: status.Account.ID.String(), Policy: name})
+		if err != nil {
+			return status, err
+		}
+		if factor.State == "locked" || factor.State == "blocked" {
+			status.LockedFactors = append(status.LockedFactors, factor)
+		}
+	}
+	return status, nil
+}
+
+// Sentences says it in words, the gravest first.
+func (s Status) Sentences() []string {
+	var lines []string
+	say := func(holds bool, format string, args ...any) {
+		if holds {
+			lines = append(lines, fmt.Sprintf(format, args...))
+		}
+	}
+	if s.Account != nil {
+		say(s.Account.DisabledAt != nil, "The account is disabled, since %s. To undo that: latch account enable", output.Time(s.Account.DisabledAt))
+		say(!s.Account.HasPassword, "The account has no password. Its owner can ask for a reset link.")
+	}
+	say(true, "%s is %s.", output.Text(s.Login), stateInWords(s.Status))
+	say(s.State == "locked" || s.State == "blocked", "That stops every browser but its known devices. To lift it: latch unlock")
+	say(!s.Enforced, "The policy is a dry run, so no lock or limit refuses anyone.")
+	for _, factor := range s.LockedFactors {
+		say(true, "Its %s factor is %s. To lift that: latch unlock %s --policy %s", factor.Policy, stateInWords(factor), factor.Login, factor.Policy)
+	}
+	say(len(s.LimitedAddresses) > 0, "Attempts from %v are rate limited, until %s at the latest. To lift that: latch unlock --address",
+		s.LimitedAddresses, output.Time(s.LimitedUntil))
+	say(s.LastFailureAt != nil, "Failures counted: %d, the last at %s.", s.Failures, output.Time(s.LastFailureAt))
+	say(s.KnownDevices > 0, "Known devices: %d, of which %d locked and %d rate limited.", s.KnownDevices, s.LockedDevices, s.LimitedDevices)
+	say(s.AccountChecked && s.Account == nil, "No Latch account has this email. An app with its own users may know it.")
+	say(!s.AccountChecked && s.Policy == "login", "To see whether its account is disabled or has a factor locked takes latch_support.")
+	return lines
+}
+
+func stateInWords(s db.Status) string {
+	switch s.State {
+	case "locked":
+		return "locked until " + output.Time(s.LockedUntil)
+	case "blocked":
+		return fmt.Sprintf("blocked after %d failures in a row, and waiting will not end it", s.ConsecutiveFailures)
+	case "exempt":
+		return "exempt from locks, though not from rate limits"
+	case "invalid":
+		return "blank or over 320 characters, so it is always refused"
+	case "open":
+		return "not locked"
+	}
+	return s.State
+}

@@ -1,0 +1,124 @@
+// Package store connects to PostgreSQL, installs Latch's SQL, checks that it is there, and prunes expired rows.
+//
+// Migrations only go forward. Migrate, the stock goose command and the psql
+// script all record them in one table and queue behind one advisory lock, so a
+// database may be migrated by any mix of the three.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+
+	"github.com/pglatch/pglatch/sql"
+)
+
+// VersionTable is not goose's default, which a host application may be using.
+const VersionTable = "public.latch_goose_version"
+
+// lockKey is the advisory lock that every migration takes first.
+const lockKey = "hashtext('latch migration')"
+
+// ErrOutdated means that the database lacks migrations that this program needs.
+var ErrOutdated = errors.New("the database needs `latch migrate`")
+
+// Migrate applies the pending migrations and returns their file names. It waits
+// up to five minutes for another migration of the same database to end.
+func Migrate(ctx context.Context, databaseURL string) (applied []string, err error) {
+	// The pool's parser, so that the server's URL may be used as it is, pool_max_conns and all.
+	config, err := pgxpool.ParseConfig(databaseURL)
+	if err != nil {
+		return nil, err
+	}
+	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeExec
+	db := stdlib.OpenDB(*config.ConnConfig)
+	defer func() { err = errors.Join(err, db.Close()) }()
+
+	var lockID int64
+	if err := db.QueryRowContext(ctx, "SELECT "+lockKey).Scan(&lockID); err != nil {
+		return nil, err
+	}
+	locker, err := lock.NewPostgresSessionLocker(lock.WithLockID(lockID), lock.WithLockTimeout(1, 300))
+	if err != nil {
+		return nil, err
+	}
+	files, err := fs.Sub(sql.Migrations, "migrations")
+	if err != nil {
+		return nil, err
+	}
+	provider, err := goose.NewProvider(goose.DialectPostgres, db, files,
+		goose.WithTableName(VersionTable), goose.WithSessionLocker(locker), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return nil, err
+	}
+	results, err := provider.Up(ctx)
+	if partial, ok := errors.AsType[*goose.PartialError](err); ok {
+		results, err = partial.Applied, fmt.Errorf("%s: %w", partial.Failed.Source.Path, partial.Err)
+	}
+	for _, result := range results {
+		applied = append(applied, result.Source.Path)
+	}
+	// The driver leaves hints out, and a migration's hint is what a DBA must run.
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Hint != "" {
+		err = fmt.Errorf("%w\n%s", err, refusal.Hint)
+	}
+	return applied, err
+}
+
+// Version returns the number of the newest embedded migration.
+func Version() int {
+	all := migrations()
+	return all[len(all)-1].version
+}
+
+// Check returns an error that names the fix unless the database's schema is at
+// least as new as this program's. It changes nothing.
+func Check(ctx context.Context, pool *pgxpool.Pool) error {
+	var installed int
+	err := pool.QueryRow(ctx, "SELECT latch.schema_version()").Scan(&installed)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		switch refusal.Code {
+		case pgerrcode.InvalidSchemaName, pgerrcode.UndefinedFunction:
+			return fmt.Errorf("%w: Latch's schema is not installed", ErrOutdated)
+		case pgerrcode.InsufficientPrivilege:
+			role := pgx.Identifier{pool.Config().ConnConfig.User}.Sanitize()
+			return fmt.Errorf("this database role needs one of Latch's, as in `GRANT latch_server TO %s`: %w", role, err)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("read the schema's version: %w", err)
+	}
+	if installed < Version() {
+		return fmt.Errorf("%w: its schema is version %d and this program needs %d", ErrOutdated, installed, Version())
+	}
+	return nil
+}
+
+type migration struct {
+	path    string
+	version int
+}
+
+// migrations lists the embedded files, oldest first.
+func migrations() []migration {
+	paths, _ := fs.Glob(sql.Migrations, "migrations/*.sql") // The pattern is well formed.
+	all := make([]migration, len(paths))
+	for i, file := range paths {
+		version, err := goose.NumericComponent(path.Base(file))
+		if err != nil {
+			panic(fmt.Sprintf("embedded migration %s: %v", file, err))
+		}
+		all[i] = migration{path: file, version: int(version)}
+	}
+	return all
+}

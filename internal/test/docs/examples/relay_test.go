@@ -1,0 +1,60 @@
+package examples
+
+import (
+	"io"
+	"net"
+	"strconv"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+)
+
+// relay returns a loopback port that leads to the test's server, since JDBC cannot use a Unix socket.
+func relay(t *testing.T, config *pgconn.Config) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { listener.Close() })
+	go func() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go forward(client, config)
+		}
+	}()
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+}
+
+// forward admits only the app's randomly named user, because the private server asks for no password.
+func forward(client net.Conn, config *pgconn.Config) {
+	defer client.Close()
+	backend := pgproto3.NewBackend(client, client)
+	message, err := backend.ReceiveStartupMessage()
+	if _, wantsTLS := message.(*pgproto3.SSLRequest); wantsTLS {
+		_, _ = client.Write([]byte("N"))
+		message, err = backend.ReceiveStartupMessage()
+	}
+	startup, ok := message.(*pgproto3.StartupMessage)
+	if err != nil || !ok || startup.Parameters["user"] != config.User {
+		return
+	}
+	server, err := net.Dial(pgconn.NetworkAddress(config.Host, config.Port))
+	if err != nil {
+		return
+	}
+	defer server.Close()
+	frontend := pgproto3.NewFrontend(server, server)
+	frontend.Send(startup)
+	if frontend.Flush() != nil {
+		return
+	}
+	go func() {
+		defer client.Close()
+		_, _ = io.Copy(client, server)
+	}()
+	_, _ = io.Copy(server, client)
+}

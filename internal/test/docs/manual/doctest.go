@@ -1,0 +1,74 @@
+// Package manual keeps the manual true, by running what it shows.
+//
+// A page's sql blocks run in order through psql, against one fresh database. A block
+// runs as an app unless its fence names another pgtest role, as in "sql as=admin".
+// A text block directly after it is what psql must print.
+package manual
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+)
+
+var (
+	sqlFence      = regexp.MustCompile("(?m)^[ >]*```sql\\b")
+	sqlBlock      = regexp.MustCompile("(?ms)^```sql(?: as=([a-z]+))?\n(.*?)^```$(?:\n+```text\n(.*?)^```$)?")
+	trailingSpace = regexp.MustCompile(`(?m) +$`)
+)
+
+// RunSQL fails the test unless the Markdown file has sql blocks, and each of them
+// succeeds and prints what the page says. The package's TestMain must call pgtest.Main.
+func RunSQL(t *testing.T, path string) {
+	t.Helper()
+	if err := runPage(t.Context(), pgtest.Need(t, "psql"), pgtest.New(t), Read(t, path)); err != nil {
+		t.Errorf("%s: %v", path, err)
+	}
+}
+
+// Read returns the text of a page.
+func Read(t *testing.T, path string) string {
+	t.Helper()
+	page, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(page)
+}
+
+func runPage(ctx context.Context, psql string, db *pgtest.DB, page string) error {
+	blocks := sqlBlock.FindAllStringSubmatch(page, -1)
+	if fences := len(sqlFence.FindAllString(page, -1)); fences == 0 || fences != len(blocks) {
+		return fmt.Errorf("%d sql fences, of which %d are unindented, closed and marked sql or sql as=ROLE", fences, len(blocks))
+	}
+	for _, block := range blocks {
+		role, sql, shown := pgtest.App, block[2], block[3]
+		if block[1] != "" {
+			role = pgtest.Role(block[1])
+		}
+		var stderr bytes.Buffer
+		command := exec.CommandContext(ctx, psql, "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", db.URL(role))
+		command.Env = append(os.Environ(), "LC_ALL=C", "PGCLIENTENCODING=UTF8")
+		command.Stdin, command.Stderr = strings.NewReader(sql), &stderr
+		printed, err := command.Output()
+		if err != nil {
+			return fmt.Errorf("as %s:\n%s%w: %s", role, sql, err, &stderr)
+		}
+		if shown != "" && tidy(string(printed)) != tidy(shown) {
+			return fmt.Errorf("as %s:\n%sprints\n%sbut the page shows\n%s", role, sql, printed, shown)
+		}
+	}
+	return nil
+}
+
+// tidy drops the padding that psql prints and editors strip.
+func tidy(output string) string {
+	return strings.Trim(trailingSpace.ReplaceAllString(output, ""), "\n")
+}

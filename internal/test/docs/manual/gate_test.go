@@ -1,0 +1,58 @@
+package manual
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+)
+
+const (
+	sqlPage      = "../../../../docs/sql.md"
+	policiesPage = "../../../../docs/policies.md"
+)
+
+// functionsOf names the functions of one layer, which has a file for each.
+func functionsOf(t *testing.T, layer string) []string {
+	t.Helper()
+	files, err := filepath.Glob("../../../../sql/functions/" + layer + "/*.sql")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, file := range files {
+		files[i] = strings.TrimSuffix(filepath.Base(file), ".sql")
+	}
+	return files
+}
+
+func TestGatePagesRun(t *testing.T) {
+	RunSQL(t, sqlPage)
+	RunSQL(t, policiesPage)
+}
+
+func TestGatePagesAreComplete(t *testing.T) {
+	const columnsOf = `SELECT attname::text FROM pg_attribute WHERE attnum > 0 AND NOT attisdropped AND attrelid = `
+	db := pgtest.New(t)
+	for _, list := range []struct{ kind, page, query string }{
+		{"function", sqlPage, `
+			SELECT DISTINCT proname::text FROM pg_proc, unnest('{latch_app,latch_admin}'::name[]) AS grantee
+			WHERE pronamespace = 'latch'::regnamespace AND has_function_privilege(grantee, oid, 'EXECUTE')
+			  AND proname = ANY ('{` + strings.Join(functionsOf(t, "gate"), ",") + `}')`},
+		{"claim column", sqlPage, columnsOf + `'latch.claim_result'::regclass`},
+		{"policy column", policiesPage, columnsOf + `'latch.policies'::regclass`},
+		{"shipped policy", policiesPage, `SELECT name FROM latch.policies`},
+	} {
+		page, names := Read(t, list.page), pgtest.Values[string](db, pgtest.Monitor, list.query)
+		if len(names) == 0 {
+			t.Errorf("the database has no %s", list.kind)
+		}
+		for _, name := range names {
+			// A passing mention is not enough: it must head a row of a table.
+			if !regexp.MustCompile("(?m)^\\| [^|\n]*`" + regexp.QuoteMeta(name) + "[`( ]").MatchString(page) {
+				t.Errorf("%s has no row for the %s %s", list.page, list.kind, name)
+			}
+		}
+	}
+}

@@ -1,0 +1,5 @@
+package manual
+
+import "testing"
+
+func TestMailPageRuns(t *testing.T) { RunSQL(t, "../../../../docs/mail.md") }

@@ -1,0 +1,300 @@
+package model
+
+import (
+	"slices"
+	"time"
+)
+
+const clearWithin = 5 * time.Minute
+
+// moment is the time since a history began.
+type moment = time.Duration
+
+// policy is a row of latch.policies. A zero limit is null.
+type policy struct {
+	Delays                                  []time.Duration
+	Restarts, RevealsWait, Enforced         bool
+	ForgetAfter, RateWindow, DeviceLifetime time.Duration
+	MaxFailures, PairLimit, AddressLimit    int
+	MaxDevices                              int
+}
+
+// spelling is what was typed. Spellings of one person share a budget; nobody's are invalid.
+type spelling struct{ Text, Person string }
+
+// address is where from. The zero value is the null address.
+type address struct {
+	IP, Network string
+	Office      bool
+}
+
+type device struct {
+	token    string
+	spelling spelling
+	issued   moment
+	lastUse  int // The number of the last claim that it was recorded in.
+}
+
+// budget belongs to one known device, or with none to all strangers.
+type budget struct {
+	person string
+	device *device
+}
+
+type failure struct {
+	budget   budget
+	spelling spelling
+	at       moment
+	lapsed   bool // It earns no pause any more, and counts only towards MaxFailures.
+}
+
+type pause struct {
+	until moment
+	last  bool // The count restarts when it ends.
+}
+
+// quota names a rate limit: a network's, a network's for one person, or a device's.
+type quota struct {
+	network, person string
+	device          *device
+}
+
+type window struct {
+	ends    moment
+	spent   int
+	spender map[spelling]bool
+}
+
+type attempt struct {
+	budget   budget
+	spelling spelling
+	at       moment
+	charged  []*window
+	closed   bool
+}
+
+// answer is what a claim should say. Zero stands for null.
+type answer struct {
+	outcome               string
+	attempt               *attempt
+	latched, knownDevice  bool
+	retryAfter, lockedFor time.Duration
+	limit, remaining      int
+}
+
+type model struct {
+	policy
+	now      moment
+	claims   int
+	failures []*failure
+	pauses   map[budget]pause
+	windows  map[quota]*window
+	devices  []*device
+	attempts []*attempt
+	exempt   map[spelling]bool
+}
+
+func newModel(p policy) *model {
+	return &model{policy: p, pauses: map[budget]pause{}, windows: map[quota]*window{}, exempt: map[spelling]bool{}}
+}
+
+// elapse is the only place where anything expires.
+func (m *model) elapse(d time.Duration) {
+	m.now += d
+	for b, p := range m.pauses {
+		if p.until > m.now {
+			continue
+		}
+		delete(m.pauses, b)
+		for _, f := range m.failures {
+			f.lapsed = f.lapsed || p.last && f.budget == b
+		}
+	}
+	for _, f := range m.failures {
+		f.lapsed = f.lapsed || !slices.ContainsFunc(m.failures, func(recent *failure) bool {
+			return recent.budget == f.budget && recent.spelling == f.spelling && m.now-recent.at < m.ForgetAfter
+		})
+	}
+	for q, w := range m.windows {
+		if w.ends <= m.now {
+			delete(m.windows, q)
+		}
+	}
+	for _, a := range m.attempts {
+		a.closed = a.closed || m.now-a.at > clearWithin
+	}
+	m.devices = slices.DeleteFunc(m.devices, func(d *device) bool { return m.now-d.issued >= m.DeviceLifetime })
+}
+
+// earned returns the pause that a budget's failures earn, and how many it has in all.
+func (m *model) earned(b budget) (earned pause, consecutive int) {
+	var standing []*failure
+	for _, f := range m.failures {
+		if f.budget == b {
+			consecutive++
+			if !f.lapsed {
+				standing = append(standing, f)
+			}
+		}
+	}
+	if n := len(standing); n > 0 {
+		earned = pause{standing[n-1].at + m.Delays[min(n, len(m.Delays))-1], m.Restarts && n >= len(m.Delays)}
+	}
+	return earned, consecutive
+}
+
+func (m *model) claim(s spelling, from address, presented *device) answer {
+	m.claims++
+	a := &attempt{budget: budget{person: s.Person}, spelling: s, at: m.now}
+	if slices.Contains(m.devices, presented) && presented.spelling == s {
+		a.budget.device = presented
+	}
+	said := answer{outcome: "compare", knownDevice: a.budget.device != nil}
+	if s.Person == "" {
+		said.outcome = "invalid"
+	} else if from.IP != "" {
+		m.passQuotas(a, from, &said)
+	}
+	if said.outcome == "compare" && !m.exempt[s] {
+		m.passPauses(a, &said)
+	}
+	if !m.Enforced {
+		said.retryAfter = 0
+	}
+	if said.outcome == "compare" || !m.Enforced {
+		said.attempt = a
+		m.attempts = append(m.attempts, a)
+	}
+	if said.knownDevice && (said.attempt != nil || len(a.charged) > 0) {
+		presented.lastUse = m.claims
+	}
+	return said
+}
+
+func (m *model) passQuotas(a *attempt, from address, said *answer) {
+	spend := func(q quota, limit int) {
+		if w := m.windows[q]; w != nil && w.spent >= limit {
+			said.outcome, said.retryAfter = "rate_limited", max(said.retryAfter, w.ends-m.now)
+		}
+		if limit == 0 || said.outcome != "compare" {
+			return
+		}
+		if m.windows[q] == nil {
+			m.windows[q] = &window{ends: m.now + m.RateWindow, spender: map[spelling]bool{}}
+		}
+		w := m.windows[q]
+		w.spent++
+		w.spender[a.spelling] = true
+		a.charged = append(a.charged, w)
+	}
+	own := quota{network: from.Network, person: a.spelling.Person}
+	if said.knownDevice {
+		own = quota{person: a.spelling.Person, device: a.budget.device}
+	} else if !from.Office {
+		spend(quota{network: from.Network}, m.AddressLimit)
+	}
+	spend(own, m.PairLimit)
+	said.limit, said.remaining = m.PairLimit, m.PairLimit
+	if w := m.windows[own]; w != nil {
+		said.remaining -= w.spent
+	}
+}
+
+func (m *model) passPauses(a *attempt, said *answer) {
+	if _, consecutive := m.earned(a.budget); m.MaxFailures > 0 && consecutive >= m.MaxFailures {
+		said.outcome = "blocked"
+		return
+	}
+	if p, paused := m.pauses[a.budget]; paused {
+		said.outcome, said.lockedFor = "locked", p.until-m.now
+		if m.RevealsWait {
+			said.retryAfter = said.lockedFor
+		}
+		return
+	}
+	m.failures = append(m.failures, &failure{budget: a.budget, spelling: a.spelling, at: m.now})
+	if p, _ := m.earned(a.budget); p.until > m.now {
+		m.pauses[a.budget] = p
+		said.latched, said.lockedFor = true, p.until-m.now
+	}
+}
+
+func (m *model) clear(a *attempt) bool {
+	if a.closed {
+		return false
+	}
+	a.closed = true
+	for _, w := range a.charged {
+		w.spent--
+	}
+	m.forgive(func(f *failure) bool { return f.budget == a.budget && f.spelling == a.spelling })
+	return true
+}
+
+// forgive drops failures, and shortens their budgets' pauses to what the rest earn.
+func (m *model) forgive(matches func(*failure) bool) {
+	touched := map[budget]bool{}
+	m.failures = slices.DeleteFunc(m.failures, func(f *failure) bool {
+		touched[f.budget] = touched[f.budget] || matches(f)
+		return matches(f)
+	})
+	for b, stood := range m.pauses {
+		if !touched[b] {
+			continue
+		}
+		p, _ := m.earned(b)
+		p.until = min(p.until, stood.until)
+		m.pauses[b] = p
+		if p.until <= m.now {
+			delete(m.pauses, b)
+		}
+	}
+}
+
+func (m *model) remember(s spelling, token string) *device {
+	own := slices.DeleteFunc(slices.Clone(m.devices), func(d *device) bool { return d.spelling != s })
+	if len(own) >= m.MaxDevices {
+		idlest := slices.MinFunc(own, func(a, b *device) int { return a.lastUse - b.lastUse })
+		m.devices = slices.DeleteFunc(m.devices, func(d *device) bool { return d == idlest })
+	}
+	d := &device{token: token, spelling: s, issued: m.now}
+	m.devices = append(m.devices, d)
+	return d
+}
+
+func (m *model) reset(s spelling) {
+	m.forgive(func(f *failure) bool { return f.spelling == s })
+	m.devices = slices.DeleteFunc(m.devices, func(d *device) bool { return d.spelling == s })
+	for q, w := range m.windows {
+		if q.person != "" && w.spender[s] && len(w.spender) == 1 {
+			delete(m.windows, q)
+		}
+	}
+	for _, a := range m.attempts {
+		a.closed = a.closed || a.spelling == s
+	}
+}
+
+func (m *model) unlockLogin(s spelling) {
+	m.forgive(func(f *failure) bool { return f.budget.person == s.Person })
+	for q := range m.windows {
+		if q.person == s.Person {
+			delete(m.windows, q)
+		}
+	}
+}
+
+func (m *model) unlockAddress(from address) {
+	for q := range m.windows {
+		if q.network == from.Network {
+			delete(m.windows, q)
+		}
+	}
+}
+
+func (m *model) setExempt(s spelling, exempt bool) {
+	m.exempt[s] = exempt
+	if exempt {
+		m.forgive(func(f *failure) bool { return f.spelling == s })
+	}
+}

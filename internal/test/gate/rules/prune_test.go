@@ -1,0 +1,85 @@
+package rules
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+)
+
+func TestPruneRemovesInventedLoginsInBatches(t *testing.T) {
+	const invented = 20_000
+	g := newGate(t)
+	g.setPolicy("delays = '{1 year}'")
+	g.fail(1, try{login: bob})
+	g.setPolicy("delays = DEFAULT")
+	g.Exec(pgtest.App, "SELECT count(*) FROM generate_series(1, $1) n, latch.claim_login_attempt('invented' || n)", invented)
+	g.fail(1, try{login: "ada", ip: home})
+	equal(t, "removed while fresh", g.prune(), 0)
+
+	g.Elapse(31 * 24 * time.Hour)
+	batches := 0
+	for g.prune() > 0 {
+		batches++
+	}
+	equal(t, "batches of 5,000", batches, 5)
+	equal(t, "budgets", g.rows("budgets"), 1)
+	equal(t, "other rows", g.rows("quotas")+g.rows("attempt_log"), 0)
+	g.expect("locked", try{login: bob})
+}
+
+func TestPruneKeepsWhatIsStillInUse(t *testing.T) {
+	g := newGate(t)
+	g.setPolicy("keep_attempts = '0'")
+	token := g.remember(bob)
+	open := g.fail(1, try{login: bob, ip: home, device: token})
+	equal(t, "removed", g.prune(), 0)
+	equal(t, "cleared", g.clear(open), true)
+	equal(t, "removed once cleared", g.prune(), 1)
+	g.Elapse(181 * 24 * time.Hour)
+	g.prune()
+	equal(t, "devices", g.rows("devices"), 0)
+}
+
+func TestPruneSkipsRowsThatAClaimHolds(t *testing.T) {
+	g := newGate(t)
+	g.fail(1, try{login: bob, ip: home})
+	g.fail(1, try{login: "ada"})
+	g.Elapse(25 * time.Hour)
+	tx, _ := g.hold(try{login: bob, ip: home})
+	equal(t, "removed", g.prune(), 1)
+	g.ok(tx.Commit(t.Context()))
+	g.exhaust(4, "locked", try{login: bob})
+}
+
+func TestPruneInAStormNeverDeadlocks(t *testing.T) {
+	g := newGate(t)
+	// At its default, the deadlock check would lose to the gate's own lock timeout.
+	g.Exec(pgtest.Superuser, "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET deadlock_timeout = 20', current_database()); END $$")
+	g.setPolicy("rate_window = '1 ms', forget_after = '1 ms', keep_attempts = '0', delays = '{0,1 ms}'")
+	token := g.remember("0")
+	g.storm(10, func(worker int, q *db.Queries) error {
+		for i := range 60 {
+			if worker < 2 {
+				if _, err := q.Prune(t.Context()); err != nil {
+					return fmt.Errorf("prune: %s", err.Error()) // Unwrapped: not even a lock timeout is allowed.
+				}
+				continue
+			}
+			a := try{login: fmt.Sprint((worker + i) % 4), ip: fmt.Sprint("192.0.2.", i%3), device: token}
+			claim, err := q.ClaimLoginAttempt(t.Context(), a.params())
+			if err == nil && claim.Compare && i%2 == 0 {
+				_, err = q.ClearLoginAttempt(t.Context(), *claim.Attempt)
+			}
+			if err == nil && i%7 == 0 {
+				err = q.ResetLogin(t.Context(), db.ResetLoginParams{Login: a.login, Policy: "login"})
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

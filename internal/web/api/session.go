@@ -1,0 +1,29 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/web"
+)
+
+func (a *API) login(r *web.Request) (http.Handler, error) {
+	in := fieldsOf(r)
+	email, password := in.text("email"), in.text("password")
+	if in.err != nil {
+		return nil, in.err
+	}
+	return tokenReply(a.Auth.SignIn(r.Context(), r.Visit, email, password))
+}
+
+func (a *API) token(r *web.Request) (http.Handler, error) {
+	return tokenReply(a.Auth.Refresh(r.Context(), r.Visit))
+}
+
+func (a *API) logout(r *web.Request) (http.Handler, error) {
+	return noContent(a.Auth.SignOut(r.Context(), r.Visit))
+}
+
+func (a *API) me(_ *web.Request, session db.Session) (http.Handler, error) {
+	return reply(http.StatusOK, object{"id": session.AccountID, "email": session.Email}), nil
+}

@@ -1,0 +1,100 @@
+package web
+
+import (
+	"fmt"
+	"iter"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// Anyone can send X-Forwarded-For, and each proxy appends the peer it saw. So
+// the header is read from the right, and a hop is believed only if a trusted
+// proxy wrote it. Everything left of the first untrusted hop is the client's
+// own text and is never used.
+
+const (
+	maxHops     = 32
+	maxHopBytes = 128
+)
+
+// Proxies knows which proxies to believe. The zero value believes none.
+type Proxies struct {
+	trusted []netip.Prefix
+}
+
+// TrustProxies believes the proxies in these networks.
+func TrustProxies(trusted []netip.Prefix) Proxies {
+	networks := slices.Clone(trusted)
+	for i, network := range networks {
+		// Addresses are unmapped before they are matched, so networks must be.
+		if network.Addr().Is4In6() && network.Bits() >= 96 {
+			networks[i] = netip.PrefixFrom(network.Addr().Unmap(), network.Bits()-96)
+		}
+	}
+	return Proxies{trusted: networks}
+}
+
+// Client returns the client's address, unmapped and without a zone: the peer,
+// unless that is a trusted proxy, and then the last hop that is not. Where the
+// hops run out, cannot be parsed or number over 32, it is the last trusted one
+// reached. It fails only if the peer has no IP address.
+func (p Proxies) Client(r *http.Request) (netip.Addr, error) {
+	client, ok := parseHop(r.RemoteAddr)
+	if !ok {
+		return netip.Addr{}, fmt.Errorf("peer %q is not an IP address", r.RemoteAddr)
+	}
+	followed := 0
+	for hop := range fromTheRight(r.Header.Values("X-Forwarded-For")) {
+		if followed == maxHops || !p.trusts(client) {
+			break
+		}
+		next, ok := parseHop(hop)
+		if !ok {
+			break
+		}
+		client = next
+		followed++
+	}
+	return client, nil
+}
+
+func (p Proxies) trusts(addr netip.Addr) bool {
+	return slices.ContainsFunc(p.trusted, func(network netip.Prefix) bool { return network.Contains(addr) })
+}
+
+// fromTheRight yields the comma-separated hops of all lines, last first,
+// without splitting those that nobody asks for.
+func fromTheRight(lines []string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, line := range slices.Backward(lines) {
+			for {
+				comma := strings.LastIndexByte(line, ',')
+				if !yield(line[comma+1:]) {
+					return
+				}
+				if comma < 0 {
+					break
+				}
+				line = line[:comma]
+			}
+		}
+	}
+}
+
+// parseHop reads an address with or without a port, brackets or a zone.
+func parseHop(hop string) (netip.Addr, bool) {
+	if len(hop) > maxHopBytes {
+		return netip.Addr{}, false
+	}
+	hop = strings.Trim(hop, " \t")
+	if withPort, err := netip.ParseAddrPort(hop); err == nil {
+		return withPort.Addr().WithZone("").Unmap(), true
+	}
+	if strings.HasPrefix(hop, "[") && strings.HasSuffix(hop, "]") {
+		hop = hop[1 : len(hop)-1]
+	}
+	addr, err := netip.ParseAddr(hop)
+	return addr.WithZone("").Unmap(), err == nil
+}

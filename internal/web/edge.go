@@ -1,0 +1,129 @@
+// Package web is the one way into the server. It turns a request into an auth.Visit, bounds its size and time, and
+// turns what a flow left on the visit back into cookies and headers. Nothing here reads the Host header: links and
+// cookies follow the configured origin.
+package web
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/pglatch/pglatch/internal/auth"
+)
+
+const (
+	// MaxBody is the largest request body, in bytes.
+	MaxBody = 64 << 10
+	// requestTimeout bounds a request's wait for admission and its calls outside a trial.
+	requestTimeout = 8 * time.Second
+)
+
+// Edge holds what all routes share.
+type Edge struct {
+	origin      *url.URL
+	allowed     []string
+	addresses   Proxies
+	crossOrigin *http.CrossOriginProtection
+	log         *slog.Logger
+}
+
+// New returns the edge of a server that browsers reach at origin, and that the allowed origins may also call.
+func New(origin *url.URL, allowed []string, addresses Proxies, log *slog.Logger) (*Edge, error) {
+	crossOrigin := http.NewCrossOriginProtection()
+	// Behind a proxy, Host need not match the Origin of the server's own pages.
+	for _, trusted := range append([]string{origin.String()}, allowed...) {
+		if err := crossOrigin.AddTrustedOrigin(trusted); err != nil {
+			return nil, err
+		}
+	}
+	return &Edge{origin: origin, allowed: allowed, addresses: addresses, crossOrigin: crossOrigin, log: log}, nil
+}
+
+// Request is an HTTP request that has passed the edge.
+type Request struct {
+	*http.Request
+	Visit *auth.Visit
+	// Content is the whole body.
+	Content []byte
+}
+
+// A Route runs a flow and returns how to answer. It writes nothing itself, so that cookies and headers go first.
+type Route func(*Request) (http.Handler, error)
+
+// A Refuser words a refusal for one kind of client, with this status.
+type Refuser func(r *Request, refusal *auth.Refusal, status int) http.Handler
+
+// Handle serves a route.
+func (e *Edge) Handle(route Route, refuse Refuser) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Cache-Control", "no-store")
+		header.Set("X-Content-Type-Options", "nosniff")
+
+		request := &Request{Request: r, Visit: &auth.Visit{}}
+		err := e.read(w, request)
+		before := *request.Visit
+		var answer http.Handler
+		if err == nil {
+			ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
+			defer cancel()
+			request.Request = r.WithContext(ctx)
+			answer, err = route(request)
+		}
+
+		var refusal *auth.Refusal
+		if err != nil {
+			refusal = e.refusalFor(r, err)
+			answer = refuse(request, refusal, statusOf(refusal.Code))
+		}
+		e.writeCookies(w, &before, request.Visit)
+		writeLimits(header, request.Visit.Quota, refusal)
+		answer.ServeHTTP(w, r)
+	})
+}
+
+func (e *Edge) read(w http.ResponseWriter, r *Request) error {
+	if e.crossOrigin.Check(r.Request) != nil {
+		return &auth.Refusal{Code: CrossOrigin, Detail: "Requests from other sites are refused."}
+	}
+	tooLarge := &auth.Refusal{Code: TooLarge, Detail: "The request body is over 64 KiB."}
+	if r.ContentLength > MaxBody {
+		return tooLarge
+	}
+	content, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBody))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return tooLarge
+	} else if err != nil {
+		return &auth.Refusal{Code: auth.InvalidRequest, Detail: "The request body was cut short or came too slowly."}
+	}
+	address, err := e.addresses.Client(r.Request)
+	if err != nil {
+		return err
+	}
+
+	r.Content = content
+	*r.Visit = auth.Visit{
+		Address:       address,
+		UserAgent:     strings.ToValidUTF8(r.UserAgent(), "?"),
+		SessionCookie: e.cookie(r.Request, sessionCookie),
+		DeviceCookie:  e.cookie(r.Request, deviceCookie),
+	}
+	if scheme, credentials, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		r.Visit.Bearer = strings.TrimSpace(credentials)
+	}
+	return nil
+}
+
+// refusalFor fails closed: whatever is not a refusal is a 503, and its cause goes only to the log.
+func (e *Edge) refusalFor(r *http.Request, err error) *auth.Refusal {
+	if refusal, ok := errors.AsType[*auth.Refusal](err); ok {
+		return refusal
+	}
+	e.log.Error("request failed", "route", r.Pattern, "error", err)
+	return auth.NotAvailable()
+}

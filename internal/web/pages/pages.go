@@ -1,0 +1,140 @@
+// Package pages is the server's face for people: sign-in, recovery and account security, as plain HTML forms.
+//
+// Pages hold no rules. Each passes the same edge and runs the same flow as its JSON route. A page is two functions:
+// show prepares the view, for GET and POST alike, and act runs the flow. A refusal is drawn on whatever view had been
+// prepared by then, so no page handles errors itself. Only passkeys need the script.
+package pages
+
+import (
+	"maps"
+	"net/http"
+	"net/url"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/auth"
+	"github.com/pglatch/pglatch/internal/keyring/link"
+	"github.com/pglatch/pglatch/internal/web"
+)
+
+const (
+	signInPath     = "/sign-in"
+	secondStepPath = "/sign-in/second-step"
+	accountPath    = "/account"
+)
+
+// A page's show must spend nothing: mail scanners and prefetchers open links. act is nil if there is no form.
+type page struct {
+	show func(*call) error
+	act  func(*call) error
+}
+
+// call is one request for a page.
+type call struct {
+	*web.Request
+	view
+
+	// input is the query of a GET, or the form of a POST.
+	input   url.Values
+	session db.Session
+	// next, if set, is where the browser goes in place of seeing the view.
+	next string
+}
+
+type site struct {
+	auth *auth.Service
+	edge *web.Edge
+}
+
+// Register adds the pages and their assets to mux.
+func Register(mux *http.ServeMux, front *web.Edge, flows *auth.Service) {
+	s := &site{auth: flows, edge: front}
+	pages := map[string]page{
+		"/{$}":               {show: s.home},
+		signInPath:           {s.showSignIn, s.signIn},
+		secondStepPath:       {s.showSecondStep, s.takeSecondStep},
+		"/sign-out":          {s.showSignOut, s.signOut},
+		"/sign-up":           {s.showSignUp, mailsLink(flows.SignUp, "sign-up-sent")},
+		"/forgot-password":   {showForgotPassword, mailsLink(flows.RequestReset, "reset-sent")},
+		checkEmailPath:       {show: showCheckEmail},
+		link.SetPasswordPath: {s.showSetPassword, s.setPassword},
+		link.UnlockPath:      {s.showUnlock, s.unlock},
+		accountPath:          {show: s.showAccount},
+	}
+	maps.Copy(pages, s.changes())
+	for path, p := range pages {
+		mux.Handle("GET "+path, s.serve(p))
+		if p.act != nil {
+			mux.Handle("POST "+path, s.serve(p))
+		}
+	}
+	registerAssets(mux)
+}
+
+func (s *site) serve(p page) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		c := &call{view: message("That did not work", anchor{"Back to the start", "/"})}
+		s.edge.Handle(
+			func(request *web.Request) (http.Handler, error) {
+				c.Request = request
+				if err := c.run(p); err != nil {
+					return nil, err
+				}
+				return s.answer(c, http.StatusOK), nil
+			},
+			func(request *web.Request, refusal *auth.Refusal, status int) http.Handler {
+				c.Request = request
+				s.refuse(c, refusal)
+				return s.answer(c, status)
+			},
+		).ServeHTTP(w, r)
+	})
+}
+
+func (c *call) run(p page) (err error) {
+	if c.Method != http.MethodPost {
+		c.input = c.URL.Query()
+		err = p.show(c)
+		c.Notice = notices[c.input.Get("notice")]
+		return err
+	}
+	if c.input, err = url.ParseQuery(string(c.Content)); err != nil {
+		return &auth.Refusal{Code: auth.InvalidRequest, Detail: "The form could not be read."}
+	}
+	if err := p.show(c); err != nil {
+		return err
+	}
+	for _, f := range c.Fields {
+		if err := web.CheckText(f.Name, c.input.Get(f.Name)); err != nil {
+			return err
+		}
+	}
+	return p.act(c)
+}
+
+func (s *site) refuse(c *call, refusal *auth.Refusal) {
+	c.next = ""
+	switch refusal.Code {
+	case auth.Unauthenticated:
+		c.next = withReturn(signInPath, c.Return)
+	case auth.SecondFactorRequired:
+		if c.Email != "" {
+			c.Return = withNotice(c.Return, "confirmed")
+		}
+		c.view = s.secondStepView(refusal.PendingToken, refusal.Methods, c.Return, "")
+	default:
+		c.explain(refusal)
+	}
+}
+
+// goTo ends a change that went through.
+func (c *call) goTo(path, notice string, err error) error {
+	c.next = withNotice(path, notice)
+	return err
+}
+
+func withReturn(path, address string) string {
+	if address == "" || address == accountPath {
+		return path
+	}
+	return path + "?return=" + url.QueryEscape(address)
+}

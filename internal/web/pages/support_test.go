@@ -1,0 +1,275 @@
+package pages_test
+
+import (
+	"bytes"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pquerna/otp/totp"
+	"golang.org/x/net/html"
+
+	"github.com/pglatch/pglatch/internal/server"
+	"github.com/pglatch/pglatch/internal/test/mailtest"
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+const (
+	bob   = "bob@x.test"
+	right = "seven herons stand in the weir"
+	fresh = "a kettle full of paper moons"
+	wrong = "not the right password at all"
+	app   = "https://app.x.test"
+)
+
+// site is a server where Bob has an account.
+type site struct {
+	*servertest.Server
+	t    *testing.T
+	db   *pgtest.DB
+	smtp *mailtest.SMTP
+}
+
+// newSite also makes the test parallel.
+func newSite(t *testing.T, options ...func(*server.Config)) *site {
+	t.Helper()
+	t.Parallel()
+	s := &site{t: t, db: pgtest.New(t), smtp: mailtest.Start(t)}
+	servertest.AddAccount(s.db, bob, right)
+	s.Server = servertest.Start(t, s.db, append(options, func(c *server.Config) {
+		c.SMTPURL, c.AllowedOrigins = s.smtp.URL, []string{app}
+	})...)
+	return s
+}
+
+// tab reads pages as a browser without JavaScript does, and checks each one that it is shown.
+type tab struct {
+	*servertest.Browser
+	servertest.Reply
+	site *site
+	// at is the last address fetched or, if that led off the site, where it led.
+	at       string
+	elements []*html.Node
+}
+
+func (s *site) open(address string) *tab {
+	s.t.Helper()
+	return (&tab{Browser: s.Browser(), site: s}).open(address)
+}
+
+func (s *site) signedIn() *tab {
+	s.t.Helper()
+	return s.open("/sign-in").signIn(bob, right).shows(200, "Account security")
+}
+
+func (b *tab) signIn(email, password string) *tab {
+	b.site.t.Helper()
+	return b.press("Sign in", "Email", email, "Password", password)
+}
+
+func (b *tab) open(address string) *tab {
+	b.site.t.Helper()
+	b.at = strings.TrimPrefix(address, b.site.Origin)
+	if !strings.HasPrefix(b.at, "/") {
+		return b
+	}
+	return b.load(b.Get(b.at))
+}
+
+func (b *tab) post(path, form string) *tab {
+	b.site.t.Helper()
+	b.Browser.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	reply := b.Post(path, form)
+	b.Browser.Header.Del("Content-Type")
+	b.at = path
+	return b.load(reply)
+}
+
+func (b *tab) load(reply servertest.Reply) *tab {
+	b.site.t.Helper()
+	b.Reply, b.elements = reply, nil
+	if reply.Status == http.StatusSeeOther {
+		return b.open(reply.Header.Get("Location"))
+	}
+	document, err := html.Parse(bytes.NewReader(reply.Body))
+	if err != nil {
+		b.site.t.Fatal(err)
+	}
+	for node := range document.Descendants() {
+		if node.Type == html.ElementNode {
+			b.elements = append(b.elements, node)
+		}
+	}
+	b.checkHeaders()
+	b.checkMarkup()
+	return b
+}
+
+func (b *tab) checkHeaders() {
+	t := b.site.t
+	t.Helper()
+	images := "'self'"
+	if bytes.Contains(b.Body, []byte("data:image/png")) {
+		images += " data:"
+	}
+	for name, want := range map[string]string{
+		"Content-Type": "text/html; charset=utf-8", "Cache-Control": "no-store",
+		"X-Content-Type-Options": "nosniff", "Referrer-Policy": "strict-origin",
+		"Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src " + images +
+			"; form-action 'self' " + app + "; frame-ancestors 'none'; base-uri 'none'",
+	} {
+		equal(t, b.at+" "+name, b.Reply.Header.Get(name), want)
+	}
+}
+
+func (b *tab) checkMarkup() {
+	t := b.site.t
+	t.Helper()
+	for _, secret := range []string{right, fresh, wrong} {
+		equal(t, b.at+" echoes a password", bytes.Contains(b.Body, []byte(secret)), false)
+	}
+	for _, node := range b.elements {
+		if node.Data == "style" || node.Data == "script" && node.FirstChild != nil {
+			t.Errorf("%s has an inline %s", b.at, node.Data)
+		}
+		for _, a := range node.Attr {
+			if a.Key == "style" || strings.HasPrefix(a.Key, "on") {
+				t.Errorf("%s has the attribute %s", b.at, a.Key)
+			}
+		}
+		for id := range strings.FieldsSeq(attr(node, "aria-describedby") + " " + attr(node, "for")) {
+			b.byID(id)
+		}
+	}
+}
+
+func (b *tab) find(what string, matches func(*html.Node) bool) *html.Node {
+	b.site.t.Helper()
+	for _, node := range b.elements {
+		if matches(node) {
+			return node
+		}
+	}
+	b.site.t.Fatalf("%s has no %s:\n%s", b.at, what, b.Body)
+	return nil
+}
+
+func (b *tab) byID(id string) *html.Node {
+	b.site.t.Helper()
+	return b.find("#"+id, func(n *html.Node) bool { return attr(n, "id") == id })
+}
+
+func (b *tab) byText(tag, words string) *html.Node {
+	b.site.t.Helper()
+	return b.find(tag+" "+words, func(n *html.Node) bool { return n.Data == tag && text(n) == words })
+}
+
+func (b *tab) field(label string) *html.Node {
+	b.site.t.Helper()
+	return b.byID(attr(b.byText("label", label), "for"))
+}
+
+func (b *tab) follow(link string) *tab {
+	b.site.t.Helper()
+	return b.open(attr(b.byText("a", link), "href"))
+}
+
+// press sends a button's form. typed is pairs of a label and a value.
+func (b *tab) press(button string, typed ...string) *tab {
+	b.site.t.Helper()
+	form := b.byText("button", button)
+	for form.Data != "form" {
+		form = form.Parent
+	}
+	values := url.Values{}
+	for node := range form.Descendants() {
+		if name := attr(node, "name"); name != "" {
+			values.Set(name, attr(node, "value"))
+		}
+	}
+	for i := 0; i < len(typed); i += 2 {
+		values.Set(attr(b.field(typed[i]), "name"), typed[i+1])
+	}
+	return b.post(attr(form, "action"), values.Encode())
+}
+
+func (b *tab) says(words string) bool { return strings.Contains(text(b.elements[0]), words) }
+
+func (b *tab) shows(status int, words string) *tab {
+	b.site.t.Helper()
+	if b.elements == nil {
+		b.site.t.Fatalf("left the site for %s", b.at)
+	}
+	if b.Status != status || !b.says(words) {
+		b.site.t.Fatalf("%s: want %d %q, got %d %s", b.at, status, words, b.Status, text(b.elements[0]))
+	}
+	return b
+}
+
+// refuses expects a problem beside one field.
+func (b *tab) refuses(status int, label, words string) *tab {
+	b.site.t.Helper()
+	input := b.shows(status, words).field(label)
+	equal(b.site.t, label+" is invalid", attr(input, "aria-invalid"), "true")
+	if problem := text(b.byID(attr(input, "id") + "-problem")); problem == "" || !strings.Contains(problem, words) {
+		b.site.t.Errorf("beside %s: got %q, want %q", label, problem, words)
+	}
+	return b
+}
+
+// addApp returns the app's secret and the recovery codes.
+func (b *tab) addApp() (secret string, codes []string) {
+	b.site.t.Helper()
+	secret = text(b.open("/account").follow("Set up authenticator app").press("Continue", "Password", right).byID("secret"))
+	b.press("Turn on", "Code from your app", b.site.code(secret, 0)).shows(200, "Save your recovery codes")
+	return secret, strings.Fields(text(b.byID("recovery-codes")))
+}
+
+func (s *site) code(secret string, ahead time.Duration) string {
+	code, err := totp.GenerateCode(secret, time.Now().Add(ahead))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return code
+}
+
+func (s *site) count(from string) int {
+	return pgtest.Value[int](s.db, pgtest.Owner, "SELECT count(*) FROM "+from)
+}
+
+// addPasskey stores one that is good for listing only.
+func (s *site) addPasskey(name string) {
+	s.db.Exec(pgtest.Owner, `INSERT INTO latch.passkeys (id, account_id, sign_count, backup_eligible, backed_up, public_key, transports, verifies_user, name)
+		SELECT sha256(random()::text::bytea), id, 0, true, true, 'key', '{}', true, $1 FROM latch.accounts WHERE email = $2`, name, bob)
+}
+
+func attr(node *html.Node, key string) string {
+	for _, a := range node.Attr {
+		if a.Key == key {
+			return a.Val
+		}
+	}
+	return ""
+}
+
+func text(node *html.Node) string {
+	var words []string
+	for inner := range node.Descendants() {
+		if inner.Type == html.TextNode {
+			words = append(words, strings.Fields(inner.Data)...)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func equal[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}

@@ -1,0 +1,89 @@
+package pages
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pglatch/pglatch/internal/auth"
+	"github.com/pglatch/pglatch/internal/credential/otp"
+)
+
+// view is all that a template is given.
+type view struct {
+	template string
+
+	Service, Title, Intro string
+	Notice, Problem       string
+	// Email is the account that the page is about, for people and for password managers.
+	Email string
+	// Return is where a sign-in that starts from this page ends.
+	Return string
+
+	Action string
+	Hidden map[string]string
+	Fields []field
+	Button string
+	Danger bool
+	Links  []anchor
+
+	// Passkey is whether to offer a passkey.
+	Passkey       bool
+	SecondStep    *secondStep
+	Account       *account
+	Enrolment     *otp.Enrolment
+	RecoveryCodes []string
+}
+
+type anchor struct{ Text, URL string }
+
+type field struct {
+	ID, Name, Label, Hint         string
+	Type, Autocomplete, InputMode string
+	Optional, Focus               bool
+	// Value is set only by typedEmail, so no secret is ever sent back.
+	Value, Problem string
+}
+
+func message(title string, links ...anchor) view {
+	return view{template: "form", Title: title, Links: links}
+}
+
+// explain puts a refusal beside its field, or above the form if it has none.
+func (v *view) explain(refusal *auth.Refusal) {
+	at := slices.IndexFunc(v.Fields, func(f field) bool { return f.Name == refusal.Field })
+	if at < 0 {
+		v.Problem = inWords(refusal)
+		return
+	}
+	v.Fields[at].Problem, v.Fields[at].Focus = inWords(refusal), true
+}
+
+// typedEmail is not type=email, which refuses some addresses and rewrites others.
+func (c *call) typedEmail(autocomplete string) field {
+	return field{
+		ID: "email", Name: "email", Label: "Email", Type: "text", InputMode: "email", Autocomplete: autocomplete,
+		Value: strings.ToValidUTF8(c.input.Get("email"), "\uFFFD"),
+	}
+}
+
+func currentPassword(name, label string) field {
+	return field{ID: name, Name: name, Label: label, Type: "password", Autocomplete: "current-password"}
+}
+
+func newPassword(name string) field {
+	return field{
+		ID: name, Name: name, Label: "New password", Type: "password", Autocomplete: "new-password",
+		Hint: "At least " + count(auth.MinPasswordLength, "character") + ".",
+	}
+}
+
+func pin(name, label string) field {
+	return field{ID: name, Name: name, Label: label, Hint: "Six digits.", Type: "password", InputMode: "numeric", Autocomplete: "off"}
+}
+
+var (
+	password     = currentPassword("password", "Password")
+	appCode      = field{ID: "code", Name: "code", Label: "Code from your app", Type: "text", InputMode: "numeric", Autocomplete: "one-time-code"}
+	recoveryCode = field{ID: "recovery-code", Name: "code", Label: "Recovery code", Hint: "Each code works once.", Type: "text", Autocomplete: "off"}
+	passkeyName  = field{ID: "name", Name: "name", Label: "Passkey name", Hint: "Optional. It helps you tell your passkeys apart.", Type: "text", Autocomplete: "off", Optional: true}
+)
