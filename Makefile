@@ -34,7 +34,7 @@ bench: postgres ## Run the benchmarks, or those matching BENCH=regexp; .ci/insta
 	$(GO_BENCH) -v -benchtime 1x ./internal/test/bench/sqlbench
 	$(GO_BENCH) -v -benchtime 1x ./internal/test/bench/httpbench
 	$(GO_BENCH) ./internal/credential/breach
-	$(GO_BENCH) ./internal/test/gate/views
+	$(GO_BENCH) ./internal/test/gate
 	$(GO_BENCH) -benchtime 1x ./cmd/latch
 
 check: postgres $(GOLANGCI_LINT) ## Check that generated code is current; lint Go and SQL

@@ -53,6 +53,18 @@ func (db *DB) Exec(role Role, sql string, args ...any) {
 	}
 }
 
+// Count returns the number of rows in a table or view, which a WHERE clause may follow. It sees private tables too.
+func (db *DB) Count(from string) int {
+	db.t.Helper()
+	return Value[int](db, Superuser, "SELECT count(*) FROM "+from)
+}
+
+// SetLoginPolicy changes the policy named login as an admin would, with assignments such as "pair_limit = 2".
+func (db *DB) SetLoginPolicy(assignments string) {
+	db.t.Helper()
+	db.Exec(Admin, "UPDATE latch.policies SET "+assignments+" WHERE name = 'login'")
+}
+
 // Value returns the only column of a query's only row.
 func Value[T any](db *DB, role Role, sql string, args ...any) T {
 	db.t.Helper()

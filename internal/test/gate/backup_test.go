@@ -1,4 +1,4 @@
-package views
+package gate
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
-func run(t *testing.T, program string, args ...string) {
+func runProgram(t *testing.T, program string, args ...string) {
 	t.Helper()
 	if output, err := exec.CommandContext(t.Context(), pgtest.Need(t, program), args...).CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", program, err, output)
@@ -19,15 +19,16 @@ func run(t *testing.T, program string, args ...string) {
 
 // The commands are those of docs/operations.md.
 func TestDumpAndRestoreKeepStateAndGrants(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
-	g.set("pair_limit = 5")
-	g.fail(5, "ada", "192.0.2.1")
+	g.SetLoginPolicy("pair_limit = 5")
+	g.claimTimes(5, try{login: "ada", ip: "192.0.2.1"})
 	device := g.remember("ada")
 	dump := filepath.Join(t.TempDir(), "latch.dump")
-	run(t, "pg_dump", "--format=custom", "--file="+dump, g.URL(pgtest.Owner))
+	runProgram(t, "pg_dump", "--format=custom", "--file="+dump, g.URL(pgtest.Owner))
 
 	restored := gate{pgtest.Empty(t), t}
-	run(t, "pg_restore", "--single-transaction", "--no-owner", "--dbname="+restored.URL(pgtest.Owner), dump)
+	runProgram(t, "pg_restore", "--single-transaction", "--no-owner", "--dbname="+restored.URL(pgtest.Owner), dump)
 	restored.shows(locks, "(login,ada,locked,5,5,f,t)")
 	restored.shows(limits, "(192.0.2.1,ada,5,t)")
 	restored.shows("SELECT action FROM latch.admin_log", "(update_policy)")

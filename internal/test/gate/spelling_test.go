@@ -1,4 +1,4 @@
-package rules
+package gate
 
 import (
 	"fmt"
@@ -9,10 +9,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/internal/store"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
-// families lists spellings of one login a row. No two rows are the same login.
+// Each row of families has spellings of one login. No two rows are the same login.
 var families = [][]string{
 	{bob, "BOB@X.TEST", " \tbob@x.test\r\n", "ｂｏｂ＠ｘ．ｔｅｓｔ", "b\u200bo\u00adb@x.test\ufe0f", "\u3000\u0085bob@x.test\u00a0\u2028"},
 	{"émile", "ÉMILE", "e\u0301mile", "E\u200d\u0301mile", "\u200b émile \U000e0001"},
@@ -42,32 +43,34 @@ func TestSpellingsShareABudget(t *testing.T) { newGate(t).exhaustFamilies() }
 
 // Turkish is the locale in which the capital of i is not I.
 func TestFoldingIgnoresTheDatabaseLocale(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	config, err := pgx.ParseConfig(g.URL(pgtest.Superuser))
-	g.ok(err)
+	check.NoError(t, err)
 	name := config.Database + "_turkish"
 	g.Exec(pgtest.Superuser, "CREATE DATABASE "+name+" TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C' LOCALE_PROVIDER icu ICU_LOCALE 'tr'")
 	defer g.Exec(pgtest.Superuser, "DROP DATABASE "+name+" WITH (FORCE)")
 	url := strings.Replace(g.URL(pgtest.Superuser), "/"+config.Database, "/"+name, 1)
 	_, err = store.Migrate(t.Context(), url)
-	g.ok(err)
+	check.NoError(t, err)
 	conn, err := pgx.Connect(t.Context(), url)
-	g.ok(err)
+	check.NoError(t, err)
 	defer func() { _ = conn.Close(t.Context()) }()
 
 	var got string
-	g.ok(conn.QueryRow(t.Context(), "SELECT lower('I')").Scan(&got))
-	equal(t, "the database's own lower case", got, "ı")
+	check.NoError(t, conn.QueryRow(t.Context(), "SELECT lower('I')").Scan(&got))
+	check.Equal(t, "the database's own lower case", got, "ı")
 	for _, family := range families {
 		want := pgtest.Value[string](g.DB, pgtest.Owner, "SELECT latch.login_key($1)", family[0])
 		for _, spelling := range family {
-			g.ok(conn.QueryRow(t.Context(), "SELECT latch.login_key($1)", spelling).Scan(&got))
-			equal(t, "key of "+spelling, got, want)
+			check.NoError(t, conn.QueryRow(t.Context(), "SELECT latch.login_key($1)", spelling).Scan(&got))
+			check.Equal(t, "key of "+spelling, got, want)
 		}
 	}
 }
 
 func TestFoldingIsIdempotent(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	// The ranges leave out the bulk of CJK, Hangul and private use, which have no case.
 	unstable := pgtest.Values[string](g.DB, pgtest.Owner, `
@@ -83,27 +86,29 @@ func TestFoldingIsIdempotent(t *testing.T) {
 }
 
 func TestInvalidLogins(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	for _, login := range []string{
 		"", " \t\r\n", "\u200b", "\u3000\u00a0", "\ufeff \u2060", "\u3164",
 		strings.Repeat("a", 321), strings.Repeat("é", 321), bob + strings.Repeat(" ", 320),
 		strings.Repeat("\u0301\u0316", 20_000), strings.Repeat("a", 1<<20),
 	} {
-		equal(t, "retry_after", g.expect("invalid", try{login: login, ip: home, device: "x"}).RetryAfter, nil)
-		equal(t, "state", g.status(login).State, "invalid")
-		equal(t, "token", g.remember(login), "")
-		equal(t, "unlocked", g.unlock(login), false)
+		check.Equal(t, "retry_after", g.expect("invalid", try{login: login, ip: home, device: "x"}).RetryAfter, nil)
+		check.Equal(t, "state", g.status(login).State, "invalid")
+		check.Equal(t, "token", g.remember(login), "")
+		check.Equal(t, "unlocked", g.unlock(login), false)
 		g.reset(login)
 	}
-	equal(t, "rows", g.rows("quotas")+g.rows("budgets")+g.rows("attempt_log"), 0)
+	check.Equal(t, "rows", g.Count("latch.quotas")+g.Count("latch.budgets")+g.Count("latch.attempt_log"), 0)
 	for _, login := range []string{strings.Repeat("😀", 320), `'); --`, `"(a,b)\{}`, "NULL", "%s %", "\x01"} {
 		g.fail(2, try{login: login, ip: home})
 		g.signIn(try{login: login, ip: home})
 	}
-	equal(t, "budgets", g.rows("budgets"), 0)
+	check.Equal(t, "budgets", g.Count("latch.budgets"), 0)
 }
 
 func TestLookAlikeCannotRefillTheVictim(t *testing.T) {
+	t.Parallel()
 	for name, act := range map[string]func(gate, string){
 		"signing in": func(g gate, login string) { g.signIn(try{login: login}) },
 		"resetting":  func(g gate, login string) { g.fail(1, try{login: login}); g.reset(login) },
@@ -124,8 +129,9 @@ func TestLookAlikeCannotRefillTheVictim(t *testing.T) {
 }
 
 func TestLookAlikeCannotRefillTheVictimsQuota(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
-	g.setPolicy("pair_limit = 3")
+	g.SetLoginPolicy("pair_limit = 3")
 	g.fail(1, try{login: lookAlike, ip: home})
 	g.fail(2, try{login: bob, ip: home})
 	g.reset(lookAlike)
@@ -133,17 +139,19 @@ func TestLookAlikeCannotRefillTheVictimsQuota(t *testing.T) {
 }
 
 func TestSuccessLeavesThePauseThatOthersEarn(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
-	g.setPolicy("delays = '{0,10 min,1 hour}', restarts = false, reveals_wait = true")
+	g.SetLoginPolicy("delays = '{0,10 min,1 hour}', restarts = false, reveals_wait = true")
 	open := g.fail(1, try{login: lookAlike})
-	g.setPolicy("delays = '{0,0,1 hour}'")
+	g.SetLoginPolicy("delays = '{0,0,1 hour}'")
 	g.fail(2, try{login: bob})
-	g.setPolicy("delays = '{0,10 min,1 hour}'")
-	equal(t, "cleared", g.clear(open), true)
+	g.SetLoginPolicy("delays = '{0,10 min,1 hour}'")
+	check.Equal(t, "cleared", g.clear(open), true)
 	wantWait(t, "retry_after", g.expect("locked", try{login: bob}).RetryAfter, 10*time.Minute)
 }
 
 func TestSpellingsAgeByTheirOwnTime(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	g.fail(3, try{login: lookAlike})
 	g.Elapse(23 * time.Hour)
@@ -154,18 +162,20 @@ func TestSpellingsAgeByTheirOwnTime(t *testing.T) {
 }
 
 func TestSpellingsPastEightStillCount(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
-	g.setPolicy("delays = array_fill(interval '0', '{19}') || interval '1 hour'")
+	g.SetLoginPolicy("delays = array_fill(interval '0', '{19}') || interval '1 hour'")
 	for padding := range 19 {
 		g.fail(1, try{login: bob + strings.Repeat(" ", padding)})
 	}
-	equal(t, "entries", pgtest.Value[int](g.DB, pgtest.Owner, "SELECT cardinality(spellings) FROM latch.budgets"), 8)
+	check.Equal(t, "entries", pgtest.Value[int](g.DB, pgtest.Owner, "SELECT cardinality(spellings) FROM latch.budgets"), 8)
 	g.signIn(try{login: lookAlike})
 	g.exhaust(1, "locked", try{login: bob})
 }
 
 // A function's text arguments take on the collation of the caller's column.
 func TestCallersCollationChangesNothing(t *testing.T) {
+	t.Parallel()
 	for _, collation := range []string{`"tr-x-icu"`, `"POSIX"`, "public.caseless"} {
 		t.Run(collation, func(t *testing.T) {
 			g := newGate(t)
@@ -178,8 +188,8 @@ func TestCallersCollationChangesNothing(t *testing.T) {
 				return pgtest.Value[string](g.DB, role, "SELECT ("+expression+")::text FROM public.users WHERE id = $1", id)
 			}
 			const known = "(latch.claim_login_attempt(email, '192.0.2.1', cookie)).known_device"
-			equal(t, "the other spelling's device", call(pgtest.App, 1, known), "false")
-			equal(t, "its own device", call(pgtest.App, 2, known), "true")
+			check.Equal(t, "the other spelling's device", call(pgtest.App, 1, known), "false")
+			check.Equal(t, "its own device", call(pgtest.App, 2, known), "true")
 			call(pgtest.App, 3, known)
 			g.exhaust(4, "locked", try{login: "ivy"})
 			g.exhaust(4, "locked", try{login: "émili"})
@@ -187,12 +197,12 @@ func TestCallersCollationChangesNothing(t *testing.T) {
 			call(pgtest.App, 1, "latch.remember_device(email)")
 			call(pgtest.App, 1, "latch.reset_login(email)")
 			call(pgtest.Admin, 1, "latch.set_lockout_enabled(email, false)")
-			equal(t, "failures", call(pgtest.Monitor, 2, "(latch.login_status(email)).failures"), "4")
-			equal(t, "exempt", call(pgtest.Monitor, 2, "(latch.login_status(email)).exempt"), "false")
-			equal(t, "its device after the other's reset", call(pgtest.App, 2, known), "true")
-			equal(t, "unlocked", call(pgtest.Support, 1, "latch.unlock_login(email)"), "true")
+			check.Equal(t, "failures", call(pgtest.Monitor, 2, "(latch.login_status(email)).failures"), "4")
+			check.Equal(t, "exempt", call(pgtest.Monitor, 2, "(latch.login_status(email)).exempt"), "false")
+			check.Equal(t, "its device after the other's reset", call(pgtest.App, 2, known), "true")
+			check.Equal(t, "unlocked", call(pgtest.Support, 1, "latch.unlock_login(email)"), "true")
 			call(pgtest.Admin, 1, "latch.forget_login(email)")
-			equal(t, "devices", g.rows("devices"), 0)
+			check.Equal(t, "devices", g.Count("latch.devices"), 0)
 		})
 	}
 }

@@ -1,7 +1,6 @@
-package model
+package gate
 
 import (
-	"flag"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -12,18 +11,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
-
-func TestMain(m *testing.M) {
-	// The command line is parsed later, so it overrides these.
-	for name, value := range map[string]string{"seed": "1", "checks": "20", "steps": "90", "nofailfile": "true"} {
-		if err := flag.Set("rapid."+name, value); err != nil {
-			panic(err)
-		}
-	}
-	pgtest.Main(m)
-}
 
 // Time moves by even numbers of minutes and every limit is an odd number, so the real
 // time that a history takes would have to reach a minute to carry it over a boundary.
@@ -52,8 +42,8 @@ var (
 	}
 )
 
-// families each turn a random lockout policy into one of their own kind.
-var families = []struct {
+// policyFamilies each turn a random lockout policy into one of their own kind.
+var policyFamilies = []struct {
 	name    string
 	adjust  func(*policy)
 	reaches []string
@@ -86,16 +76,22 @@ func pick[T any](t *rapid.T, label string, from ...T) T {
 	return rapid.SampledFrom(from).Draw(t, label)
 }
 
+// Random histories run against PostgreSQL and against the model in model_test.go, and every answer must agree.
+// The seed is fixed. To search further:
+//
+//	go test ./internal/test/gate -run Model -rapid.seed=0 -rapid.checks=200
 func TestGateAgreesWithModel(t *testing.T) {
-	for _, family := range families {
+	t.Parallel()
+	for _, family := range policyFamilies {
 		t.Run(family.name, func(t *testing.T) {
+			t.Parallel()
 			database := pgtest.New(t)
 			reached := map[string]int{}
 			rapid.Check(t, func(t *rapid.T) {
 				p := drawLockout(t)
 				family.adjust(&p)
 				h := newHistory(database, p, reached)
-				// Its rows go with it, or each history would make Elapse slower.
+				// Deleting the policy deletes its rows, which would otherwise make Elapse slower with each history.
 				defer database.Exec(pgtest.Admin, `DELETE FROM latch.policies WHERE name = $1`, h.policy)
 				t.Repeat(h.actions())
 			})
@@ -184,7 +180,7 @@ func (h *history) claims(t *rapid.T, s spelling, d *device) {
 	}
 	for range rapid.IntRange(1, 3).Draw(t, "times") {
 		got, err := h.app.ClaimLoginAttempt(t.Context(), params)
-		check(t, err)
+		check.NoError(t, err)
 		want := h.model.claim(s, from, d)
 		compare(t, got, want)
 		if want.attempt != nil {
@@ -234,7 +230,7 @@ func (h *history) clear(t *rapid.T) {
 	}
 	a := attempts[len(attempts)-1-rapid.IntRange(0, min(8, len(attempts)-1)).Draw(t, "attempts ago")]
 	got, err := h.app.ClearLoginAttempt(t.Context(), h.ids[a])
-	check(t, err)
+	check.NoError(t, err)
 	if want := h.model.clear(a); got != want {
 		t.Fatalf("clear is %v, but the model says %v", got, want)
 	}
@@ -250,47 +246,40 @@ func (h *history) elapse(t *rapid.T) {
 func (h *history) remember(t *rapid.T) {
 	s := pick(t, "login", spellings...)
 	token, err := h.app.RememberDevice(t.Context(), db.RememberDeviceParams{Login: s.Text, Policy: h.policy})
-	check(t, err)
+	check.NoError(t, err)
 	h.issued = append(h.issued, h.model.remember(s, token))
 }
 
 func (h *history) reset(t *rapid.T) {
 	s := pick(t, "login", spellings...)
-	check(t, h.app.ResetLogin(t.Context(), db.ResetLoginParams{Login: s.Text, Policy: h.policy}))
+	check.NoError(t, h.app.ResetLogin(t.Context(), db.ResetLoginParams{Login: s.Text, Policy: h.policy}))
 	h.model.reset(s)
 }
 
 func (h *history) unlockLogin(t *rapid.T) {
 	s := pick(t, "login", spellings...)
 	_, err := h.support.UnlockLogin(t.Context(), db.UnlockLoginParams{Login: s.Text, Policy: h.policy})
-	check(t, err)
+	check.NoError(t, err)
 	h.model.unlockLogin(s)
 }
 
 func (h *history) unlockAddress(t *rapid.T) {
 	from := pick(t, "from", addresses...)
 	_, err := h.support.UnlockAddress(t.Context(), db.UnlockAddressParams{ClientIP: netip.MustParseAddr(from.IP), Policy: h.policy})
-	check(t, err)
+	check.NoError(t, err)
 	h.model.unlockAddress(from)
 }
 
 func (h *history) exempt(t *rapid.T) {
 	s, exempt := pick(t, "login", spellings...), rapid.Bool().Draw(t, "exempt")
-	check(t, h.admin.SetLockoutEnabled(t.Context(), db.SetLockoutEnabledParams{Login: s.Text, Enabled: !exempt, Policy: h.policy}))
+	check.NoError(t, h.admin.SetLockoutEnabled(t.Context(), db.SetLockoutEnabledParams{Login: s.Text, Enabled: !exempt, Policy: h.policy}))
 	h.model.setExempt(s, exempt)
 }
 
 // prune has no counterpart in the model, because it must change no answer.
 func (h *history) prune(t *rapid.T) {
 	_, err := h.app.Prune(t.Context())
-	check(t, err)
-}
-
-func check(t *rapid.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.NoError(t, err)
 }
 
 func orZero(n *int32) int {

@@ -1,9 +1,12 @@
-package model
+package gate
 
 import (
 	"slices"
 	"time"
 )
+
+// This file models the rules in docs/sql.md. It keeps lists of events where the SQL keeps counters, and is told which
+// spellings and addresses belong together where the SQL computes it, so the two are unlikely to share a mistake.
 
 const clearWithin = 5 * time.Minute
 
@@ -19,10 +22,10 @@ type policy struct {
 	MaxDevices                              int
 }
 
-// spelling is what was typed. Spellings of one person share a budget; nobody's are invalid.
+// spelling is a login as it was typed. Spellings of one Person share a budget, and one with no Person is invalid.
 type spelling struct{ Text, Person string }
 
-// address is where from. The zero value is the null address.
+// address is where an attempt comes from. The zero value is the null address.
 type address struct {
 	IP, Network string
 	Office      bool
@@ -35,7 +38,7 @@ type device struct {
 	lastUse  int // The number of the last claim that it was recorded in.
 }
 
-// budget belongs to one known device, or with none to all strangers.
+// budget is the failures of one known device or, if it has no device, of all strangers together.
 type budget struct {
 	person string
 	device *device
@@ -48,7 +51,7 @@ type failure struct {
 	lapsed   bool // It earns no pause any more, and counts only towards MaxFailures.
 }
 
-type pause struct {
+type modelPause struct {
 	until moment
 	last  bool // The count restarts when it ends.
 }
@@ -87,7 +90,7 @@ type model struct {
 	now      moment
 	claims   int
 	failures []*failure
-	pauses   map[budget]pause
+	pauses   map[budget]modelPause
 	windows  map[quota]*window
 	devices  []*device
 	attempts []*attempt
@@ -95,7 +98,7 @@ type model struct {
 }
 
 func newModel(p policy) *model {
-	return &model{policy: p, pauses: map[budget]pause{}, windows: map[quota]*window{}, exempt: map[spelling]bool{}}
+	return &model{policy: p, pauses: map[budget]modelPause{}, windows: map[quota]*window{}, exempt: map[spelling]bool{}}
 }
 
 // elapse is the only place where anything expires.
@@ -127,7 +130,7 @@ func (m *model) elapse(d time.Duration) {
 }
 
 // earned returns the pause that a budget's failures earn, and how many it has in all.
-func (m *model) earned(b budget) (earned pause, consecutive int) {
+func (m *model) earned(b budget) (earned modelPause, consecutive int) {
 	var standing []*failure
 	for _, f := range m.failures {
 		if f.budget == b {
@@ -138,7 +141,7 @@ func (m *model) earned(b budget) (earned pause, consecutive int) {
 		}
 	}
 	if n := len(standing); n > 0 {
-		earned = pause{standing[n-1].at + m.Delays[min(n, len(m.Delays))-1], m.Restarts && n >= len(m.Delays)}
+		earned = modelPause{standing[n-1].at + m.Delays[min(n, len(m.Delays))-1], m.Restarts && n >= len(m.Delays)}
 	}
 	return earned, consecutive
 }

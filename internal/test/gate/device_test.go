@@ -1,10 +1,11 @@
-package rules
+package gate
 
 import (
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
@@ -14,6 +15,7 @@ func (g gate) knows(login, token string) bool {
 }
 
 func TestKnownDeviceHasItsOwnBudget(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	laptop, phone := try{login: bob, device: g.remember(bob)}, try{login: bob, device: g.remember(bob)}
 	g.exhaust(5, "locked", laptop)
@@ -25,42 +27,45 @@ func TestKnownDeviceHasItsOwnBudget(t *testing.T) {
 }
 
 func TestKnownDeviceHasItsOwnQuotaWhereverItIs(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
-	g.setPolicy("address_limit = 1, delays = '{0}'")
+	g.SetLoginPolicy("address_limit = 1, delays = '{0}'")
 	token := g.remember(bob)
 	g.exhaust(1, "rate_limited", try{login: bob, ip: home})
 	g.signIn(try{login: bob, ip: home, device: token})
 	g.fail(6, try{login: bob, ip: home, device: token})
 	g.exhaust(4, "rate_limited", try{login: bob, ip: away, device: token})
-	equal(t, "limited devices", g.status(bob).LimitedDevices, 1)
+	check.Equal(t, "limited devices", g.status(bob).LimitedDevices, 1)
 	g.fail(1, try{login: bob, ip: away})
 }
 
 func TestTokenIsValidForOneSpellingPolicyAndLifetime(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	g.Exec(pgtest.Admin, "INSERT INTO latch.policies (name) VALUES ('shop')")
 	token := g.remember(bob)
-	equal(t, "tables with the token", g.tablesHolding(token), "")
+	check.Equal(t, "tables with the token", g.tablesHolding(token), "")
 	for _, a := range []try{
 		{login: lookAlike, device: token}, {login: "ada", device: token}, {login: bob, device: token, policy: "shop"},
 		{login: bob, device: token + "x"}, {login: bob, device: token[1:]}, {login: bob, device: strings.Repeat("é", 10_000)},
 	} {
-		equal(t, "known", g.fail(1, a).KnownDevice, false)
+		check.Equal(t, "known", g.fail(1, a).KnownDevice, false)
 	}
-	equal(t, "the strangers' failures", g.status(bob).Failures, 4)
+	check.Equal(t, "the strangers' failures", g.status(bob).Failures, 4)
 	g.Elapse(179 * 24 * time.Hour)
-	equal(t, "after 179 days", g.knows(bob, token), true)
-	g.setPolicy("max_devices = 0")
-	equal(t, "with devices off", g.knows(bob, token), false)
-	equal(t, "a new token", g.remember(bob), "")
-	g.setPolicy("max_devices = 10")
+	check.Equal(t, "after 179 days", g.knows(bob, token), true)
+	g.SetLoginPolicy("max_devices = 0")
+	check.Equal(t, "with devices off", g.knows(bob, token), false)
+	check.Equal(t, "a new token", g.remember(bob), "")
+	g.SetLoginPolicy("max_devices = 10")
 	g.Elapse(26 * time.Hour)
-	equal(t, "after 180 days", g.knows(bob, token), false)
+	check.Equal(t, "after 180 days", g.knows(bob, token), false)
 }
 
 func TestUnpresentedDevicesAreEvictedFirst(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
-	g.setPolicy("max_devices = 3")
+	g.SetLoginPolicy("max_devices = 3")
 	browser := g.remember(bob)
 	g.signIn(try{login: bob, device: browser})
 	var scripts []string
@@ -70,8 +75,8 @@ func TestUnpresentedDevicesAreEvictedFirst(t *testing.T) {
 	for range 5 {
 		g.remember(lookAlike)
 	}
-	equal(t, "the browser", g.knows(bob, browser), true)
+	check.Equal(t, "the browser", g.knows(bob, browser), true)
 	for i, token := range scripts {
-		equal(t, "a script's token", g.knows(bob, token), i >= 3)
+		check.Equal(t, "a script's token", g.knows(bob, token), i >= 3)
 	}
 }

@@ -1,4 +1,4 @@
-package rules
+package gate
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
@@ -52,8 +53,8 @@ func (g gate) behind(a try, release func() error) db.Claim {
 		case <-time.After(2 * time.Millisecond):
 		}
 	}
-	g.ok(release())
-	g.ok(<-done)
+	check.NoError(g.t, release())
+	check.NoError(g.t, <-done)
 	return claim
 }
 
@@ -88,8 +89,8 @@ func TestStormIsGrantedExactlyTheLimit(t *testing.T) {
 			}
 			return err
 		})
-		equal(t, c.name+": granted", granted.Load(), c.granted)
-		equal(t, c.name+": latched", latched.Load(), c.latched)
+		check.Equal(t, c.name+": granted", granted.Load(), c.granted)
+		check.Equal(t, c.name+": latched", latched.Load(), c.latched)
 	}
 }
 
@@ -104,8 +105,8 @@ func TestStormClearsAnAttemptOnce(t *testing.T) {
 		}
 		return err
 	})
-	equal(t, "successes", successes.Load(), 1)
-	equal(t, "rate_remaining", *g.fail(1, try{login: bob, ip: home}).RateRemaining, 7)
+	check.Equal(t, "successes", successes.Load(), 1)
+	check.Equal(t, "rate_remaining", *g.fail(1, try{login: bob, ip: home}).RateRemaining, 7)
 }
 
 func TestStormKeepsMaxDevices(t *testing.T) {
@@ -114,7 +115,7 @@ func TestStormKeepsMaxDevices(t *testing.T) {
 		_, err := q.RememberDevice(t.Context(), db.RememberDeviceParams{Login: bob, Policy: "login"})
 		return err
 	})
-	equal(t, "devices", g.status(bob).KnownDevices, 10)
+	check.Equal(t, "devices", g.status(bob).KnownDevices, 10)
 }
 
 func TestClaimWaitingBehindTheLastIsRefused(t *testing.T) {
@@ -131,15 +132,15 @@ func TestClaimWaitingBehindTheLastIsRefused(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			g := newGate(t)
-			g.setPolicy(c.policy)
+			g.SetLoginPolicy(c.policy)
 			a := try{login: bob, ip: c.ip}
 			g.fail(c.limit-1, a)
 			tx, last := g.hold(a)
-			equal(t, "the last is compared", last.Compare, true)
+			check.Equal(t, "the last is compared", last.Compare, true)
 			next := g.behind(a, g.commit(tx))
-			equal(t, "outcome", next.Outcome, c.outcome)
-			equal(t, "compare", next.Compare, false)
-			equal(t, "failures", int(g.status(bob).Failures), c.limit)
+			check.Equal(t, "outcome", next.Outcome, c.outcome)
+			check.Equal(t, "compare", next.Compare, false)
+			check.Equal(t, "failures", int(g.status(bob).Failures), c.limit)
 		})
 	}
 }
@@ -154,7 +155,7 @@ func TestPauseStartsAfterTheLockWait(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			g := newGate(t)
-			g.setPolicy("delays = '" + c.delays + "'")
+			g.SetLoginPolicy("delays = '" + c.delays + "'")
 			tx, _ := g.hold(try{login: bob})
 			var released time.Time
 			claim := g.behind(try{login: bob}, func() error {
@@ -170,7 +171,7 @@ func TestPauseStartsAfterTheLockWait(t *testing.T) {
 			if short := released.Add(pause).Sub(*claim.LockedUntil); short > 0 {
 				t.Errorf("the wait took %s off the pause", short)
 			}
-			equal(t, "stored", g.status(bob).LockedUntil.Equal(*claim.LockedUntil), true)
+			check.Equal(t, "stored", g.status(bob).LockedUntil.Equal(*claim.LockedUntil), true)
 		})
 	}
 }
@@ -180,8 +181,8 @@ func TestClaimWaitingBehindASuccessIsCounted(t *testing.T) {
 	right := g.fail(3, try{login: bob})
 	tx := g.begin(pgtest.App, pgx.ReadCommitted)
 	_, err := db.New(tx).ClearLoginAttempt(t.Context(), *right.Attempt)
-	g.ok(err)
-	equal(t, "compare", g.behind(try{login: bob}, g.commit(tx)).Compare, true)
+	check.NoError(t, err)
+	check.Equal(t, "compare", g.behind(try{login: bob}, g.commit(tx)).Compare, true)
 	g.exhaust(4, "locked", try{login: bob})
 }
 
@@ -191,11 +192,11 @@ func TestOpenTransactionGivesOthersAnErrorNotAGuess(t *testing.T) {
 	blocked := []try{{login: bob, ip: away}, {login: lookAlike}, {login: "ada", ip: home}}
 	g.storm(9, func(i int, q *db.Queries) error {
 		_, err := q.ClaimLoginAttempt(t.Context(), blocked[i%3].params())
-		equal(t, "SQLSTATE", pgtest.SQLState(err), lockNotAvailable)
+		check.Equal(t, "SQLSTATE", pgtest.SQLState(err), lockNotAvailable)
 		return nil
 	})
 	g.fail(1, try{login: "ada", ip: away})
-	g.ok(tx.Commit(t.Context()))
+	check.NoError(t, tx.Commit(t.Context()))
 	g.exhaust(4, "locked", try{login: bob})
 }
 
@@ -207,11 +208,11 @@ func TestStaleSnapshotRaisesASerializationFailure(t *testing.T) {
 			g.fail(seen, a)
 			tx := g.begin(pgtest.App, level)
 			_, err := tx.Exec(t.Context(), "SELECT 1")
-			g.ok(err)
+			check.NoError(t, err)
 			g.fail(5-seen, a)
 			_, err = db.New(tx).ClaimLoginAttempt(t.Context(), a.params())
-			equal(t, a.login, pgtest.SQLState(err), "40001")
-			g.ok(tx.Rollback(t.Context()))
+			check.Equal(t, a.login, pgtest.SQLState(err), "40001")
+			check.NoError(t, tx.Rollback(t.Context()))
 		}
 	}
 }

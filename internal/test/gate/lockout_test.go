@@ -1,4 +1,4 @@
-package rules
+package gate
 
 import (
 	"testing"
@@ -7,14 +7,16 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
 func TestFifthIsComparedAndLatches(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	for range 4 {
 		claim := g.fail(1, try{login: bob})
-		equal(t, "an early attempt paused", claim.Latched || claim.LockedUntil != nil || claim.LockedFor != nil, false)
+		check.Equal(t, "an early attempt paused", claim.Latched || claim.LockedUntil != nil || claim.LockedFor != nil, false)
 	}
 	before := g.now()
 	fifth := g.fail(1, try{login: bob})
@@ -22,15 +24,16 @@ func TestFifthIsComparedAndLatches(t *testing.T) {
 		t.Fatalf("the fifth must latch for 15 minutes: %+v", fifth)
 	}
 	sixth := g.expect("locked", try{login: bob})
-	equal(t, "latched", sixth.Latched, false)
-	equal(t, "same end", sixth.LockedUntil.Equal(*fifth.LockedUntil), true)
+	check.Equal(t, "latched", sixth.Latched, false)
+	check.Equal(t, "same end", sixth.LockedUntil.Equal(*fifth.LockedUntil), true)
 	wantWait(t, "locked_for", sixth.LockedFor, pause)
-	equal(t, "retry_after", sixth.RetryAfter, nil)
-	equal(t, "message", sixth.Message, fifth.Message)
+	check.Equal(t, "retry_after", sixth.RetryAfter, nil)
+	check.Equal(t, "message", sixth.Message, fifth.Message)
 	g.fail(1, try{login: "ada@x.test"})
 }
 
 func TestUnknownLoginsLockLikeAccounts(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	g.Exec(pgtest.Admin, "SELECT latch.add_account($1, '$argon2id$v=19$m=19456,t=2,p=1$c2FsdHNhbHQ$aGFzaGhhc2g', 'argon2id')", bob)
 	for _, login := range []string{bob, "nobody@x.test"} {
@@ -40,6 +43,7 @@ func TestUnknownLoginsLockLikeAccounts(t *testing.T) {
 }
 
 func TestLockEndsOnTimeWithAFullWindow(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	a := try{login: bob, ip: home}
 	for range 3 {
@@ -48,7 +52,7 @@ func TestLockEndsOnTimeWithAFullWindow(t *testing.T) {
 		for range 4 {
 			g.expect("locked", a)
 		}
-		equal(t, "failures", g.status(bob).Failures, 5)
+		check.Equal(t, "failures", g.status(bob).Failures, 5)
 		g.Elapse(30 * time.Second)
 	}
 	g.fail(4, a)
@@ -57,53 +61,57 @@ func TestLockEndsOnTimeWithAFullWindow(t *testing.T) {
 }
 
 func TestSuccessClearsAtEveryCount(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	for wrong := range 5 {
 		g.fail(wrong, try{login: bob})
 		g.signIn(try{login: bob})
-		equal(t, "budgets left", g.rows("budgets"), 0)
+		check.Equal(t, "budgets left", g.Count("latch.budgets"), 0)
 	}
 }
 
 func TestAttemptClearsOnceWithinFiveMinutes(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	a := try{login: bob, ip: home}
 	first, second := g.fail(1, a), g.fail(1, a)
 	g.Elapse(4*time.Minute + 30*time.Second)
-	equal(t, "in time", g.clear(first), true)
+	check.Equal(t, "in time", g.clear(first), true)
 	g.fail(2, a)
-	equal(t, "again", g.clear(first), false)
+	check.Equal(t, "again", g.clear(first), false)
 	g.Elapse(30 * time.Second)
-	equal(t, "late", g.clear(second), false)
-	equal(t, "invented", g.clear(db.Claim{Attempt: new(uuid.New())}), false)
-	equal(t, "null", pgtest.Value[bool](g.DB, pgtest.App, "SELECT latch.clear_login_attempt(NULL)"), false)
-	equal(t, "quota left", *g.exhaust(3, "locked", a).RateRemaining, 3)
+	check.Equal(t, "late", g.clear(second), false)
+	check.Equal(t, "invented", g.clear(db.Claim{Attempt: new(uuid.New())}), false)
+	check.Equal(t, "null", pgtest.Value[bool](g.DB, pgtest.App, "SELECT latch.clear_login_attempt(NULL)"), false)
+	check.Equal(t, "quota left", *g.exhaust(3, "locked", a).RateRemaining, 3)
 
 	refused := pgtest.Value[uuid.UUID](g.DB, pgtest.Owner, "SELECT id FROM latch.attempt_log WHERE NOT compared")
-	equal(t, "refused", g.clear(db.Claim{Attempt: &refused}), false)
+	check.Equal(t, "refused", g.clear(db.Claim{Attempt: &refused}), false)
 }
 
 func TestIdleFailuresAreForgotten(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	g.fail(3, try{login: bob})
 	g.Elapse(23 * time.Hour)
 	g.fail(1, try{login: bob})
 	g.Elapse(23 * time.Hour)
-	equal(t, "failures", g.status(bob).Failures, 4)
+	check.Equal(t, "failures", g.status(bob).Failures, 4)
 	g.Elapse(time.Hour)
 	g.exhaust(5, "locked", try{login: bob})
 }
 
 func TestSteppedBackoff(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
-	g.setPolicy("delays = '{0,0,2 min,8 min,30 min,120 min}', restarts = false, reveals_wait = true")
+	g.SetLoginPolicy("delays = '{0,0,2 min,8 min,30 min,120 min}', restarts = false, reveals_wait = true")
 	a := try{login: bob}
 	g.fail(2, a)
 	for _, minutes := range []int{2, 8, 30, 120, 120, 120} {
 		wait := time.Duration(minutes) * time.Minute
 		granted := g.fail(1, a)
-		equal(t, "latched", granted.Latched, true)
-		equal(t, "retry_after of a grant", granted.RetryAfter, nil)
+		check.Equal(t, "latched", granted.Latched, true)
+		check.Equal(t, "retry_after of a grant", granted.RetryAfter, nil)
 		wantWait(t, "retry_after", g.expect("locked", a).RetryAfter, wait)
 		g.Elapse(wait)
 	}
@@ -112,22 +120,23 @@ func TestSteppedBackoff(t *testing.T) {
 }
 
 func TestMaxFailuresBlocksUntilResetOrUnlocked(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
-	g.setPolicy("max_failures = 7, reveals_wait = true")
+	g.SetLoginPolicy("max_failures = 7, reveals_wait = true")
 	a := try{login: bob}
 	for _, reopen := range []func(){func() { g.reset(bob) }, func() { g.unlock(bob) }} {
 		g.exhaust(5, "locked", a)
 		g.Elapse(1000 * time.Hour)
 		g.prune()
 		blocked := g.exhaust(2, "blocked", a)
-		equal(t, "retry_after", blocked.RetryAfter, nil)
-		equal(t, "locked_until", blocked.LockedUntil, nil)
+		check.Equal(t, "retry_after", blocked.RetryAfter, nil)
+		check.Equal(t, "locked_until", blocked.LockedUntil, nil)
 		g.Elapse(1000 * time.Hour)
 		g.prune()
 		g.reset(lookAlike)
 		g.expect("blocked", a)
-		equal(t, "state", g.status(bob).State, "blocked")
-		equal(t, "consecutive failures", g.status(bob).ConsecutiveFailures, 7)
+		check.Equal(t, "state", g.status(bob).State, "blocked")
+		check.Equal(t, "consecutive failures", g.status(bob).ConsecutiveFailures, 7)
 		reopen()
 	}
 	g.fail(5, a)
@@ -138,8 +147,9 @@ func TestMaxFailuresBlocksUntilResetOrUnlocked(t *testing.T) {
 }
 
 func TestDryRunReportsAndComparesEverything(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
-	g.setPolicy("enforced = false, reveals_wait = true")
+	g.SetLoginPolicy("enforced = false, reveals_wait = true")
 	a := try{login: bob, ip: home}
 	for _, step := range []struct {
 		times   int
@@ -148,24 +158,25 @@ func TestDryRunReportsAndComparesEverything(t *testing.T) {
 	}{{5, "compare", a}, {5, "locked", a}, {2, "rate_limited", a}, {1, "invalid", try{login: " "}}} {
 		for range step.times {
 			claim := g.claim(step.try)
-			equal(t, "outcome", claim.Outcome, step.outcome)
-			equal(t, "compare", claim.Compare, true)
-			equal(t, "retry_after", claim.RetryAfter, nil)
+			check.Equal(t, "outcome", claim.Outcome, step.outcome)
+			check.Equal(t, "compare", claim.Compare, true)
+			check.Equal(t, "retry_after", claim.RetryAfter, nil)
 		}
 	}
-	equal(t, "an invalid login clears", g.clear(g.claim(try{})), true)
-	equal(t, "a limited login clears", g.clear(g.claim(a)), true)
-	g.setPolicy("enforced = true")
+	check.Equal(t, "an invalid login clears", g.clear(g.claim(try{})), true)
+	check.Equal(t, "a limited login clears", g.clear(g.claim(a)), true)
+	g.SetLoginPolicy("enforced = true")
 	g.expect("rate_limited", a)
 }
 
 func TestExemptLogin(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	g.exhaust(5, "locked", try{login: bob})
 	g.setLockout(bob, false)
 	g.exhaust(10, "rate_limited", try{login: bob, ip: home})
-	equal(t, "budgets", g.rows("budgets"), 0)
-	equal(t, "state", g.status(bob).State, "exempt")
+	check.Equal(t, "budgets", g.Count("latch.budgets"), 0)
+	check.Equal(t, "state", g.status(bob).State, "exempt")
 
 	g.exhaust(5, "locked", try{login: lookAlike})
 	g.signIn(try{login: bob})

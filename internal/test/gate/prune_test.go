@@ -1,4 +1,4 @@
-package rules
+package gate
 
 import (
 	"fmt"
@@ -6,51 +6,55 @@ import (
 	"time"
 
 	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
 func TestPruneRemovesInventedLoginsInBatches(t *testing.T) {
+	t.Parallel()
 	const invented = 20_000
 	g := newGate(t)
-	g.setPolicy("delays = '{1 year}'")
+	g.SetLoginPolicy("delays = '{1 year}'")
 	g.fail(1, try{login: bob})
-	g.setPolicy("delays = DEFAULT")
+	g.SetLoginPolicy("delays = DEFAULT")
 	g.Exec(pgtest.App, "SELECT count(*) FROM generate_series(1, $1) n, latch.claim_login_attempt('invented' || n)", invented)
 	g.fail(1, try{login: "ada", ip: home})
-	equal(t, "removed while fresh", g.prune(), 0)
+	check.Equal(t, "removed while fresh", g.prune(), 0)
 
 	g.Elapse(31 * 24 * time.Hour)
 	batches := 0
 	for g.prune() > 0 {
 		batches++
 	}
-	equal(t, "batches of 5,000", batches, 5)
-	equal(t, "budgets", g.rows("budgets"), 1)
-	equal(t, "other rows", g.rows("quotas")+g.rows("attempt_log"), 0)
+	check.Equal(t, "batches of 5,000", batches, 5)
+	check.Equal(t, "budgets", g.Count("latch.budgets"), 1)
+	check.Equal(t, "other rows", g.Count("latch.quotas")+g.Count("latch.attempt_log"), 0)
 	g.expect("locked", try{login: bob})
 }
 
 func TestPruneKeepsWhatIsStillInUse(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
-	g.setPolicy("keep_attempts = '0'")
+	g.SetLoginPolicy("keep_attempts = '0'")
 	token := g.remember(bob)
 	open := g.fail(1, try{login: bob, ip: home, device: token})
-	equal(t, "removed", g.prune(), 0)
-	equal(t, "cleared", g.clear(open), true)
-	equal(t, "removed once cleared", g.prune(), 1)
+	check.Equal(t, "removed", g.prune(), 0)
+	check.Equal(t, "cleared", g.clear(open), true)
+	check.Equal(t, "removed once cleared", g.prune(), 1)
 	g.Elapse(181 * 24 * time.Hour)
 	g.prune()
-	equal(t, "devices", g.rows("devices"), 0)
+	check.Equal(t, "devices", g.Count("latch.devices"), 0)
 }
 
 func TestPruneSkipsRowsThatAClaimHolds(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	g.fail(1, try{login: bob, ip: home})
 	g.fail(1, try{login: "ada"})
 	g.Elapse(25 * time.Hour)
 	tx, _ := g.hold(try{login: bob, ip: home})
-	equal(t, "removed", g.prune(), 1)
-	g.ok(tx.Commit(t.Context()))
+	check.Equal(t, "removed", g.prune(), 1)
+	check.NoError(t, tx.Commit(t.Context()))
 	g.exhaust(4, "locked", try{login: bob})
 }
 
@@ -58,7 +62,7 @@ func TestPruneInAStormNeverDeadlocks(t *testing.T) {
 	g := newGate(t)
 	// At its default, the deadlock check would lose to the gate's own lock timeout.
 	g.Exec(pgtest.Superuser, "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET deadlock_timeout = 20', current_database()); END $$")
-	g.setPolicy("rate_window = '1 ms', forget_after = '1 ms', keep_attempts = '0', delays = '{0,1 ms}'")
+	g.SetLoginPolicy("rate_window = '1 ms', forget_after = '1 ms', keep_attempts = '0', delays = '{0,1 ms}'")
 	token := g.remember("0")
 	g.storm(10, func(worker int, q *db.Queries) error {
 		for i := range 60 {

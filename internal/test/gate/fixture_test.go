@@ -1,8 +1,9 @@
-package rules
+package gate
 
 import (
 	"errors"
 	"net/netip"
+	"strings"
 	"testing"
 	"time"
 
@@ -10,10 +11,9 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
-
-func TestMain(m *testing.M) { pgtest.Main(m) }
 
 const (
 	bob       = "bob@x.test"
@@ -50,26 +50,22 @@ func (a try) params() db.ClaimLoginAttemptParams {
 
 func (g gate) as(role pgtest.Role) *db.Queries { return db.New(g.Pool(role)) }
 
-func (g gate) ok(err error) {
-	g.t.Helper()
-	if err != nil {
-		g.t.Fatal(err)
-	}
-}
-
-func (g gate) setPolicy(assignments string) {
-	g.t.Helper()
-	g.Exec(pgtest.Admin, "UPDATE latch.policies SET "+assignments+" WHERE name = 'login'")
-}
-
 func (g gate) claim(a try) db.Claim {
 	g.t.Helper()
 	claim, err := g.as(pgtest.App).ClaimLoginAttempt(g.t.Context(), a.params())
-	g.ok(err)
+	check.NoError(g.t, err)
 	if claim.Compare != (claim.Attempt != nil) {
 		g.t.Fatalf("an attempt must come with compare, and only then: %+v", claim)
 	}
 	return claim
+}
+
+// claimTimes claims n times and clears none, whatever the answers are.
+func (g gate) claimTimes(n int, a try) {
+	g.t.Helper()
+	for range n {
+		g.claim(a)
+	}
 }
 
 // expect claims once under an enforced policy.
@@ -101,7 +97,7 @@ func (g gate) exhaust(n int, refusal string, a try) db.Claim {
 func (g gate) clear(claim db.Claim) bool {
 	g.t.Helper()
 	cleared, err := g.as(pgtest.App).ClearLoginAttempt(g.t.Context(), *claim.Attempt)
-	g.ok(err)
+	check.NoError(g.t, err)
 	return cleared
 }
 
@@ -115,44 +111,39 @@ func (g gate) signIn(a try) {
 func (g gate) remember(login string) string {
 	g.t.Helper()
 	token, err := g.as(pgtest.App).RememberDevice(g.t.Context(), db.RememberDeviceParams{Login: login, Policy: "login"})
-	g.ok(err)
+	check.NoError(g.t, err)
 	return token
 }
 
 func (g gate) reset(login string) {
 	g.t.Helper()
-	g.ok(g.as(pgtest.App).ResetLogin(g.t.Context(), db.ResetLoginParams{Login: login, Policy: "login"}))
+	check.NoError(g.t, g.as(pgtest.App).ResetLogin(g.t.Context(), db.ResetLoginParams{Login: login, Policy: "login"}))
 }
 
 func (g gate) unlock(login string) bool {
 	g.t.Helper()
 	changed, err := g.as(pgtest.Support).UnlockLogin(g.t.Context(), db.UnlockLoginParams{Login: login, Policy: "login"})
-	g.ok(err)
+	check.NoError(g.t, err)
 	return changed
 }
 
 func (g gate) setLockout(login string, enabled bool) {
 	g.t.Helper()
-	g.ok(g.as(pgtest.Admin).SetLockoutEnabled(g.t.Context(), db.SetLockoutEnabledParams{Login: login, Enabled: enabled, Policy: "login"}))
+	check.NoError(g.t, g.as(pgtest.Admin).SetLockoutEnabled(g.t.Context(), db.SetLockoutEnabledParams{Login: login, Enabled: enabled, Policy: "login"}))
 }
 
 func (g gate) status(login string) db.Status {
 	g.t.Helper()
 	status, err := g.as(pgtest.Monitor).LoginStatus(g.t.Context(), db.LoginStatusParams{Login: login, Policy: "login"})
-	g.ok(err)
+	check.NoError(g.t, err)
 	return status
 }
 
 func (g gate) prune() int64 {
 	g.t.Helper()
 	removed, err := g.as(pgtest.App).Prune(g.t.Context())
-	g.ok(err)
+	check.NoError(g.t, err)
 	return removed
-}
-
-func (g gate) rows(table string) int {
-	g.t.Helper()
-	return pgtest.Value[int](g.DB, pgtest.Owner, "SELECT count(*) FROM latch."+table)
 }
 
 func (g gate) now() time.Time {
@@ -164,7 +155,7 @@ func (g gate) now() time.Time {
 func (g gate) begin(role pgtest.Role, level pgx.TxIsoLevel) pgx.Tx {
 	g.t.Helper()
 	tx, err := g.Pool(role).BeginTx(g.t.Context(), pgx.TxOptions{IsoLevel: level})
-	g.ok(err)
+	check.NoError(g.t, err)
 	g.t.Cleanup(func() { _ = tx.Rollback(g.t.Context()) })
 	return tx
 }
@@ -174,15 +165,8 @@ func (g gate) hold(a try) (pgx.Tx, db.Claim) {
 	g.t.Helper()
 	tx := g.begin(pgtest.App, pgx.ReadCommitted)
 	claim, err := db.New(tx).ClaimLoginAttempt(g.t.Context(), a.params())
-	g.ok(err)
+	check.NoError(g.t, err)
 	return tx, claim
-}
-
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
 }
 
 // wantWait allows for the seconds that a slow machine takes between two calls.
@@ -200,5 +184,26 @@ func wantMisuse(t *testing.T, what string, err error, code string) {
 	t.Helper()
 	if failure, ok := errors.AsType[*pgconn.PgError](err); !ok || failure.Code != code || failure.Hint == "" {
 		t.Errorf("%s: got %v, want %s with a hint", what, err, code)
+	}
+}
+
+// shows checks the rows that a monitor reads, as PostgreSQL prints records, in byte order.
+func (g gate) shows(query string, want ...string) {
+	g.t.Helper()
+	g.showsTo(pgtest.Monitor, query, want...)
+}
+
+func (g gate) showsTo(role pgtest.Role, query string, want ...string) {
+	g.t.Helper()
+	got := pgtest.Values[string](g.DB, role, `SELECT r::text COLLATE "C" FROM (`+query+`) r ORDER BY 1`)
+	if strings.Join(got, "\n") != strings.Join(want, "\n") {
+		g.t.Errorf("%s\n got %q\nwant %q", query, got, want)
+	}
+}
+
+func (g gate) refuses(role pgtest.Role, sql, state string) {
+	g.t.Helper()
+	if _, err := g.Pool(role).Exec(g.t.Context(), sql); pgtest.SQLState(err) != state {
+		g.t.Errorf("as %s: %s: want %s, got %v", role, sql, state, err)
 	}
 }

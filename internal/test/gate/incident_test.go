@@ -1,4 +1,4 @@
-package views
+package gate
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 )
 
 func TestIncidentFunctionsAreForAdmins(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	for _, function := range []string{"unlock_all", "revoke_all_devices"} {
 		for _, role := range []pgtest.Role{pgtest.App, pgtest.Server, pgtest.Monitor, pgtest.Support} {
@@ -20,15 +21,16 @@ func TestIncidentFunctionsAreForAdmins(t *testing.T) {
 }
 
 func TestUnlockAllLiftsWhatRefusesInOnePolicy(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
-	g.set("max_failures = 6, address_limit = 10")
-	g.fail(5, "blocked", "")
-	g.Elapse(window)
-	g.fail(1, "blocked", "")
-	g.fail(10, "ada", "192.0.2.1")
-	g.failWith(10, "ada", "192.0.2.1", g.remember("ada"), "login")
-	g.fail(4, "grace", "192.0.2.2")
-	g.failWith(3, "ada", "", "", "pin")
+	g.SetLoginPolicy("max_failures = 6, address_limit = 10")
+	g.claimTimes(5, try{login: "blocked"})
+	g.Elapse(pause)
+	g.claimTimes(1, try{login: "blocked"})
+	g.claimTimes(10, try{login: "ada", ip: "192.0.2.1"})
+	g.claimTimes(10, try{login: "ada", ip: "192.0.2.1", device: g.remember("ada")})
+	g.claimTimes(4, try{login: "grace", ip: "192.0.2.2"})
+	g.claimTimes(3, try{login: "ada", policy: "pin"})
 
 	g.showsTo(pgtest.Admin, "SELECT latch.unlock_all()", "(6)")
 	g.shows(locks, "(pin,ada,locked,3,3,f,t)")
@@ -36,13 +38,14 @@ func TestUnlockAllLiftsWhatRefusesInOnePolicy(t *testing.T) {
 	g.shows("SELECT known_devices, limited_devices FROM latch.login_status('ada')", "(1,0)")
 	g.shows("SELECT failures FROM latch.login_status('grace')", "(4)")
 	g.shows("SELECT policy, detail->'budgets', detail->'quotas' FROM latch.admin_log WHERE action = 'unlock_all'", "(login,3,3)")
-	g.signIn("blocked")
+	g.signIn(try{login: "blocked"})
 }
 
 func TestUnlockAllDoesNotWaitForAHeldRow(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
-	g.fail(5, "ada", "")
-	g.fail(5, "grace", "")
+	g.claimTimes(5, try{login: "ada"})
+	g.claimTimes(5, try{login: "grace"})
 	held, err := g.Pool(pgtest.App).Begin(t.Context())
 	if err != nil {
 		t.Fatal(err)
@@ -58,6 +61,7 @@ func TestUnlockAllDoesNotWaitForAHeldRow(t *testing.T) {
 }
 
 func TestRevokeAllDevicesOfOnePolicy(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	g.Exec(pgtest.Admin, "INSERT INTO latch.policies (name) VALUES ('shop')")
 	g.Exec(pgtest.App, "SELECT latch.remember_device('ada', 'shop')")
@@ -74,7 +78,7 @@ func TestRevokeAllDevicesOfOnePolicy(t *testing.T) {
 // A deadlock would surface as 40P01 or, since locks time out as soon, as 55P03.
 func TestIncidentFunctionsDuringAStormOfClaims(t *testing.T) {
 	g := newGate(t)
-	g.set("delays = '{0,1 hour}', pair_limit = 3, address_limit = 6")
+	g.SetLoginPolicy("delays = '{0,1 hour}', pair_limit = 3, address_limit = 6")
 	app := g.Pool(pgtest.App)
 	var storm sync.WaitGroup
 	for worker := range 8 {

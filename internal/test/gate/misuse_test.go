@@ -1,4 +1,4 @@
-package rules
+package gate
 
 import (
 	"slices"
@@ -7,10 +7,12 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
 func TestClearingInTheClaimsTransactionRaises(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	for _, savepoint := range []bool{false, true} {
 		tx := g.begin(pgtest.App, pgx.ReadCommitted)
@@ -18,26 +20,27 @@ func TestClearingInTheClaimsTransactionRaises(t *testing.T) {
 		if savepoint {
 			var err error
 			inner, err = tx.Begin(t.Context())
-			g.ok(err)
+			check.NoError(t, err)
 		}
 		claim, err := db.New(inner).ClaimLoginAttempt(t.Context(), try{login: bob}.params())
-		g.ok(err)
+		check.NoError(t, err)
 		if savepoint {
-			g.ok(inner.Commit(t.Context()))
+			check.NoError(t, inner.Commit(t.Context()))
 		}
 		_, err = db.New(tx).ClearLoginAttempt(t.Context(), *claim.Attempt)
 		wantMisuse(t, "in one transaction", err, "25001")
-		g.ok(tx.Rollback(t.Context()))
+		check.NoError(t, tx.Rollback(t.Context()))
 	}
 
 	const both = "SELECT latch.clear_login_attempt(attempt) FROM latch.claim_login_attempt('bob')"
 	_, err := g.Pool(pgtest.App).Exec(t.Context(), both)
 	wantMisuse(t, "in one statement", err, "25001")
-	g.setPolicy("allow_open_transaction = true")
-	equal(t, "when allowed", pgtest.Value[bool](g.DB, pgtest.App, both), true)
+	g.SetLoginPolicy("allow_open_transaction = true")
+	check.Equal(t, "when allowed", pgtest.Value[bool](g.DB, pgtest.App, both), true)
 }
 
 func TestNullLoginAndUnknownPolicyRaise(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	for function, role := range map[string]pgtest.Role{
 		"claim_login_attempt(": pgtest.App, "remember_device(": pgtest.App, "reset_login(": pgtest.App,
@@ -56,28 +59,31 @@ func TestNullLoginAndUnknownPolicyRaise(t *testing.T) {
 }
 
 func TestExpandingTheResultCountsOnce(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	g.Exec(pgtest.App, "SELECT (latch.claim_login_attempt($1)).*", bob)
-	equal(t, "failures", g.status(bob).Failures, 1)
+	check.Equal(t, "failures", g.status(bob).Failures, 1)
 }
 
 func TestClaimRaisesSynchronousCommitOnlyFromOff(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	for setting, want := range map[string]string{"off": "on", "local": "local", "remote_apply": "remote_apply"} {
 		tx := g.begin(pgtest.App, pgx.ReadCommitted)
 		_, err := tx.Exec(t.Context(), "SET LOCAL synchronous_commit = "+setting)
-		g.ok(err)
+		check.NoError(t, err)
 		_, err = db.New(tx).ClaimLoginAttempt(t.Context(), try{login: bob}.params())
-		g.ok(err)
+		check.NoError(t, err)
 		var got, timeout string
-		g.ok(tx.QueryRow(t.Context(), "SELECT current_setting('synchronous_commit'), current_setting('lock_timeout')").Scan(&got, &timeout))
-		equal(t, "from "+setting, got, want)
-		equal(t, "the caller's lock_timeout", timeout, "0")
-		g.ok(tx.Rollback(t.Context()))
+		check.NoError(t, tx.QueryRow(t.Context(), "SELECT current_setting('synchronous_commit'), current_setting('lock_timeout')").Scan(&got, &timeout))
+		check.Equal(t, "from "+setting, got, want)
+		check.Equal(t, "the caller's lock_timeout", timeout, "0")
+		check.NoError(t, tx.Rollback(t.Context()))
 	}
 }
 
 func TestWhatEachRoleMayDo(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	app := []pgtest.Role{pgtest.App, pgtest.Server}
 	admin := []pgtest.Role{pgtest.Admin}
@@ -112,17 +118,18 @@ func TestWhatEachRoleMayDo(t *testing.T) {
 		for _, role := range slices.Concat(all, []pgtest.Role{pgtest.Nobody}) {
 			_, err := g.Pool(role).Exec(t.Context(), statement)
 			if slices.Contains(allowed, role) {
-				equal(t, string(role)+": "+statement, err, nil)
+				check.Equal(t, string(role)+": "+statement, err, nil)
 			} else {
-				equal(t, string(role)+": "+statement, pgtest.SQLState(err), "42501")
+				check.Equal(t, string(role)+": "+statement, pgtest.SQLState(err), "42501")
 			}
 		}
 	}
 }
 
 func TestSchemaVersionIsTheNewestMigration(t *testing.T) {
+	t.Parallel()
 	g := newGate(t)
 	version, err := g.as(pgtest.App).SchemaVersion(t.Context())
-	g.ok(err)
-	equal(t, "version", version, pgtest.Value[int32](g.DB, pgtest.Owner, "SELECT max(version_id) FROM public.latch_goose_version"))
+	check.NoError(t, err)
+	check.Equal(t, "version", version, pgtest.Value[int32](g.DB, pgtest.Owner, "SELECT max(version_id) FROM public.latch_goose_version"))
 }
