@@ -26,7 +26,7 @@ type Service struct {
 	DB        *db.Queries
 	Keys      *keyring.Ring
 	Tokens    *token.Issuer
-	Admission *admission.Gate
+	Admission *admission.Scheduler
 	Floor     *floor.Floor
 	Log       *slog.Logger
 	Metrics   *metrics.Metrics

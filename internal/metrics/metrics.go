@@ -25,7 +25,7 @@ import (
 type Options struct {
 	DB        *db.Queries
 	Log       *slog.Logger
-	Admission *admission.Gate
+	Admission *admission.Scheduler
 	Floor     func() time.Duration
 	// Ready reports, within a few seconds, whether the database can be used.
 	Ready func(context.Context) error

@@ -38,7 +38,7 @@ const (
 // ErrOverloaded means that there was no room to wait, or that the wait ran out.
 var ErrOverloaded = errors.New("too many requests are waiting to hash")
 
-// Options sizes a Gate. A field that is not positive takes its default.
+// Options sizes a Scheduler. A field that is not positive takes its default.
 type Options struct {
 	// Slots is how many requests may hash at once. Default: the cores.
 	Slots int
@@ -89,14 +89,14 @@ func (r Request) party() party {
 // Cores is how many hashes can run at once. It is read before the server adds threads for its other work.
 var Cores = runtime.GOMAXPROCS(0)
 
-// Stats is a Gate's load at one moment.
+// Stats is a Scheduler's load at one moment.
 type Stats struct {
 	Hashing int // requests that hold a slot
 	Waiting int // requests inside Enter
 }
 
-// Gate hands out turns and hash slots. It starts no goroutine.
-type Gate struct {
+// Scheduler hands out turns and hash slots. It starts no goroutine.
+type Scheduler struct {
 	options Options
 
 	mu         sync.Mutex // guards what follows, and each Ticket's stage
@@ -125,15 +125,15 @@ const (
 
 // Ticket is a turn and, until ReleaseSlot, a hash slot. Its holder must call Leave. A nil Ticket holds neither.
 type Ticket struct {
-	gate    *Gate
-	request Request
-	stage   stage
-	arrival uint64
-	granted chan struct{}
+	scheduler *Scheduler
+	request   Request
+	stage     stage
+	arrival   uint64
+	granted   chan struct{}
 }
 
-// New returns an empty Gate.
-func New(options Options) *Gate {
+// New returns an empty Scheduler.
+func New(options Options) *Scheduler {
 	if options.Slots <= 0 {
 		options.Slots = Cores
 	}
@@ -149,7 +149,7 @@ func New(options Options) *Gate {
 	if options.MaxWait <= 0 {
 		options.MaxWait = 5 * time.Second
 	}
-	return &Gate{
+	return &Scheduler{
 		options:   options,
 		turns:     lines[line]{},
 		places:    lines[string]{},
@@ -160,15 +160,15 @@ func New(options Options) *Gate {
 // Enter waits for the request's turn and then for a hash slot. It returns
 // ErrOverloaded at once if there is no room to wait, and after MaxWait; if ctx
 // ends first, it returns that error. After an error nothing is held.
-func (g *Gate) Enter(ctx context.Context, request Request) (*Ticket, error) {
+func (s *Scheduler) Enter(ctx context.Context, request Request) (*Ticket, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	t := &Ticket{gate: g, request: request, granted: make(chan struct{})}
-	if !g.join(t) {
+	t := &Ticket{scheduler: s, request: request, granted: make(chan struct{})}
+	if !s.join(t) {
 		return nil, ErrOverloaded
 	}
-	timeout := time.NewTimer(g.options.MaxWait)
+	timeout := time.NewTimer(s.options.MaxWait)
 	defer timeout.Stop()
 
 	// Leave also hands on a slot that was granted just as the wait ended.
@@ -185,10 +185,10 @@ func (g *Gate) Enter(ctx context.Context, request Request) (*Ticket, error) {
 }
 
 // Stats returns the current load.
-func (g *Gate) Stats() Stats {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return Stats{Hashing: g.hashing, Waiting: g.strangers.waiting + g.devices.waiting}
+func (s *Scheduler) Stats() Stats {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return Stats{Hashing: s.hashing, Waiting: s.strangers.waiting + s.devices.waiting}
 }
 
 // ReleaseSlot gives back the hash slot and keeps the turn. It is idempotent.
@@ -196,11 +196,11 @@ func (t *Ticket) ReleaseSlot() {
 	if t == nil {
 		return
 	}
-	g := t.gate
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.release(t)
-	g.grantSlots()
+	s := t.scheduler
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.release(t)
+	s.grantSlots()
 }
 
 // Leave gives back the slot, if it is still held, and the turn. It is idempotent.
@@ -208,120 +208,120 @@ func (t *Ticket) Leave() {
 	if t == nil {
 		return
 	}
-	g := t.gate
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.release(t)
-	if next := g.turns.leave(t.request.line(), t); next != nil {
-		g.beginTurn(next)
+	s := t.scheduler
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.release(t)
+	if next := s.turns.leave(t.request.line(), t); next != nil {
+		s.beginTurn(next)
 	}
-	g.grantSlots()
+	s.grantSlots()
 }
 
-func (g *Gate) join(t *Ticket) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.mustWait(t.request) && !g.hasRoom(t.request) {
+func (s *Scheduler) join(t *Ticket) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.mustWait(t.request) && !s.hasRoom(t.request) {
 		return false
 	}
-	g.arrivals++
-	t.arrival = g.arrivals
-	g.countWaiting(t.request, 1)
-	if g.turns.join(t.request.line(), t) {
-		g.beginTurn(t)
+	s.arrivals++
+	t.arrival = s.arrivals
+	s.countWaiting(t.request, 1)
+	if s.turns.join(t.request.line(), t) {
+		s.beginTurn(t)
 	}
-	g.grantSlots()
+	s.grantSlots()
 	return true
 }
 
-// The methods below are called with g.mu held.
+// The methods below are called with s.mu held.
 
 // mustWait lets a request use an idle slot even while a few long lines fill the queue.
-func (g *Gate) mustWait(r Request) bool {
-	return g.hashing == g.options.Slots || len(g.turns[r.line()]) > 0 || (r.known() && len(g.places[r.Login]) > 0)
+func (s *Scheduler) mustWait(r Request) bool {
+	return s.hashing == s.options.Slots || len(s.turns[r.line()]) > 0 || (r.known() && len(s.places[r.Login]) > 0)
 }
 
-func (g *Gate) hasRoom(r Request) bool {
-	share := g.options.Queue
+func (s *Scheduler) hasRoom(r Request) bool {
+	share := s.options.Queue
 	if r.known() {
-		share = max(1, g.options.Queue/deviceShares)
+		share = max(1, s.options.Queue/deviceShares)
 	} else if r.Address.IsValid() {
-		share = g.options.PerAddress
+		share = s.options.PerAddress
 	}
-	return g.waitingBy[r.party()] < share && g.queueOf(r).waiting < g.options.Queue && len(g.turns[r.line()]) < g.options.PerLogin
+	return s.waitingBy[r.party()] < share && s.queueOf(r).waiting < s.options.Queue && len(s.turns[r.line()]) < s.options.PerLogin
 }
 
-func (g *Gate) queueOf(r Request) *queue {
+func (s *Scheduler) queueOf(r Request) *queue {
 	if r.known() {
-		return &g.devices
+		return &s.devices
 	}
-	return &g.strangers
+	return &s.strangers
 }
 
-func (g *Gate) countWaiting(r Request, change int) {
-	g.queueOf(r).waiting += change
-	g.waitingBy[r.party()] += change
-	if g.waitingBy[r.party()] == 0 {
-		delete(g.waitingBy, r.party())
+func (s *Scheduler) countWaiting(r Request, change int) {
+	s.queueOf(r).waiting += change
+	s.waitingBy[r.party()] += change
+	if s.waitingBy[r.party()] == 0 {
+		delete(s.waitingBy, r.party())
 	}
 }
 
-func (g *Gate) beginTurn(t *Ticket) {
-	if t.request.known() && !g.places.join(t.request.Login, t) {
+func (s *Scheduler) beginTurn(t *Ticket) {
+	if t.request.known() && !s.places.join(t.request.Login, t) {
 		return
 	}
 	if t.request.known() {
-		g.devices.ready = append(g.devices.ready, t)
+		s.devices.ready = append(s.devices.ready, t)
 		return
 	}
 	// By arrival, or each request of a long line would wait out the whole queue again, only to be refused late.
-	ready := g.strangers.ready
+	ready := s.strangers.ready
 	i, _ := slices.BinarySearchFunc(ready, t.arrival, func(other *Ticket, arrival uint64) int { return cmp.Compare(other.arrival, arrival) })
-	g.strangers.ready = slices.Insert(ready, i, t)
+	s.strangers.ready = slices.Insert(ready, i, t)
 }
 
-func (g *Gate) stopWaiting(t *Ticket) {
-	q := g.queueOf(t.request)
+func (s *Scheduler) stopWaiting(t *Ticket) {
+	q := s.queueOf(t.request)
 	q.ready = slices.DeleteFunc(q.ready, func(other *Ticket) bool { return other == t })
-	g.countWaiting(t.request, -1)
+	s.countWaiting(t.request, -1)
 }
 
 // release gives up everything that t holds or waits for, except its turn.
-func (g *Gate) release(t *Ticket) {
+func (s *Scheduler) release(t *Ticket) {
 	switch t.stage {
 	case waiting:
-		g.stopWaiting(t)
+		s.stopWaiting(t)
 	case hashing:
-		g.hashing--
+		s.hashing--
 	case released:
 		return
 	}
 	t.stage = released
-	if next := g.places.leave(t.request.Login, t); next != nil {
-		g.devices.ready = append(g.devices.ready, next)
+	if next := s.places.leave(t.request.Login, t); next != nil {
+		s.devices.ready = append(s.devices.ready, next)
 	}
 }
 
 // grantSlots ends every change, so no slot is idle while a request is ready.
-func (g *Gate) grantSlots() {
-	for g.hashing < g.options.Slots {
-		devices, strangers := g.devices.ready, g.strangers.ready
+func (s *Scheduler) grantSlots() {
+	for s.hashing < s.options.Slots {
+		devices, strangers := s.devices.ready, s.strangers.ready
 		var next *Ticket
 		switch {
-		case len(strangers) > 0 && (len(devices) == 0 || g.passedOver >= maxPassedOver):
+		case len(strangers) > 0 && (len(devices) == 0 || s.passedOver >= maxPassedOver):
 			next = strangers[0]
-			g.passedOver = 0
+			s.passedOver = 0
 		case len(devices) > 0:
 			next = devices[0]
 			if len(strangers) > 0 {
-				g.passedOver++
+				s.passedOver++
 			}
 		default:
 			return
 		}
-		g.stopWaiting(next)
+		s.stopWaiting(next)
 		next.stage = hashing
-		g.hashing++
+		s.hashing++
 		close(next.granted)
 	}
 }

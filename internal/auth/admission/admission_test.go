@@ -18,21 +18,21 @@ import (
 // scene stages requests one at a time, on synctest's clock.
 type scene struct {
 	*testing.T
-	gate    *Gate
-	served  []string
-	mu      sync.Mutex
-	pending sync.WaitGroup
+	scheduler *Scheduler
+	served    []string
+	mu        sync.Mutex
+	pending   sync.WaitGroup
 }
 
-// play runs script and then checks that the gate has kept nothing.
+// play runs script and then checks that the scheduler has kept nothing.
 func play(t *testing.T, options Options, script func(*scene)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		s := &scene{T: t, gate: New(options)}
+		s := &scene{T: t, scheduler: New(options)}
 		script(s)
 		s.pending.Wait()
 		s.wantStats(Stats{})
-		g := s.gate
+		g := s.scheduler
 		if kept := len(g.turns) + len(g.places) + len(g.waitingBy) + len(g.devices.ready) + len(g.strangers.ready); kept != 0 {
 			t.Errorf("%d entries outlived their requests", kept)
 		}
@@ -42,7 +42,7 @@ func play(t *testing.T, options Options, script func(*scene)) {
 // hold enters and keeps the ticket.
 func (s *scene) hold(login, device string) *Ticket {
 	s.Helper()
-	ticket, err := s.gate.Enter(s.Context(), Request{Login: login, Device: device})
+	ticket, err := s.scheduler.Enter(s.Context(), Request{Login: login, Device: device})
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -52,7 +52,7 @@ func (s *scene) hold(login, device string) *Ticket {
 // send starts a request that notes its name when it is served, and leaves.
 func (s *scene) send(name, login, device string) {
 	s.pending.Go(func() {
-		ticket, err := s.gate.Enter(s.Context(), Request{Login: login, Device: device})
+		ticket, err := s.scheduler.Enter(s.Context(), Request{Login: login, Device: device})
 		if err != nil {
 			s.Errorf("%s: %v", name, err)
 			return
@@ -78,7 +78,7 @@ func (s *scene) wantServed(want string) {
 func (s *scene) wantOverloaded(login, device string, after time.Duration) {
 	s.Helper()
 	start := time.Now()
-	_, err := s.gate.Enter(s.Context(), Request{Login: login, Device: device})
+	_, err := s.scheduler.Enter(s.Context(), Request{Login: login, Device: device})
 	if waited := time.Since(start); !errors.Is(err, ErrOverloaded) || waited != after {
 		s.Errorf("got %v after %v, want overload after %v", err, waited, after)
 	}
@@ -86,7 +86,7 @@ func (s *scene) wantOverloaded(login, device string, after time.Duration) {
 
 func (s *scene) wantStats(want Stats) {
 	s.Helper()
-	if got := s.gate.Stats(); got != want {
+	if got := s.scheduler.Stats(); got != want {
 		s.Errorf("stats = %+v, want %+v", got, want)
 	}
 }
@@ -207,7 +207,7 @@ func TestWaitEndsAtEveryStage(t *testing.T) {
 		for _, request := range []Request{{Login: "a", Device: "laptop"}, {Login: "a", Device: "phone"}, {Login: "b", Device: "laptop"}, {Login: "b"}} {
 			s.wantOverloaded(request.Login, request.Device, time.Second)
 			ctx, cancel := context.WithTimeout(s.Context(), time.Millisecond)
-			if _, err := s.gate.Enter(ctx, request); !errors.Is(err, context.DeadlineExceeded) {
+			if _, err := s.scheduler.Enter(ctx, request); !errors.Is(err, context.DeadlineExceeded) {
 				s.Errorf("%v: %v", request, err)
 			}
 			cancel()
@@ -237,7 +237,7 @@ func TestStormKeepsEveryLimit(t *testing.T) {
 				time.Sleep(arrival)
 				ctx, cancel := context.WithTimeout(s.Context(), patience)
 				defer cancel()
-				ticket, err := s.gate.Enter(ctx, request)
+				ticket, err := s.scheduler.Enter(ctx, request)
 				if errors.Is(err, ErrOverloaded) {
 					overloaded.Add(1)
 					return
@@ -279,7 +279,7 @@ func TestOneAddressCannotFillALineOrTheQueue(t *testing.T) {
 			for i, address := range from {
 				s.pending.Go(func() {
 					var ticket *Ticket
-					ticket, results[i] = s.gate.Enter(s.Context(), Request{Login: "ada", Address: netip.MustParseAddr(address)})
+					ticket, results[i] = s.scheduler.Enter(s.Context(), Request{Login: "ada", Address: netip.MustParseAddr(address)})
 					ticket.Leave()
 				})
 				synctest.Wait()

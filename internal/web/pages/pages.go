@@ -1,4 +1,4 @@
-// Package pages is the server's face for people: sign-in, recovery and account security, as plain HTML forms.
+// Package pages serves plain HTML forms for sign-in, sign-up, password reset and account security.
 //
 // Pages hold no rules. Each passes the same edge and runs the same flow as its JSON route. A page is two functions:
 // show prepares the view, for GET and POST alike, and act runs the flow. A refusal is drawn on whatever view had been
