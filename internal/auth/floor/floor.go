@@ -11,6 +11,7 @@ package floor
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 )
@@ -29,26 +30,25 @@ const (
 	presumedCost = 2 * time.Second
 )
 
-// Floor is safe for concurrent use.
+// Floor is the least time that a failed sign-in takes. It is safe for concurrent use.
 type Floor struct {
 	least   time.Duration
 	measure func(kind string) (time.Duration, error)
 
-	covering sync.Mutex // held throughout Cover, and guards unusable
-	unusable map[string]bool
+	covering sync.Mutex      // held throughout Cover, and guards tried
+	tried    map[string]bool // kinds that were measured, or could not be
 
-	mu        sync.Mutex
-	costs     map[string]time.Duration
-	slowest   time.Duration
-	behind    bool
-	stretch   int
-	stretched time.Time
-	told      time.Duration
+	mu        sync.Mutex               // guards what follows; never held during a measurement
+	costs     map[string]time.Duration // of one comparison, by kind
+	behind    bool                     // the last Cover left kinds unmeasured
+	stretch   int                      // how many times longer load has made the floor
+	stretched time.Time                // when stretch was last set
+	told      time.Duration            // what Moved returned last
 }
 
 // New returns a floor of at least the given length. measure says what one comparison of a kind of hash costs.
 func New(least time.Duration, measure func(kind string) (time.Duration, error)) *Floor {
-	return &Floor{least: least, measure: measure, costs: map[string]time.Duration{}}
+	return &Floor{least: least, measure: measure, tried: map[string]bool{}, costs: map[string]time.Duration{}}
 }
 
 // For returns the floor of an idle server whose slowest hash costs this much.
@@ -56,52 +56,65 @@ func For(slowest time.Duration) time.Duration {
 	return (2*slowest + allowance + step - 1).Truncate(step)
 }
 
-// Cover makes the floor outlast exactly these kinds, measuring those that are new and rising after each.
-// If that takes long it leaves the rest to the next call, and presumes meanwhile that they are slow.
-// A kind that cannot be measured is reported once, and the others are covered.
+// Cover makes the floor outlast exactly these kinds of hash. It measures each new kind once, so a kind that cannot be
+// measured is reported once. Kinds that it has no time for count as slow until a later call measures them.
 func (f *Floor) Cover(kinds []string) error {
 	f.covering.Lock()
 	defer f.covering.Unlock()
 
-	started := time.Now()
-	costs := make(map[string]time.Duration, len(kinds))
-	unusable := map[string]bool{}
-	var slowest time.Duration
-	var failures []error
-	behind := false
+	started, behind := time.Now(), false
+	var failures error
 	for _, kind := range kinds {
-		cost, measured := f.costs[kind] // Only Cover writes it.
-		switch {
-		case measured:
-		case f.unusable[kind]:
-			unusable[kind] = true
+		if f.tried[kind] {
 			continue
-		case time.Since(started) > patience:
-			behind, slowest = true, max(slowest, presumedCost)
-			continue
-		default:
-			var err error
-			if cost, err = f.measure(kind); err != nil {
-				unusable[kind] = true
-				failures = append(failures, fmt.Errorf("measure hashes of kind %q: %w", kind, err))
-				continue
-			}
-			f.rise(kind, cost)
 		}
-		costs[kind], slowest = cost, max(slowest, cost)
+		if time.Since(started) > patience {
+			behind = true
+			break
+		}
+		f.tried[kind] = true
+		failures = errors.Join(failures, f.add(kind))
 	}
-	f.unusable = unusable
-
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.costs, f.slowest, f.behind = costs, slowest, behind
-	return errors.Join(failures...)
+	// Forget old kinds last, so that the floor never dips while their replacements are being measured.
+	f.keepOnly(kinds, behind)
+	return failures
 }
 
-func (f *Floor) rise(kind string, cost time.Duration) {
+// add measures a kind and raises the floor at once, without waiting for the other kinds.
+func (f *Floor) add(kind string) error {
+	cost, err := f.measure(kind)
+	if err != nil {
+		return fmt.Errorf("measure hashes of kind %q: %w", kind, err)
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.costs[kind], f.slowest = cost, max(f.slowest, cost)
+	f.costs[kind] = cost
+	return nil
+}
+
+// keepOnly forgets every other kind, and records whether some of these are still unmeasured.
+func (f *Floor) keepOnly(kinds []string, behind bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for kind := range f.tried {
+		if !slices.Contains(kinds, kind) {
+			delete(f.tried, kind)
+			delete(f.costs, kind)
+		}
+	}
+	f.behind = behind
+}
+
+// idle is the floor that the slowest kind needs on an idle server. The caller holds f.mu.
+func (f *Floor) idle() time.Duration {
+	var slowest time.Duration
+	if f.behind {
+		slowest = presumedCost
+	}
+	for _, cost := range f.costs {
+		slowest = max(slowest, cost)
+	}
+	return For(slowest)
 }
 
 // Observe reports how long a request took to get through a hash of this kind. If at that pace the slowest kind
@@ -113,9 +126,10 @@ func (f *Floor) Observe(kind string, took time.Duration) {
 	if !measured {
 		return
 	}
-	needed := time.Duration(1.1 * float64(took) * float64(For(f.slowest)) / float64(For(cost)))
+	idle := f.idle()
+	needed := time.Duration(1.1 * float64(took) * float64(idle) / float64(For(cost)))
 	stretch := 1
-	for stretch < maxStretch && max(f.least, time.Duration(stretch)*For(f.slowest)) < needed {
+	for stretch < maxStretch && max(f.least, time.Duration(stretch)*idle) < needed {
 		stretch *= 2
 	}
 	if stretch >= f.stretch || time.Since(f.stretched) > calmAfter {
@@ -127,7 +141,7 @@ func (f *Floor) Observe(kind string, took time.Duration) {
 func (f *Floor) Length() time.Duration {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return max(f.least, time.Duration(max(f.stretch, 1))*For(f.slowest))
+	return max(f.least, time.Duration(max(f.stretch, 1))*f.idle())
 }
 
 // Moved returns the length, and whether it differs from what Moved returned last.
