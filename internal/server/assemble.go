@@ -126,7 +126,8 @@ func (s *Server) newAuth(config Config, keys *keyring.Ring) (*auth.Service, erro
 		return nil, err
 	}
 	service := &auth.Service{
-		DB: db.New(store.Replicated{Pool: s.pool}), Keys: keys, Tokens: tokens, Log: s.log, Name: s.Origin.Hostname(),
+		DB:   db.New(store.WithPoolerAdvice(store.Replicated{Pool: s.pool})),
+		Keys: keys, Tokens: tokens, Log: s.log, Name: s.Origin.Hostname(),
 		Admission:      admission.New(admission.Options{}),
 		Floor:          floor.New(config.ResponseFloor, password.Measure),
 		Passwords:      auth.PasswordRules{Breaches: s.breaches, ServiceNames: []string{s.Origin.Hostname(), s.Origin.Host, s.Origin.String()}},

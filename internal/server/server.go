@@ -41,12 +41,9 @@ type Server struct {
 
 // New checks every setting and the database. Each error names its fix.
 func New(ctx context.Context, config Config) (*Server, error) {
-	s := &Server{log: slog.New(poolerAdvice{config.Log.Handler()})}
+	s := &Server{log: config.Log}
 	if err := s.assemble(ctx, config); err != nil {
 		s.close()
-		if blamesPooler(err) {
-			err = fmt.Errorf("%w; %s", err, poolerFix)
-		}
 		return nil, err
 	}
 	return s, nil

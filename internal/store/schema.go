@@ -85,7 +85,7 @@ func Version() int {
 // least as new as this program's. It changes nothing.
 func Check(ctx context.Context, pool *pgxpool.Pool) error {
 	var installed int
-	err := pool.QueryRow(ctx, "SELECT latch.schema_version()").Scan(&installed)
+	err := WithPoolerAdvice(pool).QueryRow(ctx, "SELECT latch.schema_version()").Scan(&installed)
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		switch refusal.Code {
 		case pgerrcode.InvalidSchemaName, pgerrcode.UndefinedFunction:
