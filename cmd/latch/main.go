@@ -28,7 +28,8 @@ type commands struct {
 	Prune  pruneCommand  `cmd:"" help:"Remove expired rows."`
 	Doctor doctorCommand `cmd:"" help:"Check the installation, and give the fix for each problem."`
 
-	Target target `embed:""`
+	Target  target           `embed:""`
+	Version kong.VersionFlag `env:"-" help:"Print the build and the schema version that it carries."`
 }
 
 func main() {
@@ -41,6 +42,7 @@ func main() {
 		kong.Name("latch"),
 		kong.Description("The login-guessing defence that lives in PostgreSQL."),
 		kong.DefaultEnvars("LATCH"),
+		kong.Vars{"version": version()},
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	command.FatalIfErrorf(command.Run(&cli.Target))
