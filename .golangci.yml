@@ -6,6 +6,7 @@ linters:
     - bidichk # text that reads one way and compiles another
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint # errors are matched through their wrappers
     - nilerr # an error that is checked and then dropped fails open
@@ -13,6 +14,102 @@ linters:
     - unconvert
     - usestdlibvars
   settings:
+    # Imports point one way. Each rule names what a folder may import from internal/. Tests may import anything.
+    depguard:
+      rules:
+        server:
+          files: ["${base-path}/internal/server/**", "!$test"]
+          list-mode: lax
+          deny: &internal
+            - pkg: github.com/pglatch/pglatch/internal
+              desc: imports point one way; see the rules in .golangci.yml
+          allow:
+            - github.com/pglatch/pglatch/internal/auth
+            - github.com/pglatch/pglatch/internal/credential
+            - github.com/pglatch/pglatch/internal/dev
+            - github.com/pglatch/pglatch/internal/keyring
+            - github.com/pglatch/pglatch/internal/mail
+            - github.com/pglatch/pglatch/internal/metrics
+            - github.com/pglatch/pglatch/internal/store
+            - github.com/pglatch/pglatch/internal/web
+        web:
+          files: ["${base-path}/internal/web/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow:
+            - github.com/pglatch/pglatch/internal/auth
+            - github.com/pglatch/pglatch/internal/credential
+            - github.com/pglatch/pglatch/internal/keyring
+            - github.com/pglatch/pglatch/internal/web
+        cli:
+          files: ["${base-path}/internal/cli/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow:
+            - github.com/pglatch/pglatch/internal/auth/floor
+            - github.com/pglatch/pglatch/internal/cli
+            - github.com/pglatch/pglatch/internal/credential
+            - github.com/pglatch/pglatch/internal/store
+        dev:
+          files: ["${base-path}/internal/dev/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow:
+            - github.com/pglatch/pglatch/internal/credential
+            - github.com/pglatch/pglatch/internal/dev
+            - github.com/pglatch/pglatch/internal/store
+        mail:
+          files: ["${base-path}/internal/mail/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow:
+            - github.com/pglatch/pglatch/internal/keyring
+            - github.com/pglatch/pglatch/internal/mail
+            - github.com/pglatch/pglatch/internal/metrics
+        auth:
+          files: ["${base-path}/internal/auth/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow:
+            - github.com/pglatch/pglatch/internal/auth
+            - github.com/pglatch/pglatch/internal/credential
+            - github.com/pglatch/pglatch/internal/keyring
+            - github.com/pglatch/pglatch/internal/metrics
+            - github.com/pglatch/pglatch/internal/store
+        metrics:
+          files: ["${base-path}/internal/metrics/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow:
+            - github.com/pglatch/pglatch/internal/auth/admission
+        credential:
+          files: ["${base-path}/internal/credential/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow:
+            - github.com/pglatch/pglatch/internal/credential
+        keyring:
+          files: ["${base-path}/internal/keyring/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow:
+            - github.com/pglatch/pglatch/internal/keyring
+        store:
+          files: ["${base-path}/internal/store/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow:
+            - github.com/pglatch/pglatch/internal/store
+        public: # what other programs import or copy
+          files: ["${base-path}/db/**", "${base-path}/sql/**", "${base-path}/docs/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+        product:
+          files: ["!${base-path}/internal/test/**", "!$test"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/pglatch/pglatch/internal/test
+              desc: only tests may import test helpers
     nolintlint:
       require-explanation: true
       require-specific: true
