@@ -89,7 +89,7 @@ type accountRemoveCommand struct {
 func (c *accountRemoveCommand) Run(ctx context.Context, target *target) error {
 	if !c.Yes && term.IsTerminal(int(os.Stdin.Fd())) {
 		fmt.Fprintf(os.Stderr, "Erase %s for good? Type yes: ", output.Text(c.Email))
-		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // No answer is a no.
+		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // A failed read counts as "no".
 		if strings.TrimSpace(answer) != "yes" {
 			return errors.New("nothing was removed")
 		}

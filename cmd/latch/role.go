@@ -17,7 +17,7 @@ func (t *target) withRole(ctx context.Context, role string, use func(*db.Queries
 	return t.nameRole(role, t.withPool(ctx, func(pool *pgxpool.Pool) error { return use(db.New(pool)) }))
 }
 
-// nameRole turns a missing privilege into the grant that mends it.
+// nameRole replaces a "permission denied" error with one that names the GRANT to run.
 func (t *target) nameRole(role string, err error) error {
 	if store.State(err) != pgerrcode.InsufficientPrivilege {
 		return err

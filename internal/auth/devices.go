@@ -15,8 +15,9 @@ import (
 
 // The device cookie is "token~tag" for each account that has signed in on this browser, newest first, joined by dots.
 //
-// Only PostgreSQL can say whether a token is valid, but admission comes before the database is asked. The tag is
-// this server's signature of the token and its email: it earns a place in the known devices' queue and nothing else.
+// Only PostgreSQL can say whether a token is valid, but a request queues for a hash slot before the database is asked.
+// The tag is this server's signature of the token and its email. It lets the request join the known devices' queue, and
+// grants nothing else.
 type (
 	devices []device
 	device  struct{ token, tag string }
@@ -46,7 +47,7 @@ func (ds devices) tokens() []string {
 	return tokens
 }
 
-// line is where a try of this email's password queues.
+// line says where a password attempt for this email queues: with the known devices, if the cookie has a tag for it.
 func (ds devices) line(keys *keyring.Ring, email string) admission.Request {
 	request := admission.Request{Login: roughlyFolded(email)}
 	if i := slices.IndexFunc(ds, func(d device) bool { return d.isFor(keys, request.Login) }); i >= 0 {
@@ -78,8 +79,8 @@ func (s *Service) rememberDevice(visit *Visit, email string, token *string) {
 	visit.DeviceCookie = strings.Join(entries, ".")
 }
 
-// roughlyFolded compares text where SQL cannot be asked: in queues, cookie tags and new passwords. It is close to SQL's
-// folding, which alone decides the spellings that share a budget.
+// roughlyFolded drops differences of case, Unicode form and outer space, for queues, cookie tags and password rules. It
+// only approximates SQL's folding, which alone decides which spellings share a budget.
 func roughlyFolded(email string) string {
 	return cases.Fold().String(strings.TrimSpace(norm.NFKC.String(email)))
 }

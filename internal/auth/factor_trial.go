@@ -17,7 +17,7 @@ const (
 	factorPIN      = "pin"
 )
 
-// factorTrial is a try of a factor by someone already identified: keyed by account id, with no device budgets.
+// factorTrial starts a trial of a factor for a known account. Attempts are counted by account id, not by device.
 // The caller adds compare and accept.
 func (s *Service) factorTrial(visit *Visit, factor string, account uuid.UUID, email string) trial {
 	return trial{
@@ -28,7 +28,7 @@ func (s *Service) factorTrial(visit *Visit, factor string, account uuid.UUID, em
 	}
 }
 
-// orUnknown makes the lack of a factor a failed attempt.
+// orUnknown turns "this account has no such factor" into an ordinary failed attempt.
 func orUnknown(err error) error {
 	if errors.Is(err, pgx.ErrNoRows) {
 		return errUnknown

@@ -37,7 +37,7 @@ func (s *Service) requestLink(ctx context.Context, visit *Visit, email string, s
 	if refusal := (trial{}).openRefusal(claim); refusal != nil {
 		return "", refusal
 	}
-	// Queueing a mail takes a little longer than not.
+	// Wait for the floor: queueing a mail takes a little time, which would reveal that the email has an account.
 	time.Sleep(s.Floor.Length() - time.Since(started))
 	return claim.Message, nil
 }
@@ -70,7 +70,7 @@ func (s *Service) SetPassword(ctx context.Context, visit *Visit, token, chosen s
 		return err
 	}
 
-	// A live link is as good a reason as a known device to go ahead of a flood.
+	// Queue with the known devices, so that a flood of guesses cannot keep the owner from setting a password.
 	ticket, err := s.enter(ctx, admission.Request{Login: roughlyFolded(email), Device: "mailed link"})
 	if err != nil {
 		return overloaded()

@@ -13,7 +13,7 @@ import (
 // MinPasswordLength is in code points, as NIST SP 800-63B asks of a single factor.
 const MinPasswordLength = 15
 
-// BreachChecker tells whether a password is in a published breach. An error means that nobody knows.
+// BreachChecker tells whether a password is in a published breach. An error means that it could not find out.
 type BreachChecker interface {
 	Breached(ctx context.Context, password string) (bool, error)
 }

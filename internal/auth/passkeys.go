@@ -58,7 +58,7 @@ func (s *Service) FinishPasskey(ctx context.Context, session db.Session, name st
 	return stored, err
 }
 
-// RemovePasskey removes one passkey. With the last goes any requirement to use one.
+// RemovePasskey removes one passkey. Removing the last also turns off the requirement to use one.
 func (s *Service) RemovePasskey(ctx context.Context, visit *Visit, session db.Session, password string, id []byte) error {
 	return s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) error {
 		done, err := s.DB.RemovePasskey(ctx, db.RemovePasskeyParams{SessionID: session.SessionID, CredentialID: id})

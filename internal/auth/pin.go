@@ -16,8 +16,9 @@ import (
 	"github.com/pglatch/pglatch/internal/keyring/token"
 )
 
-// A million PINs fall to any hash, so each has a random pepper that is stored encrypted under LATCH_SECRET.
-// A pepper derived from the secret could not follow a rotation without the PIN.
+// There are only a million PINs, so a stolen hash alone would be cracked quickly. Each PIN is therefore mixed with a
+// random pepper, stored encrypted under LATCH_SECRET. The pepper is not derived from that secret, because rotating the
+// secret would then need every PIN to be typed again.
 
 var pinForm = regexp.MustCompile(`^[0-9]{6}$`)
 

@@ -29,7 +29,7 @@ const (
 	Unavailable          Code = "UNAVAILABLE"
 )
 
-// Refusal is a no that the client may be told.
+// Refusal is an error that is safe to show to the client.
 type Refusal struct {
 	Code   Code
 	Detail string

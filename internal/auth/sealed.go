@@ -9,7 +9,7 @@ import (
 	"github.com/pglatch/pglatch/db"
 )
 
-// seal binds a secret to its factor and account, so that it opens in no other row.
+// seal encrypts a secret under a label of its factor and account, so that a copy in another row cannot be decrypted.
 func (s *Service) seal(factor string, account uuid.UUID, secret []byte) []byte {
 	return s.Keys.Seal(secret, factor+" "+account.String())
 }

@@ -1,8 +1,8 @@
 // Package auth holds the sign-in flows that the JSON routes and the pages share.
 //
-// PostgreSQL decides and this package computes. Every secret goes through Service.try, which claims before it
-// compares, so no flow can forget the gate. What a right secret earns is done by a SQL function that takes the
-// attempt and clears it, so there is no session without a counted attempt either.
+// PostgreSQL decides and this package computes. Every secret goes through Service.try, which has the SQL gate count the
+// attempt (the claim) before it compares, so no flow can forget to. A right secret is acted on by a SQL function that
+// takes that attempt and clears it, so no session opens without a counted attempt.
 //
 // A flow returns a *Refusal when the answer is no. Any other error means that Latch could not decide.
 package auth
@@ -39,7 +39,8 @@ type Service struct {
 	SignUpDisabled bool
 }
 
-// Visit is one request's browser. Flows change its cookies and set Quota, and the edge sends back what changed.
+// Visit describes the client of one request. Flows update its cookies and Quota, and package web sends the changes
+// back.
 type Visit struct {
 	Address   netip.Addr
 	UserAgent string
@@ -53,7 +54,7 @@ type Visit struct {
 	Quota *Quota
 }
 
-// Quota is an address's own allowance, never an account's. Times are in seconds.
+// Quota is the rate limit of the client's address. An account's limits are never shown. Times are in seconds.
 type Quota struct {
 	Limit, Remaining, Reset, Window int
 }

@@ -22,7 +22,7 @@ func (s *Service) Session(ctx context.Context, visit *Visit) (db.Session, error)
 	return s.findSession(ctx, db.FindSessionParams{SessionID: &claims.Session})
 }
 
-// Refresh issues a new access token. It takes only the cookie, or a stolen token could renew itself.
+// Refresh issues a new access token. It accepts only the session cookie, so that a stolen token cannot renew itself.
 func (s *Service) Refresh(ctx context.Context, visit *Visit) (token.Access, error) {
 	session, err := s.cookieSession(ctx, visit)
 	if err != nil {

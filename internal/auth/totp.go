@@ -11,7 +11,7 @@ import (
 	"github.com/pglatch/pglatch/internal/credential/otp"
 )
 
-// EnrolTOTP gives a new secret, which counts for nothing until this session confirms it.
+// EnrolTOTP returns a new secret, which is not used for sign-in until this session confirms it.
 func (s *Service) EnrolTOTP(ctx context.Context, visit *Visit, session db.Session, password string) (otp.Enrolment, error) {
 	secret := otp.NewSecret()
 	err := s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) error {
@@ -38,7 +38,8 @@ func (s *Service) TOTPEnrolment(ctx context.Context, session db.Session) (otp.En
 
 // ConfirmTOTP turns TOTP on, and returns recovery codes in place of any earlier ones.
 func (s *Service) ConfirmTOTP(ctx context.Context, visit *Visit, session db.Session, code string) ([]string, error) {
-	// Before the claim, or a stolen session could block TOTP with codes for an enrolment that does not exist.
+	// Look for the enrolment before claiming. A stolen session could otherwise lock the owner's TOTP by sending wrong
+	// codes with no enrolment under way.
 	enrolment, err := s.DB.FindTOTPEnrolment(ctx, session.SessionID)
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = &Refusal{Code: InvalidCode, Field: "code", Detail: "This set-up has expired or is finished. Start it again."}

@@ -27,7 +27,7 @@ const (
 	errWithdrawn failure = "withdrawn"
 )
 
-// A trial is one try of one secret.
+// A trial describes one attempt at one secret: how to count it, compare it and act on a match.
 type trial struct {
 	// secret and email are for the log.
 	secret, email string
@@ -46,7 +46,8 @@ type trial struct {
 	accept func(ctx context.Context, attempt uuid.UUID) error
 	// lockStands, if set, runs when an attempt that started a pause has failed.
 	lockStands func(ctx context.Context, attempt uuid.UUID) error
-	// decoy, if set, spends what compare would have, and every failure lasts the response floor.
+	// decoy, if set, hashes in place of compare when the claim is refused, so that a lock takes as long as a wrong
+	// secret. Setting it also makes every failure last until the response floor ends.
 	decoy func()
 
 	wrong Code
@@ -56,7 +57,7 @@ type trial struct {
 
 // try takes a secret through claim, compare and clear.
 func (s *Service) try(ctx context.Context, visit *Visit, t trial) error {
-	// Before the claim, so that overload costs nobody an attempt.
+	// Wait for a hash slot before claiming, so that a request refused for overload is not counted as an attempt.
 	var ticket *admission.Ticket
 	if t.line != nil {
 		t.line.Address = visit.Address
@@ -69,7 +70,7 @@ func (s *Service) try(ctx context.Context, visit *Visit, t trial) error {
 	defer ticket.Leave()
 	started := time.Now()
 
-	// From here on a client that hangs up changes nothing: its right secret is still cleared.
+	// Ignore a client that hangs up from here on: a right secret must still be cleared, or it would count as a failure.
 	claim, err := s.decide(context.WithoutCancel(ctx), visit, t, ticket)
 	s.logAttempt(visit, t, resultOf(claim, err))
 	if _, failed := errors.AsType[failure](err); !failed {
@@ -85,7 +86,8 @@ func (s *Service) try(ctx context.Context, visit *Visit, t trial) error {
 		}
 	}
 	if t.decoy != nil {
-		// Among hashes of unequal cost, when the next in line starts would tell how long this one took.
+		// If stored hashes differ in cost, hold this login's turn until the floor ends. If the next request started
+		// sooner, its timing would reveal this hash's cost.
 		if !s.Floor.Mixed() {
 			ticket.Leave()
 		}
@@ -179,7 +181,7 @@ func resultOf(claim db.Claim, err error) string {
 	case claim.Outcome == "invalid" || !claim.Compare:
 		return claim.Outcome
 	}
-	return "accepted" // The secret was; what it was given for was refused.
+	return "accepted" // The secret was right, but the action that it was given for was refused.
 }
 
 func (s *Service) logAttempt(visit *Visit, t trial, result string) {

@@ -27,8 +27,8 @@ const (
 
 // Ring derives keys from one or more secrets. It is safe for concurrent use.
 type Ring struct {
-	// A closure, because fmt reads unexported fields by reflection, bypassing
-	// any String method, but cannot see what a function has captured.
+	// secrets is a closure so that printing a Ring cannot leak them: fmt reads unexported fields by reflection, but
+	// cannot see what a function has captured.
 	secrets func() []string
 }
 

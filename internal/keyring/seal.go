@@ -33,7 +33,7 @@ func (r *Ring) Open(sealed []byte, label string) ([]byte, error) {
 	return nil, ErrUnknownKey
 }
 
-// RetiredKeyIDs are how values sealed under any key but the current one begin.
+// RetiredKeyIDs returns the id of every key but the current one. A sealed value begins with its key's id.
 func (r *Ring) RetiredKeyIDs() [][]byte { return r.keyIDs()[1:] }
 
 func (r *Ring) keyIDs() [][]byte {

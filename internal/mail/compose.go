@@ -55,7 +55,7 @@ type facts struct {
 	Origin  string
 }
 
-// page is what the layouts set.
+// page is the input of the text and HTML layouts.
 type page struct {
 	Service, Subject      string
 	Opening, Closing      []string

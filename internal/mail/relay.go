@@ -133,7 +133,7 @@ func isPermanent(err error) bool {
 		return false
 	}
 	if strings.HasPrefix(status, "5.7.") || strings.HasPrefix(status, "5.4.") {
-		return false // the relay's policy, routing or sending quota, which would kill every mail
+		return false // A relay's policy, routing or quota affects every mail and can be fixed, so retry.
 	}
 	switch refusal.Reason {
 	case gomail.ErrSMTPRcptTo, gomail.ErrSMTPData, gomail.ErrSMTPDataClose:

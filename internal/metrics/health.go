@@ -45,7 +45,7 @@ type tally struct {
 	Count        float64
 }
 
-// An alert is the same alert for as long as its subject stays in the view.
+// subject identifies an alert from one reading to the next, so that it is logged once while it lasts.
 type subject struct{ Kind, Policy, Login string }
 
 type alert struct {

@@ -1,4 +1,4 @@
-// Package metrics tells Prometheus what the server is doing, and the log of each new alert.
+// Package metrics exports the server's activity to Prometheus, and logs each new alert that the database raises.
 //
 // Counters are this process's own. The gauges in health.go are the whole database's, and are read by a background
 // job, so that scraping cannot run their query. Every label comes from a fixed set of words or from the names of
@@ -33,7 +33,7 @@ type Options struct {
 
 // Metrics is one server's registry. It is safe for concurrent use.
 type Metrics struct {
-	// Health must be refreshed by its owner.
+	// Health holds the database's gauges. The server calls its Refresh in the background.
 	Health *Health
 
 	registry                        *prometheus.Registry
@@ -61,7 +61,7 @@ func New(options Options) *Metrics {
 		mail:      counter("latch_mail_deliveries_total", "Tries to send a mail.", "result"),
 		overloads: counter("latch_overload_refusals_total", "Requests refused for want of a hash slot.").WithLabelValues(),
 	}
-	// Prometheus sees no increase in a series that is born at 1.
+	// Create each series at 0: Prometheus would miss the first increase of one that appeared at 1.
 	for _, secret := range []string{"password", "totp", "recovery", "pin"} {
 		m.locks.WithLabelValues(secret)
 		for _, result := range []string{"accepted", "wrong", "error"} {

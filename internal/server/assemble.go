@@ -74,7 +74,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	return nil
 }
 
-// listen opens the public port, settles the origin, and returns what guards them.
+// listen opens the public port, works out the server's origin, and returns the edge that every request passes through.
 func (s *Server) listen(ctx context.Context, config Config) (*web.Edge, error) {
 	proxies, err := config.trustedProxies()
 	if err != nil {

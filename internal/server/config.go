@@ -27,7 +27,7 @@ type Config struct {
 	DisableSignUp  bool          `help:"Refuse sign-ups. Accounts then come from latch account."`
 
 	DatabaseURL string `kong:"-"`
-	// Secret is LATCH_SECRET. It is no flag, since any user can read a command line.
+	// Secret is LATCH_SECRET. It is not a flag, since any user of the machine can read a command line.
 	Secret string       `kong:"-"`
 	Log    *slog.Logger `kong:"-"`
 	// Dev is --dev, which keeps the metrics on loopback.
@@ -71,7 +71,7 @@ func (c *Config) origin(listening *net.TCPAddr) (*url.URL, error) {
 	if !listening.IP.IsLoopback() {
 		return nil, errors.New("--listen is not loopback, so set --public-url to the origin that browsers use, such as https://login.example.com")
 	}
-	// A name, not 127.0.0.1: passkeys need a domain.
+	// Use localhost rather than 127.0.0.1, because passkeys need a domain name.
 	return &url.URL{Scheme: "http", Host: fmt.Sprintf("localhost:%d", listening.Port)}, nil
 }
 

@@ -13,18 +13,19 @@ import (
 
 const (
 	jobTimeout = time.Minute
-	// healthTimeout also bounds the rest that follows a reading.
+	// healthTimeout bounds one reading of the database's health, and so the rest that sparingly adds after it.
 	healthTimeout = 15 * time.Second
 )
 
-// A pace says how long a job rests after a run that took so long.
+// A pace returns how long a job rests, given how long its last run took.
 type pace func(took time.Duration) time.Duration
 
 func every(interval time.Duration) pace {
 	return func(time.Duration) time.Duration { return interval }
 }
 
-// sparingly keeps a query that an attack makes slower to less than a twentieth of one connection's time.
+// sparingly rests for twenty times the last run, so that a query slowed by an attack adds little to the database's
+// load.
 func sparingly(took time.Duration) time.Duration { return max(3*time.Second, 20*took) }
 
 func (s *Server) startJobs(ctx context.Context, jobs *sync.WaitGroup) {
@@ -50,7 +51,7 @@ func (s *Server) repeat(ctx context.Context, name string, rest pace, job func(co
 		bounded, cancel := context.WithTimeout(ctx, jobTimeout)
 		err := job(bounded)
 		cancel()
-		// Once an outage, not once a try.
+		// Log only when a job starts or stops failing, so that an outage does not flood the log.
 		if err != nil && !failing && ctx.Err() == nil {
 			s.log.Error("background job is failing", "job", name, "error", err)
 		} else if err == nil && failing {
@@ -86,7 +87,7 @@ func (s *Server) reseal(ctx context.Context) error {
 	return err
 }
 
-// coverStoredHashes lets the floor follow an import without a restart.
+// coverStoredHashes fits the response floor to the kinds of hash in the database, which an import can change.
 func (s *Server) coverStoredHashes(ctx context.Context) error {
 	kinds, err := s.auth.DB.HashKinds(ctx)
 	if err != nil {
@@ -96,7 +97,7 @@ func (s *Server) coverStoredHashes(ctx context.Context) error {
 		kinds = append(kinds, password.LiveKind)
 	}
 	if err := s.auth.Floor.Cover(kinds); err != nil {
-		// Such a hash cannot be compared either, so its account gets the dummy.
+		// A warning is enough: such a hash is never compared, and its account is given the dummy hash instead.
 		s.log.Warn("a stored kind of hash is unusable", "error", err)
 	}
 	return nil

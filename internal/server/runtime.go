@@ -9,8 +9,9 @@ import (
 // spareThreads run everything but the hashes. Without them, each database reply would wait for Go to preempt a hash.
 const spareThreads = 2
 
-// ballast is never touched, so it takes no memory. It raises the heap that the collector aims for, which keeps the
-// 19 MiB of a finished hash with the process: fetching them afresh from the system nearly doubles the next one's time.
+// ballast makes the garbage collector aim for a larger heap, so that the process keeps the 19 MiB of a finished hash
+// for the next one. Fetching that memory from the system again nearly doubles a hash's time. The ballast itself is
+// never written to, so it takes no physical memory.
 var ballast []byte
 
 // TuneRuntime sets up a process that does nothing but serve.

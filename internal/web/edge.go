@@ -1,6 +1,6 @@
-// Package web is the one way into the server. It turns a request into an auth.Visit, bounds its size and time, and
-// turns what a flow left on the visit back into cookies and headers. Nothing here reads the Host header: links and
-// cookies follow the configured origin.
+// Package web is the HTTP edge that every route passes through. It bounds a request's size and time, checks its origin,
+// finds the client's address, and turns it into an auth.Visit. Afterwards it turns the flow's changes to that visit
+// into cookies and headers. Links and cookies follow the configured origin, never the Host header.
 package web
 
 import (
@@ -19,7 +19,7 @@ import (
 const (
 	// MaxBody is the largest request body, in bytes.
 	MaxBody = 64 << 10
-	// requestTimeout bounds a request's wait for admission and its calls outside a trial.
+	// requestTimeout bounds the wait for a hash slot and most database calls. Checking a secret has its own timeouts.
 	requestTimeout = 8 * time.Second
 )
 
@@ -35,7 +35,7 @@ type Edge struct {
 // New returns the edge of a server that browsers reach at origin, and that the allowed origins may also call.
 func New(origin *url.URL, allowed []string, addresses Proxies, log *slog.Logger) (*Edge, error) {
 	crossOrigin := http.NewCrossOriginProtection()
-	// Behind a proxy, Host need not match the Origin of the server's own pages.
+	// Trust the server's own origin by name: behind a proxy, Host may differ from the Origin that its pages send.
 	for _, trusted := range append([]string{origin.String()}, allowed...) {
 		if err := crossOrigin.AddTrustedOrigin(trusted); err != nil {
 			return nil, err
@@ -55,7 +55,7 @@ type Request struct {
 // A Route runs a flow and returns how to answer. It writes nothing itself, so that cookies and headers go first.
 type Route func(*Request) (http.Handler, error)
 
-// A Refuser words a refusal for one kind of client, with this status.
+// A Refuser renders a refusal with this status, as JSON or as a page.
 type Refuser func(r *Request, refusal *auth.Refusal, status int) http.Handler
 
 // Handle serves a route.

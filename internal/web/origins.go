@@ -15,7 +15,7 @@ func (e *Edge) ReturnAddress(asked string) string {
 	if asked == "" || err != nil || target.User != nil || strings.Contains(asked, `\`) {
 		return ""
 	}
-	// Compared once escaped: lowering the host itself would let İ pass for i, which to a browser it is not.
+	// Escape the host before comparing. Lower-casing the raw host would turn İ into i, a different host to a browser.
 	origin := (&url.URL{Scheme: target.Scheme, Host: target.Host}).String()
 	same := func(known string) bool { return strings.EqualFold(known, origin) }
 	if !same(e.origin.String()) && !slices.ContainsFunc(e.allowed, same) {

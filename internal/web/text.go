@@ -8,7 +8,7 @@ import (
 	"github.com/pglatch/pglatch/internal/credential/password"
 )
 
-// CheckText refuses a field that no flow should see. Nothing has been counted yet.
+// CheckText refuses malformed or oversized text before it reaches a flow, so that it is not counted as an attempt.
 func CheckText(field, value string) error {
 	var fault string
 	switch {

@@ -1,5 +1,5 @@
-// Package admission decides who may hash now. It runs before the claim, so a
-// request refused for overload costs nobody an attempt.
+// Package admission queues requests for the few slots in which passwords are hashed. It runs before the claim, so a
+// request refused for overload is not counted as an attempt.
 //
 // A request takes up to three things, always in this order:
 //
@@ -11,10 +11,9 @@
 //  3. A hash slot, kept until ReleaseSlot. Known devices go first, but
 //     strangers who are waiting for a slot get at least one in four.
 //
-// Strangers and known devices wait in separate bounded queues. One address
-// cannot fill the strangers' queue or a login's line, so it cannot keep out an
-// owner who has no cookie. All of this is
-// one process's scheduling: the limits on guessing are the database's.
+// A stranger is a request without a known-device cookie. Strangers and known devices wait in separate bounded queues.
+// One address cannot fill the strangers' queue or a login's line, so it cannot keep out an owner who has no cookie. All
+// of this only schedules one process's work: the limits on guessing are the database's.
 package admission
 
 import (
@@ -71,8 +70,8 @@ type line struct{ login, device string }
 func (r Request) line() line  { return line{r.Login, r.Device} }
 func (r Request) known() bool { return r.Device != "" }
 
-// party is whose share of its queue a request takes: its login's for a known
-// device, and its address's for a stranger. One IPv6 customer can hold a /56.
+// A party is who a waiting request is charged to, so that nobody can fill a queue: the login for a known device, and
+// the address for a stranger. IPv6 addresses are grouped by /56, which one customer can hold.
 type party struct {
 	login   string
 	network netip.Prefix
@@ -274,7 +273,8 @@ func (s *Scheduler) beginTurn(t *Ticket) {
 		s.devices.ready = append(s.devices.ready, t)
 		return
 	}
-	// By arrival, or each request of a long line would wait out the whole queue again, only to be refused late.
+	// Insert by time of arrival. Sent to the back, a request that had waited for its login's turn would wait out the
+	// whole queue again, and time out.
 	ready := s.strangers.ready
 	i, _ := slices.BinarySearchFunc(ready, t.arrival, func(other *Ticket, arrival uint64) int { return cmp.Compare(other.arrival, arrival) })
 	s.strangers.ready = slices.Insert(ready, i, t)
@@ -302,7 +302,7 @@ func (s *Scheduler) release(t *Ticket) {
 	}
 }
 
-// grantSlots ends every change, so no slot is idle while a request is ready.
+// grantSlots hands free slots to ready requests. It runs after every change, so no slot is idle while one is ready.
 func (s *Scheduler) grantSlots() {
 	for s.hashing < s.options.Slots {
 		devices, strangers := s.devices.ready, s.strangers.ready

@@ -4,8 +4,8 @@
 // roughly, and not at all beside an imported hash of another kind. So every
 // failure also waits until a floor that outlasts the slowest kind stored.
 //
-// The floor moves in rare, whole steps. One that tracked each measurement would
-// carry the timing of the previous request into the next.
+// The floor changes rarely and in whole steps. If it followed each measurement, the length of one reply would reveal
+// how long the previous request's hash took.
 package floor
 
 import (

@@ -84,7 +84,7 @@ func (t *table) next() (Row, error) {
 		line := t.source.rowStart
 		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
 			if syntax.Line != syntax.StartLine {
-				// The lines that it ran over may be accounts.
+				// Stop reading: the unclosed quote may have swallowed lines that are accounts.
 				return Row{}, atLine(line, errors.New("a quote opens here and is not properly closed"))
 			}
 			return Row{Line: line, Fault: errors.New("a quote is out of place: quote the whole value, and double each quote inside it")}, nil

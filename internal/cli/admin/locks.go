@@ -14,7 +14,7 @@ import (
 func ListLocks(ctx context.Context, queries *db.Queries, policy string, w io.Writer, asJSON bool) error {
 	filter := db.LockedLoginsParams{MaxRows: math.MaxInt32}
 	if policy != "" {
-		// The view would answer a mistyped policy with no locks; this function refuses it.
+		// Check the policy's name through LoginStatus: the view alone would answer a mistyped one with "no locks".
 		if _, err := queries.LoginStatus(ctx, db.LoginStatusParams{Policy: policy}); err != nil {
 			return err
 		}

@@ -29,7 +29,7 @@ func ReadStatus(ctx context.Context, queries *db.Queries, login, policy string) 
 		account, err := queries.AccountStatus(ctx, login)
 		switch {
 		case err == nil:
-			// The server claims under the stored spelling.
+			// Ask about the email as it is stored, since that is the spelling that the server counts attempts under.
 			status.AccountChecked, status.Account, login = true, &account, account.Email
 		case errors.Is(err, pgx.ErrNoRows):
 			status.AccountChecked = true

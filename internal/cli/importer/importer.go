@@ -68,7 +68,7 @@ type run struct {
 
 // Run imports rows. If it returns an error other than the commit's, nothing has changed.
 func Run(ctx context.Context, pool *pgxpool.Pool, rows iter.Seq2[accountfile.Row, error], options Options) (Summary, error) {
-	// At a stricter level, someone who signed up meanwhile would undo the import.
+	// Use READ COMMITTED: at a stricter level, a sign-up during the import could make the whole import fail.
 	tx, err := pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
 	if err != nil {
 		return Summary{}, err
@@ -179,7 +179,8 @@ func (r *run) count(e entry, answer db.ImportAccountsRow) {
 	}
 }
 
-// remember refuses what is no address, unquoted because it may be a secret in the wrong column, and a repeat.
+// remember records a row's email, and refuses one that is repeated or is not an address. It does not quote the latter,
+// which may be a secret in the wrong column.
 func (r *run) remember(row accountfile.Row, foldedEmail string) error {
 	if foldedEmail == "" {
 		return errNotEmail

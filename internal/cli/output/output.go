@@ -20,7 +20,7 @@ func hidden(r rune) bool {
 	return !strconv.IsPrint(r) || unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
 }
 
-// Text returns s as it is if it reads as it is, and otherwise quoted, with escapes.
+// Text returns s unchanged if a terminal would show it faithfully, and otherwise quoted, with escapes.
 func Text(s string) string {
 	if strings.ContainsFunc(s, hidden) || strings.HasPrefix(s, `"`) || s != strings.TrimSpace(s) {
 		return strconv.QuoteToASCII(s)

@@ -72,7 +72,7 @@ func openSource(name string) (source, error) {
 	return corpus, nil
 }
 
-// Breached reports whether the password, as typed or in NFC, is in the source. An error means that nobody knows.
+// Breached reports whether the password, as typed or in NFC, is in the source. After an error the answer is unknown.
 func (c *Checker) Breached(ctx context.Context, password string) (bool, error) {
 	if err := ctx.Err(); err != nil {
 		return false, err

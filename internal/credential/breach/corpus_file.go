@@ -65,7 +65,7 @@ func (s *scan) read(text []byte, visit func(row)) (int, error) {
 		if parsed.hash.before(s.last) {
 			return offset, errUnsorted
 		}
-		// A bisection could land on either row.
+		// Refuse a hash listed both as breached and as padding: a binary search could land on either row.
 		if s.rows > 0 && parsed.hash == s.last && parsed.breached == s.lastPadding {
 			return offset, errContradicts
 		}

@@ -52,7 +52,7 @@ func openRangeAPI(address string) (*rangeAPI, error) {
 	transport.MaxIdleConnsPerHost = maxRequests
 	client := &http.Client{
 		Transport: transport,
-		// A prefix goes only where the operator said.
+		// Follow no redirect, so that a hash's prefix is sent only to the configured source.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	return &rangeAPI{base: base, client: client, deadline: requestDeadline, turns: semaphore.NewWeighted(maxRequests), cache: cache}, nil
@@ -114,12 +114,14 @@ func (a *rangeAPI) fetch(ctx context.Context, address string) (hashRange, error)
 	return hashes, nil
 }
 
-// endsOnlyByClosing is true of a reply whose loss between two rows would look like its end.
+// endsOnlyByClosing reports whether a reply has no marked end, so that a dropped connection would look like a full
+// range.
 func endsOnlyByClosing(r *http.Response) bool {
 	return r.ProtoMajor == 1 && r.ContentLength < 0 && len(r.TransferEncoding) == 0 && !r.Uncompressed
 }
 
-// loggable keeps only causes known not to quote the URL or the reply, as net/http's own errors do.
+// loggable reduces an error to a cause that is safe to log. net/http's errors quote the URL, which holds a hash's
+// prefix.
 func (a *rangeAPI) loggable(err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("no whole reply within %s: %w", a.deadline, context.DeadlineExceeded)

@@ -70,8 +70,8 @@ func (d digest) prefix() uint32 { return binary.BigEndian.Uint32(d[:]) >> (32 - 
 // position places the hash among all hashes, from 0 to 1.
 func (d digest) position() float64 { return float64(binary.BigEndian.Uint64(d[:])) / math.MaxUint64 }
 
-// tail stands for the hash within its range. Two hashes that share it can only make a clean password look
-// breached, about once in 10^16 look-ups.
+// tail returns the hash's last 8 bytes, which are all that a range keeps. A collision can only make a clean password
+// look breached, about once in 10^16 look-ups.
 func (d digest) tail() uint64 { return binary.BigEndian.Uint64(d[sha1.Size-8:]) }
 
 func (d digest) before(other digest) bool { return bytes.Compare(d[:], other[:]) < 0 }

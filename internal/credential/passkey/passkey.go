@@ -63,7 +63,7 @@ func (p *Party) Register(account uuid.UUID, response *protocol.ParsedCredentialC
 		BackupEligible: credential.Flags.BackupEligible, BackedUp: credential.Flags.BackupState,
 		VerifiesUser: credential.Flags.UserVerified, Transports: []string{},
 	}
-	// The client words this list, so keep only names from the specification.
+	// The client can put any text in this list, so keep only names from the specification.
 	for _, transport := range []string{"usb", "nfc", "ble", "smart-card", "hybrid", "internal"} {
 		if slices.Contains(credential.Transport, protocol.AuthenticatorTransport(transport)) {
 			created.Transports = append(created.Transports, transport)

@@ -17,7 +17,7 @@ const (
 
 var phcBase64 = base64.RawStdEncoding
 
-// argon2Cost stands for argon2i too, which fills the same memory as often.
+// argon2Cost is the cost of argon2id or argon2i, which take the same time for the same parameters.
 type argon2Cost struct {
 	memoryKiB uint32
 	passes    uint32

@@ -16,14 +16,14 @@ var memoryBudget = semaphore.NewWeighted(memoryBudgetBytes)
 
 func hungry(c cost) bool { return c.memoryBytes() > live.memoryBytes() }
 
-// reserveMemory waits until a hungry hash fits in the budget. Others never wait.
+// reserveMemory waits until a hash that needs a lot of memory fits in the shared budget. Smaller hashes never wait.
 func reserveMemory(c cost) (release func()) {
 	if !hungry(c) {
 		return func() {}
 	}
 	_ = memoryBudget.Acquire(context.Background(), c.memoryBytes()) // Only its context can make it fail.
 	return func() {
-		runtime.GC() // Until then the memory is still held.
+		runtime.GC() // Free the hash's memory before the next one is let in.
 		memoryBudget.Release(c.memoryBytes())
 	}
 }

@@ -60,7 +60,7 @@ type cost interface {
 type parsed struct {
 	cost
 	matches func(secret []byte) bool
-	// own says that Hash could have written it.
+	// own is true for a hash in Latch's own format and parameters, and false for an imported one.
 	own bool
 	// readsOnly, if not zero, is how many bytes of a password count.
 	readsOnly int
@@ -70,8 +70,8 @@ type parsed struct {
 type Result struct {
 	// Match says that the password is right.
 	Match bool
-	// Rehash says that the stored hash is not Latch's own, and that a Match
-	// vouches for every byte typed. Replace the hash only after a Match.
+	// Rehash says that the stored hash is imported and may be replaced after a Match. It is false if the old algorithm
+	// could have ignored part of what was typed.
 	Rehash bool
 }
 
@@ -101,8 +101,8 @@ func Verify(hash, secret string) (Result, error) {
 	if p.own {
 		return Result{Match: p.matches(normalize(secret))}, nil
 	}
-	// A password that fills bcrypt may be a longer one cut short or mistyped,
-	// and bcrypt and HMAC both take some passwords with a NUL for others.
+	// Do not rehash a password that could match without being the real one: bcrypt ignores what is past its length
+	// limit, and bcrypt and HMAC both confuse some passwords that hold a NUL.
 	ambiguous := (p.readsOnly > 0 && len(secret) >= p.readsOnly) || strings.Contains(secret, "\x00")
 	return Result{Match: p.matches([]byte(secret)), Rehash: !ambiguous}, nil
 }
@@ -138,7 +138,8 @@ func Measure(kind string) (time.Duration, error) {
 		start := time.Now()
 		work()
 		runs = append(runs, time.Since(start))
-		// A second run would hold the memory of two, and a stall must not set the live floor.
+		// Time a large or slow kind once, to bound memory and time. The live kind always gets three runs, so that one
+		// stall cannot set the floor.
 		if kind != LiveKind && (hungry(c) || runs[0] > longRun) {
 			break
 		}

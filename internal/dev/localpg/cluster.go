@@ -157,7 +157,8 @@ func (c *cluster) ensureSocketDir() (string, error) {
 		if os.Mkdir(previous, 0o700) == nil {
 			return previous, c.owner.take(previous)
 		}
-		// A live socket here is that of a server whose folder this is a copy of.
+		// If a server answers on that socket, this data folder is a copy of that server's, and needs a socket of its
+		// own.
 		if _, err := Attach(c.dir); err != nil && c.owner.ownsPrivately(previous) {
 			return previous, nil
 		}

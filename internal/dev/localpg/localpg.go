@@ -182,7 +182,7 @@ func (c *cluster) launch(settings map[string]string) (*Server, error) {
 	for name, value := range settings {
 		args = append(args, "-c", name+"="+value)
 	}
-	// Last, so that no setting can open another door.
+	// These come last, so that no setting can open a TCP port or another socket.
 	args = append(args, "-c", "listen_addresses=", "-k", socketDir, "-p", port)
 	postgres := c.command(context.Background(), "postgres", data, args...)
 	postgres.Stdout, postgres.Stderr = log, log

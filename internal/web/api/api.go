@@ -1,4 +1,4 @@
-// Package api is the JSON face of the server. Each route decodes its fields, runs one flow and shapes the answer.
+// Package api serves the JSON routes. Each decodes its fields, runs one flow and shapes the answer.
 // openapi.yaml describes them, and a test keeps the two in step.
 package api
 

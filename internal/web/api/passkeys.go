@@ -58,7 +58,7 @@ func (a *API) finishPasskey(r *web.Request, session db.Session) (http.Handler, e
 func (a *API) removePasskey(r *web.Request, session db.Session) (http.Handler, error) {
 	in := fieldsOf(r)
 	password := in.text("password")
-	// Not through text: the longest ids are over its limit.
+	// Read the id directly: the longest ids exceed the length that in.text allows.
 	encoded, _ := in.values["id"].(string)
 	id, err := base64.RawURLEncoding.DecodeString(encoded)
 	in.require(err == nil && len(id) > 0 && len(id) <= maxPasskeyID, "id", "a passkey's id")

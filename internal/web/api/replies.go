@@ -46,7 +46,8 @@ func document(contentType string, content []byte) web.Route {
 	}
 }
 
-// problem words a refusal as RFC 9457 asks. Nothing in it varies by request, so equal refusals are equal bytes.
+// problem renders a refusal as RFC 9457 JSON. Nothing in it varies by request, so a client cannot tell two failures
+// with the same code apart.
 func problem(_ *web.Request, refusal *auth.Refusal, status int) http.Handler {
 	body := object{
 		"type": "about:blank", "title": http.StatusText(status), "status": status,

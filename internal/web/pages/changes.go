@@ -77,7 +77,7 @@ func (s *site) form(v view) func(*call) error {
 func (c *call) ask(v view) {
 	v.template, v.Email, v.Return = cmp.Or(v.template, "form"), c.session.Email, c.Return
 	v.Links = []anchor{{"Cancel", accountPath}}
-	// A copy, since a refusal is written into it.
+	// Copy the fields: all requests share the originals, and a refusal is written into them.
 	if v.Fields = slices.Clone(v.Fields); v.Fields == nil {
 		v.Fields = []field{password}
 	}

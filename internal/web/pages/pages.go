@@ -22,7 +22,8 @@ const (
 	accountPath    = "/account"
 )
 
-// A page's show must spend nothing: mail scanners and prefetchers open links. act is nil if there is no form.
+// A page is one URL. show must change nothing, since mail scanners and prefetchers open links. act handles the form,
+// and is nil if there is none.
 type page struct {
 	show func(*call) error
 	act  func(*call) error
@@ -126,7 +127,7 @@ func (s *site) refuse(c *call, refusal *auth.Refusal) {
 	}
 }
 
-// goTo ends a change that went through.
+// goTo redirects to path with a notice, unless the change failed with err.
 func (c *call) goTo(path, notice string, err error) error {
 	c.next = withNotice(path, notice)
 	return err

@@ -37,8 +37,8 @@ func (s *site) answer(c *call, status int) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
 		header.Set("Content-Security-Policy", s.contentPolicy(c.Enrolment != nil))
-		// Not same-origin, which would hand a link's token to the next request, and not no-referrer, under which
-		// a form's Origin is "null" and the cross-origin check refuses it.
+		// strict-origin keeps a link's token out of Referer, which same-origin would not. no-referrer would make a
+		// form's Origin "null", which the cross-origin check refuses.
 		header.Set("Referrer-Policy", "strict-origin")
 		if c.next != "" {
 			http.Redirect(w, r, c.next, http.StatusSeeOther)
@@ -66,7 +66,7 @@ func (s *site) contentPolicy(hasQR bool) string {
 	if hasQR {
 		images += " data:"
 	}
-	// Browsers hold the redirect after a form to form-action too.
+	// List the allowed origins, because browsers also apply form-action to the redirect that follows a form.
 	targets := strings.Join(append([]string{"'self'"}, s.edge.AllowedOrigins()...), " ")
 	return "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src " + images +
 		"; form-action " + targets + "; frame-ancestors 'none'; base-uri 'none'"

@@ -36,7 +36,8 @@ func (s *site) signIn(c *call) error {
 	return c.goTo(c.Return, "", err)
 }
 
-// secondStep has the code fields on offer. The one that was tried is also the view's field, so a refusal finds it.
+// secondStep holds the code fields on offer. The one that was submitted points into the view's Fields, so that a
+// refusal is shown beside it.
 type secondStep struct {
 	App, Recovery *field
 }

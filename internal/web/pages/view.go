@@ -58,7 +58,8 @@ func (v *view) explain(refusal *auth.Refusal) {
 	v.Fields[at].Problem, v.Fields[at].Focus = inWords(refusal), true
 }
 
-// typedEmail is not type=email, which refuses some addresses and rewrites others.
+// typedEmail returns an email field that keeps what was typed. It is a text input, because type=email refuses some
+// addresses and rewrites others.
 func (c *call) typedEmail(autocomplete string) field {
 	return field{
 		ID: "email", Name: "email", Label: "Email", Type: "text", InputMode: "email", Autocomplete: autocomplete,

@@ -41,7 +41,7 @@ func withNotice(address, key string) string {
 	return address + "?notice=" + key
 }
 
-// inWords says how long "later" is, where the refusal tells.
+// inWords returns a refusal's message, with the actual wait in place of "later" if that may be shown.
 func inWords(refusal *auth.Refusal) string {
 	if refusal.RetryAfter == 0 || refusal.Code == auth.Unavailable {
 		return refusal.Detail
