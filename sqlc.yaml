@@ -1,12 +1,13 @@
 version: "2"
 sql:
   - engine: postgresql
-    # The table migrations and today's functions. Given the functions migrations, sqlc would keep stale signatures.
+    # The tables and today's functions. Given the generated migrations, sqlc would keep stale signatures.
     schema:
       - sql/migrations/00001_gate.sql
       - sql/migrations/00002_accounts.sql
-      - sql/functions/gate
-      - sql/functions/accounts
+      - sql/tables
+      - sql/functions/*/*.sql
+      - sql/functions/*/*/*.sql
       - sql/views
     queries: queries
     gen:

@@ -7,6 +7,8 @@ package db
 
 import (
 	"context"
+
+	"github.com/google/uuid"
 )
 
 const accountStatus = `-- name: AccountStatus :one
@@ -26,105 +28,21 @@ func (q *Queries) AccountStatus(ctx context.Context, email string) (Account, err
 	return i, err
 }
 
-const checkBacklogs = `-- name: CheckBacklogs :many
-SELECT problem, fix FROM latch.check_backlogs()
+const addAccount = `-- name: AddAccount :one
+SELECT latch.add_account($1::text, $2::text, $3::text)
 `
 
-func (q *Queries) CheckBacklogs(ctx context.Context) ([]Finding, error) {
-	rows, err := q.db.Query(ctx, checkBacklogs)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []Finding{}
-	for rows.Next() {
-		var i Finding
-		if err := rows.Scan(&i.Problem, &i.Fix); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+type AddAccountParams struct {
+	Email        string `json:"email"`
+	PasswordHash string `json:"password_hash"`
+	HashKind     string `json:"hash_kind"`
 }
 
-const checkDurability = `-- name: CheckDurability :many
-SELECT problem, fix FROM latch.check_durability()
-`
-
-func (q *Queries) CheckDurability(ctx context.Context) ([]Finding, error) {
-	rows, err := q.db.Query(ctx, checkDurability)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []Finding{}
-	for rows.Next() {
-		var i Finding
-		if err := rows.Scan(&i.Problem, &i.Fix); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const checkGrants = `-- name: CheckGrants :many
-SELECT problem, fix FROM latch.check_grants($1::text[], $2::text[])
-`
-
-type CheckGrantsParams struct {
-	Signatures []string `json:"signatures"`
-	Grantees   []string `json:"grantees"`
-}
-
-func (q *Queries) CheckGrants(ctx context.Context, arg CheckGrantsParams) ([]Finding, error) {
-	rows, err := q.db.Query(ctx, checkGrants, arg.Signatures, arg.Grantees)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []Finding{}
-	for rows.Next() {
-		var i Finding
-		if err := rows.Scan(&i.Problem, &i.Fix); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const checkPolicies = `-- name: CheckPolicies :many
-SELECT problem, fix FROM latch.check_policies()
-`
-
-func (q *Queries) CheckPolicies(ctx context.Context) ([]Finding, error) {
-	rows, err := q.db.Query(ctx, checkPolicies)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []Finding{}
-	for rows.Next() {
-		var i Finding
-		if err := rows.Scan(&i.Problem, &i.Fix); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) AddAccount(ctx context.Context, arg AddAccountParams) (uuid.UUID, error) {
+	row := q.db.QueryRow(ctx, addAccount, arg.Email, arg.PasswordHash, arg.HashKind)
+	var add_account uuid.UUID
+	err := row.Scan(&add_account)
+	return add_account, err
 }
 
 const disableAccount = `-- name: DisableAccount :one
@@ -147,6 +65,50 @@ func (q *Queries) EnableAccount(ctx context.Context, email string) (bool, error)
 	var enable_account bool
 	err := row.Scan(&enable_account)
 	return enable_account, err
+}
+
+const importAccounts = `-- name: ImportAccounts :many
+SELECT coalesce(folded_email, '')::text AS folded_email, is_new::boolean AS is_new
+FROM latch.import_accounts($1::text[], $2::text[], $3::text[], $4::boolean, $5::boolean)
+`
+
+type ImportAccountsParams struct {
+	Emails         []string `json:"emails"`
+	PasswordHashes []string `json:"password_hashes"`
+	HashKinds      []string `json:"hash_kinds"`
+	DryRun         bool     `json:"dry_run"`
+	LastBatch      bool     `json:"last_batch"`
+}
+
+type ImportAccountsRow struct {
+	FoldedEmail string `json:"folded_email"`
+	IsNew       bool   `json:"is_new"`
+}
+
+func (q *Queries) ImportAccounts(ctx context.Context, arg ImportAccountsParams) ([]ImportAccountsRow, error) {
+	rows, err := q.db.Query(ctx, importAccounts,
+		arg.Emails,
+		arg.PasswordHashes,
+		arg.HashKinds,
+		arg.DryRun,
+		arg.LastBatch,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []ImportAccountsRow{}
+	for rows.Next() {
+		var i ImportAccountsRow
+		if err := rows.Scan(&i.FoldedEmail, &i.IsNew); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const listAccounts = `-- name: ListAccounts :many

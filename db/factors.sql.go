@@ -7,7 +7,6 @@ package db
 
 import (
 	"context"
-	"net/netip"
 
 	"github.com/google/uuid"
 )
@@ -90,17 +89,6 @@ func (q *Queries) ConfirmTOTP(ctx context.Context, arg ConfirmTOTPParams) (bool,
 	return confirm_totp, err
 }
 
-const findPending = `-- name: FindPending :one
-SELECT account_id, email, second_steps FROM latch.find_pending($1::text)
-`
-
-func (q *Queries) FindPending(ctx context.Context, pendingToken string) (Pending, error) {
-	row := q.db.QueryRow(ctx, findPending, pendingToken)
-	var i Pending
-	err := row.Scan(&i.AccountID, &i.Email, &i.SecondSteps)
-	return i, err
-}
-
 const findTOTPEnrolment = `-- name: FindTOTPEnrolment :one
 SELECT sealed, pin_hash FROM latch.find_totp_enrolment($1::uuid)
 `
@@ -128,63 +116,6 @@ func (q *Queries) ListFactors(ctx context.Context, account uuid.UUID) (Factors, 
 	return i, err
 }
 
-const listSessions = `-- name: ListSessions :many
-SELECT id, created_at, methods, client_ip, user_agent FROM latch.list_sessions($1::uuid)
-`
-
-func (q *Queries) ListSessions(ctx context.Context, account uuid.UUID) ([]ListedSession, error) {
-	rows, err := q.db.Query(ctx, listSessions, account)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []ListedSession{}
-	for rows.Next() {
-		var i ListedSession
-		if err := rows.Scan(
-			&i.ID,
-			&i.CreatedAt,
-			&i.Methods,
-			&i.ClientIP,
-			&i.UserAgent,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const proveOwner = `-- name: ProveOwner :one
-SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps FROM latch.prove_owner($1::uuid, $2::uuid, $3::boolean)
-`
-
-type ProveOwnerParams struct {
-	SessionID     uuid.UUID `json:"session_id"`
-	Attempt       uuid.UUID `json:"attempt"`
-	BreachChecked bool      `json:"breach_checked"`
-}
-
-func (q *Queries) ProveOwner(ctx context.Context, arg ProveOwnerParams) (SignIn, error) {
-	row := q.db.QueryRow(ctx, proveOwner, arg.SessionID, arg.Attempt, arg.BreachChecked)
-	var i SignIn
-	err := row.Scan(
-		&i.AccountID,
-		&i.Email,
-		&i.SessionID,
-		&i.SessionToken,
-		&i.SessionExpiresAt,
-		&i.Methods,
-		&i.DeviceToken,
-		&i.PendingToken,
-		&i.SecondSteps,
-	)
-	return i, err
-}
-
 const removeFactor = `-- name: RemoveFactor :one
 SELECT latch.remove_factor($1::uuid, $2::text)
 `
@@ -199,22 +130,6 @@ func (q *Queries) RemoveFactor(ctx context.Context, arg RemoveFactorParams) (boo
 	var remove_factor bool
 	err := row.Scan(&remove_factor)
 	return remove_factor, err
-}
-
-const removeSessions = `-- name: RemoveSessions :one
-SELECT latch.remove_sessions($1::uuid, $2::uuid)
-`
-
-type RemoveSessionsParams struct {
-	SessionID   uuid.UUID  `json:"session_id"`
-	OnlySession *uuid.UUID `json:"only_session"`
-}
-
-func (q *Queries) RemoveSessions(ctx context.Context, arg RemoveSessionsParams) (int32, error) {
-	row := q.db.QueryRow(ctx, removeSessions, arg.SessionID, arg.OnlySession)
-	var remove_sessions int32
-	err := row.Scan(&remove_sessions)
-	return remove_sessions, err
 }
 
 const replaceRecoveryCodes = `-- name: ReplaceRecoveryCodes :one
@@ -287,84 +202,4 @@ func (q *Queries) SetFirstPIN(ctx context.Context, arg SetFirstPINParams) (bool,
 	var set_first_pin bool
 	err := row.Scan(&set_first_pin)
 	return set_first_pin, err
-}
-
-const signInWithRecoveryCode = `-- name: SignInWithRecoveryCode :one
-SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps FROM latch.sign_in_with_recovery_code($1::uuid, $2::text, $3::bytea,
-  $4::inet, $5::text, $6::text, $7::text[])
-`
-
-type SignInWithRecoveryCodeParams struct {
-	Attempt          uuid.UUID  `json:"attempt"`
-	PendingToken     string     `json:"pending_token"`
-	TypedHash        []byte     `json:"typed_hash"`
-	ClientIP         netip.Addr `json:"client_ip"`
-	UserAgent        string     `json:"user_agent"`
-	PresentedSession string     `json:"presented_session"`
-	DeviceTokens     []string   `json:"device_tokens"`
-}
-
-func (q *Queries) SignInWithRecoveryCode(ctx context.Context, arg SignInWithRecoveryCodeParams) (SignIn, error) {
-	row := q.db.QueryRow(ctx, signInWithRecoveryCode,
-		arg.Attempt,
-		arg.PendingToken,
-		arg.TypedHash,
-		arg.ClientIP,
-		arg.UserAgent,
-		arg.PresentedSession,
-		arg.DeviceTokens,
-	)
-	var i SignIn
-	err := row.Scan(
-		&i.AccountID,
-		&i.Email,
-		&i.SessionID,
-		&i.SessionToken,
-		&i.SessionExpiresAt,
-		&i.Methods,
-		&i.DeviceToken,
-		&i.PendingToken,
-		&i.SecondSteps,
-	)
-	return i, err
-}
-
-const signInWithTOTP = `-- name: SignInWithTOTP :one
-SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps FROM latch.sign_in_with_totp($1::uuid, $2::text, $3::bigint,
-  $4::inet, $5::text, $6::text, $7::text[])
-`
-
-type SignInWithTOTPParams struct {
-	Attempt          uuid.UUID  `json:"attempt"`
-	PendingToken     string     `json:"pending_token"`
-	Step             int64      `json:"step"`
-	ClientIP         netip.Addr `json:"client_ip"`
-	UserAgent        string     `json:"user_agent"`
-	PresentedSession string     `json:"presented_session"`
-	DeviceTokens     []string   `json:"device_tokens"`
-}
-
-func (q *Queries) SignInWithTOTP(ctx context.Context, arg SignInWithTOTPParams) (SignIn, error) {
-	row := q.db.QueryRow(ctx, signInWithTOTP,
-		arg.Attempt,
-		arg.PendingToken,
-		arg.Step,
-		arg.ClientIP,
-		arg.UserAgent,
-		arg.PresentedSession,
-		arg.DeviceTokens,
-	)
-	var i SignIn
-	err := row.Scan(
-		&i.AccountID,
-		&i.Email,
-		&i.SessionID,
-		&i.SessionToken,
-		&i.SessionExpiresAt,
-		&i.Methods,
-		&i.DeviceToken,
-		&i.PendingToken,
-		&i.SecondSteps,
-	)
-	return i, err
 }

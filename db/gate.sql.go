@@ -62,51 +62,6 @@ func (q *Queries) ClearLoginAttempt(ctx context.Context, attempt uuid.UUID) (boo
 	return clear_login_attempt, err
 }
 
-const forgetLogin = `-- name: ForgetLogin :exec
-SELECT latch.forget_login($1::text, $2::text)
-`
-
-type ForgetLoginParams struct {
-	Login  string `json:"login"`
-	Policy string `json:"policy"`
-}
-
-func (q *Queries) ForgetLogin(ctx context.Context, arg ForgetLoginParams) error {
-	_, err := q.db.Exec(ctx, forgetLogin, arg.Login, arg.Policy)
-	return err
-}
-
-const loginStatus = `-- name: LoginStatus :one
-SELECT policy, login, state, failures, consecutive_failures, last_failure_at, locked_until, limited_addresses, limited_until, known_devices, locked_devices, limited_devices, exempt, enforced FROM latch.login_status($1::text, $2::text)
-`
-
-type LoginStatusParams struct {
-	Login  string `json:"login"`
-	Policy string `json:"policy"`
-}
-
-func (q *Queries) LoginStatus(ctx context.Context, arg LoginStatusParams) (Status, error) {
-	row := q.db.QueryRow(ctx, loginStatus, arg.Login, arg.Policy)
-	var i Status
-	err := row.Scan(
-		&i.Policy,
-		&i.Login,
-		&i.State,
-		&i.Failures,
-		&i.ConsecutiveFailures,
-		&i.LastFailureAt,
-		&i.LockedUntil,
-		&i.LimitedAddresses,
-		&i.LimitedUntil,
-		&i.KnownDevices,
-		&i.LockedDevices,
-		&i.LimitedDevices,
-		&i.Exempt,
-		&i.Enforced,
-	)
-	return i, err
-}
-
 const prune = `-- name: Prune :one
 SELECT latch.prune()
 `
@@ -149,17 +104,6 @@ func (q *Queries) ResetLogin(ctx context.Context, arg ResetLoginParams) error {
 	return err
 }
 
-const revokeAllDevices = `-- name: RevokeAllDevices :one
-SELECT latch.revoke_all_devices($1::text)
-`
-
-func (q *Queries) RevokeAllDevices(ctx context.Context, policy string) (int64, error) {
-	row := q.db.QueryRow(ctx, revokeAllDevices, policy)
-	var revoke_all_devices int64
-	err := row.Scan(&revoke_all_devices)
-	return revoke_all_devices, err
-}
-
 const schemaVersion = `-- name: SchemaVersion :one
 SELECT latch.schema_version()
 `
@@ -169,62 +113,4 @@ func (q *Queries) SchemaVersion(ctx context.Context) (int32, error) {
 	var schema_version int32
 	err := row.Scan(&schema_version)
 	return schema_version, err
-}
-
-const setLockoutEnabled = `-- name: SetLockoutEnabled :exec
-SELECT latch.set_lockout_enabled($1::text, $2::boolean, $3::text)
-`
-
-type SetLockoutEnabledParams struct {
-	Login   string `json:"login"`
-	Enabled bool   `json:"enabled"`
-	Policy  string `json:"policy"`
-}
-
-func (q *Queries) SetLockoutEnabled(ctx context.Context, arg SetLockoutEnabledParams) error {
-	_, err := q.db.Exec(ctx, setLockoutEnabled, arg.Login, arg.Enabled, arg.Policy)
-	return err
-}
-
-const unlockAddress = `-- name: UnlockAddress :one
-SELECT latch.unlock_address($1::inet, $2::text)
-`
-
-type UnlockAddressParams struct {
-	ClientIP netip.Addr `json:"client_ip"`
-	Policy   string     `json:"policy"`
-}
-
-func (q *Queries) UnlockAddress(ctx context.Context, arg UnlockAddressParams) (bool, error) {
-	row := q.db.QueryRow(ctx, unlockAddress, arg.ClientIP, arg.Policy)
-	var unlock_address bool
-	err := row.Scan(&unlock_address)
-	return unlock_address, err
-}
-
-const unlockAll = `-- name: UnlockAll :one
-SELECT latch.unlock_all($1::text)
-`
-
-func (q *Queries) UnlockAll(ctx context.Context, policy string) (int64, error) {
-	row := q.db.QueryRow(ctx, unlockAll, policy)
-	var unlock_all int64
-	err := row.Scan(&unlock_all)
-	return unlock_all, err
-}
-
-const unlockLogin = `-- name: UnlockLogin :one
-SELECT latch.unlock_login($1::text, $2::text)
-`
-
-type UnlockLoginParams struct {
-	Login  string `json:"login"`
-	Policy string `json:"policy"`
-}
-
-func (q *Queries) UnlockLogin(ctx context.Context, arg UnlockLoginParams) (bool, error) {
-	row := q.db.QueryRow(ctx, unlockLogin, arg.Login, arg.Policy)
-	var unlock_login bool
-	err := row.Scan(&unlock_login)
-	return unlock_login, err
 }

@@ -9,6 +9,107 @@ import (
 	"context"
 )
 
+const checkBacklogs = `-- name: CheckBacklogs :many
+SELECT problem, fix FROM latch.check_backlogs()
+`
+
+func (q *Queries) CheckBacklogs(ctx context.Context) ([]Finding, error) {
+	rows, err := q.db.Query(ctx, checkBacklogs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []Finding{}
+	for rows.Next() {
+		var i Finding
+		if err := rows.Scan(&i.Problem, &i.Fix); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const checkDurability = `-- name: CheckDurability :many
+SELECT problem, fix FROM latch.check_durability()
+`
+
+func (q *Queries) CheckDurability(ctx context.Context) ([]Finding, error) {
+	rows, err := q.db.Query(ctx, checkDurability)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []Finding{}
+	for rows.Next() {
+		var i Finding
+		if err := rows.Scan(&i.Problem, &i.Fix); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const checkGrants = `-- name: CheckGrants :many
+SELECT problem, fix FROM latch.check_grants($1::text[], $2::text[])
+`
+
+type CheckGrantsParams struct {
+	Signatures []string `json:"signatures"`
+	Grantees   []string `json:"grantees"`
+}
+
+func (q *Queries) CheckGrants(ctx context.Context, arg CheckGrantsParams) ([]Finding, error) {
+	rows, err := q.db.Query(ctx, checkGrants, arg.Signatures, arg.Grantees)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []Finding{}
+	for rows.Next() {
+		var i Finding
+		if err := rows.Scan(&i.Problem, &i.Fix); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const checkPolicies = `-- name: CheckPolicies :many
+SELECT problem, fix FROM latch.check_policies()
+`
+
+func (q *Queries) CheckPolicies(ctx context.Context) ([]Finding, error) {
+	rows, err := q.db.Query(ctx, checkPolicies)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []Finding{}
+	for rows.Next() {
+		var i Finding
+		if err := rows.Scan(&i.Problem, &i.Fix); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const serverHealth = `-- name: ServerHealth :one
 SELECT latch.server_health()::jsonb AS health
 `

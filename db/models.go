@@ -54,6 +54,8 @@ type Claim struct {
 type ClaimedPassword struct {
 	AccountID    *uuid.UUID `json:"account_id"`
 	PasswordHash *string    `json:"password_hash"`
+	// compare, with a hash; no_password, for an unknown or disabled account or one that has none; or not_granted, when the attempt does not pay for a read.
+	Outcome string `json:"outcome"`
 }
 
 // Always empty: the shape of what claimed_factor and find_totp_enrolment return.
@@ -191,6 +193,8 @@ type SignIn struct {
 	DeviceToken      *string    `json:"device_token"`
 	PendingToken     *string    `json:"pending_token"`
 	SecondSteps      []string   `json:"second_steps"`
+	// signed_in, with a new session; proved, when the session may make one change; second_step_due, with a pending token; breach_check_due, when the password is right but was not checked; or counter_went_back, for a passkey.
+	Outcome string `json:"outcome"`
 }
 
 // Always empty: the shape of what login_status returns.

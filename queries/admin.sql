@@ -1,3 +1,6 @@
+-- name: AddAccount :one
+SELECT latch.add_account(@email::text, @password_hash::text, @hash_kind::text);
+
 -- name: ListAccounts :many
 -- Pass "" for the first page, and then the last email of each page.
 SELECT * FROM latch.list_accounts(@after_email::text, @page_size::integer);
@@ -17,14 +20,6 @@ SELECT latch.remove_account(@email::text);
 -- name: ResetFactors :exec
 SELECT latch.reset_factors(@email::text);
 
--- name: CheckGrants :many
-SELECT * FROM latch.check_grants(@signatures::text[], @grantees::text[]);
-
--- name: CheckDurability :many
-SELECT * FROM latch.check_durability();
-
--- name: CheckPolicies :many
-SELECT * FROM latch.check_policies();
-
--- name: CheckBacklogs :many
-SELECT * FROM latch.check_backlogs();
+-- name: ImportAccounts :many
+SELECT coalesce(folded_email, '')::text AS folded_email, is_new::boolean AS is_new
+FROM latch.import_accounts(@emails::text[], @password_hashes::text[], @hash_kinds::text[], @dry_run::boolean, @last_batch::boolean);

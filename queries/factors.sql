@@ -1,19 +1,5 @@
--- name: FindPending :one
-SELECT * FROM latch.find_pending(@pending_token::text);
-
 -- name: ClaimedFactor :one
 SELECT * FROM latch.claimed_factor(@attempt::uuid, @factor::text);
-
--- name: SignInWithTOTP :one
-SELECT * FROM latch.sign_in_with_totp(@attempt::uuid, @pending_token::text, @step::bigint,
-  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
-
--- name: SignInWithRecoveryCode :one
-SELECT * FROM latch.sign_in_with_recovery_code(@attempt::uuid, @pending_token::text, @typed_hash::bytea,
-  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
-
--- name: ProveOwner :one
-SELECT * FROM latch.prove_owner(@session_id::uuid, @attempt::uuid, @breach_checked::boolean);
 
 -- name: BeginTOTP :exec
 SELECT latch.begin_totp(@session_id::uuid, @sealed_secret::bytea);
@@ -38,12 +24,6 @@ SELECT latch.accept_pin(@session_id::uuid, @attempt::uuid, sqlc.narg(sealed_pepp
 
 -- name: ListFactors :one
 SELECT * FROM latch.list_factors(@account::uuid);
-
--- name: ListSessions :many
-SELECT * FROM latch.list_sessions(@account::uuid);
-
--- name: RemoveSessions :one
-SELECT latch.remove_sessions(@session_id::uuid, sqlc.narg(only_session)::uuid);
 
 -- name: SealedUnder :many
 SELECT * FROM latch.sealed_under(@key_ids::bytea[]);

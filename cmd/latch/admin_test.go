@@ -59,7 +59,7 @@ func TestAccountListPagesThroughEveryAccount(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)
 	prints(t, db, pgtest.Admin, "[]\n", "account", "list", "--json")
-	db.Exec(pgtest.Owner, "SELECT latch.create_account('User' || n || '@x.test', 'hush-hush', 'kind') FROM generate_series(1, 4000) n")
+	db.Exec(pgtest.Owner, "SELECT latch._create_account('User' || n || '@x.test', 'hush-hush', 'kind') FROM generate_series(1, 4000) n")
 	var emails []string
 	for _, row := range listed(t, db, pgtest.Admin, "account", "list") {
 		emails = append(emails, row["email"].(string))

@@ -91,8 +91,8 @@ func (s *Service) acceptAssertion(ctx context.Context, visit *Visit, pendingToke
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		err = errWithdrawn
-	case err == nil && signIn.SessionID == nil:
-		err = errCounter
+	case err == nil:
+		err = unfinished(signIn)
 	}
 	return signIn, err
 }

@@ -33,7 +33,7 @@ func (s *Service) passwordTrial(visit *Visit, email, typed string, accept func(c
 			if err != nil {
 				return err
 			}
-			if stored.PasswordHash == nil {
+			if stored.Outcome != "compare" {
 				decoy()
 				return errUnknown
 			}

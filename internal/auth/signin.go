@@ -34,16 +34,19 @@ func (s *Service) SignIn(ctx context.Context, visit *Visit, email, password stri
 
 // unfinished returns why a right password has not earned a session, or nil if it has.
 func unfinished(signIn db.SignIn) error {
-	switch {
-	case signIn.PendingToken != nil:
+	switch signIn.Outcome {
+	case "signed_in", "proved":
+		return nil
+	case "second_step_due":
 		return &Refusal{
 			Code: SecondFactorRequired, Detail: "Take the second step to go on.",
 			PendingToken: *signIn.PendingToken, Methods: signIn.SecondSteps,
 		}
-	case signIn.SessionID == nil:
+	case "counter_went_back":
+		return errCounter
+	default: // breach_check_due, or an outcome of a newer schema.
 		return NotAvailable()
 	}
-	return nil
 }
 
 // admit hands the browser what a sign-in earned.

@@ -63,6 +63,16 @@ var rules = []rule{
 		fault:     `GRANT CREATE ON SCHEMA latch TO latch_app`,
 	},
 	{
+		name: "a function or view is granted if and only if its name does not start with _",
+		offenders: `SELECT name::text FROM (
+				SELECT proname, proacl, proowner FROM pg_proc WHERE pronamespace = 'latch'::regnamespace
+				UNION ALL
+				SELECT relname, relacl, relowner FROM pg_class WHERE relnamespace = 'latch'::regnamespace AND relkind = 'v'
+			) AS objects (name, acl, owner)
+			WHERE starts_with(name, '_') = EXISTS (SELECT FROM aclexplode(acl) WHERE grantee <> owner)`,
+		fault: `GRANT EXECUTE ON FUNCTION latch._login_key TO latch_app`,
+	},
+	{
 		name: "functions have comments",
 		offenders: `SELECT oid::regprocedure::text FROM pg_proc
 			WHERE pronamespace = 'latch'::regnamespace AND obj_description(oid, 'pg_proc') IS NULL`,
@@ -82,9 +92,10 @@ var rules = []rule{
 		fault: `CREATE TYPE latch.fault AS (a integer)`,
 	},
 	{
-		name: "columns of views have comments",
+		name: "columns of public views have comments",
 		offenders: `SELECT format('%s.%s', attrelid::regclass, attname) FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
-			WHERE relnamespace = 'latch'::regnamespace AND relkind = 'v' AND col_description(attrelid, attnum) IS NULL`,
+			WHERE relnamespace = 'latch'::regnamespace AND relkind = 'v' AND NOT starts_with(relname, '_')
+			  AND col_description(attrelid, attnum) IS NULL`,
 		fault: `CREATE VIEW latch.fault AS SELECT 1 AS a`,
 	},
 }

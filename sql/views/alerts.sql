@@ -32,10 +32,14 @@ SELECT 'guessing', g.policy, g.login, g.failures::integer, 1,
        (SELECT count(DISTINCT ip) FROM unnest(g.client_ips) ip)::integer, g.first_at, g.last_at
 FROM tried g WHERE g.failures >= g.guessing_failures;
 
-COMMENT ON VIEW latch.alerts IS 'Attacks within each policy''s alert_window. To stay quick it reads only the newest 20,000 attempts of all policies together, so in a flood its counts are too low.';
-COMMENT ON COLUMN latch.alerts.kind IS 'guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.';
+COMMENT ON VIEW latch.alerts IS
+  'Attacks within each policy''s alert_window. To stay quick it reads only the newest 20,000 attempts of all policies '
+  'together, so in a flood its counts are too low.';
+COMMENT ON COLUMN latch.alerts.kind IS
+  'guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.';
 COMMENT ON COLUMN latch.alerts.policy IS 'The policy under attack, whose thresholds were met.';
-COMMENT ON COLUMN latch.alerts.login IS 'The folded login, or one spelling of a very long one. Null for stuffing. It may be anything a stranger typed.';
+COMMENT ON COLUMN latch.alerts.login IS
+  'The folded login, or one spelling of a very long one. Null for stuffing. It may be anything a stranger typed.';
 COMMENT ON COLUMN latch.alerts.failures IS 'Logged attempts that were not cleared, refused ones included.';
 COMMENT ON COLUMN latch.alerts.logins IS 'How many logins they tried.';
 COMMENT ON COLUMN latch.alerts.addresses IS 'How many addresses they came from.';

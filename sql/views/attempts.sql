@@ -3,12 +3,14 @@ SELECT t.at, t.policy, t.login, t.client_ip, t.outcome, t.compared,
        (t.cleared_at IS NOT NULL)::boolean AS cleared, t.latched, (t.device_id <> 0)::boolean AS known_device
 FROM latch.attempt_log t;
 
-COMMENT ON VIEW latch.attempts IS 'Each attempt that was granted or moved a counter, for as long as its policy keeps them.';
+COMMENT ON VIEW latch.attempts IS
+  'Each attempt that was granted or moved a counter, for as long as its policy keeps them.';
 COMMENT ON COLUMN latch.attempts.at IS 'When it was claimed.';
 COMMENT ON COLUMN latch.attempts.policy IS 'The policy it was claimed under.';
 COMMENT ON COLUMN latch.attempts.login IS 'Exactly as the caller passed it. It may be anything a stranger typed.';
 COMMENT ON COLUMN latch.attempts.client_ip IS 'Where it came from.';
-COMMENT ON COLUMN latch.attempts.outcome IS 'compare, locked, blocked, rate_limited or invalid. In a dry run, what would have happened.';
+COMMENT ON COLUMN latch.attempts.outcome IS
+  'compare, locked, blocked, rate_limited or invalid. In a dry run, what would have happened.';
 COMMENT ON COLUMN latch.attempts.compared IS 'The caller was told to compare the secret.';
 COMMENT ON COLUMN latch.attempts.cleared IS 'The secret was right.';
 COMMENT ON COLUMN latch.attempts.latched IS 'It started a pause.';

@@ -7,7 +7,8 @@ COMMENT ON VIEW latch.mail_queue IS 'Mail that is waiting, and what became of th
 COMMENT ON COLUMN latch.mail_queue.queued_at IS 'When its cause happened.';
 COMMENT ON COLUMN latch.mail_queue.kind IS 'Which message it is.';
 COMMENT ON COLUMN latch.mail_queue.recipient IS 'The address it goes to.';
-COMMENT ON COLUMN latch.mail_queue.state IS 'queued; sent; dead, until retry_dead_mail(); or cancelled, because its link was revoked first.';
+COMMENT ON COLUMN latch.mail_queue.state IS
+  'queued; sent; dead, until retry_dead_mail(); or cancelled, because its link was revoked first.';
 COMMENT ON COLUMN latch.mail_queue.tries IS 'How often a server has taken it to send.';
 COMMENT ON COLUMN latch.mail_queue.next_try_at IS 'When a server may next take it.';
 COMMENT ON COLUMN latch.mail_queue.last_error IS 'Why the last try failed.';

@@ -61,9 +61,9 @@ func TestFoldingIgnoresTheDatabaseLocale(t *testing.T) {
 	check.NoError(t, conn.QueryRow(t.Context(), "SELECT lower('I')").Scan(&got))
 	check.Equal(t, "the database's own lower case", got, "ı")
 	for _, family := range families {
-		want := pgtest.Value[string](g.DB, pgtest.Owner, "SELECT latch.login_key($1)", family[0])
+		want := pgtest.Value[string](g.DB, pgtest.Owner, "SELECT latch._login_key($1)", family[0])
 		for _, spelling := range family {
-			check.NoError(t, conn.QueryRow(t.Context(), "SELECT latch.login_key($1)", spelling).Scan(&got))
+			check.NoError(t, conn.QueryRow(t.Context(), "SELECT latch._login_key($1)", spelling).Scan(&got))
 			check.Equal(t, "key of "+spelling, got, want)
 		}
 	}
@@ -78,8 +78,8 @@ func TestFoldingIsIdempotent(t *testing.T) {
 		FROM (VALUES (1, 13311), (42560, 44031), (63744, 65535), (66560, 66815), (119808, 120831)) span (low, high),
 		     generate_series(low, high) point,
 		     unnest(ARRAY[chr(point), 'a' || chr(point) || U&'\0301']) login,
-		     latch.login_key(login) folded
-		WHERE CASE WHEN folded IS NOT NULL THEN latch.login_key(folded) IS DISTINCT FROM folded END`)
+		     latch._login_key(login) folded
+		WHERE CASE WHEN folded IS NOT NULL THEN latch._login_key(folded) IS DISTINCT FROM folded END`)
 	if len(unstable) > 0 {
 		t.Errorf("folding twice changes logins with these code points: %v", unstable)
 	}

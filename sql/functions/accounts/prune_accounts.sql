@@ -14,13 +14,16 @@ BEGIN
       SELECT id FROM latch.sessions WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
   ), pending AS (
     DELETE FROM latch.pending_sign_ins WHERE token_hash = ANY (ARRAY(
-      SELECT token_hash FROM latch.pending_sign_ins WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
+      SELECT token_hash FROM latch.pending_sign_ins
+      WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
   ), challenges AS (
     DELETE FROM latch.challenges WHERE token_hash = ANY (ARRAY(
-      SELECT token_hash FROM latch.challenges WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
+      SELECT token_hash FROM latch.challenges
+      WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
   ), enrolments AS (
     DELETE FROM latch.totp_enrolments WHERE session_id = ANY (ARRAY(
-      SELECT session_id FROM latch.totp_enrolments WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
+      SELECT session_id FROM latch.totp_enrolments
+      WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
   ), mail AS (
     -- A week is longer than any link or quiet time, and long enough to look into a dead mail.
     DELETE FROM latch.mail WHERE id = ANY (ARRAY(
@@ -28,7 +31,8 @@ BEGIN
       LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
   )
   SELECT count(*) INTO v_removed
-  FROM (TABLE sessions UNION ALL TABLE pending UNION ALL TABLE challenges UNION ALL TABLE enrolments UNION ALL TABLE mail) removed;
+  FROM (TABLE sessions UNION ALL TABLE pending UNION ALL TABLE challenges
+        UNION ALL TABLE enrolments UNION ALL TABLE mail) removed;
   RETURN v_removed;
 END
 $$;

@@ -11,13 +11,13 @@ DECLARE
   v_rules latch.policies;
 BEGIN
   UPDATE latch.attempt_log t SET cleared_at = clock_timestamp()
-  WHERE t.id = attempt AND latch.is_open(t)
+  WHERE t.id = attempt AND latch._is_open(t)
   RETURNING * INTO v_attempt;
   IF NOT FOUND THEN
     RETURN false;
   END IF;
 
-  v_rules := latch.policy_named(v_attempt.policy);
+  v_rules := latch._policy_named(v_attempt.policy);
   IF v_attempt.xact = pg_current_xact_id() AND NOT v_rules.allow_open_transaction THEN
     RAISE active_sql_transaction USING
       MESSAGE = 'an attempt cannot be cleared in the transaction that claimed it',
@@ -25,16 +25,16 @@ BEGIN
       HINT = 'Claim on a connection of its own, in autocommit, so that the claim is committed before the comparison.';
   END IF;
 
-  -- One unit back, never the whole quota: a guesser's own account must not refill it.
+  -- Give back one unit of each quota, never the whole, or a guesser could refill it by signing in to their own account.
   UPDATE latch.quotas q SET used = q.used - 1
-  WHERE (q.login_key, q.network, q.policy, q.device_id) = ('', latch.network_of(v_attempt.client_ip), v_rules.name, 0)
+  WHERE (q.login_key, q.network, q.policy, q.device_id) = ('', latch._network_of(v_attempt.client_ip), v_rules.name, 0)
     AND q.opened_at = v_attempt.address_window;
   UPDATE latch.quotas q SET used = q.used - 1
   WHERE (q.login_key, q.policy, q.device_id) = (v_attempt.login_key, v_rules.name, v_attempt.device_id)
-    AND q.network = CASE WHEN v_attempt.device_id = 0 THEN latch.network_of(v_attempt.client_ip) ELSE '::/0' END
+    AND q.network = latch._quota_network(v_attempt.client_ip, v_attempt.device_id)
     AND q.opened_at = v_attempt.pair_window;
 
-  PERFORM latch.drop_failures(v_rules, v_attempt.login, v_attempt.device_id);
+  PERFORM latch._drop_failures(v_rules, v_attempt.login, v_attempt.device_id);
   RETURN true;
 END
 $$;

@@ -20,7 +20,7 @@ BEGIN
   DELETE FROM latch.attempt_log WHERE id = ANY (ARRAY(
     SELECT expired.id FROM latch.policies p, LATERAL (
       SELECT t.id FROM latch.attempt_log t
-      WHERE t.policy = p.name AND t.at <= v_now - p.keep_attempts AND NOT latch.is_open(t)
+      WHERE t.policy = p.name AND t.at <= v_now - p.keep_attempts AND NOT latch._is_open(t)
       ORDER BY t.at LIMIT v_batch FOR UPDATE SKIP LOCKED) expired
     LIMIT v_batch));
   GET DIAGNOSTICS v_count = ROW_COUNT;
@@ -58,6 +58,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.prune() IS
-  'Removes up to 5,000 expired rows from each table and returns how many. Repeat, committing each time, until it returns 0.';
+  'Removes up to 5,000 expired rows from each table and returns how many. Repeat, committing each time, until it '
+  'returns 0.';
 REVOKE ALL ON FUNCTION latch.prune() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.prune() TO latch_app, latch_server, latch_admin;

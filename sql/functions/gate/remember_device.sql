@@ -6,35 +6,38 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_rules latch.policies := latch.policy_named(policy);
+  v_rules latch.policies := latch._policy_named(policy);
   v_login text COLLATE "C" := login;
-  v_key text COLLATE "C" := latch.login_key(login);
-  v_token text := latch.new_token();
+  v_key text COLLATE "C" := latch._login_key(login);
+  v_token text := latch._new_token();
 BEGIN
   IF v_key IS NULL OR v_rules.max_devices = 0 THEN
     RETURN NULL;
   END IF;
 
-  -- Sign-ins at the same moment take turns, or each would see room for one more.
+  -- Make simultaneous sign-ins take turns. Otherwise each would see room for one more device.
   PERFORM pg_advisory_xact_lock(hashtext('latch devices'), hashtext(v_key));
 
-  -- Scripts and private windows never present their token, so they cannot push out a browser that does.
+  -- Make room by dropping expired devices, then those that never came back (scripts, private windows), then the
+  -- longest unused.
   DELETE FROM latch.devices WHERE id IN (
     SELECT d.id FROM latch.devices d
     WHERE d.id IN (
       SELECT k.id FROM latch.devices k
       WHERE (k.login_key, k.policy, k.login) = (v_key, v_rules.name, v_login)
-      ORDER BY k.created_at > clock_timestamp() - v_rules.device_lifetime DESC, k.presented_at DESC NULLS LAST, k.id DESC
+      ORDER BY k.created_at > clock_timestamp() - v_rules.device_lifetime DESC, k.presented_at DESC NULLS LAST,
+               k.id DESC
       OFFSET v_rules.max_devices - 1)
     ORDER BY d.id FOR UPDATE);
 
   INSERT INTO latch.devices (token_hash, policy, login, login_key, created_at)
-  VALUES (latch.token_hash(v_token), v_rules.name, v_login, v_key, clock_timestamp());
+  VALUES (latch._token_hash(v_token), v_rules.name, v_login, v_key, clock_timestamp());
   RETURN v_token;
 END
 $$;
 
 COMMENT ON FUNCTION latch.remember_device(text, text) IS
-  'Call after a complete sign-in: returns a token for a cookie, which gives that browser a budget of its own. Null if the policy has no known devices.';
+  'Call after a complete sign-in: returns a token for a cookie, which gives that browser a budget of its own. Null if '
+  'the policy has no known devices.';
 REVOKE ALL ON FUNCTION latch.remember_device(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.remember_device(text, text) TO latch_app, latch_server;

@@ -6,19 +6,20 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_rules latch.policies := latch.policy_named(policy);
+  v_rules latch.policies := latch._policy_named(policy);
   v_login text COLLATE "C" := login;
-  v_key text COLLATE "C" := latch.login_key(login);
+  v_key text COLLATE "C" := latch._login_key(login);
 BEGIN
-  -- A request that is still comparing the old password must not sign in.
+  -- Withdraw open attempts, so that a request that is still comparing the old password cannot sign in.
   UPDATE latch.attempt_log SET withdrawn = true WHERE id IN (
     SELECT t.id FROM latch.attempt_log t
-    WHERE t.login = v_login AND t.policy = v_rules.name AND latch.is_open(t)
+    WHERE t.login = v_login AND t.policy = v_rules.name AND latch._is_open(t)
     ORDER BY t.id FOR UPDATE);
 
-  -- Only this spelling's, or the owner of a look-alike could reset their way through a victim's limits.
-  PERFORM latch.drop_quotas(v_rules.name, v_key, v_login);
-  PERFORM latch.drop_spelling(v_rules, v_login);
+  -- Drop only this exact spelling's counts. Otherwise the owner of a look-alike login could clear a victim's
+  -- limits by resetting their own password.
+  PERFORM latch._drop_quotas(v_rules.name, v_key, v_login);
+  PERFORM latch._drop_spelling(v_rules, v_login);
 
   DELETE FROM latch.devices WHERE id IN (
     SELECT d.id FROM latch.devices d
@@ -28,6 +29,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.reset_login(text, text) IS
-  'Call after a password reset or change: drops the failures, quotas, devices and open attempts of this exact spelling.';
+  'Call after a password reset or change: drops the failures, quotas, devices and open attempts of this exact '
+  'spelling.';
 REVOKE ALL ON FUNCTION latch.reset_login(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.reset_login(text, text) TO latch_app, latch_server;

@@ -22,7 +22,7 @@ WITH tried AS (
 )
 INSERT INTO latch.attempt_log (id, at, xact, policy, login, login_key, client_ip, device_id, outcome, compared, latched,
                                address_window, pair_window)
-SELECT latch.new_attempt_id(), at, '1', 'login', login, login, ip, 0, 'compare', true, false, at, at FROM tried`
+SELECT latch._new_attempt_id(), at, '1', 'login', login, login, ip, 0, 'compare', true, false, at, at FROM tried`
 
 // BenchmarkAMillionCounters shows what is lost when the counters outgrow shared_buffers.
 func BenchmarkAMillionCounters(b *testing.B) {

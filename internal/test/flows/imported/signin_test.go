@@ -94,7 +94,7 @@ func TestARehashDoesNotUndoAConcurrentChange(t *testing.T) {
 	servertest.Eventually(t, "the old hash to be read", func() bool {
 		return pgtest.Value[bool](db, pgtest.Owner, "SELECT EXISTS (SELECT FROM latch.attempt_log WHERE secret_read)")
 	})
-	if _, err := change.Exec(t.Context(), "SELECT latch.replace_password(a, $1, $2, NULL) FROM latch.accounts a", changed, password.LiveKind); err != nil {
+	if _, err := change.Exec(t.Context(), "SELECT latch._replace_password(a, $1, $2, NULL) FROM latch.accounts a", changed, password.LiveKind); err != nil {
 		t.Fatal(err)
 	}
 	if err := change.Commit(t.Context()); err != nil {

@@ -1,0 +1,20 @@
+-- name: RequestLink :one
+SELECT * FROM latch.request_link(@email::text, @signing_up::boolean, @client_ip::inet);
+
+-- name: FindLink :one
+SELECT * FROM latch.find_link(@link::uuid, @purposes::text[]);
+
+-- name: SetPasswordByLink :one
+SELECT * FROM latch.set_password_by_link(@link::uuid, @new_hash::text, @new_kind::text);
+
+-- name: UnlockByLink :one
+SELECT * FROM latch.unlock_by_link(@link::uuid);
+
+-- name: ConfirmLock :exec
+SELECT latch.confirm_lock(@attempt::uuid);
+
+-- name: LeaseMail :one
+SELECT * FROM latch.lease_mail();
+
+-- name: FinishMail :one
+SELECT latch.finish_mail(@mail_id::uuid, sqlc.narg(failure)::text, @permanent::boolean);

@@ -1,0 +1,17 @@
+-- name: FindSession :one
+SELECT * FROM latch.find_session(sqlc.narg(session_token)::text, sqlc.narg(session_id)::uuid);
+
+-- name: EndSession :exec
+SELECT latch.end_session(@session_id::uuid);
+
+-- name: ProveOwner :one
+SELECT * FROM latch.prove_owner(@session_id::uuid, @attempt::uuid, @breach_checked::boolean);
+
+-- name: ListSessions :many
+SELECT * FROM latch.list_sessions(@account::uuid);
+
+-- name: RemoveSessions :one
+SELECT latch.remove_sessions(@session_id::uuid, sqlc.narg(only_session)::uuid);
+
+-- name: ProvePassword :one
+SELECT * FROM latch.prove_password(@session_id::uuid, @attempt::uuid);

@@ -1,0 +1,33 @@
+-- name: ClaimPasswordAttempt :one
+SELECT * FROM latch.claim_password_attempt(@email::text, @client_ip::inet, @device_tokens::text[]);
+
+-- name: ClaimedPasswordHash :one
+SELECT * FROM latch.claimed_password_hash(@attempt::uuid);
+
+-- name: SignInWithPassword :one
+SELECT * FROM latch.sign_in_with_password(
+  @attempt::uuid, @breach_checked::boolean,
+  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
+
+-- name: RehashPassword :one
+SELECT latch.rehash_password(@account_id::uuid, @compared_hash::text, @new_hash::text, @new_kind::text);
+
+-- name: HashKinds :one
+SELECT latch.hash_kinds()::text[] AS kinds;
+
+-- name: FindPending :one
+SELECT * FROM latch.find_pending(@pending_token::text);
+
+-- name: SignInWithTOTP :one
+SELECT * FROM latch.sign_in_with_totp(@attempt::uuid, @pending_token::text, @step::bigint,
+  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
+
+-- name: SignInWithRecoveryCode :one
+SELECT * FROM latch.sign_in_with_recovery_code(@attempt::uuid, @pending_token::text, @typed_hash::bytea,
+  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
+
+-- name: ChangePassword :exec
+SELECT latch.change_password(@session_id::uuid, @new_hash::text, @new_kind::text);
+
+-- name: ReportBreachedPassword :exec
+SELECT latch.report_breached_password(@attempt::uuid);

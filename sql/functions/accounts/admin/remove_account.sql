@@ -1,0 +1,29 @@
+CREATE OR REPLACE FUNCTION latch.remove_account(email text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_named(email);
+  v_policy text;
+BEGIN
+  DELETE FROM latch.accounts a WHERE a.id = v_account.id;
+  -- Sign-up mail has no account_id, so the cascade above missed it.
+  DELETE FROM latch.mail m WHERE m.email_key = v_account.email_key;
+  FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name LOOP
+    PERFORM latch.forget_login(v_account.email, v_policy);
+    PERFORM latch.forget_login(v_account.id::text, v_policy);
+  END LOOP;
+  -- admin_log also has rows for policies that were deleted, which the loop above did not visit.
+  UPDATE latch.admin_actions a SET login = NULL, login_key = NULL
+  WHERE a.login_key IN (v_account.email_key, v_account.id::text);
+  INSERT INTO latch.admin_actions (action, policy) VALUES ('remove_account', 'login');
+END
+$$;
+
+COMMENT ON FUNCTION latch.remove_account(text) IS
+  'Erases an account, its mail, and its email and id under every policy. Error P0002 if there is none.';
+REVOKE ALL ON FUNCTION latch.remove_account(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.remove_account(text) TO latch_admin;

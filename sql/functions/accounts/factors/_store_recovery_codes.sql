@@ -1,0 +1,13 @@
+CREATE OR REPLACE FUNCTION latch._store_recovery_codes(account uuid, code_hashes bytea[])
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  DELETE FROM latch.recovery_codes r WHERE r.account_id = account;
+  INSERT INTO latch.recovery_codes (account_id, code_hash) SELECT account, unnest(code_hashes);
+END
+$$;
+
+COMMENT ON FUNCTION latch._store_recovery_codes(uuid, bytea[]) IS
+  'Private. Replaces the recovery codes of an account.';
+REVOKE ALL ON FUNCTION latch._store_recovery_codes(uuid, bytea[]) FROM PUBLIC;

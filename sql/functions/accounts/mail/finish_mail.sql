@@ -1,0 +1,28 @@
+CREATE OR REPLACE FUNCTION latch.finish_mail(mail_id uuid, failure text, permanent boolean)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_state text;
+BEGIN
+  UPDATE latch.mail m
+  SET state = CASE WHEN failure IS NULL THEN 'sent'
+                   WHEN permanent OR m.give_up_at <= clock_timestamp() THEN 'dead'
+                   ELSE 'queued' END,
+      due_at = clock_timestamp() + CASE WHEN failure IS NULL THEN interval '0'
+                                        ELSE interval '1 second' * 2 ^ least(m.tries - 1, 9) END,
+      last_error = left(failure, 500)
+  WHERE m.id = mail_id AND m.state = 'queued'
+  RETURNING m.state INTO v_state;
+  RETURN coalesce(v_state, 'cancelled');
+END
+$$;
+
+COMMENT ON FUNCTION latch.finish_mail(uuid, text, boolean) IS
+  'Records how sending went: a null failure means sent. Returns the new state. A failure is tried again, ever more '
+  'slowly, for two days.';
+REVOKE ALL ON FUNCTION latch.finish_mail(uuid, text, boolean) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.finish_mail(uuid, text, boolean) TO latch_server;

@@ -1,0 +1,43 @@
+CREATE OR REPLACE FUNCTION latch.add_passkey(
+  session_id uuid, challenge text, credential_id bytea, public_key bytea, sign_count bigint,
+  backup_eligible boolean, backed_up boolean, verifies_user boolean, transports text[], name text)
+RETURNS SETOF latch.passkeys
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts;
+BEGIN
+  SELECT a.* INTO v_account
+  FROM latch.find_session(NULL, add_passkey.session_id) s JOIN latch.accounts a ON a.id = s.account_id
+  FOR NO KEY UPDATE OF a;
+  DELETE FROM latch.challenges c
+  WHERE c.token_hash = latch._token_hash(challenge) AND c.session_id = add_passkey.session_id AND c.taken
+    AND v_account.id IS NOT NULL;
+  IF NOT FOUND OR (SELECT count(*) FROM latch.passkeys k WHERE k.account_id = v_account.id) >= 20 THEN
+    RETURN;
+  END IF;
+
+  RETURN QUERY
+  INSERT INTO latch.passkeys (id, account_id, public_key, sign_count, backup_eligible, backed_up, verifies_user,
+                              transports, name)
+  VALUES (credential_id, v_account.id, add_passkey.public_key, add_passkey.sign_count, add_passkey.backup_eligible,
+          add_passkey.backed_up, add_passkey.verifies_user, add_passkey.transports,
+          coalesce(nullif(left(btrim(add_passkey.name), 60), ''), 'Passkey'))
+  ON CONFLICT DO NOTHING
+  RETURNING *;
+  IF FOUND THEN
+    PERFORM latch._tell_owner(v_account, 'passkey_added');
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text) IS
+  'Call when a registration has verified against a taken challenge. No row if the challenge is gone, the passkey is '
+  'known, or the account has 20.';
+REVOKE ALL ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text)
+FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text)
+TO latch_server;

@@ -1,0 +1,29 @@
+CREATE OR REPLACE FUNCTION latch._open_session(
+  account latch.accounts, methods text[], client_ip inet, user_agent text, presented_session text, device_tokens text[])
+RETURNS latch.sign_in_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_result latch.sign_in_result;
+BEGIN
+  v_result.outcome := 'signed_in';
+  v_result.account_id := account.id;
+  v_result.email := account.email;
+  v_result.methods := methods;
+  v_result.device_token :=
+    coalesce(latch._pick_device(account.email, device_tokens), latch.remember_device(account.email));
+  v_result.session_token := latch._new_token();
+
+  DELETE FROM latch.sessions s WHERE s.token_hash = latch._token_hash(presented_session);
+  INSERT INTO latch.sessions AS s (account_id, token_hash, expires_at, methods, client_ip, user_agent, second_step_at)
+  VALUES (account.id, latch._token_hash(v_result.session_token), now() + interval '30 days',
+          _open_session.methods, _open_session.client_ip, left(coalesce(_open_session.user_agent, ''), 300),
+          CASE WHEN 'mfa' = ANY (_open_session.methods) THEN clock_timestamp() END)
+  RETURNING s.id, s.expires_at INTO v_result.session_id, v_result.session_expires_at;
+  RETURN v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text, text[]) IS
+  'Private. Completes a sign-in: a new session in place of the one presented, and a known device.';
+REVOKE ALL ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text, text[]) FROM PUBLIC;

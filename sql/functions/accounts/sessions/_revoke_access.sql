@@ -1,0 +1,23 @@
+CREATE OR REPLACE FUNCTION latch._revoke_access(account latch.accounts, kept_session uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  PERFORM latch.reset_login(account.email);
+  DELETE FROM latch.pending_sign_ins p WHERE p.account_id = account.id;
+  DELETE FROM latch.sessions s WHERE s.account_id = account.id AND s.id IS DISTINCT FROM kept_session;
+  PERFORM latch._end_enrolments(account.id);
+
+  -- Every link is about to end, so lift the pause on mail to let the owner ask for another.
+  PERFORM latch._drop_budgets('mail', account.email_key);
+  UPDATE latch.mail m SET state = 'cancelled'
+  WHERE m.email_key = account.email_key AND m.state IN ('queued', 'dead')
+    AND EXISTS (SELECT FROM latch.links l WHERE l.id = m.id);
+  DELETE FROM latch.links l USING latch.mail m WHERE m.id = l.id AND m.email_key = account.email_key;
+END
+$$;
+
+COMMENT ON FUNCTION latch._revoke_access(latch.accounts, uuid) IS
+  'Private. Ends what an earlier password earned: devices, open attempts, pending tokens, links, and every session '
+  'but one. Second factors are left alone.';
+REVOKE ALL ON FUNCTION latch._revoke_access(latch.accounts, uuid) FROM PUBLIC;

@@ -1,0 +1,15 @@
+CREATE OR REPLACE FUNCTION latch._replace_password(
+  account latch.accounts, new_hash text, new_kind text, kept_session uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  UPDATE latch.accounts a SET password_hash = new_hash, hash_kind = new_kind WHERE a.id = account.id;
+  PERFORM latch._revoke_access(account, kept_session);
+  PERFORM latch._tell_owner(account, 'password_changed');
+END
+$$;
+
+COMMENT ON FUNCTION latch._replace_password(latch.accounts, text, text, uuid) IS
+  'Private. Stores a new password for a locked account, ends what the old one earned, and tells the owner.';
+REVOKE ALL ON FUNCTION latch._replace_password(latch.accounts, text, text, uuid) FROM PUBLIC;

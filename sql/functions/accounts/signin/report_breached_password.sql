@@ -1,0 +1,20 @@
+CREATE OR REPLACE FUNCTION latch.report_breached_password(attempt uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_of_password(attempt);
+BEGIN
+  IF v_account.id IS NOT NULL THEN
+    PERFORM latch._queue_mail('breached', v_account.email, v_account.id, 'reset', '1 hour');
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.report_breached_password(uuid) IS
+  'Call when the password was right but is in a breach: clears nothing, and mails a reset link, once an hour at most.';
+REVOKE ALL ON FUNCTION latch.report_breached_password(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.report_breached_password(uuid) TO latch_server;

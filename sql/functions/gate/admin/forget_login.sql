@@ -1,0 +1,33 @@
+CREATE OR REPLACE FUNCTION latch.forget_login(login text, policy text DEFAULT 'login')
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  v_login text COLLATE "C" := left(login, 320);
+  v_key text COLLATE "C" := latch._login_key(login);
+BEGIN
+  DELETE FROM latch.attempt_log WHERE id IN (
+    SELECT t.id FROM latch.attempt_log t
+    WHERE (t.login_key = v_key OR t.login = v_login) AND t.policy = v_rules.name
+    ORDER BY t.id FOR UPDATE);
+  PERFORM latch._drop_quotas(v_rules.name, v_key, NULL);
+  PERFORM latch._drop_budgets(v_rules.name, v_key);
+  DELETE FROM latch.devices WHERE id IN (
+    SELECT d.id FROM latch.devices d WHERE d.login_key = v_key AND d.policy = v_rules.name ORDER BY d.id FOR UPDATE);
+  DELETE FROM latch.exemptions e WHERE e.login_key = v_key AND e.policy = v_rules.name;
+
+  -- Keep the admin log's rows, but take the login out of them.
+  UPDATE latch.admin_actions a SET login = NULL, login_key = NULL
+  WHERE (a.login_key = v_key OR a.login = v_login) AND a.policy = v_rules.name;
+  INSERT INTO latch.admin_actions (action, policy) VALUES ('forget_login', v_rules.name);
+END
+$$;
+
+COMMENT ON FUNCTION latch.forget_login(text, text) IS
+  'Erases a login, in every spelling, from every table of the gate.';
+REVOKE ALL ON FUNCTION latch.forget_login(text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.forget_login(text, text) TO latch_admin;

@@ -1,0 +1,60 @@
+CREATE OR REPLACE FUNCTION latch.login_status(login text, policy text DEFAULT 'login')
+RETURNS SETOF latch.status_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  v_login text COLLATE "C" := login;
+  v_key text COLLATE "C" := latch._login_key(login);
+  v_now timestamptz := clock_timestamp();
+  v_budget latch.budgets;
+  v_status latch.status_result;
+BEGIN
+  v_status.policy := v_rules.name;
+  v_status.login := left(v_login, 320);
+  v_status.enforced := v_rules.enforced;
+  v_status.exempt := EXISTS (
+    SELECT FROM latch.exemptions e WHERE (e.login_key, e.policy, e.login) = (v_key, v_rules.name, v_login));
+
+  SELECT * INTO v_budget FROM latch.budgets b WHERE (b.login_key, b.policy, b.device_id) = (v_key, v_rules.name, 0);
+  SELECT coalesce(sum(s.failures), 0), coalesce(sum(s.streak), 0), max(s.last_at)
+  INTO v_status.failures, v_status.consecutive_failures, v_status.last_failure_at
+  FROM unnest((latch._failures_so_far(v_budget, v_rules)).spellings) s;
+
+  -- Of the addresses that have tried this login, those that either quota now refuses.
+  SELECT coalesce(array_agg(DISTINCT q.network), '{}'), max(q.limited_until)
+  INTO v_status.limited_addresses, v_status.limited_until
+  FROM latch.quotas tried
+  JOIN latch._spent_quotas q
+    ON q.login_key IN ('', v_key) AND (q.network, q.policy, q.device_id) = (tried.network, tried.policy, 0)
+  WHERE (tried.login_key, tried.policy, tried.device_id) = (v_key, v_rules.name, 0);
+
+  SELECT count(*),
+         count(*) FILTER (WHERE b.locked_until > v_now OR b.streak >= v_rules.max_failures),
+         count(q.used)
+  INTO v_status.known_devices, v_status.locked_devices, v_status.limited_devices
+  FROM latch.devices d
+  LEFT JOIN latch.budgets b ON (b.login_key, b.policy, b.device_id) = (d.login_key, d.policy, d.id)
+  LEFT JOIN latch._spent_quotas q
+    ON (q.login_key, q.network, q.policy, q.device_id) = (d.login_key, '::/0', d.policy, d.id)
+  WHERE d.login_key = v_key AND d.policy = v_rules.name
+    AND d.created_at > v_now - v_rules.device_lifetime AND v_rules.max_devices > 0;
+
+  v_status.state := CASE
+    WHEN v_key IS NULL THEN 'invalid'
+    WHEN v_status.exempt THEN 'exempt'
+    WHEN v_budget.streak >= v_rules.max_failures THEN 'blocked'
+    WHEN v_budget.locked_until > v_now THEN 'locked'
+    ELSE 'open' END;
+  v_status.locked_until := CASE WHEN v_status.state = 'locked' THEN v_budget.locked_until END;
+  RETURN NEXT v_status;
+END
+$$;
+
+COMMENT ON FUNCTION latch.login_status(text, text) IS
+  'Why someone cannot sign in. state, the counts and locked_until are as a browser without a device cookie finds them.';
+REVOKE ALL ON FUNCTION latch.login_status(text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.login_status(text, text) TO latch_monitor, latch_support, latch_admin;

@@ -1,8 +1,0 @@
-CREATE OR REPLACE FUNCTION latch.pause_after(delays interval[], failures integer)
-RETURNS interval
-LANGUAGE sql IMMUTABLE
-RETURN nullif(delays[least(failures, cardinality(delays))], interval '0');
-
-COMMENT ON FUNCTION latch.pause_after(interval[], integer) IS
-  'Private. The pause that this many failures earn, or null.';
-REVOKE ALL ON FUNCTION latch.pause_after(interval[], integer) FROM PUBLIC;

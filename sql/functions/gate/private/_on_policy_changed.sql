@@ -1,0 +1,35 @@
+CREATE OR REPLACE FUNCTION latch._on_policy_changed()
+RETURNS trigger
+LANGUAGE plpgsql
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_before jsonb := to_jsonb(OLD) - 'refusal_text';
+  v_after jsonb := to_jsonb(NEW) - 'refusal_text';
+BEGIN
+  IF v_before IS DISTINCT FROM v_after THEN
+    INSERT INTO latch.admin_actions (action, policy, detail)
+    SELECT lower(TG_OP) || '_policy', coalesce(NEW.name, OLD.name),
+           jsonb_object_agg(setting, jsonb_build_object('from', v_before -> setting, 'to', v_after -> setting))
+    FROM jsonb_object_keys(coalesce(v_after, v_before)) setting
+    WHERE v_before -> setting IS DISTINCT FROM v_after -> setting;
+  END IF;
+
+  IF TG_OP = 'DELETE' THEN
+    DELETE FROM latch.attempt_log WHERE policy = OLD.name;
+    DELETE FROM latch.quotas WHERE policy = OLD.name;
+    DELETE FROM latch.budgets WHERE policy = OLD.name;
+    DELETE FROM latch.devices WHERE policy = OLD.name;
+  END IF;
+  RETURN NULL;
+END
+$$;
+
+CREATE OR REPLACE TRIGGER on_policy_changed AFTER INSERT OR UPDATE OR DELETE ON latch.policies
+FOR EACH ROW EXECUTE FUNCTION latch._on_policy_changed();
+
+COMMENT ON FUNCTION latch._on_policy_changed() IS
+  'Private trigger. Records each change of a policy, and takes the rows of a deleted one with it.';
+REVOKE ALL ON FUNCTION latch._on_policy_changed() FROM PUBLIC;

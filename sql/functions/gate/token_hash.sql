@@ -1,8 +1,0 @@
-CREATE OR REPLACE FUNCTION latch.token_hash(token text)
-RETURNS bytea
-LANGUAGE sql STABLE
-RETURN sha256(convert_to(left(token, 100), 'UTF8'));
-
-COMMENT ON FUNCTION latch.token_hash(text) IS
-  'Private. The form in which tokens are stored.';
-REVOKE ALL ON FUNCTION latch.token_hash(text) FROM PUBLIC;

@@ -1,0 +1,32 @@
+CREATE OR REPLACE FUNCTION latch.server_health()
+RETURNS jsonb
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN (
+    WITH alerts AS MATERIALIZED (SELECT a.kind, a.policy, a.login, a.failures, a.logins, a.addresses, a.first_at
+                                 FROM latch.alerts a),
+    -- The order does not depend on the counts, so a long list is cut at much the same place each time.
+    listed AS (SELECT * FROM alerts a ORDER BY a.login IS NOT NULL, a.policy, a.login LIMIT 1000),
+    counted AS (SELECT a.kind, a.policy, count(*) AS count FROM alerts a GROUP BY a.kind, a.policy),
+    locked AS (SELECT l.policy, count(DISTINCT l.login) AS count FROM latch.locked_logins l GROUP BY l.policy)
+    SELECT jsonb_build_object(
+      'alerts', (SELECT jsonb_agg(listed) FROM listed),
+      'alert_counts', (SELECT jsonb_agg(counted) FROM counted),
+      'locked_logins', (SELECT jsonb_agg(locked) FROM locked),
+      'mail_queued', count(*) FILTER (WHERE m.state = 'queued'),
+      'mail_dead', count(*) FILTER (WHERE m.state = 'dead'),
+      'mail_oldest_seconds',
+      extract(epoch FROM statement_timestamp() - min(m.queued_at) FILTER (WHERE m.state = 'queued')))
+    FROM latch.mail_queue m);
+END
+$$;
+
+COMMENT ON FUNCTION latch.server_health() IS
+  'Counts of alerts, locked logins and unsent mail for the metrics, and up to 1,000 alerts for the log. It names no '
+  'login but theirs.';
+REVOKE ALL ON FUNCTION latch.server_health() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.server_health() TO latch_server;
