@@ -12,9 +12,9 @@ import (
 )
 
 // ChangePassword replaces the password of a signed-in owner who knows the current one.
-// That one is not checked for breaches: it is on its way out.
+// The current one is not checked for breaches, since it is being replaced.
 func (s *Service) ChangePassword(ctx context.Context, visit *Visit, session db.Session, current, chosen string) error {
-	// First, so that a refused password costs no attempt.
+	// Check the new password before the claim, so that a poor choice costs no attempt.
 	if err := s.Passwords.Check(ctx, "newPassword", session.Email, chosen); err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (s *Service) proofTrial(visit *Visit, session db.Session, typed string, acc
 	return t
 }
 
-// orSignedOut words the error of a change whose session ended after its proof.
+// orSignedOut turns the error of a change whose session has just ended into a request to sign in.
 func orSignedOut(err error) error {
 	if store.State(err) == pgerrcode.InvalidAuthorizationSpecification {
 		return notSignedIn()

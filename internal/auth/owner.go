@@ -64,7 +64,7 @@ func (s *Service) ownerTrial(visit *Visit, session db.Session, password string, 
 	})
 }
 
-// unless words a change that SQL found no way to make.
+// unless returns a refusal with this code and text if SQL reported that the change was not made.
 func unless(done bool, err error, code Code, detail string) error {
 	if err == nil && !done {
 		return &Refusal{Code: code, Detail: detail}

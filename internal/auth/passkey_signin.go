@@ -101,7 +101,7 @@ func (s *Service) takeChallenge(ctx context.Context, challenge string, session *
 	if s.Passkeys == nil {
 		return noPasskeys()
 	}
-	// The client chose this text, and PostgreSQL cannot take every text.
+	// The client chose this text, so refuse what PostgreSQL would raise an error for, such as a NUL.
 	if !urlSafe.MatchString(challenge) {
 		return errChallenge
 	}

@@ -32,7 +32,7 @@ func (s *Service) SignIn(ctx context.Context, visit *Visit, email, password stri
 	return s.admit(visit, signIn)
 }
 
-// unfinished returns why a right password has not earned a session, or nil if it has.
+// unfinished returns why a right secret has not earned a session or a proof, or nil if it has.
 func unfinished(signIn db.SignIn) error {
 	switch signIn.Outcome {
 	case "signed_in", "proved":
