@@ -9,7 +9,7 @@ import (
 )
 
 func FuzzHash(f *testing.F) {
-	vectors, err := os.ReadFile("../../test/flows/imported/testdata/hashes.tsv")
+	vectors, err := os.ReadFile("../../test/flows/testdata/hashes.tsv")
 	if err != nil {
 		f.Fatal(err)
 	}

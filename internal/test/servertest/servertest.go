@@ -1,6 +1,8 @@
 // Package servertest runs Latch's server for a test, in the test's process or as the real binary, and visits it as
 // browsers would.
 //
+// Most tests want a Site, which is a server with its database and mail.
+//
 // The server connects as the restricted role and listens on a free loopback port. It trusts loopback as a proxy, so
 // each Browser can have an address of its own. Every JSON reply is checked against the server's OpenAPI document.
 package servertest

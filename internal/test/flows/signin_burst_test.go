@@ -1,0 +1,62 @@
+package flows
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/pglatch/pglatch/internal/test/check"
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
+)
+
+func TestOfAHundredGuessesOverTwoProcessesFiveAreCompared(t *testing.T) {
+	s := unstartedSite(t)
+	servers := []*servertest.Process{s.StartProcess(), s.StartProcess()}
+
+	servertest.Together(100, func(i int) {
+		// A slow machine may shed some, which are then not claimed at all.
+		if reply := servers[i%2].Browser().Login(bob, fmt.Sprint(wrong, i)); reply.Status != 503 {
+			reply.Expect(401, "INVALID_CREDENTIALS")
+		}
+	})
+	for _, each := range servers {
+		each.Stop()
+		check.Equal(t, "attempts logged", len(each.Attempts()), 50)
+	}
+	check.Equal(t, "compared", servers[0].Compared()+servers[1].Compared(), 5)
+	check.Equal(t, "hashes read", s.hashesRead(), 5)
+}
+
+func TestTwentyRightPasswordsAtOnceAllSignIn(t *testing.T) {
+	s := newSite(t)
+	servertest.Together(20, func(int) { s.Browser().Login(bob, right).Expect(200, "") })
+	check.Equal(t, "sessions", s.DB.Count("latch.sessions"), 20)
+	check.Equal(t, "budgets with failures", s.DB.Count("latch.budgets WHERE failures > 0 OR locked_until > now()"), 0)
+}
+
+func TestABurstSignsInOnlyIfTheRightPasswordIsAmongTheFirstFive(t *testing.T) {
+	s := newSite(t)
+	for _, place := range []int{0, 6, 11} {
+		s.DB.Exec(pgtest.Support, "SELECT latch.unlock_login($1)", bob)
+		before := len(s.Attempts())
+		owner := s.Browser()
+		var reply servertest.Reply
+		servertest.Together(12, func(i int) {
+			if i == place {
+				reply = owner.Login(bob, right)
+			} else {
+				guess(t, s.Browser(), bob, 1)
+			}
+		})
+
+		// Take the order from the database. The server logs a success late, after the next request has started.
+		order := pgtest.Values[string](s.DB, pgtest.Owner, "SELECT host(client_ip) FROM latch.attempt_log ORDER BY at OFFSET $1", before)
+		check.Equal(t, "attempts claimed", len(order), 12)
+		if slices.Index(order, owner.Address) < 5 {
+			reply.Expect(200, "")
+		} else {
+			reply.Expect(401, "INVALID_CREDENTIALS")
+		}
+	}
+}
