@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 
+	"github.com/pglatch/pglatch/internal/cli/output"
 	"github.com/pglatch/pglatch/internal/store"
 )
 
@@ -21,7 +23,8 @@ func (c *migrateCommand) Run(ctx context.Context, target *target) error {
 		return err
 	}
 	return target.withURL(ctx, func(url string) error {
-		applied, err := store.Migrate(ctx, url)
+		// A notice can quote what another connection calls itself.
+		applied, err := store.MigrateReporting(ctx, url, func(notice string) { fmt.Fprintln(os.Stderr, output.Text(notice)) })
 		for _, name := range applied {
 			fmt.Println("Applied", name)
 		}

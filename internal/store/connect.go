@@ -18,12 +18,14 @@ const (
 	pingTimeout = time.Second
 )
 
+// errNotAURL stands in for the parser's error, which can quote the password.
+var errNotAURL = errors.New("--database-url is not a PostgreSQL URL such as postgres://user:password@host/database")
+
 // Connect returns a pool without contacting the database.
 func Connect(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
-		// The parser's error can quote the password.
-		return nil, errors.New("--database-url is not a PostgreSQL URL such as postgres://user:password@host/database")
+		return nil, errNotAURL
 	}
 	if !strings.Contains(url, "pool_max_conns") {
 		// One for each hash in flight, and room for the requests that need none.

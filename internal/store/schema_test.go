@@ -187,7 +187,11 @@ func TestAFailedMigrationLeavesNothingBehind(t *testing.T) {
 	for name, migrate := range migrators(t) {
 		t.Run(name, func(t *testing.T) {
 			db := pgtest.Empty(t)
-			db.Exec(pgtest.Owner, "CREATE SCHEMA latch; CREATE TABLE latch.policies ()")
+			db.Exec(pgtest.Owner, "CREATE SCHEMA latch")
+			if migrate(t, db.URL(pgtest.Owner)) == nil {
+				t.Error("it migrated into somebody else's schema")
+			}
+			db.Exec(pgtest.Owner, "CREATE TABLE latch.policies ()")
 			if migrate(t, db.URL(pgtest.Owner)) == nil {
 				t.Error("it migrated over somebody else's table")
 			}
@@ -200,6 +204,7 @@ func TestAFailedMigrationLeavesNothingBehind(t *testing.T) {
 }
 
 func TestMigrationsTakeTheLockFirstAndOnlyGoForward(t *testing.T) {
+	changesSomething := regexp.MustCompile(`\b(CREATE|ALTER|DROP|INSERT|UPDATE|DELETE|TRUNCATE|GRANT|REVOKE|EXECUTE|PERFORM)\b`)
 	locksFirst := regexp.MustCompile(`\A(\s|--.*)*SELECT pg_advisory_xact_lock\(hashtext\('latch migration'\)\);`)
 	for _, path := range migrationFiles(t) {
 		source, err := os.ReadFile(path)
@@ -207,10 +212,13 @@ func TestMigrationsTakeTheLockFirstAndOnlyGoForward(t *testing.T) {
 		if !locksFirst.Match(source) {
 			t.Errorf("%s does not start by taking the migration lock", path)
 		}
-		for _, annotation := range []string{"+goose Down", "+goose NO TRANSACTION"} {
-			if strings.Contains(string(source), annotation) {
-				t.Errorf("%s has %q, which psql would not honour", path, annotation)
-			}
+		if strings.Contains(string(source), "+goose NO TRANSACTION") {
+			t.Errorf("%s asks for no transaction, which psql would not honour", path)
+		}
+		// psql runs a Down section straight after Up, so it may do nothing but refuse.
+		if _, down, found := strings.Cut(string(source), "+goose Down"); found &&
+			(!strings.Contains(down, "RAISE feature_not_supported") || changesSomething.MatchString(down)) {
+			t.Errorf("the Down section of %s does something other than refuse", path)
 		}
 	}
 }

@@ -98,6 +98,17 @@ COMMENT ON COLUMN latch.password_result.outcome IS
   'compare, with a hash; no_password, for an unknown or disabled account or one that has none; '
   'or not_granted, when the attempt does not pay for a read.';
 
+-- tables/003_version_table_grant.sql
+-- Doctor compares the version table with the schema, and runs as any of these roles.
+-- The table is absent if goose was run without -table.
+DO $$
+BEGIN
+  IF to_regclass('public.latch_goose_version') IS NOT NULL THEN
+    GRANT SELECT ON public.latch_goose_version TO latch_monitor, latch_support, latch_admin;
+  END IF;
+END
+$$;
+
 -- _accept_password
 CREATE OR REPLACE FUNCTION latch._accept_password(claimed uuid)
 RETURNS latch.accounts
