@@ -1,0 +1,84 @@
+package upgrade
+
+import (
+	"encoding/json"
+	"go/types"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/jackc/pgerrcode"
+	"golang.org/x/exp/apidiff"
+	"golang.org/x/tools/go/packages"
+
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+)
+
+func loadPackage(t *testing.T, module, name string) *types.Package {
+	t.Helper()
+	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedTypes, Dir: module, Env: append(os.Environ(), "GOWORK=off")}, "./"+name)
+	must(t, err)
+	if packages.PrintErrors(loaded) > 0 || len(loaded[0].Types.Scope().Names()) == 0 {
+		t.Fatalf("cannot load %s in %s", name, module)
+	}
+	return loaded[0].Types
+}
+
+func TestThePublicPackagesKeepTheirReleasedAPI(t *testing.T) {
+	forEachRelease(t, func(t *testing.T, release Release) {
+		for _, name := range []string{"db", "sql"} {
+			for _, change := range apidiff.Changes(loadPackage(t, release.source(t), name), loadPackage(t, repository, name)).Changes {
+				if !change.Compatible {
+					t.Errorf("%s: %s", name, change.Message)
+				}
+			}
+		}
+	})
+}
+
+// Every query of a release's db package takes and returns the same types, and ends the same way, after the upgrade.
+func TestAReleasedDBPackageWorksAfterTheUpgrade(t *testing.T) {
+	type call struct{ Types, Outcome string }
+	forEachRelease(t, func(t *testing.T, release Release) {
+		source, err := filepath.Abs("testdata/queries/main.go")
+		must(t, err)
+		caller, db := release.build(t, "queries", source), release.database(t)
+		db.Exec(pgtest.Admin, "SELECT latch.add_account('ada@example.com', 'a hash', 'a kind')")
+		db.Exec(pgtest.App, "SELECT FROM generate_series(1, 12) n, latch.claim_login_attempt('bob@example.com', '192.0.2.0'::inet + n)")
+		callAll := func() map[pgtest.Role]map[string]call {
+			all := map[pgtest.Role]map[string]call{}
+			for _, role := range []pgtest.Role{pgtest.App, pgtest.Server, pgtest.Monitor, pgtest.Support, pgtest.Admin} {
+				var calls map[string]call
+				must(t, json.Unmarshal(output(t, exec.Command(caller, db.URL(role))), &calls))
+				all[role] = calls
+			}
+			return all
+		}
+
+		before := callAll()
+		migrateWithLatch(t, db)
+		after := callAll()
+
+		compared := map[string]bool{}
+		for role, calls := range before {
+			for query, want := range calls {
+				if want.Outcome == pgerrcode.InsufficientPrivilege {
+					continue
+				}
+				compared[query] = true
+				if got := after[role][query]; got != want {
+					t.Errorf("%s as %s: got %+v, want %+v", query, role, got, want)
+				}
+			}
+		}
+		for query := range before[pgtest.Admin] {
+			if !compared[query] {
+				t.Errorf("no role could call %s", query)
+			}
+		}
+		if claim := after[pgtest.App]["ClaimLoginAttempt"]; claim.Outcome != "ok" {
+			t.Errorf("the claim: %+v", claim)
+		}
+	})
+}
