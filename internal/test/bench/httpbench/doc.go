@@ -2,6 +2,6 @@
 // whether the time of a refusal says why it was refused.
 //
 // Each benchmark runs once (-benchtime 1x) and prints a Markdown table. Its server and its durable PostgreSQL are
-// private and on loopback, and share the machine's cores with the client. A missed target is a figure in the table;
-// a benchmark fails only if it did not measure what it says.
+// private and on loopback, and share the machine's cores with the client. A benchmark fails only if it did not
+// measure what it says, never for being slow.
 package httpbench
