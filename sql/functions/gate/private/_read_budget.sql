@@ -3,25 +3,24 @@ RETURNS latch.claim_result
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_exempt boolean;
-  v_streak integer;
-  v_locked_until timestamptz;
+  v_budget record;
   v_claim latch.claim_result;
 BEGIN
-  SELECT EXISTS (SELECT FROM latch.exemptions e
-                 WHERE (e.login_key, e.policy, e.login) = (budget_key, rules.name, spelling)),
-         b.streak, b.locked_until
-  INTO v_exempt, v_streak, v_locked_until
-  FROM (SELECT) one_row
-  LEFT JOIN latch.budgets b ON (b.login_key, b.policy, b.device_id) = (budget_key, rules.name, device);
-
-  IF v_exempt THEN
+  PERFORM FROM latch.exemptions e WHERE (e.login_key, e.policy, e.login) = (budget_key, rules.name, spelling);
+  IF FOUND THEN
     v_claim.outcome := 'compare';
-  ELSIF v_streak >= rules.max_failures THEN
+    RETURN v_claim;
+  END IF;
+
+  SELECT b.streak, b.locked_until INTO v_budget FROM latch.budgets b
+  WHERE (b.login_key, b.policy, b.device_id) = (budget_key, rules.name, device);
+  IF NOT FOUND THEN
+    RETURN NULL;
+  ELSIF v_budget.streak >= rules.max_failures THEN
     v_claim.outcome := 'blocked';
-  ELSIF v_locked_until > clock_timestamp() THEN
+  ELSIF v_budget.locked_until > clock_timestamp() THEN
     v_claim.outcome := 'locked';
-    v_claim.locked_until := v_locked_until;
+    v_claim.locked_until := v_budget.locked_until;
   END IF;
   RETURN v_claim;
 END

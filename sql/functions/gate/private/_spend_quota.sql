@@ -6,17 +6,23 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
   v_now timestamptz := clock_timestamp();
+  -- An attack mostly brings new logins, so a login's quota skips the first read.
+  v_row_may_exist boolean := login IS NULL;
 BEGIN
-  -- Read first: an upsert locks the row and writes WAL even when it changes nothing.
-  -- The loop goes round only if another claim made the row, or took its last unit, between the read and the write.
+  -- This is no upsert, because an upsert locks the row and writes WAL even when the quota is spent.
+  -- The loop goes round only if another claim made the row, or took its last unit, between two statements.
   LOOP
-    SELECT false, q.used, q.opened_at INTO spent, used, opened_at FROM latch.quotas q
-    WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, quota_network, policy_name, device);
+    IF v_row_may_exist THEN
+      SELECT q.used, q.opened_at INTO used, opened_at FROM latch.quotas q
+      WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, quota_network, policy_name, device);
+    END IF;
 
-    IF NOT FOUND THEN
-      INSERT INTO latch.quotas AS q (login_key, network, policy, device_id, used, opened_at, spelling, named)
-      VALUES (quota_key, quota_network, policy_name, device, 1, v_now, login, is_named) ON CONFLICT DO NOTHING
-      RETURNING true, q.used, q.opened_at INTO spent, used, opened_at;
+    IF used IS NULL THEN
+      INSERT INTO latch.quotas (login_key, network, policy, device_id, used, opened_at, spelling, named)
+      VALUES (quota_key, quota_network, policy_name, device, 1, v_now, login, is_named) ON CONFLICT DO NOTHING;
+      spent := FOUND;
+      used := 1;
+      opened_at := v_now;
     ELSIF used < allowance OR opened_at <= v_now - rate_window THEN
       UPDATE latch.quotas q
       SET used      = CASE WHEN q.opened_at > v_now - rate_window THEN q.used + 1 ELSE 1 END,
@@ -26,8 +32,12 @@ BEGIN
       WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, quota_network, policy_name, device)
         AND (q.used < allowance OR q.opened_at <= v_now - rate_window)
       RETURNING true, q.used, q.opened_at INTO spent, used, opened_at;
+    ELSE
+      spent := false;
+      RETURN;
     END IF;
-    EXIT WHEN spent IS NOT NULL;
+    EXIT WHEN spent;
+    v_row_may_exist := true;
   END LOOP;
 END
 $$;
