@@ -10,8 +10,11 @@ export LATCH_BENCH_CHARTS
 GO_BENCH = go test -run '^$$' -timeout $(TEST_TIMEOUT) -bench '$(value BENCH)'
 # For each fuzz target: a count, so that a slow machine tries as many inputs as a fast one. A time such as 10m works too.
 FUZZ_TIME ?= 20000x
+GO_RACE = go test -race -count=1 -timeout $(TEST_TIMEOUT)
+# Hashing is slow under the race detector, so the larger packages run only their concurrent tests, picked by name.
+RACE_TESTS ?= TimesAtOnce|RequestsAtOnce|CallersShare|Unicode|WrongCodes|TwoServers|Shutdown|Scrapes
 
-.PHONY: help run test bench fuzz check generate install postgres
+.PHONY: help run test race bench fuzz check generate install postgres
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -22,6 +25,10 @@ run: postgres ## Start Latch on a private PostgreSQL, with a demo account
 
 test: postgres ## Run the tests, and list any that were skipped and why
 	go tool gotestsum --format standard-quiet -- -count=1 -timeout $(TEST_TIMEOUT) $(PACKAGES)
+
+race: postgres ## Run the tests of concurrent code under the race detector
+	$(GO_RACE) ./internal/auth/... ./internal/mail/...
+	$(GO_RACE) -run '$(RACE_TESTS)' ./internal/credential/breach ./internal/test/flows
 
 fuzz: ## Run each fuzz target briefly
 	@grep -rHo --include '*_test.go' '^func Fuzz[A-Za-z0-9_]*' cmd internal | while IFS=': ' read -r file _ target; do \
