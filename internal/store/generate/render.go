@@ -101,7 +101,7 @@ var Grants = []struct {
 `, filepath.Base(filepath.Dir(grantsFile)))
 	for _, o := range described.sorted() {
 		if o.Kind == "FUNCTION" && o.Public {
-			source = fmt.Appendf(source, "{%q, %#v},\n", o.Signature, o.Grantees)
+			source = fmt.Appendf(source, "{%q, %#v},\n", strings.ReplaceAll(o.Signature, ",", ", "), o.Grantees)
 		}
 	}
 	formatted, err := format.Source(append(source, "}\n"...))
