@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/mailtest"
 )
 
@@ -26,18 +27,11 @@ func letter(kind string) Letter {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func open(t *testing.T, options Options) *Mailer {
 	t.Helper()
 	options.Origin = origin
 	mailer, err := New(options)
-	must(t, err)
+	check.NoError(t, err)
 	return mailer
 }
 
@@ -54,7 +48,7 @@ func TestEachKindSaysTheSameInTextAndHTML(t *testing.T) {
 		"blocked until you reset":                 blocked,
 	} {
 		inbox := mailtest.Dir(t)
-		must(t, open(t, Options{Dir: inbox.Path}).Send(t.Context(), sent))
+		check.NoError(t, open(t, Options{Dir: inbox.Path}).Send(t.Context(), sent))
 		got := inbox.Await(sent.To, 1)
 		if sent.Kind == "password_changed" {
 			sent.Link = ""
@@ -102,7 +96,7 @@ func TestFolderKeepsOnePrivateFileALetterInOrder(t *testing.T) {
 	second.At = first.At.Add(time.Microsecond)
 	second.Link += strings.Repeat("x", maxLine)
 	for _, sent := range []Letter{second, first, first} {
-		must(t, mailer.Send(t.Context(), sent))
+		check.NoError(t, mailer.Send(t.Context(), sent))
 	}
 	files, err := filepath.Glob(filepath.Join(dir, "*"))
 	if err != nil || len(files) != 2 {
@@ -110,13 +104,13 @@ func TestFolderKeepsOnePrivateFileALetterInOrder(t *testing.T) {
 	}
 	for path, want := range map[string]os.FileMode{dir: 0o700, files[0]: 0o600} {
 		info, err := os.Stat(path)
-		must(t, err)
+		check.NoError(t, err)
 		if info.Mode().Perm() != want {
 			t.Errorf("%s has mode %v", path, info.Mode())
 		}
 	}
 	raw, err := os.ReadFile(files[0])
-	must(t, err)
+	check.NoError(t, err)
 	for _, want := range []string{"\r\n" + first.Link + "\r\n", "Auto-Submitted: auto-generated", "From: <latch@app.example.com>", "<" + first.fingerprint() + "@"} {
 		if !strings.Contains(string(raw), want) {
 			t.Errorf("no %q in %s", want, raw)
@@ -126,7 +120,7 @@ func TestFolderKeepsOnePrivateFileALetterInOrder(t *testing.T) {
 		t.Error("the message reveals the letter's ID")
 	}
 	long, err := os.ReadFile(files[1])
-	must(t, err)
+	check.NoError(t, err)
 	if !linesFit(string(long)) {
 		t.Error("a long link made a line too long")
 	}
@@ -154,7 +148,7 @@ func TestBadOptionsNameTheFlagAndNotThePassword(t *testing.T) {
 func TestAnyOriginGivesADefaultSender(t *testing.T) {
 	for _, host := range []string{"localhost:8080", "127.0.0.1:8080", "[::1]:8080"} {
 		mailer, err := New(Options{Dir: t.TempDir(), Origin: &url.URL{Scheme: "http", Host: host}})
-		must(t, err)
-		must(t, mailer.Send(t.Context(), letter("reset")))
+		check.NoError(t, err)
+		check.NoError(t, mailer.Send(t.Context(), letter("reset")))
 	}
 }

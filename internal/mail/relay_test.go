@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/mailtest"
 )
 
@@ -54,7 +55,7 @@ func TestWhatAnOperatorCanFixIsRetried(t *testing.T) {
 	server.Down()
 	wantRetry(t, mailer.Send(t.Context(), letter("reset")), "refused")
 	server.Up()
-	must(t, mailer.Send(t.Context(), letter("reset")))
+	check.NoError(t, mailer.Send(t.Context(), letter("reset")))
 }
 
 func TestARemoteServerMustOfferSTARTTLS(t *testing.T) {
@@ -94,7 +95,7 @@ func TestNonASCIIAddressNeedsSMTPUTF8(t *testing.T) {
 	sent := letter("reset")
 	sent.To = "büro@bücher.example"
 	server := mailtest.Start(t)
-	must(t, open(t, Options{SMTPURL: server.URL}).Send(t.Context(), sent))
+	check.NoError(t, open(t, Options{SMTPURL: server.URL}).Send(t.Context(), sent))
 	server.Await(sent.To, 1)
 	err := open(t, Options{SMTPURL: mailtest.Start(t, mailtest.NoSMTPUTF8).URL}).Send(t.Context(), sent)
 	if !errors.Is(err, ErrPermanent) || !strings.Contains(err.Error(), "SMTPUTF8") {
@@ -104,7 +105,7 @@ func TestNonASCIIAddressNeedsSMTPUTF8(t *testing.T) {
 
 func TestContextEndsAHungDelivery(t *testing.T) {
 	silent, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	check.NoError(t, err)
 	defer silent.Close()
 	slow := mailtest.Start(t)
 	slow.SetDelay(time.Hour)

@@ -17,6 +17,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/internal/dev/localpg"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
@@ -36,18 +37,11 @@ func TestMain(m *testing.M) {
 	_, _ = io.Copy(io.Discard, os.Stdin)
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func start(t *testing.T, options localpg.Options) *localpg.Server {
 	t.Helper()
 	pgtest.Need(t, "postgres")
 	server, err := localpg.Start(t.Context(), options)
-	must(t, err)
+	check.NoError(t, err)
 	t.Cleanup(server.Stop)
 	return server
 }
@@ -78,20 +72,20 @@ func TestServerIsPrivateAndRunsInAnyFolder(t *testing.T) {
 	}
 	socketDir := psql(t, server, "SHOW unix_socket_directories")
 	info, err := os.Stat(socketDir)
-	must(t, err)
+	check.NoError(t, err)
 	if info.Mode().Perm() != 0o700 {
 		t.Errorf("the socket's folder has mode %v", info.Mode())
 	}
 
 	attached, err := localpg.Attach(dir)
-	must(t, err)
+	check.NoError(t, err)
 	attached.Stop()
 	if _, err := localpg.Start(t.Context(), localpg.Options{Dir: dir}); !errors.Is(err, localpg.ErrAlreadyRunning) {
 		t.Errorf("a second Start: %v", err)
 	}
 	conn, err := pgx.Connect(t.Context(), attached.URL(localpg.Superuser, "postgres"))
-	must(t, err)
-	must(t, conn.Close(t.Context()))
+	check.NoError(t, err)
+	check.NoError(t, conn.Close(t.Context()))
 
 	server.Stop()
 	if _, err := localpg.Attach(dir); !errors.Is(err, localpg.ErrNotRunning) {
@@ -118,12 +112,12 @@ func TestDataOutlivesStopsCrashesAndRefusedStarts(t *testing.T) {
 
 	versionFile := filepath.Join(options.Dir, "data", "PG_VERSION")
 	version, err := os.ReadFile(versionFile)
-	must(t, err)
-	must(t, os.WriteFile(versionFile, []byte("14\n"), 0o600))
+	check.NoError(t, err)
+	check.NoError(t, os.WriteFile(versionFile, []byte("14\n"), 0o600))
 	if _, err := localpg.Start(t.Context(), options); !errors.Is(err, localpg.ErrVersionMismatch) {
 		t.Errorf("Start on another version's data: %v", err)
 	}
-	must(t, os.WriteFile(versionFile, version, 0o600))
+	check.NoError(t, os.WriteFile(versionFile, version, 0o600))
 	_, err = localpg.Start(t.Context(), localpg.Options{Dir: options.Dir, Settings: map[string]string{"no_such_setting": "1"}})
 	if err == nil || !strings.Contains(err.Error(), "no_such_setting") {
 		t.Errorf("Start with a bad setting does not name it: %v", err)
@@ -141,14 +135,14 @@ func TestStartLeavesForeignFilesAlone(t *testing.T) {
 	pgtest.Need(t, "postgres")
 	dir := t.TempDir()
 	notes := filepath.Join(dir, "data", "notes.txt")
-	must(t, os.Mkdir(filepath.Dir(notes), 0o700))
-	must(t, os.WriteFile(notes, []byte("mine"), 0o600))
+	check.NoError(t, os.Mkdir(filepath.Dir(notes), 0o700))
+	check.NoError(t, os.WriteFile(notes, []byte("mine"), 0o600))
 	if server, err := localpg.Start(t.Context(), localpg.Options{Dir: dir}); err == nil {
 		server.Stop()
 		t.Error("Start took over a folder that is not a cluster")
 	}
 	_, err := os.Stat(notes)
-	must(t, err)
+	check.NoError(t, err)
 }
 
 func TestServerStopsWhenItsParentIsKilled(t *testing.T) {
@@ -158,17 +152,17 @@ func TestServerStopsWhenItsParentIsKilled(t *testing.T) {
 	parent := exec.CommandContext(t.Context(), os.Args[0])
 	parent.Env = append(os.Environ(), parentDirVariable+"="+dir)
 	_, err := parent.StdinPipe()
-	must(t, err)
+	check.NoError(t, err)
 	output, err := parent.StdoutPipe()
-	must(t, err)
-	must(t, parent.Start())
+	check.NoError(t, err)
+	check.NoError(t, parent.Start())
 	if line, _ := bufio.NewReader(output).ReadString('\n'); line != "ready\n" {
 		t.Fatalf("the parent said %q", line)
 	}
 	_, err = localpg.Attach(dir)
-	must(t, err)
+	check.NoError(t, err)
 
-	must(t, parent.Process.Signal(syscall.SIGKILL))
+	check.NoError(t, parent.Process.Signal(syscall.SIGKILL))
 	_ = parent.Wait()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
 		if _, err := localpg.Attach(dir); errors.Is(err, localpg.ErrNotRunning) {

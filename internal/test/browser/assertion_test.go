@@ -5,6 +5,7 @@ import (
 
 	"github.com/chromedp/cdproto/webauthn"
 
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
@@ -39,14 +40,14 @@ func (b *browser) challenge() object {
 
 func (b *browser) expectRefused(assertion object) {
 	b.t.Helper()
-	equal(b.t, "code", b.fetch("/webauthn/login/verify", assertion, 401)["code"], "INVALID_PASSKEY")
+	check.Equal(b.t, "code", b.fetch("/webauthn/login/verify", assertion, 401)["code"], "INVALID_PASSKEY")
 	b.fetch("/me", nil, 401)
 }
 
 func (b *browser) expectAccepted(assertion object) {
 	b.t.Helper()
 	b.fetch("/webauthn/login/verify", assertion, 200)
-	equal(b.t, "signed in", b.fetch("/me", nil, 200)["email"], owner)
+	check.Equal(b.t, "signed in", b.fetch("/me", nil, 200)["email"], owner)
 	b.fetch("/logout", object{}, 204)
 }
 
@@ -56,7 +57,7 @@ const blankPage = "/healthz"
 func TestOnlyASoundAssertionSignsIn(t *testing.T) {
 	t.Parallel()
 	s, foreign := newSite(t), otherOrigin(t)
-	servertest.AddAccount(s.db, owner, password)
+	servertest.AddAccount(s.DB, owner, password)
 	b := newBrowser(t, s.Origin, foreign)
 	key := b.addAuthenticator(webauthn.AuthenticatorTransportInternal)
 	credentials := object{"email": owner, "password": password}
@@ -72,7 +73,7 @@ func TestOnlyASoundAssertionSignsIn(t *testing.T) {
 	assertion := b.sign(b.challenge())
 	b.expectAccepted(assertion)
 	b.expectRefused(assertion)
-	equal(t, "a replay", s.lastResult(), "stale_challenge")
+	check.Equal(t, "a replay", s.lastResult(), "stale_challenge")
 
 	// A live challenge, signed for the right host on another port.
 	options = b.challenge()
@@ -80,7 +81,7 @@ func TestOnlyASoundAssertionSignsIn(t *testing.T) {
 	assertion = b.sign(options)
 	b.visit(blankPage)
 	b.expectRefused(assertion)
-	equal(t, "a foreign origin", s.lastResult(), "wrong")
+	check.Equal(t, "a foreign origin", s.lastResult(), "wrong")
 	b.expectAccepted(b.sign(b.challenge()))
 
 	// Without user verification, a passkey is only a second step.

@@ -9,6 +9,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/webauthn"
 
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
@@ -57,9 +58,9 @@ func (b *browser) addPasskey() {
 
 // signedIn returns a new account's browser, at the account page.
 func (s *site) signedIn(otherOrigins ...string) *browser {
-	s.t.Helper()
-	servertest.AddAccount(s.db, owner, password)
-	b := newBrowser(s.t, append([]string{s.Origin}, otherOrigins...)...)
+	s.T.Helper()
+	servertest.AddAccount(s.DB, owner, password)
+	b := newBrowser(s.T, append([]string{s.Origin}, otherOrigins...)...)
 	b.visit("/sign-in")
 	b.signIn(password)
 	b.seeAccount()
@@ -67,7 +68,7 @@ func (s *site) signedIn(otherOrigins ...string) *browser {
 }
 
 func (s *site) expectEnded(session string) {
-	s.t.Helper()
+	s.T.Helper()
 	thief := s.Browser()
 	thief.SetCookie(sessionCookie, session)
 	thief.Get("/me").Expect(401, "UNAUTHENTICATED")
@@ -85,7 +86,7 @@ func TestFromSignUpToAPasskeyDuringALockToAReset(t *testing.T) {
 	b.fill("Email", owner)
 	b.press("Send link")
 	b.see("Check your email")
-	b.choosePassword(s.link("Finish signing up"), password)
+	b.choosePassword(s.AwaitMail(owner, "Finish signing up").Link(), password)
 	b.signIn(password)
 	b.addPasskey()
 	first := b.cookie(sessionCookie)
@@ -117,7 +118,7 @@ func TestFromSignUpToAPasskeyDuringALockToAReset(t *testing.T) {
 	b.fill("Email", owner)
 	b.press("Send link")
 	const fresh = "seven herons cross the weir"
-	link := s.link("Reset your password")
+	link := s.AwaitMail(owner, "Reset your password").Link()
 	b.choosePassword(link, fresh)
 	b.signIn(password)
 	b.see(refused)
@@ -154,7 +155,7 @@ func TestAnAuthenticatorAppIsTheSecondStep(t *testing.T) {
 	b.fill("Code from your app", spent)
 	b.press("Verify")
 	b.read(".field-problem:not(:empty)")
-	equal(t, "the session before the second step", b.cookie(sessionCookie), "")
+	check.Equal(t, "the session before the second step", b.cookie(sessionCookie), "")
 	b.fill("Code from your app", code("30 seconds"))
 	b.press("Verify")
 	b.seeAccount()
@@ -185,7 +186,7 @@ func TestARequiredPasskeyIsTheSecondStep(t *testing.T) {
 	b.see("That passkey was not accepted.")
 	b.signIn(password)
 	b.see("Confirm it’s you")
-	equal(t, "the session before the second step", b.cookie(sessionCookie), "")
+	check.Equal(t, "the session before the second step", b.cookie(sessionCookie), "")
 	b.press("Use a passkey")
 	b.seeAccount()
 }
@@ -193,14 +194,14 @@ func TestARequiredPasskeyIsTheSecondStep(t *testing.T) {
 func TestTheUnlockLinkLetsInOneBrowser(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	servertest.AddAccount(s.db, owner, password)
+	servertest.AddAccount(s.DB, owner, password)
 	s.lock()
 	b := newBrowser(t, s.Origin)
 	b.visit("/sign-in")
 	b.signIn(password)
 	b.see(refused)
 
-	b.visit(s.link("is paused"))
+	b.visit(s.AwaitMail(owner, "is paused").Link())
 	b.press("Unlock this browser")
 	b.see("This browser is unlocked.")
 	b.signIn(password)

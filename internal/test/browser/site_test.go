@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/pglatch/pglatch/internal/server"
-	"github.com/pglatch/pglatch/internal/test/mailtest"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
@@ -20,20 +20,15 @@ const (
 	password = "a lantern on the north stairs"
 )
 
-type site struct {
-	*servertest.Server
-	t    *testing.T
-	db   *pgtest.DB
-	mail *mailtest.Folder
-}
+// site adds this package's steps to the shared fixture.
+type site struct{ *servertest.Site }
 
+// newSite returns a running site with no account.
 func newSite(t *testing.T, allowedOrigins ...string) *site {
 	t.Helper()
 	pgtest.Need(t, "chromium")
-	s := &site{t: t, db: pgtest.New(t), mail: mailtest.Dir(t)}
-	s.Server = servertest.Start(t, s.db, func(config *server.Config) {
-		config.MailDir, config.AllowedOrigins = s.mail.Path, allowedOrigins
-	})
+	s := &site{servertest.UnstartedSite(t, pgtest.New(t))}
+	s.Start(func(c *server.Config) { c.AllowedOrigins = allowedOrigins })
 	return s
 }
 
@@ -51,29 +46,10 @@ func (s *site) lastResult() string {
 	return attempts[len(attempts)-1].Result
 }
 
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Fatalf("%s: got %v, want %v", what, got, want)
-	}
-}
-
 // lock has a stranger use up the password's attempts.
 func (s *site) lock() {
-	s.t.Helper()
-	for range 5 {
-		s.Browser().Login(owner, "a stranger's guess").Expect(401, "INVALID_CREDENTIALS")
-	}
+	s.T.Helper()
+	s.Guess(owner, 5)
 	s.Browser().Login(owner, password).Expect(401, "INVALID_CREDENTIALS")
-	equal(s.t, "the right password", s.lastResult(), "locked")
-}
-
-// link waits for the owner's mail whose subject has these words.
-func (s *site) link(subject string) string {
-	s.t.Helper()
-	for n := 1; ; n++ {
-		if message := s.mail.Await(owner, n); strings.Contains(message.Subject, subject) {
-			return message.Link()
-		}
-	}
+	check.Equal(s.T, "the right password", s.lastResult(), "locked")
 }

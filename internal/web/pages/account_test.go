@@ -5,20 +5,23 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
 func TestChangePassword(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	b := s.signedIn().follow("Change password")
 	b.press("Change password", "Current password", wrong, "New password", fresh).refuses(401, "Current password", "")
 	b.press("Change password", "Current password", right, "New password", "short").refuses(422, "New password", "at least 15")
-	equal(t, "the last refusal lingers", attr(b.field("Current password"), "aria-invalid"), "")
+	check.Equal(t, "the last refusal lingers", attr(b.field("Current password"), "aria-invalid"), "")
 	b.press("Change password", "Current password", right, "New password", fresh).shows(200, "Your password is changed")
 	s.Browser().Login(bob, fresh).Expect(200, "")
 }
 
 func TestPIN(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	b := s.signedIn().follow("Set a PIN")
 	b.press("Set PIN", "Password", right, "New PIN", "12").refuses(400, "New PIN", "six digits")
@@ -30,31 +33,34 @@ func TestPIN(t *testing.T) {
 }
 
 func TestAuthenticatorApp(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	b := s.signedIn().open("/account/app/confirm").shows(404, "has expired").follow("Start again")
 	secret := text(b.press("Continue", "Password", right).byID("secret"))
 	b.press("Turn on", "Code from your app", "abc").refuses(401, "Code from your app", "")
 	b.press("Turn on", "Code from your app", s.code(secret, 0)).follow("I have saved them").shows(200, "Authenticator app On")
 	b.follow("Get new codes").press("Get new codes", "Password", right)
-	equal(t, "new codes", len(strings.Fields(text(b.byID("recovery-codes")))), 10)
+	check.Equal(t, "new codes", len(strings.Fields(text(b.byID("recovery-codes")))), 10)
 	b.open("/account").follow("Remove authenticator app").press("Remove authenticator app", "Password", right).shows(200, "Authenticator app Off")
 }
 
 func TestAChangeResumesAfterTheSecondStep(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	b := s.signedIn()
 	_, codes := b.addApp()
 	s.addPasskey("Laptop")
-	s.db.Exec(pgtest.Owner, "UPDATE latch.sessions SET second_step_at = now() - interval '1 hour'")
+	s.DB.Exec(pgtest.Owner, "UPDATE latch.sessions SET second_step_at = now() - interval '1 hour'")
 
 	b.open("/account").follow("Remove").press("Remove passkey", "Password", right).shows(403, "Use a passkey")
 	b.press("Verify recovery code", "Recovery code", codes[0]).shows(200, "Confirmed.").shows(200, "“Laptop”")
-	equal(t, "passkeys before the password", s.count("latch.passkeys"), 1)
+	check.Equal(t, "passkeys before the password", s.DB.Count("latch.passkeys"), 1)
 	b.press("Remove passkey", "Password", right).shows(200, "Passkey removed.")
-	equal(t, "passkeys", s.count("latch.passkeys"), 0)
+	check.Equal(t, "passkeys", s.DB.Count("latch.passkeys"), 0)
 }
 
 func TestRequireAPasskey(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.addPasskey("Phone")
 	b := s.signedIn().shows(200, "Phone")
@@ -63,7 +69,7 @@ func TestRequireAPasskey(t *testing.T) {
 	codes := strings.Fields(text(b.byID("recovery-codes")))
 
 	b = s.open("/sign-in").signIn(bob, right).shows(403, "Use a passkey")
-	equal(t, "an app's code is offered", b.says("Code from your app"), false)
+	check.Equal(t, "an app's code is offered", b.says("Code from your app"), false)
 	// As the script does, when adding a passkey needs the second step.
 	b.post("/sign-in/second-step", "pendingToken="+url.QueryEscape(attr(b.byID("use-passkey"), "data-pending-token"))).shows(200, "Use a passkey")
 	b.press("Verify recovery code", "Recovery code", codes[0]).shows(200, "Require a passkey On")
@@ -71,6 +77,7 @@ func TestRequireAPasskey(t *testing.T) {
 }
 
 func TestSessions(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	oldest, other := s.signedIn(), s.Browser()
 	other.Header.Set("User-Agent", "Mozilla/5.0 (Windows NT 10.0; Win64; x64; rv:140.0) Gecko/20100101 Firefox/140.0")
@@ -89,6 +96,7 @@ func TestSessions(t *testing.T) {
 }
 
 func TestTextStaysText(t *testing.T) {
+	t.Parallel()
 	const markup = `"><marquee>x</marquee>`
 	s := newSite(t)
 	s.addPasskey(markup)
@@ -96,9 +104,9 @@ func TestTextStaysText(t *testing.T) {
 	b.Browser.Header.Set("User-Agent", markup)
 	inert := func() {
 		t.Helper()
-		equal(t, b.at+" has the markup", strings.Contains(string(b.Body), "<marquee"), false)
+		check.Equal(t, b.at+" has the markup", strings.Contains(string(b.Body), "<marquee"), false)
 	}
-	equal(t, "the email", attr(b.signIn(markup, wrong).field("Email"), "value"), markup)
+	check.Equal(t, "the email", attr(b.signIn(markup, wrong).field("Email"), "value"), markup)
 	inert()
 	b.signIn(bob, right).shows(200, markup)
 	inert()
@@ -106,5 +114,5 @@ func TestTextStaysText(t *testing.T) {
 	inert()
 	b.open("/sign-in?return=" + url.QueryEscape("/?"+markup))
 	inert()
-	equal(t, "a notice from the URL", b.open("/sign-in?notice=Call+this+number").says("Call this number"), false)
+	check.Equal(t, "a notice from the URL", b.open("/sign-in?notice=Call+this+number").says("Call this number"), false)
 }

@@ -5,41 +5,46 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/pglatch/pglatch/internal/test/check"
 )
 
 func TestSignInAndOut(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	b := s.open("/")
-	equal(t, "a stranger's start", b.at, "/sign-in")
-	equal(t, "autofill", attr(b.field("Email"), "autocomplete"), "username webauthn")
+	check.Equal(t, "a stranger's start", b.at, "/sign-in")
+	check.Equal(t, "autofill", attr(b.field("Email"), "autocomplete"), "username webauthn")
 	b.signIn(bob, right).shows(200, bob)
-	equal(t, "an owner's start", b.open("/").at, "/account")
+	check.Equal(t, "an owner's start", b.open("/").at, "/account")
 
 	b.open("/sign-out").shows(200, "This ends your session")
-	equal(t, "sessions after a GET", s.count("latch.sessions"), 1)
+	check.Equal(t, "sessions after a GET", s.DB.Count("latch.sessions"), 1)
 	b.press("Sign out").shows(200, "You are signed out.")
-	equal(t, "sessions after a POST", s.count("latch.sessions"), 0)
+	check.Equal(t, "sessions after a POST", s.DB.Count("latch.sessions"), 0)
 
 	b.open("/account/pin").signIn(bob, right)
-	equal(t, "back where the visit began", b.at, "/account/pin")
+	check.Equal(t, "back where the visit began", b.at, "/account/pin")
 }
 
 func TestEveryFailedSignInLooksTheSame(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	refusal := func(email, password string) string {
 		b := s.open("/sign-in").signIn(email, password).refuses(401, "Password", "")
-		equal(t, "the email kept", attr(b.field("Email"), "value"), email)
+		check.Equal(t, "the email kept", attr(b.field("Email"), "value"), email)
 		return strings.ReplaceAll(string(b.Body), email, "")
 	}
 	usual := refusal("nobody@x.test", wrong)
 	for range 6 {
-		equal(t, "a wrong password", refusal(bob, wrong), usual)
+		check.Equal(t, "a wrong password", refusal(bob, wrong), usual)
 	}
-	equal(t, "the right password when locked", refusal(bob, right), usual)
-	equal(t, "compared", s.count("latch.attempt_log WHERE secret_read AND login = 'bob@x.test'"), 5)
+	check.Equal(t, "the right password when locked", refusal(bob, right), usual)
+	check.Equal(t, "compared", s.DB.Count("latch.attempt_log WHERE secret_read AND login = 'bob@x.test'"), 5)
 }
 
 func TestTheFormSharesALimitWithTheJSONRoute(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	b := s.open("/sign-in")
 	for tries := 0; b.Login(bob, wrong).Status != 429; tries++ {
@@ -48,10 +53,11 @@ func TestTheFormSharesALimitWithTheJSONRoute(t *testing.T) {
 		}
 	}
 	b.signIn(bob, right).shows(429, "Too many attempts. Try again in 15 minutes.")
-	equal(t, "Retry-After is sent", b.Reply.Header.Get("Retry-After") != "", true)
+	check.Equal(t, "Retry-After is sent", b.Reply.Header.Get("Retry-After") != "", true)
 }
 
 func TestReturnAddresses(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	for asked, want := range map[string]string{
 		"/account/pin":             "/account/pin",
@@ -64,48 +70,51 @@ func TestReturnAddresses(t *testing.T) {
 		"javascript:location.href": "/account",
 	} {
 		b := s.open("/sign-in?return=" + url.QueryEscape(asked))
-		equal(t, "the passkey button for "+asked, strings.TrimPrefix(attr(b.byID("use-passkey"), "data-return"), s.Origin), want)
+		check.Equal(t, "the passkey button for "+asked, strings.TrimPrefix(attr(b.byID("use-passkey"), "data-return"), s.Origin), want)
 		b.post("/sign-in", url.Values{"email": {bob}, "password": {right}, "return": {asked}}.Encode())
-		equal(t, "the form for "+asked, b.at, want)
+		check.Equal(t, "the form for "+asked, b.at, want)
 	}
 }
 
 func TestSecondStep(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	secret, codes := s.signedIn().addApp()
 
 	b := s.open("/sign-in?return="+app+"/orders").signIn(bob, right).shows(403, "Confirm it’s you")
-	equal(t, "a passkey is offered", b.says("Use a passkey"), false)
-	equal(t, "the session cookie", b.Cookie("latch_session"), "")
+	check.Equal(t, "a passkey is offered", b.says("Use a passkey"), false)
+	check.Equal(t, "the session cookie", b.Cookie("latch_session"), "")
 	b.press("Verify", "Code from your app", "abc").refuses(401, "Code from your app", "")
 	b.press("Verify recovery code", "Recovery code", "abc").refuses(401, "Recovery code", "")
-	equal(t, "the other field is invalid", attr(b.field("Code from your app"), "aria-invalid"), "")
+	check.Equal(t, "the other field is invalid", attr(b.field("Code from your app"), "aria-invalid"), "")
 	b.press("Verify", "Code from your app", s.code(secret, 30*time.Second))
-	equal(t, "after the code", b.at, app+"/orders")
+	check.Equal(t, "after the code", b.at, app+"/orders")
 
 	step := s.open("/sign-in").signIn(bob, right)
 	again := *step
 	step.press("Verify recovery code", "Recovery code", codes[0]).shows(200, "9 left")
 	again.press("Verify recovery code", "Recovery code", codes[1]).shows(400, "expired or is finished").follow("Start again")
-	equal(t, "a GET", s.open("/sign-in/second-step?pendingToken=x").at, "/sign-in")
+	check.Equal(t, "a GET", s.open("/sign-in/second-step?pendingToken=x").at, "/sign-in")
 }
 
 func TestOtherSitesCannotPostForms(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	b := s.signedIn()
-	attempts := s.count("latch.attempt_log")
+	attempts := s.DB.Count("latch.attempt_log")
 	for _, origin := range []string{"https://other.test", "null"} {
 		b.Browser.Header.Set("Origin", origin)
 		for _, path := range []string{"/sign-in", "/sign-out", "/forgot-password", "/account/pin"} {
 			b.post(path, url.Values{"email": {bob}, "password": {right}, "pin": {"481516"}}.Encode()).shows(403, "other sites")
 		}
 	}
-	equal(t, "attempts", s.count("latch.attempt_log"), attempts)
+	check.Equal(t, "attempts", s.DB.Count("latch.attempt_log"), attempts)
 	b.Browser.Header.Set("Origin", s.Origin)
 	b.open("/account").press("Sign out").shows(200, "You are signed out.")
 }
 
 func TestBadInputCostsNoAttempt(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	b := s.open("/sign-in")
 	b.signIn("bob\x00@x.test", right).refuses(400, "Email", "NUL")
@@ -114,10 +123,11 @@ func TestBadInputCostsNoAttempt(t *testing.T) {
 	b.post("/sign-in", "email=%zz").shows(400, "could not be read")
 	b.post("/sign-in", strings.Repeat("a", 65<<10)).shows(413, "64 KiB")
 	b.post("/sign-in/second-step", "pendingToken=%00").shows(400, "NUL")
-	equal(t, "attempts", s.count("latch.attempt_log"), 0)
+	check.Equal(t, "attempts", s.DB.Count("latch.attempt_log"), 0)
 }
 
 func TestAssets(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	b := s.open("/sign-in")
 	types := map[string]string{}
@@ -131,7 +141,7 @@ func TestAssets(t *testing.T) {
 		browser.Header.Set("If-None-Match", reply.Header.Get("ETag"))
 		browser.Get(path).Expect(304, "")
 	}
-	equal(t, "stylesheet", types["/assets/latch.css"], "text/css")
-	equal(t, "script", types["/assets/latch.js"], "text/javascript")
-	equal(t, "icon", types["/assets/icon.svg"], "image/svg+xml")
+	check.Equal(t, "stylesheet", types["/assets/latch.css"], "text/css")
+	check.Equal(t, "script", types["/assets/latch.js"], "text/javascript")
+	check.Equal(t, "icon", types["/assets/icon.svg"], "image/svg+xml")
 }

@@ -1,4 +1,4 @@
-package manual
+package docs
 
 import (
 	"path/filepath"
@@ -10,14 +10,14 @@ import (
 )
 
 const (
-	sqlPage      = "../../../../docs/sql.md"
-	policiesPage = "../../../../docs/policies.md"
+	sqlPage      = "../../../docs/sql.md"
+	policiesPage = "../../../docs/policies.md"
 )
 
 // functionsOf names the functions of one layer, which has a file for each.
 func functionsOf(t *testing.T, layer string) []string {
 	t.Helper()
-	files, err := filepath.Glob("../../../../sql/functions/" + layer + "/*.sql")
+	files, err := filepath.Glob("../../../sql/functions/" + layer + "/*.sql")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,11 +28,13 @@ func functionsOf(t *testing.T, layer string) []string {
 }
 
 func TestGatePagesRun(t *testing.T) {
-	RunSQL(t, sqlPage)
-	RunSQL(t, policiesPage)
+	t.Parallel()
+	runSQL(t, sqlPage)
+	runSQL(t, policiesPage)
 }
 
 func TestGatePagesAreComplete(t *testing.T) {
+	t.Parallel()
 	const columnsOf = `SELECT attname::text FROM pg_attribute WHERE attnum > 0 AND NOT attisdropped AND attrelid = `
 	db := pgtest.New(t)
 	for _, list := range []struct{ kind, page, query string }{
@@ -44,7 +46,7 @@ func TestGatePagesAreComplete(t *testing.T) {
 		{"policy column", policiesPage, columnsOf + `'latch.policies'::regclass`},
 		{"shipped policy", policiesPage, `SELECT name FROM latch.policies`},
 	} {
-		page, names := Read(t, list.page), pgtest.Values[string](db, pgtest.Monitor, list.query)
+		page, names := readPage(t, list.page), pgtest.Values[string](db, pgtest.Monitor, list.query)
 		if len(names) == 0 {
 			t.Errorf("the database has no %s", list.kind)
 		}

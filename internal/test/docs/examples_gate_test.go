@@ -1,4 +1,4 @@
-package examples
+package docs
 
 import (
 	"net/http"
@@ -37,7 +37,7 @@ func TestExamples(t *testing.T) {
 	var apps []app
 	for _, language := range languages {
 		var a app
-		// The subtest takes the skip, so that the other languages still run.
+		// A missing toolchain skips only this subtest, so that the other languages still run.
 		t.Run(language+" is installed", func(t *testing.T) { needToolchain(t, language); a.language = language })
 		if a.language == "" {
 			continue
@@ -198,7 +198,7 @@ func changeResets(t *testing.T, db *pgtest.DB, a app) {
 	changePassword(t, a, changed, right)
 }
 
-// oldPasswordIsLate holds a stranger's claim at the address gate, which the owner's known device skips.
+// oldPasswordIsLate makes a stranger's claim wait at the address quota, which the owner's known device skips.
 func oldPasswordIsLate(t *testing.T, db *pgtest.DB, a app) {
 	device := knownDevice(t, a, ada)
 	db.Exec(pgtest.Owner, "ALTER FUNCTION latch.claim_login_attempt SET lock_timeout = '1min'")

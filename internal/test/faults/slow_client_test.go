@@ -1,4 +1,4 @@
-package outages
+package faults
 
 import (
 	"errors"
@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
@@ -61,9 +61,7 @@ func TestRequestsThatNeverEndAreCutOffAndHoldNoHashSlot(t *testing.T) {
 	)
 	chunk := func(text string) string { return fmt.Sprintf("%x\r\n%s\r\n", len(text), text) }
 	chunked, spaces := head+"Transfer-Encoding: chunked\r\n\r\n"+chunk(guess), strings.Repeat(" ", 4096)
-	db := pgtest.New(t)
-	servertest.AddAccount(db, bob, right)
-	s := servertest.Start(t, db, withMetrics)
+	s := servertest.NewSite(t, servertest.WithMetrics)
 
 	var clients sync.WaitGroup
 	defer clients.Wait()
@@ -76,7 +74,7 @@ func TestRequestsThatNeverEndAreCutOffAndHoldNoHashSlot(t *testing.T) {
 		"oversized body":    {head + "Content-Length: 1000000000\r\n\r\n" + guess, spaces, 0, "413"},
 		"endless chunks":    {chunked, chunk(spaces), 0, "413"},
 	} {
-		// Each kind alone would take every slot.
+		// Send enough of each kind to take every hash slot, if such a request could hold one.
 		for range runtime.GOMAXPROCS(0) {
 			conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
 			if err != nil {
@@ -92,8 +90,8 @@ func TestRequestsThatNeverEndAreCutOffAndHoldNoHashSlot(t *testing.T) {
 	}
 
 	s.Browser().Login(bob, right).Expect(200, "")
-	expectNoHashSlotInUse(t, s)
+	expectNoHashSlotInUse(t, s.Server)
 	clients.Wait()
-	equal(t, "attempts logged", len(s.Attempts()), 1)
-	equal(t, "claims", count(db, "latch.attempts"), 1)
+	check.Equal(t, "attempts logged", len(s.Attempts()), 1)
+	check.Equal(t, "claims", s.DB.Count("latch.attempts"), 1)
 }

@@ -1,4 +1,4 @@
-package examples
+package docs
 
 import (
 	"io"
@@ -42,7 +42,8 @@ func forward(client net.Conn, config *pgconn.Config) {
 	if err != nil || !ok || startup.Parameters["user"] != config.User {
 		return
 	}
-	server, err := net.Dial(pgconn.NetworkAddress(config.Host, config.Port))
+	network, address := pgconn.NetworkAddress(config.Host, config.Port) // Passed straight to Dial, it crashes go vet.
+	server, err := net.Dial(network, address)
 	if err != nil {
 		return
 	}

@@ -1,4 +1,4 @@
-package pooler
+package faults
 
 import (
 	"encoding/json"
@@ -12,16 +12,10 @@ import (
 
 	"github.com/pglatch/pglatch/internal/credential/breach"
 	"github.com/pglatch/pglatch/internal/server"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/mailtest"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
-)
-
-const (
-	bob   = "bob@x.test"
-	right = "seven herons stand in the weir"
-	wrong = "not the right password at all"
-	pin   = "804716"
 )
 
 type object = map[string]any
@@ -30,10 +24,10 @@ type object = map[string]any
 // that the server uses: text, booleans, integers, UUIDs, addresses, bytes, arrays and nulls.
 func TestAnAccountsLifeThroughAPooler(t *testing.T) {
 	t.Parallel()
+	const pin = "804716"
 	db, mail := pgtest.New(t), mailtest.Dir(t)
 	address := startPooler(t, db, pgtest.Server, 2) + execMode
 	pooled := func(c *server.Config) { c.DatabaseURL, c.MailDir = address, mail.Path }
-	count := func(from string) int { return pgtest.Value[int](db, pgtest.Owner, "SELECT count(*) FROM "+from) }
 	s := servertest.Start(t, db, pooled)
 
 	laptop := s.Browser()
@@ -42,7 +36,7 @@ func TestAnAccountsLifeThroughAPooler(t *testing.T) {
 	laptop.Login(bob, right).Expect(200, "")
 
 	servertest.Together(12, func(int) { s.Browser().Login(bob, wrong) })
-	equal(t, "compared: the sign-in and five guesses", s.Compared(), 6)
+	check.Equal(t, "compared: the sign-in and five guesses", s.Compared(), 6)
 	phone := s.Browser()
 	phone.Login(bob, right).Expect(401, "INVALID_CREDENTIALS")
 	laptop.Login(bob, right).Expect(200, "")
@@ -51,8 +45,8 @@ func TestAnAccountsLifeThroughAPooler(t *testing.T) {
 	phone.Login(bob, right).Expect(200, "")
 
 	var listed struct{ Sessions []struct{ ID string } }
-	must(t, json.Unmarshal(laptop.Get("/sessions").Expect(200, "").Body, &listed))
-	equal(t, "sessions", len(listed.Sessions), 2)
+	check.NoError(t, json.Unmarshal(laptop.Get("/sessions").Expect(200, "").Body, &listed))
+	check.Equal(t, "sessions", len(listed.Sessions), 2)
 	laptop.Post("/sessions/remove", object{"allOthers": true, "password": right}).Expect(204, "")
 	phone.Get("/me").Expect(401, "UNAUTHENTICATED")
 
@@ -65,11 +59,11 @@ func TestAnAccountsLifeThroughAPooler(t *testing.T) {
 	secret := laptop.Post("/totp/enroll", object{"password": right}).Expect(200, "").Text("secret")
 	code := func(ahead time.Duration) string {
 		code, err := totp.GenerateCode(secret, time.Now().Add(ahead))
-		must(t, err)
+		check.NoError(t, err)
 		return code
 	}
 	var enrolled struct{ RecoveryCodes []string }
-	must(t, json.Unmarshal(laptop.Post("/totp/confirm", object{"code": code(0)}).Expect(200, "").Body, &enrolled))
+	check.NoError(t, json.Unmarshal(laptop.Post("/totp/confirm", object{"code": code(0)}).Expect(200, "").Body, &enrolled))
 	secondStep := func(method, code string) {
 		pending := phone.Login(bob, right).Expect(403, "SECOND_FACTOR_REQUIRED").Text("pendingToken")
 		phone.Post("/login/"+method, object{"pendingToken": pending, "code": code}).Expect(200, "")
@@ -81,11 +75,11 @@ func TestAnAccountsLifeThroughAPooler(t *testing.T) {
 
 	// A second server meets the connections that the first has used. It prunes, and reseals under a new secret.
 	db.Elapse(400 * 24 * time.Hour)
-	if count("latch.sessions") == 0 || count("latch.attempt_log") == 0 {
+	if db.Count("latch.sessions") == 0 || db.Count("latch.attempt_log") == 0 {
 		t.Fatal("there is nothing to prune")
 	}
 	s = servertest.Start(t, db, pooled, func(c *server.Config) { c.Secret = "the next " + servertest.Secret + "," + servertest.Secret })
-	servertest.Eventually(t, "pruning", func() bool { return count("latch.sessions")+count("latch.attempt_log") == 0 })
+	servertest.Eventually(t, "pruning", func() bool { return db.Count("latch.sessions")+db.Count("latch.attempt_log") == 0 })
 	servertest.Eventually(t, "resealing", func() bool { return strings.Contains(s.String(), `"resealed":`) })
 	if strings.Contains(s.String(), `"resealed":0`) {
 		t.Error("nothing was resealed")
@@ -109,10 +103,10 @@ func TestWithoutTheSettingEachErrorNamesIt(t *testing.T) {
 	address := startPooler(t, db, pgtest.Server, 1)
 	// Since 1.21 PgBouncer can carry prepared statements, which it renames.
 	conn, err := pgx.Connect(t.Context(), address)
-	must(t, err)
+	check.NoError(t, err)
 	defer conn.Close(t.Context())
 	_, err = conn.Prepare(t.Context(), "probe", "SELECT 1")
-	must(t, err)
+	check.NoError(t, err)
 	if _, err := conn.PgConn().Exec(t.Context(), "EXECUTE probe").ReadAll(); err != nil {
 		pgtest.Skip(t, "this PgBouncer carries prepared statements")
 	}

@@ -1,4 +1,4 @@
-package manual
+package docs
 
 import (
 	"fmt"
@@ -21,7 +21,8 @@ var (
 )
 
 func TestEveryLinkResolves(t *testing.T) {
-	root, pages := os.DirFS("../../../.."), []string{"README.md"}
+	t.Parallel()
+	root, pages := os.DirFS("../../.."), []string{"README.md"}
 	err := fs.WalkDir(root, "docs", func(name string, _ fs.DirEntry, err error) error {
 		if path.Base(name) == "node_modules" {
 			return fs.SkipDir
@@ -42,6 +43,7 @@ func TestEveryLinkResolves(t *testing.T) {
 }
 
 func TestOnlyBrokenLinksAreReported(t *testing.T) {
+	t.Parallel()
 	root := fstest.MapFS{
 		"README.md": {Data: []byte("# Bob's `page`\n## Twice\n## Twice\n```sh\n# comment [a](code.md)\n```\n")},
 		"docs/a.md": {Data: []byte(`# Here

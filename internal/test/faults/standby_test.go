@@ -1,10 +1,11 @@
-package outages
+package faults
 
 import (
 	"sync"
 	"sync/atomic"
 	"testing"
 
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
@@ -46,7 +47,7 @@ func TestAClaimThatNoStandbyHasIsNotGranted(t *testing.T) {
 	var request sync.WaitGroup
 	defer request.Wait()
 	request.Go(func() { s.Browser().Login(user(0), right).Expect(503, "UNAVAILABLE") })
-	servertest.Eventually(t, "the commit to wait", func() bool { return count(primary.DB, waiting) > 0 })
+	servertest.Eventually(t, "the commit to wait", func() bool { return primary.Count(waiting) > 0 })
 	request.Wait()
 
 	// Cancelling such a wait, as a script that ends slow queries would, makes PostgreSQL report the commit as a success.
@@ -59,12 +60,12 @@ func TestAClaimThatNoStandbyHasIsNotGranted(t *testing.T) {
 		primary.Exec(pgtest.Superuser, "SELECT pg_cancel_backend(pid) FROM "+waiting)
 		return answered.Load()
 	})
-	equal(t, "compared", s.Compared(), 1)
+	check.Equal(t, "compared", s.Compared(), 1)
 
 	primary.Kill()
 	standby.Restart()
 	standby.Promote()
-	equal(t, "claims that reached the standby", count(standby.DB, "latch.attempts"), 1)
+	check.Equal(t, "claims that reached the standby", standby.Count("latch.attempts"), 1)
 	expectAllCounted(t, standby.DB, s)
 	awaitSignIn(t, s)
 }

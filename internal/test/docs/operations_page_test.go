@@ -1,4 +1,4 @@
-package manual
+package docs
 
 import (
 	"slices"
@@ -9,13 +9,14 @@ import (
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
-const operationsPage = "../../../../docs/operations.md"
+const operationsPage = "../../../docs/operations.md"
 
 // The page ends by removing Latch.
 func TestOperationsPageRunsAndLeavesNothing(t *testing.T) {
+	t.Parallel()
 	db := pgtest.New(t)
 	db.Exec(pgtest.Owner, "CREATE TABLE public.users (email text)")
-	if err := runPage(t.Context(), pgtest.Need(t, "psql"), db, Read(t, operationsPage)); err != nil {
+	if err := runPage(t.Context(), pgtest.Need(t, "psql"), db, readPage(t, operationsPage)); err != nil {
 		t.Fatal(err)
 	}
 
@@ -32,7 +33,8 @@ func TestOperationsPageRunsAndLeavesNothing(t *testing.T) {
 }
 
 func TestOperationsPageListsEveryView(t *testing.T) {
-	page := Read(t, operationsPage)
+	t.Parallel()
+	page := readPage(t, operationsPage)
 	views := pgtest.Values[string](pgtest.New(t), pgtest.Monitor,
 		"SELECT table_name::text FROM information_schema.views WHERE table_schema = 'latch'")
 	if len(views) == 0 {

@@ -1,9 +1,4 @@
-// Package manual keeps the manual true, by running what it shows.
-//
-// A page's sql blocks run in order through psql, against one fresh database. A block
-// runs as an app unless its fence names another pgtest role, as in "sql as=admin".
-// A text block directly after it is what psql must print.
-package manual
+package docs
 
 import (
 	"bytes"
@@ -18,23 +13,25 @@ import (
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
+// A page's sql blocks run in order through psql, against one fresh database. A block runs as an app unless its fence
+// names another pgtest role, as in "sql as=admin". A text block directly after it is what psql must print.
 var (
 	sqlFence      = regexp.MustCompile("(?m)^[ >]*```sql\\b")
 	sqlBlock      = regexp.MustCompile("(?ms)^```sql(?: as=([a-z]+))?\n(.*?)^```$(?:\n+```text\n(.*?)^```$)?")
 	trailingSpace = regexp.MustCompile(`(?m) +$`)
 )
 
-// RunSQL fails the test unless the Markdown file has sql blocks, and each of them
-// succeeds and prints what the page says. The package's TestMain must call pgtest.Main.
-func RunSQL(t *testing.T, path string) {
+// runSQL fails the test unless the Markdown file has sql blocks, and each of them
+// succeeds and prints what the page says.
+func runSQL(t *testing.T, path string) {
 	t.Helper()
-	if err := runPage(t.Context(), pgtest.Need(t, "psql"), pgtest.New(t), Read(t, path)); err != nil {
+	if err := runPage(t.Context(), pgtest.Need(t, "psql"), pgtest.New(t), readPage(t, path)); err != nil {
 		t.Errorf("%s: %v", path, err)
 	}
 }
 
-// Read returns the text of a page.
-func Read(t *testing.T, path string) string {
+// readPage returns the text of a page.
+func readPage(t *testing.T, path string) string {
 	t.Helper()
 	page, err := os.ReadFile(path)
 	if err != nil {
@@ -71,4 +68,28 @@ func runPage(ctx context.Context, psql string, db *pgtest.DB, page string) error
 // tidy drops the padding that psql prints and editors strip.
 func tidy(output string) string {
 	return strings.Trim(trailingSpace.ReplaceAllString(output, ""), "\n")
+}
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+func TestRunnerAcceptsOnlyTruePages(t *testing.T) {
+	t.Parallel()
+	const one = "```sql\nSELECT 1 AS n;\n```\n"
+	psql, db := pgtest.Need(t, "psql"), pgtest.New(t)
+	for name, test := range map[string]struct {
+		page string
+		ok   bool
+	}{
+		"true output":      {one + "\n```text\n n\n---\n 1\n(1 row)\n```\n", true},
+		"false output":     {one + "\n```text\n n\n---\n 2\n(1 row)\n```\n", false},
+		"role that may":    {"```sql as=monitor\nTABLE latch.policies;\n```\n", true},
+		"role that cannot": {"```sql\nTABLE latch.policies;\n```\n", false},
+		"later error":      {one + "```sql\nSELECT nothing;\nSELECT 1;\n```\n", false},
+		"block left out":   {one + "```sql role=admin\nSELECT 1;\n```\n", false},
+		"no block":         {"Only prose.\n", false},
+	} {
+		if err := runPage(t.Context(), psql, db, test.page); (err == nil) != test.ok {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
 }

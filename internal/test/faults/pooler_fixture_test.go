@@ -1,4 +1,4 @@
-package pooler
+package faults
 
 import (
 	"fmt"
@@ -11,16 +11,18 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
-func TestMain(m *testing.M) { pgtest.Main(m) }
+// The tests that use this file run through a real PgBouncer in transaction mode. Its pool is far smaller than the
+// number of clients and hands its connections out in turn, so anything that depends on session state fails.
 
 // execMode is the documented setting, to be added to a pooler's URL.
 const execMode = "&default_query_exec_mode=exec"
 
-const settings = `[databases]
+const poolerSettings = `[databases]
 pooled = host=%s port=%d dbname=%s user=%s password='%s'
 [pgbouncer]
 unix_socket_dir = %s
@@ -40,12 +42,12 @@ func startPooler(t *testing.T, db *pgtest.DB, role pgtest.Role, size int) string
 		program = pgtest.Need(t, "pgbouncer")
 	}
 	target, err := pgconn.ParseConfig(db.URL(role))
-	must(t, err)
+	check.NoError(t, err)
 	dir, err := os.MkdirTemp("", "latch-pooler-") // t.TempDir's path can be too long for a socket.
-	must(t, err)
-	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+	check.NoError(t, err)
+	t.Cleanup(func() { check.NoError(t, os.RemoveAll(dir)) })
 	file := filepath.Join(dir, "pgbouncer.ini")
-	must(t, os.WriteFile(file, fmt.Appendf(nil, settings, target.Host, target.Port, target.Database, target.User, target.Password, dir, size), 0o600))
+	check.NoError(t, os.WriteFile(file, fmt.Appendf(nil, poolerSettings, target.Host, target.Port, target.Database, target.User, target.Password, dir, size), 0o600))
 
 	log := &servertest.Log{}
 	command := exec.Command(program, file)
@@ -53,10 +55,10 @@ func startPooler(t *testing.T, db *pgtest.DB, role pgtest.Role, size int) string
 	if os.Geteuid() == 0 {
 		user := unprivileged(target.Host)
 		command.SysProcAttr = &syscall.SysProcAttr{Credential: user}
-		must(t, os.Chown(dir, int(user.Uid), -1))
-		must(t, os.Chown(file, int(user.Uid), -1))
+		check.NoError(t, os.Chown(dir, int(user.Uid), -1))
+		check.NoError(t, os.Chown(file, int(user.Uid), -1))
 	}
-	must(t, command.Start())
+	check.NoError(t, command.Start())
 	ended := make(chan struct{})
 	go func() {
 		_ = command.Wait() // It ends by being killed.
@@ -88,18 +90,4 @@ func unprivileged(host string) *syscall.Credential {
 		return &syscall.Credential{Uid: socketDir.Uid, Gid: socketDir.Gid}
 	}
 	return &syscall.Credential{Uid: nobody, Gid: nobody}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
 }

@@ -1,8 +1,4 @@
-// Package examples runs the programs in docs/examples, each as a real process on loopback.
-//
-// Every demo logs a line from inside its hash comparison, naming the hash as
-// stored or dummy. The tests count those lines, not what the gate says it allowed.
-package examples
+package docs
 
 import (
 	"io"
@@ -32,13 +28,11 @@ const (
 	cookieName = "__Host-device"
 )
 
-func TestMain(m *testing.M) { pgtest.Main(m) }
-
 var languages = []string{"python", "node", "ruby", "php", "java", "go"}
 
 func command(language, program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir = filepath.Join("..", "..", "..", "..", "docs", "examples", language)
+	cmd.Dir = filepath.Join("..", "..", "..", "docs", "examples", language)
 	cmd.Env = append(os.Environ(), "PYTHONDONTWRITEBYTECODE=1")
 	return cmd
 }

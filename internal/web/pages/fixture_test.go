@@ -12,7 +12,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/pglatch/pglatch/internal/server"
-	"github.com/pglatch/pglatch/internal/test/mailtest"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
@@ -20,31 +20,20 @@ import (
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
 const (
-	bob   = "bob@x.test"
-	right = "seven herons stand in the weir"
+	bob   = servertest.Bob
+	right = servertest.RightPassword
 	fresh = "a kettle full of paper moons"
-	wrong = "not the right password at all"
+	wrong = servertest.WrongPassword
 	app   = "https://app.x.test"
 )
 
-// site is a server where Bob has an account.
-type site struct {
-	*servertest.Server
-	t    *testing.T
-	db   *pgtest.DB
-	smtp *mailtest.SMTP
-}
+// site adds this package's steps to the shared fixture.
+type site struct{ *servertest.Site }
 
-// newSite also makes the test parallel.
+// newSite returns a running site where Bob has an account, and which may send people on to the app.
 func newSite(t *testing.T, options ...func(*server.Config)) *site {
 	t.Helper()
-	t.Parallel()
-	s := &site{t: t, db: pgtest.New(t), smtp: mailtest.Start(t)}
-	servertest.AddAccount(s.db, bob, right)
-	s.Server = servertest.Start(t, s.db, append(options, func(c *server.Config) {
-		c.SMTPURL, c.AllowedOrigins = s.smtp.URL, []string{app}
-	})...)
-	return s
+	return &site{servertest.NewSite(t, append(options, func(c *server.Config) { c.AllowedOrigins = []string{app} })...)}
 }
 
 // tab reads pages as a browser without JavaScript does, and checks each one that it is shown.
@@ -58,22 +47,22 @@ type tab struct {
 }
 
 func (s *site) open(address string) *tab {
-	s.t.Helper()
+	s.T.Helper()
 	return (&tab{Browser: s.Browser(), site: s}).open(address)
 }
 
 func (s *site) signedIn() *tab {
-	s.t.Helper()
+	s.T.Helper()
 	return s.open("/sign-in").signIn(bob, right).shows(200, "Account security")
 }
 
 func (b *tab) signIn(email, password string) *tab {
-	b.site.t.Helper()
+	b.site.T.Helper()
 	return b.press("Sign in", "Email", email, "Password", password)
 }
 
 func (b *tab) open(address string) *tab {
-	b.site.t.Helper()
+	b.site.T.Helper()
 	b.at = strings.TrimPrefix(address, b.site.Origin)
 	if !strings.HasPrefix(b.at, "/") {
 		return b
@@ -82,7 +71,7 @@ func (b *tab) open(address string) *tab {
 }
 
 func (b *tab) post(path, form string) *tab {
-	b.site.t.Helper()
+	b.site.T.Helper()
 	b.Browser.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	reply := b.Post(path, form)
 	b.Browser.Header.Del("Content-Type")
@@ -91,14 +80,14 @@ func (b *tab) post(path, form string) *tab {
 }
 
 func (b *tab) load(reply servertest.Reply) *tab {
-	b.site.t.Helper()
+	b.site.T.Helper()
 	b.Reply, b.elements = reply, nil
 	if reply.Status == http.StatusSeeOther {
 		return b.open(reply.Header.Get("Location"))
 	}
 	document, err := html.Parse(bytes.NewReader(reply.Body))
 	if err != nil {
-		b.site.t.Fatal(err)
+		b.site.T.Fatal(err)
 	}
 	for node := range document.Descendants() {
 		if node.Type == html.ElementNode {
@@ -111,7 +100,7 @@ func (b *tab) load(reply servertest.Reply) *tab {
 }
 
 func (b *tab) checkHeaders() {
-	t := b.site.t
+	t := b.site.T
 	t.Helper()
 	images := "'self'"
 	if bytes.Contains(b.Body, []byte("data:image/png")) {
@@ -123,15 +112,15 @@ func (b *tab) checkHeaders() {
 		"Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src " + images +
 			"; form-action 'self' " + app + "; frame-ancestors 'none'; base-uri 'none'",
 	} {
-		equal(t, b.at+" "+name, b.Reply.Header.Get(name), want)
+		check.Equal(t, b.at+" "+name, b.Reply.Header.Get(name), want)
 	}
 }
 
 func (b *tab) checkMarkup() {
-	t := b.site.t
+	t := b.site.T
 	t.Helper()
 	for _, secret := range []string{right, fresh, wrong} {
-		equal(t, b.at+" echoes a password", bytes.Contains(b.Body, []byte(secret)), false)
+		check.Equal(t, b.at+" echoes a password", bytes.Contains(b.Body, []byte(secret)), false)
 	}
 	for _, node := range b.elements {
 		if node.Data == "style" || node.Data == "script" && node.FirstChild != nil {
@@ -149,39 +138,39 @@ func (b *tab) checkMarkup() {
 }
 
 func (b *tab) find(what string, matches func(*html.Node) bool) *html.Node {
-	b.site.t.Helper()
+	b.site.T.Helper()
 	for _, node := range b.elements {
 		if matches(node) {
 			return node
 		}
 	}
-	b.site.t.Fatalf("%s has no %s:\n%s", b.at, what, b.Body)
+	b.site.T.Fatalf("%s has no %s:\n%s", b.at, what, b.Body)
 	return nil
 }
 
 func (b *tab) byID(id string) *html.Node {
-	b.site.t.Helper()
+	b.site.T.Helper()
 	return b.find("#"+id, func(n *html.Node) bool { return attr(n, "id") == id })
 }
 
 func (b *tab) byText(tag, words string) *html.Node {
-	b.site.t.Helper()
+	b.site.T.Helper()
 	return b.find(tag+" "+words, func(n *html.Node) bool { return n.Data == tag && text(n) == words })
 }
 
 func (b *tab) field(label string) *html.Node {
-	b.site.t.Helper()
+	b.site.T.Helper()
 	return b.byID(attr(b.byText("label", label), "for"))
 }
 
 func (b *tab) follow(link string) *tab {
-	b.site.t.Helper()
+	b.site.T.Helper()
 	return b.open(attr(b.byText("a", link), "href"))
 }
 
 // press sends a button's form. typed is pairs of a label and a value.
 func (b *tab) press(button string, typed ...string) *tab {
-	b.site.t.Helper()
+	b.site.T.Helper()
 	form := b.byText("button", button)
 	for form.Data != "form" {
 		form = form.Parent
@@ -201,30 +190,30 @@ func (b *tab) press(button string, typed ...string) *tab {
 func (b *tab) says(words string) bool { return strings.Contains(text(b.elements[0]), words) }
 
 func (b *tab) shows(status int, words string) *tab {
-	b.site.t.Helper()
+	b.site.T.Helper()
 	if b.elements == nil {
-		b.site.t.Fatalf("left the site for %s", b.at)
+		b.site.T.Fatalf("left the site for %s", b.at)
 	}
 	if b.Status != status || !b.says(words) {
-		b.site.t.Fatalf("%s: want %d %q, got %d %s", b.at, status, words, b.Status, text(b.elements[0]))
+		b.site.T.Fatalf("%s: want %d %q, got %d %s", b.at, status, words, b.Status, text(b.elements[0]))
 	}
 	return b
 }
 
 // refuses expects a problem beside one field.
 func (b *tab) refuses(status int, label, words string) *tab {
-	b.site.t.Helper()
+	b.site.T.Helper()
 	input := b.shows(status, words).field(label)
-	equal(b.site.t, label+" is invalid", attr(input, "aria-invalid"), "true")
+	check.Equal(b.site.T, label+" is invalid", attr(input, "aria-invalid"), "true")
 	if problem := text(b.byID(attr(input, "id") + "-problem")); problem == "" || !strings.Contains(problem, words) {
-		b.site.t.Errorf("beside %s: got %q, want %q", label, problem, words)
+		b.site.T.Errorf("beside %s: got %q, want %q", label, problem, words)
 	}
 	return b
 }
 
 // addApp returns the app's secret and the recovery codes.
 func (b *tab) addApp() (secret string, codes []string) {
-	b.site.t.Helper()
+	b.site.T.Helper()
 	secret = text(b.open("/account").follow("Set up authenticator app").press("Continue", "Password", right).byID("secret"))
 	b.press("Turn on", "Code from your app", b.site.code(secret, 0)).shows(200, "Save your recovery codes")
 	return secret, strings.Fields(text(b.byID("recovery-codes")))
@@ -233,18 +222,14 @@ func (b *tab) addApp() (secret string, codes []string) {
 func (s *site) code(secret string, ahead time.Duration) string {
 	code, err := totp.GenerateCode(secret, time.Now().Add(ahead))
 	if err != nil {
-		s.t.Fatal(err)
+		s.T.Fatal(err)
 	}
 	return code
 }
 
-func (s *site) count(from string) int {
-	return pgtest.Value[int](s.db, pgtest.Owner, "SELECT count(*) FROM "+from)
-}
-
 // addPasskey stores one that is good for listing only.
 func (s *site) addPasskey(name string) {
-	s.db.Exec(pgtest.Owner, `INSERT INTO latch.passkeys (id, account_id, sign_count, backup_eligible, backed_up, public_key, transports, verifies_user, name)
+	s.DB.Exec(pgtest.Owner, `INSERT INTO latch.passkeys (id, account_id, sign_count, backup_eligible, backed_up, public_key, transports, verifies_user, name)
 		SELECT sha256(random()::text::bytea), id, 0, true, true, 'key', '{}', true, $1 FROM latch.accounts WHERE email = $2`, name, bob)
 }
 
@@ -265,11 +250,4 @@ func text(node *html.Node) string {
 		}
 	}
 	return strings.Join(words, " ")
-}
-
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
 }

@@ -1,4 +1,4 @@
-package outages
+package faults
 
 import (
 	"fmt"
@@ -13,11 +13,12 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/internal/test/breachtest"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
-// forgetful returns a database whose sessions do not wait for the disk, and which writes their commits late.
+// forgetful returns a database that loses recent commits in a crash: it has synchronous_commit off and writes late.
 func forgetful(t *testing.T) *pgtest.DurableDB {
 	db := pgtest.Durable(t)
 	addAccounts(db.DB)
@@ -25,7 +26,7 @@ func forgetful(t *testing.T) *pgtest.DurableDB {
 	db.Exec(pgtest.Superuser, "ALTER SYSTEM SET wal_writer_delay = '10s'")
 	db.Kill()
 	db.Restart()
-	equal(t, "synchronous_commit", pgtest.Value[string](db.DB, pgtest.App, "SHOW synchronous_commit"), "off")
+	check.Equal(t, "synchronous_commit", pgtest.Value[string](db.DB, pgtest.App, "SHOW synchronous_commit"), "off")
 	return db
 }
 
@@ -67,14 +68,14 @@ func TestACrashLosesNoClaimOfACallerWithSynchronousCommitOff(t *testing.T) {
 
 	lost := pgtest.Values[string](db.DB, pgtest.Monitor,
 		"SELECT name FROM unnest($1::text[]) name WHERE (SELECT failures FROM latch.login_status(name)) IS DISTINCT FROM 1", slices.Concat(granted...))
-	equal(t, "granted claims that were lost", len(lost), 0)
+	check.Equal(t, "granted claims that were lost", len(lost), 0)
 }
 
 func TestAServerKilledBetweenClaimAndClearLeavesTheAttemptCounted(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)
 	servertest.AddAccount(db, bob, right)
-	// Only a password that has verified is looked up, and its attempt is cleared after that.
+	// The breach lookup comes after the password verifies and before the clear, so a slow one holds the server there.
 	api := breachtest.Start(t)
 	api.SetMode(breachtest.Slow)
 	killed := servertest.StartProcess(t, db, "--breach-source="+api.URL)
@@ -88,8 +89,8 @@ func TestAServerKilledBetweenClaimAndClearLeavesTheAttemptCounted(t *testing.T) 
 	servertest.Eventually(t, "the password to verify", func() bool { return len(api.Requests()) > 0 })
 	killed.Kill()
 	request.Wait()
-	equal(t, "failures", failures(db, bob), 1)
-	equal(t, "sessions", count(db, "latch.sessions"), 0)
+	check.Equal(t, "failures", failures(db, bob), 1)
+	check.Equal(t, "sessions", db.Count("latch.sessions"), 0)
 
 	next := servertest.Start(t, db)
 	servertest.Together(20, func(int) {
@@ -97,7 +98,7 @@ func TestAServerKilledBetweenClaimAndClearLeavesTheAttemptCounted(t *testing.T) 
 			reply.Expect(401, "INVALID_CREDENTIALS")
 		}
 	})
-	equal(t, "compared after the kill", next.Compared(), limit-1)
+	check.Equal(t, "compared after the kill", next.Compared(), limit-1)
 	expectAllCounted(t, db, next)
 	db.Elapse(15 * time.Minute)
 	next.Browser().Login(bob, right).Expect(200, "")

@@ -1,14 +1,11 @@
-package outages
+package faults
 
 import (
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -16,6 +13,7 @@ import (
 
 	"github.com/pglatch/pglatch/internal/credential/password"
 	"github.com/pglatch/pglatch/internal/server"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
@@ -23,9 +21,9 @@ import (
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
 const (
-	bob   = "bob@x.test"
-	right = "correct horse battery staple"
-	wrong = "not the right password at all"
+	bob   = servertest.Bob
+	right = servertest.RightPassword
+	wrong = servertest.WrongPassword
 
 	users = 500
 	limit = 5
@@ -62,19 +60,8 @@ func withParameter(t *testing.T, databaseURL, name, value string) string {
 	return address.String()
 }
 
-func count(db *pgtest.DB, from string) int {
-	return pgtest.Value[int](db, pgtest.Superuser, "SELECT count(*) FROM "+from)
-}
-
 func failures(db *pgtest.DB, email string) int {
 	return pgtest.Value[int](db, pgtest.Monitor, "SELECT failures FROM latch.login_status($1)", email)
-}
-
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
 }
 
 // A storm guesses at one user after another, a few more times than each allows, until it is stopped.
@@ -130,7 +117,7 @@ func (s *storm) expectOutage() {
 	servertest.Eventually(s.t, "the storm to get a 503", func() bool { return s.unavailable.Load() > before })
 }
 
-// expectRecovery waits for service to return, ends the storm, and checks the books.
+// expectRecovery waits for service to return, ends the storm, and checks that every comparison was counted.
 func (s *storm) expectRecovery(db *pgtest.DB) {
 	s.t.Helper()
 	s.awaitComparisons()
@@ -172,31 +159,8 @@ func expectAllCounted(t *testing.T, db *pgtest.DB, servers ...*servertest.Server
 	}
 }
 
-var metricsURL = regexp.MustCompile(`http://[\d.:]+/metrics`)
-
-func withMetrics(c *server.Config) { c.MetricsListen = "127.0.0.1:0" }
-
-func metric(t *testing.T, s *servertest.Server, name string) float64 {
-	t.Helper()
-	response, err := http.Get(metricsURL.FindString(s.String()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	page, err := io.ReadAll(response.Body)
-	found := regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindSubmatch(page)
-	if found == nil {
-		t.Fatalf("no metric %s (%v)", name, err)
-	}
-	value, err := strconv.ParseFloat(string(found[1]), 64)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return value
-}
-
 func expectNoHashSlotInUse(t *testing.T, s *servertest.Server) {
 	t.Helper()
-	equal(t, "requests that hold a hash slot", metric(t, s, "latch_hashes_running"), 0)
-	equal(t, "requests that wait for one", metric(t, s, "latch_hashes_waiting"), 0)
+	check.Equal(t, "requests that hold a hash slot", s.Metric("latch_hashes_running"), 0)
+	check.Equal(t, "requests that wait for one", s.Metric("latch_hashes_waiting"), 0)
 }

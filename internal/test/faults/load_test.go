@@ -1,4 +1,4 @@
-package outages
+package faults
 
 import (
 	"net/http"
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pglatch/pglatch/internal/server"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
@@ -31,18 +32,18 @@ func TestOfFiveHundredSignInsTheExcessIsShedAndCostsNoAttempt(t *testing.T) {
 	for i, status := range statuses {
 		if status == http.StatusServiceUnavailable {
 			shed++
-			equal(t, "a shed request was claimed", slices.Contains(claimed, addresses[i]), false)
+			check.Equal(t, "a shed request was claimed", slices.Contains(claimed, addresses[i]), false)
 		} else {
-			equal(t, "status", status, []int{http.StatusOK, http.StatusUnauthorized}[i%2])
+			check.Equal(t, "status", status, []int{http.StatusOK, http.StatusUnauthorized}[i%2])
 		}
 	}
 	if shed == 0 || shed == users {
 		t.Errorf("%d of %d were shed", shed, users)
 	}
-	equal(t, "claims", len(claimed), users-shed)
-	equal(t, "refusals for overload", metric(t, process.Server, "latch_overload_refusals_total"), float64(shed))
+	check.Equal(t, "claims", len(claimed), users-shed)
+	check.Equal(t, "refusals for overload", process.Metric("latch_overload_refusals_total"), float64(shed))
 	// This is the most that the heap has ever taken. Hashing for all at once would take 9 GiB.
-	if mebibytes := metric(t, process.Server, "go_memstats_heap_sys_bytes") / (1 << 20); mebibytes > 512 {
+	if mebibytes := process.Metric("go_memstats_heap_sys_bytes") / (1 << 20); mebibytes > 512 {
 		t.Errorf("the heap reached %.0f MiB", mebibytes)
 	}
 	expectNoHashSlotInUse(t, process.Server)
@@ -56,8 +57,8 @@ func TestWaitingOutTheFloorHoldsNoHashSlotAndNoConnection(t *testing.T) {
 	const waiters = 6
 	db := pgtest.New(t)
 	addAccounts(db)
-	// PostgreSQL cannot tell a borrowed connection from an idle one, so the pool is smaller than the crowd.
-	s := servertest.Start(t, db, withMetrics, func(c *server.Config) {
+	// The pool has fewer connections than there are waiters. If each waiter kept one, the others could not be compared.
+	s := servertest.Start(t, db, servertest.WithMetrics, func(c *server.Config) {
 		c.ResponseFloor = 10 * time.Second
 		c.DatabaseURL = withParameter(t, c.DatabaseURL, "pool_max_conns", "2")
 	})
@@ -74,8 +75,8 @@ func TestWaitingOutTheFloorHoldsNoHashSlotAndNoConnection(t *testing.T) {
 
 	expectNoHashSlotInUse(t, s)
 	servertest.Eventually(t, "the server's connections to be idle", func() bool {
-		return count(db, "pg_stat_activity WHERE datname = current_database() AND usename LIKE '%server' AND state <> 'idle'") == 0
+		return db.Count("pg_stat_activity WHERE datname = current_database() AND usename LIKE '%server' AND state <> 'idle'") == 0
 	})
 	s.Browser().Login(bob, right).Expect(200, "")
-	equal(t, "failures answered meanwhile", answered.Load(), 0)
+	check.Equal(t, "failures answered meanwhile", answered.Load(), 0)
 }

@@ -1,4 +1,4 @@
-package outages
+package faults
 
 import (
 	"io"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
@@ -113,7 +114,7 @@ func TestTheServerStopsCleanlyWhileItsDatabaseHangs(t *testing.T) {
 	defer request.Wait()
 	request.Go(func() { process.Browser().Login(bob, right).Expect(503, "UNAVAILABLE") })
 	servertest.Eventually(t, "the sign-in to be admitted", func() bool {
-		return metric(t, process.Server, "latch_hashes_running") > 0 || len(process.Attempts()) > 1
+		return process.Metric("latch_hashes_running") > 0 || len(process.Attempts()) > 1
 	})
 
 	var stopped atomic.Bool
@@ -123,6 +124,6 @@ func TestTheServerStopsCleanlyWhileItsDatabaseHangs(t *testing.T) {
 	}()
 	defer process.Kill()
 	servertest.Eventually(t, "the server to stop", stopped.Load)
-	equal(t, "compared", process.Compared(), 1)
+	check.Equal(t, "compared", process.Compared(), 1)
 	expectAllCounted(t, db, process.Server)
 }

@@ -1,4 +1,4 @@
-package examples
+package docs
 
 import (
 	"net/http"

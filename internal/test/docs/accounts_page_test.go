@@ -1,4 +1,4 @@
-package manual
+package docs
 
 import (
 	"flag"
@@ -12,7 +12,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the table in docs/accounts.md")
 
 func TestAccountsPageListsEveryGrantedFunction(t *testing.T) {
-	const page, rule = "../../../../docs/accounts.md", "| --- | --- | --- |\n"
+	const page, rule = "../../../docs/accounts.md", "| --- | --- | --- |\n"
 	rows := pgtest.Values[string](pgtest.New(t), pgtest.Owner, `
 		SELECT format(E'| `+"`%s(%s)`"+` | %s | %s |\n', proname, array_to_string(proargnames[:pronargs], ', '), roles, obj_description(oid, 'pg_proc'))
 		FROM pg_proc, LATERAL (
@@ -21,12 +21,12 @@ func TestAccountsPageListsEveryGrantedFunction(t *testing.T) {
 		WHERE pronamespace = 'latch'::regnamespace AND proname = ANY ($1) AND roles IS NOT NULL
 		ORDER BY proname`, functionsOf(t, "accounts"))
 
-	prose, table, _ := strings.Cut(Read(t, page), rule)
+	prose, table, _ := strings.Cut(readPage(t, page), rule)
 	if want := strings.Join(rows, ""); *update {
 		if err := os.WriteFile(page, []byte(prose+rule+want), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	} else if len(rows) == 0 || table != want {
-		t.Error("docs/accounts.md is out of date: run go test ./internal/test/docs/manual -run Accounts -update")
+		t.Error("docs/accounts.md is out of date: run go test ./internal/test/docs -run Accounts -update")
 	}
 }
