@@ -19,7 +19,7 @@ func TestAccountsPageListsEveryGrantedFunction(t *testing.T) {
 			SELECT string_agg(role, ', ') AS roles FROM unnest('{server,monitor,support,admin}'::text[]) role
 			WHERE has_function_privilege('latch_' || role, oid, 'EXECUTE')) granted
 		WHERE pronamespace = 'latch'::regnamespace AND proname = ANY ($1) AND roles IS NOT NULL
-		ORDER BY proname`, functionsOf(t, "accounts"))
+		ORDER BY proname`, functionsOf(t, "accounts", "health"))
 
 	prose, table, _ := strings.Cut(readPage(t, page), rule)
 	if want := strings.Join(rows, ""); *update {

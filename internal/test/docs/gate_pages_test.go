@@ -1,11 +1,13 @@
 package docs
 
 import (
+	"io/fs"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
@@ -14,17 +16,18 @@ const (
 	policiesPage = "../../../docs/policies.md"
 )
 
-// functionsOf names the functions of one layer, which has a file for each.
-func functionsOf(t *testing.T, layer string) []string {
+// functionsOf names the functions in these folders of sql/functions, at any depth. Each has a file of its own.
+func functionsOf(t *testing.T, folders ...string) (names []string) {
 	t.Helper()
-	files, err := filepath.Glob("../../../sql/functions/" + layer + "/*.sql")
-	if err != nil {
-		t.Fatal(err)
+	for _, folder := range folders {
+		check.NoError(t, filepath.WalkDir("../../../sql/functions/"+folder, func(path string, _ fs.DirEntry, err error) error {
+			if name, isSQL := strings.CutSuffix(filepath.Base(path), ".sql"); isSQL {
+				names = append(names, name)
+			}
+			return err
+		}))
 	}
-	for i, file := range files {
-		files[i] = strings.TrimSuffix(filepath.Base(file), ".sql")
-	}
-	return files
+	return names
 }
 
 func TestGatePagesRun(t *testing.T) {
