@@ -16,6 +16,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"github.com/pglatch/pglatch/internal/store"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
@@ -26,13 +27,6 @@ func TestMain(m *testing.M) {
 	goose.SetTableName(store.VersionTable)
 	goose.SetLogger(goose.NopLogger())
 	pgtest.Main(m)
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 type migrator func(t *testing.T, url string) error
@@ -73,7 +67,7 @@ func migrators(t *testing.T) map[string]migrator {
 func migrationFiles(t *testing.T) []string {
 	t.Helper()
 	paths, err := filepath.Glob(migrationsDir + "/*.sql")
-	must(t, err)
+	check.NoError(t, err)
 	return paths
 }
 
@@ -115,9 +109,9 @@ func TestEveryWayOfMigratingGivesTheSameSchema(t *testing.T) {
 	for name, migrate := range all {
 		t.Run(name, func(t *testing.T) {
 			db := pgtest.Empty(t)
-			must(t, migrate(t, db.URL(pgtest.Owner)))
+			check.NoError(t, migrate(t, db.URL(pgtest.Owner)))
 			for _, again := range all {
-				must(t, again(t, db.URL(pgtest.Owner)))
+				check.NoError(t, again(t, db.URL(pgtest.Owner)))
 			}
 			wantSameAsTemplate(t, db)
 			recorded := pgtest.Value[int](db, pgtest.Owner, "SELECT count(*) FROM "+store.VersionTable+" WHERE version_id > 0")
@@ -140,7 +134,7 @@ func together(t *testing.T, db *pgtest.DB, all ...migrator) []error {
 
 func TestMigrationsStartedTogetherAllSucceed(t *testing.T) {
 	db, psql := pgtest.Empty(t), withPsql(pgtest.Need(t, "psql"))
-	must(t, errors.Join(together(t, db, withLatch, psql, withLatch, psql)...))
+	check.NoError(t, errors.Join(together(t, db, withLatch, psql, withLatch, psql)...))
 	wantSameAsTemplate(t, db)
 	if twice := pgtest.Values[int](db, pgtest.Owner, "SELECT version_id FROM "+store.VersionTable+" GROUP BY 1 HAVING count(*) > 1"); len(twice) > 0 {
 		t.Errorf("applied more than once: %v", twice)
@@ -165,7 +159,7 @@ func TestMigrateReportsWhatItApplied(t *testing.T) {
 	}
 	for _, want := range [][]string{want, nil} {
 		applied, err := store.Migrate(t.Context(), url)
-		must(t, err)
+		check.NoError(t, err)
 		if !slices.Equal(applied, want) {
 			t.Errorf("applied %v, want %v", applied, want)
 		}
@@ -177,7 +171,7 @@ func TestOwnerNeedsNoCreateRoleOnceTheRolesExist(t *testing.T) {
 	db := pgtest.Empty(t)
 	plain := pgtest.Value[string](db, pgtest.Nobody, "SELECT current_user")
 	db.Exec(pgtest.Superuser, "ALTER DATABASE "+pgtest.Value[string](db, pgtest.Nobody, "SELECT current_database()")+" OWNER TO "+plain)
-	must(t, withLatch(t, db.URL(pgtest.Nobody)))
+	check.NoError(t, withLatch(t, db.URL(pgtest.Nobody)))
 	if !pgtest.Value[bool](db, pgtest.App, "SELECT compare FROM latch.claim_login_attempt('ada@example.com')") {
 		t.Error("the first attempt was refused")
 	}
@@ -208,7 +202,7 @@ func TestMigrationsTakeTheLockFirstAndOnlyGoForward(t *testing.T) {
 	locksFirst := regexp.MustCompile(`\A(\s|--.*)*SELECT pg_advisory_xact_lock\(hashtext\('latch migration'\)\);`)
 	for _, path := range migrationFiles(t) {
 		source, err := os.ReadFile(path)
-		must(t, err)
+		check.NoError(t, err)
 		if !locksFirst.Match(source) {
 			t.Errorf("%s does not start by taking the migration lock", path)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/go-webauthn/webauthn/protocol"
 	"github.com/go-webauthn/webauthn/protocol/webauthncbor"
 
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
@@ -33,9 +34,9 @@ func answer(t *testing.T, kind string, reply servertest.Reply) (clientData []byt
 			User      struct{ ID string }
 		}
 	}
-	must(t, json.Unmarshal(reply.Expect(200, "").Body, &options))
+	check.NoError(t, json.Unmarshal(reply.Expect(200, "").Body, &options))
 	clientData, err := json.Marshal(object{"type": kind, "challenge": options.PublicKey.Challenge, "origin": origin})
-	must(t, err)
+	check.NoError(t, err)
 	return clientData, options.PublicKey.User.ID
 }
 
@@ -50,17 +51,17 @@ func (a *authenticator) credential(response object) object {
 
 func addPasskey(t *testing.T, owner *servertest.Browser) *authenticator {
 	public, private, err := ed25519.GenerateKey(nil)
-	must(t, err)
+	check.NoError(t, err)
 	clientData, user := answer(t, "webauthn.create", owner.Post("/webauthn/register/options", object{"password": right}))
 	a := &authenticator{private: private, id: []byte(rand.Text()), user: user}
 
 	// In COSE's numbers: {kty: OKP, alg: EdDSA, crv: Ed25519, x}.
 	key, err := webauthncbor.Marshal(map[int]any{1: 1, 3: -8, -1: 6, -2: []byte(public)})
-	must(t, err)
+	check.NoError(t, err)
 	model := make([]byte, 16)
 	data := slices.Concat(authenticatorData(protocol.FlagAttestedCredentialData), model, []byte{0, byte(len(a.id))}, a.id, key)
 	attestation, err := webauthncbor.Marshal(object{"fmt": "none", "attStmt": object{}, "authData": data})
-	must(t, err)
+	check.NoError(t, err)
 	response := object{"clientDataJSON": urlText(clientData), "attestationObject": urlText(attestation)}
 	owner.Post("/webauthn/register/verify", a.credential(response)).Expect(201, "")
 	return a

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/pglatch/pglatch/internal/store"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
@@ -14,17 +15,17 @@ import (
 func TestMigrateWaitsForADashboardAndSaysSo(t *testing.T) {
 	db := Releases[0].database(t)
 	dashboard, err := db.Pool(pgtest.Monitor).Begin(t.Context())
-	must(t, err)
+	check.NoError(t, err)
 	defer func() { _ = dashboard.Rollback(context.Background()) }()
 	var pid int
-	must(t, dashboard.QueryRow(t.Context(),
+	check.NoError(t, dashboard.QueryRow(t.Context(),
 		"SELECT pg_backend_pid() FROM (SELECT count(*) FROM latch.locked_logins) l, (SELECT count(*) FROM latch.attempts) a").Scan(&pid))
 	stream := StartStream(t, 4, Claims(db, "user", true))
 
 	var printed servertest.Log
 	migrate := current.as(t, db, pgtest.Owner, "migrate")
 	migrate.Stdout, migrate.Stderr = &printed, &printed
-	must(t, migrate.Start())
+	check.NoError(t, migrate.Start())
 	defer func() { _ = migrate.Process.Kill() }()
 	ended := make(chan error, 1)
 	go func() { ended <- migrate.Wait() }()
@@ -39,11 +40,11 @@ func TestMigrateWaitsForADashboardAndSaysSo(t *testing.T) {
 		t.Fatalf("migrate did not wait (%v):\n%s", <-ended, &printed)
 	}
 
-	must(t, dashboard.Commit(t.Context()))
+	check.NoError(t, dashboard.Commit(t.Context()))
 	if err := <-ended; err != nil {
 		t.Fatalf("migrate: %v\n%s", err, &printed)
 	}
 	stream.Await(20)
 	stream.Stop()
-	must(t, store.Check(t.Context(), db.Pool(pgtest.App)))
+	check.NoError(t, store.Check(t.Context(), db.Pool(pgtest.App)))
 }

@@ -12,13 +12,14 @@ import (
 	"golang.org/x/exp/apidiff"
 	"golang.org/x/tools/go/packages"
 
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
 func loadPackage(t *testing.T, module, name string) *types.Package {
 	t.Helper()
 	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedTypes, Dir: module, Env: append(os.Environ(), "GOWORK=off")}, "./"+name)
-	must(t, err)
+	check.NoError(t, err)
 	if packages.PrintErrors(loaded) > 0 || len(loaded[0].Types.Scope().Names()) == 0 {
 		t.Fatalf("cannot load %s in %s", name, module)
 	}
@@ -42,7 +43,7 @@ func TestAReleasedDBPackageWorksAfterTheUpgrade(t *testing.T) {
 	type call struct{ Types, Outcome string }
 	forEachRelease(t, func(t *testing.T, release Release) {
 		source, err := filepath.Abs("testdata/queries/main.go")
-		must(t, err)
+		check.NoError(t, err)
 		caller, db := release.build(t, "queries", source), release.database(t)
 		db.Exec(pgtest.Admin, "SELECT latch.add_account('ada@example.com', 'a hash', 'a kind')")
 		db.Exec(pgtest.App, "SELECT FROM generate_series(1, 12) n, latch.claim_login_attempt('bob@example.com', '192.0.2.0'::inet + n)")
@@ -50,7 +51,7 @@ func TestAReleasedDBPackageWorksAfterTheUpgrade(t *testing.T) {
 			all := map[pgtest.Role]map[string]call{}
 			for _, role := range []pgtest.Role{pgtest.App, pgtest.Server, pgtest.Monitor, pgtest.Support, pgtest.Admin} {
 				var calls map[string]call
-				must(t, json.Unmarshal(output(t, exec.Command(caller, db.URL(role))), &calls))
+				check.NoError(t, json.Unmarshal(output(t, exec.Command(caller, db.URL(role))), &calls))
 				all[role] = calls
 			}
 			return all

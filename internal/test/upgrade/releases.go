@@ -12,6 +12,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"github.com/pglatch/pglatch/internal/store"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	latchsql "github.com/pglatch/pglatch/sql"
 )
@@ -34,19 +35,12 @@ func (r Release) Install(t testing.TB, db *pgtest.DB) {
 	t.Helper()
 	db.Exec(pgtest.Owner, "DROP SCHEMA IF EXISTS latch CASCADE; DROP TABLE IF EXISTS "+store.VersionTable)
 	files, err := fs.Sub(latchsql.Migrations, "migrations")
-	must(t, err)
+	check.NoError(t, err)
 	conn, err := sql.Open("pgx", db.URL(pgtest.Owner))
-	must(t, err)
+	check.NoError(t, err)
 	defer conn.Close()
 	provider, err := goose.NewProvider(goose.DialectPostgres, conn, files, goose.WithTableName(store.VersionTable))
-	must(t, err)
+	check.NoError(t, err)
 	_, err = provider.UpTo(t.Context(), int64(r.Schema))
-	must(t, err)
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.NoError(t, err)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pquerna/otp/totp"
 
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/mailtest"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
@@ -65,7 +66,7 @@ func storeEverything(t *testing.T, server *servertest.Server, mail *mailtest.Fol
 	s.passkey = addPasskey(t, s.owner)
 	s.totpSecret = s.owner.Post("/totp/enroll", object{"password": right}).Expect(200, "").Text("secret")
 	var confirmed struct{ RecoveryCodes []string }
-	must(t, json.Unmarshal(s.owner.Post("/totp/confirm", object{"code": s.code(t, 0)}).Expect(200, "").Body, &confirmed))
+	check.NoError(t, json.Unmarshal(s.owner.Post("/totp/confirm", object{"code": s.code(t, 0)}).Expect(200, "").Body, &confirmed))
 	if t.Failed() {
 		t.FailNow()
 	}
@@ -75,7 +76,7 @@ func storeEverything(t *testing.T, server *servertest.Server, mail *mailtest.Fol
 
 func (s *stored) code(t *testing.T, ahead time.Duration) string {
 	code, err := totp.GenerateCode(s.totpSecret, time.Now().Add(ahead))
-	must(t, err)
+	check.NoError(t, err)
 	return code
 }
 

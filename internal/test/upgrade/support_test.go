@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
@@ -44,9 +45,9 @@ func (r Release) source(t *testing.T) string {
 		pgtest.Skip(t, "git's history lacks the released commit "+r.Commit+"; a shallow clone needs git fetch --unshallow")
 	}
 	cache, err := os.UserCacheDir()
-	must(t, err)
+	check.NoError(t, err)
 	here, err := os.Getwd()
-	must(t, err)
+	check.NoError(t, err)
 	// Each clone has its own folder, so that two may run their tests at once.
 	folder := filepath.Join(cache, "latch-test", fmt.Sprintf("%.8x", sha256.Sum256([]byte(here))), r.Commit)
 	if _, err := os.Stat(folder); err == nil {
@@ -54,11 +55,11 @@ func (r Release) source(t *testing.T) string {
 	}
 	// The folder gets its name last, so that an interrupted run leaves no half of a release.
 	partial := folder + ".partial"
-	must(t, os.MkdirAll(partial, 0o700))
+	check.NoError(t, os.MkdirAll(partial, 0o700))
 	extract := exec.Command(pgtest.Need(t, "tar"), "-x", "-f", "-", "-C", partial)
 	extract.Stdin = bytes.NewReader(output(t, exec.Command(git, "-C", repository, "archive", r.Commit)))
 	output(t, extract)
-	must(t, os.Rename(partial, folder))
+	check.NoError(t, os.Rename(partial, folder))
 	return folder
 }
 

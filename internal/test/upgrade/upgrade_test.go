@@ -13,6 +13,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"github.com/pglatch/pglatch/internal/store"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/mailtest"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
@@ -23,9 +24,9 @@ func migrateWithGoose(t *testing.T, db *pgtest.DB) {
 	goose.SetTableName(store.VersionTable)
 	goose.SetLogger(goose.NopLogger())
 	conn, err := sql.Open("pgx", db.URL(pgtest.Owner))
-	must(t, err)
+	check.NoError(t, err)
 	defer conn.Close()
-	must(t, goose.RunContext(t.Context(), "up", conn, repository+"/sql/migrations"))
+	check.NoError(t, goose.RunContext(t.Context(), "up", conn, repository+"/sql/migrations"))
 }
 
 func migrateWithPsql(t *testing.T, db *pgtest.DB) {
@@ -68,7 +69,7 @@ func underLoad(t *testing.T, db *pgtest.DB, server *servertest.Server, migrate f
 	for _, stream := range streams[1:] {
 		stream.Stop()
 	}
-	must(t, store.Check(t.Context(), db.Pool(pgtest.Server)))
+	check.NoError(t, store.Check(t.Context(), db.Pool(pgtest.Server)))
 	if counted := pgtest.Value[int](db, pgtest.Owner, "SELECT sum(failures) FROM latch.budgets WHERE login_key LIKE 'failing%'"); counted != failures {
 		t.Errorf("%d of the stream's %d failures were counted", counted, failures)
 	}
@@ -132,7 +133,7 @@ func TestDevSignsInOnAReleasesDataFolder(t *testing.T) {
 	forEachRelease(t, func(t *testing.T, release Release) {
 		// Not t.TempDir, which the postgres user cannot enter when the tests run as root.
 		dir, err := os.MkdirTemp("", "latch-dev")
-		must(t, err)
+		check.NoError(t, err)
 		t.Cleanup(func() { _ = os.RemoveAll(dir) })
 		serve := func(latch program) *servertest.Server {
 			return servertest.Launch(t, latch(t, nil, "serve", "--dev", "--data-dir", dir, "--listen=127.0.0.1:0")).Server
