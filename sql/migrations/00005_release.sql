@@ -109,6 +109,16 @@ BEGIN
 END
 $$;
 
+-- tables/070_repeated_successes.sql
+ALTER TABLE latch.policies
+  ADD COLUMN keep_successes integer DEFAULT 20
+  CONSTRAINT keep_successes_is_1_to_1000 CHECK (keep_successes BETWEEN 1 AND 1000);
+COMMENT ON COLUMN latch.policies.keep_successes IS
+  'Successes of one login in a rate_window that each keep a row of the attempt log. Later ones share rows. Null: all '
+  'do.';
+
+ALTER TABLE latch.attempt_log ADD COLUMN repeats integer NOT NULL DEFAULT 0;
+
 -- _accept_password
 CREATE OR REPLACE FUNCTION latch._accept_password(claimed uuid)
 RETURNS latch.accounts
@@ -708,6 +718,47 @@ COMMENT ON FUNCTION latch._login_key(text) IS
   'Private. What all spellings of a login share. Null if it is blank or over 320 characters; error 22023 if it is '
   'null.';
 REVOKE ALL ON FUNCTION latch._login_key(text) FROM PUBLIC;
+
+-- _merge_repeated_success
+CREATE OR REPLACE FUNCTION latch._merge_repeated_success(rules latch.policies, attempt latch.attempt_log)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_earlier uuid[];
+BEGIN
+  IF rules.keep_successes IS NULL THEN
+    RETURN;
+  END IF;
+
+  -- Read only the newest rows, because an attack on this login may have logged very many.
+  v_earlier := ARRAY(
+    SELECT newest.id FROM (
+      SELECT t.id, t.policy, t.login, t.cleared_at FROM latch.attempt_log t
+      WHERE t.login_key = attempt.login_key AND t.at > attempt.at - rules.rate_window
+      ORDER BY t.at DESC LIMIT 5 * rules.keep_successes) newest
+    WHERE (newest.policy, newest.login) = (attempt.policy, attempt.login)
+      AND newest.cleared_at IS NOT NULL AND newest.id <> attempt.id);
+  IF cardinality(v_earlier) < rules.keep_successes THEN
+    RETURN;
+  END IF;
+
+  -- A success from another address is worth a row of its own, until the login has three times its share.
+  UPDATE latch.attempt_log SET repeats = repeats + 1 WHERE id = (
+    SELECT t.id FROM latch.attempt_log t
+    WHERE t.id = ANY (v_earlier) AND date_trunc('minute', t.at) = date_trunc('minute', attempt.at)
+      AND (t.client_ip IS NOT DISTINCT FROM attempt.client_ip OR cardinality(v_earlier) >= 3 * rules.keep_successes)
+    LIMIT 1 FOR UPDATE SKIP LOCKED);
+  IF FOUND THEN
+    DELETE FROM latch.attempt_log t WHERE t.id = attempt.id;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._merge_repeated_success(latch.policies, latch.attempt_log) IS
+  'Private. Keeps a right password from filling the log, which no quota would stop. Past keep_successes, a success '
+  'adds one to an earlier row of the same minute and loses its own.';
+REVOKE ALL ON FUNCTION latch._merge_repeated_success(latch.policies, latch.attempt_log) FROM PUBLIC;
 
 -- _network_of
 CREATE OR REPLACE FUNCTION latch._network_of(address inet)
@@ -1624,6 +1675,29 @@ FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text)
 TO latch_server;
 
+-- attempts
+CREATE OR REPLACE VIEW latch.attempts AS
+SELECT t.at, t.policy, t.login, t.client_ip, t.outcome, t.compared,
+       (t.cleared_at IS NOT NULL)::boolean AS cleared, t.latched, (t.device_id <> 0)::boolean AS known_device,
+       t.repeats
+FROM latch.attempt_log t;
+
+COMMENT ON VIEW latch.attempts IS
+  'Each attempt that was granted or moved a counter, for as long as its policy keeps them.';
+COMMENT ON COLUMN latch.attempts.at IS 'When it was claimed.';
+COMMENT ON COLUMN latch.attempts.policy IS 'The policy it was claimed under.';
+COMMENT ON COLUMN latch.attempts.login IS 'Exactly as the caller passed it. It may be anything a stranger typed.';
+COMMENT ON COLUMN latch.attempts.client_ip IS 'Where it came from.';
+COMMENT ON COLUMN latch.attempts.outcome IS
+  'compare, locked, blocked, rate_limited or invalid. In a dry run, what would have happened.';
+COMMENT ON COLUMN latch.attempts.compared IS 'The caller was told to compare the secret.';
+COMMENT ON COLUMN latch.attempts.cleared IS 'The secret was right.';
+COMMENT ON COLUMN latch.attempts.latched IS 'It started a pause.';
+COMMENT ON COLUMN latch.attempts.known_device IS 'It came with a valid device token.';
+COMMENT ON COLUMN latch.attempts.repeats IS
+  'Further successes of this login in the same minute that have no row, because it was past keep_successes.';
+GRANT SELECT ON latch.attempts TO latch_monitor, latch_support, latch_admin;
+
 -- begin_passkey
 CREATE OR REPLACE FUNCTION latch.begin_passkey(session_id uuid, challenge text)
 RETURNS void
@@ -2109,6 +2183,7 @@ BEGIN
     AND q.opened_at = v_attempt.pair_window;
 
   PERFORM latch._drop_failures(v_rules, v_attempt.login, v_attempt.device_id);
+  PERFORM latch._merge_repeated_success(v_rules, v_attempt);
   RETURN true;
 END
 $$;

@@ -1,6 +1,7 @@
 CREATE OR REPLACE VIEW latch.attempts AS
 SELECT t.at, t.policy, t.login, t.client_ip, t.outcome, t.compared,
-       (t.cleared_at IS NOT NULL)::boolean AS cleared, t.latched, (t.device_id <> 0)::boolean AS known_device
+       (t.cleared_at IS NOT NULL)::boolean AS cleared, t.latched, (t.device_id <> 0)::boolean AS known_device,
+       t.repeats
 FROM latch.attempt_log t;
 
 COMMENT ON VIEW latch.attempts IS
@@ -15,4 +16,6 @@ COMMENT ON COLUMN latch.attempts.compared IS 'The caller was told to compare the
 COMMENT ON COLUMN latch.attempts.cleared IS 'The secret was right.';
 COMMENT ON COLUMN latch.attempts.latched IS 'It started a pause.';
 COMMENT ON COLUMN latch.attempts.known_device IS 'It came with a valid device token.';
+COMMENT ON COLUMN latch.attempts.repeats IS
+  'Further successes of this login in the same minute that have no row, because it was past keep_successes.';
 GRANT SELECT ON latch.attempts TO latch_monitor, latch_support, latch_admin;

@@ -35,6 +35,7 @@ BEGIN
     AND q.opened_at = v_attempt.pair_window;
 
   PERFORM latch._drop_failures(v_rules, v_attempt.login, v_attempt.device_id);
+  PERFORM latch._merge_repeated_success(v_rules, v_attempt);
   RETURN true;
 END
 $$;
