@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -46,29 +47,44 @@ func MigrateReporting(ctx context.Context, databaseURL string, report func(notic
 }
 
 func applyPending(ctx context.Context, db *dbsql.DB) (applied []string, err error) {
+	for _, migration := range migrations() {
+		name := path.Base(migration.path)
+		err := apply(ctx, db, migration)
+		if partial, ok := errors.AsType[*goose.PartialError](err); ok {
+			err = partial.Err
+		}
+		if err == nil {
+			applied = append(applied, name)
+		} else if !errors.Is(err, goose.ErrAlreadyApplied) {
+			return applied, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return applied, nil
+}
+
+// apply holds the migration's own lock, and no other, from seeing that it is pending until it is recorded.
+func apply(ctx context.Context, db *dbsql.DB, migration migration) error {
+	key := lockKey
+	if migration.buildsIndexes() {
+		key = buildLockKey
+	}
 	var lockID int64
-	if err := db.QueryRowContext(ctx, "SELECT "+lockKey).Scan(&lockID); err != nil {
-		return nil, err
+	if err := db.QueryRowContext(ctx, "SELECT "+key).Scan(&lockID); err != nil {
+		return err
 	}
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockID(lockID), lock.WithLockTimeout(1, 300))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	files, err := fs.Sub(sql.Migrations, "migrations")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, files,
 		goose.WithTableName(VersionTable), goose.WithSessionLocker(locker), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	results, err := provider.Up(ctx)
-	if partial, ok := errors.AsType[*goose.PartialError](err); ok {
-		results, err = partial.Applied, fmt.Errorf("%s: %w", partial.Failed.Source.Path, partial.Err)
-	}
-	for _, result := range results {
-		applied = append(applied, result.Source.Path)
-	}
-	return applied, err
+	_, err = provider.ApplyVersion(ctx, int64(migration.version), true)
+	return err
 }

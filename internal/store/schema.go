@@ -1,7 +1,7 @@
 // Package store connects to PostgreSQL, installs Latch's SQL, checks that it is there, and prunes expired rows.
 //
 // Migrations only go forward. Migrate, the stock goose command and the psql
-// script all record them in one table and queue behind one advisory lock, so a
+// script all record them in one table and queue behind the same advisory locks, so a
 // database may be migrated by any mix of the three.
 package store
 
@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"strings"
 
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
@@ -26,6 +27,10 @@ const VersionTable = "public.latch_goose_version"
 
 // lockKey is the advisory lock that every migration takes first.
 const lockKey = "hashtext('latch migration')"
+
+// buildLockKey takes its place in a migration that builds indexes concurrently. It is polled for, never queued for:
+// a build waits for every older statement, so it would deadlock with one that waited for the builder's lock.
+const buildLockKey = "hashtext('latch index build')"
 
 // ErrOutdated means that the database lacks migrations that this program needs.
 var ErrOutdated = errors.New("the database needs `latch migrate`")
@@ -62,7 +67,11 @@ func Check(ctx context.Context, pool *pgxpool.Pool) error {
 type migration struct {
 	path    string
 	version int
+	body    string
 }
+
+// buildsIndexes reports whether the migration runs outside a transaction, as a concurrent build must.
+func (m migration) buildsIndexes() bool { return strings.Contains(m.body, "-- +goose NO TRANSACTION") }
 
 // migrations lists the embedded files, oldest first.
 func migrations() []migration {
@@ -73,7 +82,8 @@ func migrations() []migration {
 		if err != nil {
 			panic(fmt.Sprintf("embedded migration %s: %v", file, err))
 		}
-		all[i] = migration{path: file, version: int(version)}
+		body, _ := sql.Migrations.ReadFile(file) // It has just been listed.
+		all[i] = migration{path: file, version: int(version), body: string(body)}
 	}
 	return all
 }

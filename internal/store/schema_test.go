@@ -199,15 +199,17 @@ func TestAFailedMigrationLeavesNothingBehind(t *testing.T) {
 
 func TestMigrationsTakeTheLockFirstAndOnlyGoForward(t *testing.T) {
 	changesSomething := regexp.MustCompile(`\b(CREATE|ALTER|DROP|INSERT|UPDATE|DELETE|TRUNCATE|GRANT|REVOKE|EXECUTE|PERFORM)\b`)
+	pollsFirst := regexp.MustCompile(`\A(\s|--.*)*DO \$\$\sBEGIN\s+WHILE NOT pg_try_advisory_lock\(hashtext\('latch index build'\)\)`)
 	locksFirst := regexp.MustCompile(`\A(\s|--.*)*SELECT pg_advisory_xact_lock\(hashtext\('latch migration'\)\);`)
 	for _, path := range migrationFiles(t) {
 		source, err := os.ReadFile(path)
 		check.NoError(t, err)
-		if !locksFirst.Match(source) {
-			t.Errorf("%s does not start by taking the migration lock", path)
-		}
 		if strings.Contains(string(source), "+goose NO TRANSACTION") {
-			t.Errorf("%s asks for no transaction, which psql would not honour", path)
+			if !pollsFirst.Match(source) || strings.Contains(string(source), "latch migration") {
+				t.Errorf("%s has no transaction, so it must start by polling for the builders' lock, and take no other", path)
+			}
+		} else if !locksFirst.Match(source) {
+			t.Errorf("%s does not start by taking the migration lock", path)
 		}
 		// psql runs a Down section straight after Up, so it may do nothing but refuse.
 		if _, down, found := strings.Cut(string(source), "+goose Down"); found &&

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"path"
 	"strings"
-
-	"github.com/pglatch/pglatch/sql"
 )
 
 const scriptHeader = `-- Latch's migrations, for psql. Those already applied are skipped.
@@ -31,16 +29,34 @@ INSERT INTO ` + VersionTable + ` (version_id, is_applied) VALUES (%[2]d, true);
 COMMIT;
 `
 
+const scriptBuildStep = `
+-- %[1]s
+DO $$
+BEGIN
+  WHILE NOT pg_try_advisory_lock(` + buildLockKey + `) LOOP
+    PERFORM pg_sleep(0.2);
+    COMMIT;
+  END LOOP;
+END
+$$;
+SELECT NOT EXISTS (SELECT FROM ` + VersionTable + ` WHERE version_id = %[2]d) AS latch_pending \gset
+\if :latch_pending
+%[3]s
+INSERT INTO ` + VersionTable + ` (version_id, is_applied) VALUES (%[2]d, true);
+\endif
+SELECT pg_advisory_unlock(` + buildLockKey + `) AS latch_lock \gset
+`
+
 // Script returns every migration as one psql script, which may be run again.
 func Script() (string, error) {
 	var script strings.Builder
 	fmt.Fprintf(&script, scriptHeader, versionTableSQL(true))
 	for _, migration := range migrations() {
-		body, err := sql.Migrations.ReadFile(migration.path)
-		if err != nil {
-			return "", err
+		step := scriptStep
+		if migration.buildsIndexes() {
+			step = scriptBuildStep
 		}
-		fmt.Fprintf(&script, scriptStep, path.Base(migration.path), migration.version, body)
+		fmt.Fprintf(&script, step, path.Base(migration.path), migration.version, migration.body)
 	}
 	return script.String(), nil
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	dbsql "database/sql"
 	_ "embed"
@@ -12,8 +11,6 @@ import (
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
-
-	"github.com/pglatch/pglatch/sql"
 )
 
 //go:embed version_table.sql
@@ -24,8 +21,7 @@ var versionTableTemplate string
 func versionTableSQL(mend bool) string {
 	var releases []string
 	for _, migration := range migrations() {
-		body, _ := sql.Migrations.ReadFile(migration.path) // It has just been listed.
-		if bytes.Contains(body, []byte("FUNCTION latch.schema_version()")) {
+		if strings.Contains(migration.body, "FUNCTION latch.schema_version()") {
 			releases = append(releases, strconv.Itoa(migration.version))
 		}
 	}

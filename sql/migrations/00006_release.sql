@@ -109,6 +109,20 @@ BEGIN
 END
 $$;
 
+-- tables/040_prune_runs.sql
+CREATE TABLE latch.prune_runs (
+  layer        text PRIMARY KEY,
+  pass         integer NOT NULL DEFAULT 0,
+  horizon      timestamptz,
+  called_at    timestamptz,
+  budgets_from tid,
+  quotas_from  tid
+);
+COMMENT ON TABLE latch.prune_runs IS
+  'Private. How far a loop of calls that prune a layer has got. pass is 1 or 2, or 0 between runs. A pass removes '
+  'what had expired at its horizon. A position is the last row that it has read, and null once it has read them all.';
+INSERT INTO latch.prune_runs (layer) VALUES ('gate'), ('accounts');
+
 -- tables/070_repeated_successes.sql
 ALTER TABLE latch.policies
   ADD COLUMN keep_successes integer DEFAULT 20
@@ -793,6 +807,28 @@ COMMENT ON FUNCTION latch._new_token() IS
   'Private. 244 random bits in 43 characters that are safe in a cookie or URL.';
 REVOKE ALL ON FUNCTION latch._new_token() FROM PUBLIC;
 
+-- _next_prune_pass
+CREATE OR REPLACE FUNCTION latch._next_prune_pass(INOUT run latch.prune_runs)
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  -- A pass ends while rows keep expiring, because its horizon stays put. The second pass serves a caller who joined
+  -- the first one late. A first pass that began in this very call and found nothing needs no second.
+  IF run.pass = 2 OR run.pass = 1 AND run.horizon > coalesce(run.called_at, '-infinity') THEN
+    run.pass := 0;
+  ELSE
+    run.pass := run.pass + 1;
+    run.horizon := clock_timestamp();
+    run.budgets_from := '(0,0)';
+    run.quotas_from := '(0,0)';
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._next_prune_pass(latch.prune_runs) IS
+  'Private. What follows a pass that has nothing left to remove: another, or pass 0 if the run is over.';
+REVOKE ALL ON FUNCTION latch._next_prune_pass(latch.prune_runs) FROM PUBLIC;
+
 -- _note_failure
 CREATE OR REPLACE FUNCTION latch._note_failure(spellings latch.spelling_failures[], spelling text, moment timestamptz)
 RETURNS latch.spelling_failures[]
@@ -1038,6 +1074,55 @@ COMMENT ON FUNCTION latch._policy_named(text) IS
   'Private. The policy, or error 22023.';
 REVOKE ALL ON FUNCTION latch._policy_named(text) FROM PUBLIC;
 
+-- _prune_accounts_batch
+CREATE OR REPLACE FUNCTION latch._prune_accounts_batch(horizon timestamptz)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_batch CONSTANT integer := 5000;
+  v_removed bigint := 0;
+  v_count bigint;
+BEGIN
+  -- Each table gets a batch of its own, found through an index. Compare with horizon, never with the clock, or the
+  -- caller's loop would not end.
+  DELETE FROM latch.sessions WHERE id = ANY (ARRAY(
+    SELECT s.id FROM latch.sessions s WHERE s.expires_at <= horizon
+    ORDER BY s.expires_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  v_removed := v_removed + v_count;
+
+  -- A week is longer than any link or quiet time, and long enough to look into a dead mail.
+  DELETE FROM latch.mail WHERE id = ANY (ARRAY(
+    SELECT m.id FROM latch.mail m WHERE m.state <> 'queued' AND m.due_at <= horizon - interval '7 days'
+    ORDER BY m.due_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  v_removed := v_removed + v_count;
+
+  DELETE FROM latch.pending_sign_ins WHERE token_hash = ANY (ARRAY(
+    SELECT p.token_hash FROM latch.pending_sign_ins p WHERE p.expires_at <= horizon
+    ORDER BY p.expires_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  v_removed := v_removed + v_count;
+
+  DELETE FROM latch.challenges WHERE token_hash = ANY (ARRAY(
+    SELECT c.token_hash FROM latch.challenges c WHERE c.expires_at <= horizon
+    ORDER BY c.expires_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  v_removed := v_removed + v_count;
+
+  DELETE FROM latch.totp_enrolments WHERE session_id = ANY (ARRAY(
+    SELECT e.session_id FROM latch.totp_enrolments e WHERE e.expires_at <= horizon
+    ORDER BY e.expires_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  RETURN v_removed + v_count;
+END
+$$;
+
+COMMENT ON FUNCTION latch._prune_accounts_batch(timestamptz) IS
+  'Private. Removes up to 5,000 rows that had expired at the horizon from each table of the accounts layer.';
+REVOKE ALL ON FUNCTION latch._prune_accounts_batch(timestamptz) FROM PUBLIC;
+
 -- _queue_lock_notice
 CREATE OR REPLACE FUNCTION latch._queue_lock_notice(claimed uuid)
 RETURNS void
@@ -1167,6 +1252,28 @@ COMMENT ON FUNCTION latch._replace_password(latch.accounts, text, text, uuid) IS
   'Private. Stores a new password for a locked account, ends what the old one earned, and tells the owner.';
 REVOKE ALL ON FUNCTION latch._replace_password(latch.accounts, text, text, uuid) FROM PUBLIC;
 
+-- _resume_prune
+CREATE OR REPLACE FUNCTION latch._resume_prune(layer_name text)
+RETURNS latch.prune_runs
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_run latch.prune_runs;
+BEGIN
+  SELECT * INTO v_run FROM latch.prune_runs r WHERE r.layer = layer_name;
+  -- After a longer rest this is no loop: it is a new caller, or one that prunes a batch now and then.
+  IF v_run.pass > 0 AND v_run.called_at > clock_timestamp() - interval '10 seconds' THEN
+    RETURN v_run;
+  END IF;
+  v_run.pass := 0;
+  RETURN latch._next_prune_pass(v_run);
+END
+$$;
+
+COMMENT ON FUNCTION latch._resume_prune(text) IS
+  'Private. The run that a call to prune belongs to: the one under way, or a new one. It takes no lock.';
+REVOKE ALL ON FUNCTION latch._resume_prune(text) FROM PUBLIC;
+
 -- _revoke_access
 CREATE OR REPLACE FUNCTION latch._revoke_access(account latch.accounts, kept_session uuid)
 RETURNS void
@@ -1191,6 +1298,28 @@ COMMENT ON FUNCTION latch._revoke_access(latch.accounts, uuid) IS
   'Private. Ends what an earlier password earned: devices, open attempts, pending tokens, links, and every session '
   'but one. Second factors are left alone.';
 REVOKE ALL ON FUNCTION latch._revoke_access(latch.accounts, uuid) FROM PUBLIC;
+
+-- _save_prune
+CREATE OR REPLACE FUNCTION latch._save_prune(run latch.prune_runs)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  -- Of two calls side by side, the first to finish is recorded. Either's position is true, so neither has to wait.
+  UPDATE latch.prune_runs r
+  SET pass = run.pass, horizon = run.horizon, called_at = clock_timestamp(),
+      budgets_from = run.budgets_from, quotas_from = run.quotas_from
+  WHERE r.layer = (SELECT s.layer FROM latch.prune_runs s
+                   WHERE s.layer = run.layer AND s.called_at IS NOT DISTINCT FROM run.called_at
+                   FOR UPDATE SKIP LOCKED);
+EXCEPTION WHEN lock_not_available THEN
+  NULL; -- SKIP LOCKED still waits if a row is updated twice as it is being locked.
+END
+$$;
+
+COMMENT ON FUNCTION latch._save_prune(latch.prune_runs) IS
+  'Private. Records how far a run has got, for the next call.';
+REVOKE ALL ON FUNCTION latch._save_prune(latch.prune_runs) FROM PUBLIC;
 
 -- _second_steps
 CREATE OR REPLACE FUNCTION latch._second_steps(account latch.accounts)
@@ -2720,35 +2849,19 @@ LANGUAGE plpgsql VOLATILE
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
+SET enable_seqscan = off
+SET jit = off
 AS $$
 DECLARE
-  v_batch CONSTANT integer := 5000;
-  v_removed bigint;
+  v_run latch.prune_runs := latch._resume_prune('accounts');
+  v_removed bigint := 0;
 BEGIN
-  WITH sessions AS (
-    DELETE FROM latch.sessions WHERE id = ANY (ARRAY(
-      SELECT id FROM latch.sessions WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
-  ), pending AS (
-    DELETE FROM latch.pending_sign_ins WHERE token_hash = ANY (ARRAY(
-      SELECT token_hash FROM latch.pending_sign_ins
-      WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
-  ), challenges AS (
-    DELETE FROM latch.challenges WHERE token_hash = ANY (ARRAY(
-      SELECT token_hash FROM latch.challenges
-      WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
-  ), enrolments AS (
-    DELETE FROM latch.totp_enrolments WHERE session_id = ANY (ARRAY(
-      SELECT session_id FROM latch.totp_enrolments
-      WHERE expires_at <= now() LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
-  ), mail AS (
-    -- A week is longer than any link or quiet time, and long enough to look into a dead mail.
-    DELETE FROM latch.mail WHERE id = ANY (ARRAY(
-      SELECT id FROM latch.mail WHERE state <> 'queued' AND due_at <= now() - interval '7 days'
-      LIMIT v_batch FOR UPDATE SKIP LOCKED)) RETURNING 1
-  )
-  SELECT count(*) INTO v_removed
-  FROM (TABLE sessions UNION ALL TABLE pending UNION ALL TABLE challenges
-        UNION ALL TABLE enrolments UNION ALL TABLE mail) removed;
+  WHILE v_run.pass > 0 LOOP
+    v_removed := latch._prune_accounts_batch(v_run.horizon);
+    EXIT WHEN v_removed > 0;
+    v_run := latch._next_prune_pass(v_run);
+  END LOOP;
+  PERFORM latch._save_prune(v_run);
   RETURN v_removed;
 END
 $$;
@@ -3198,7 +3311,7 @@ GRANT EXECUTE ON FUNCTION latch.revoke_all_devices(text) TO latch_admin;
 CREATE OR REPLACE FUNCTION latch.schema_version()
 RETURNS integer
 LANGUAGE sql STABLE
-RETURN 5;
+RETURN 6;
 
 COMMENT ON FUNCTION latch.schema_version() IS
   'The number of the newest migration applied.';
@@ -3736,7 +3849,7 @@ DO $$
 BEGIN
   IF to_regclass('public.latch_goose_version') IS NULL THEN
     RETURN;
-  ELSIF EXISTS (SELECT FROM public.latch_goose_version WHERE version_id = 5) THEN
+  ELSIF EXISTS (SELECT FROM public.latch_goose_version WHERE version_id = 6) THEN
     RAISE feature_not_supported USING
       MESSAGE = 'Latch''s migrations only go forward',
       HINT = 'Restore a backup to go back. An older server works with this schema as it is.';
