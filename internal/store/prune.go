@@ -2,18 +2,14 @@ package store
 
 import (
 	"context"
+	"errors"
 
 	"github.com/pglatch/pglatch/db"
 )
 
-// Prune removes every expired row, a batch a transaction, and returns how many went.
+// Prune removes every row that had expired when it began, a batch a transaction, and returns how many went.
 func Prune(ctx context.Context, queries *db.Queries) (int64, error) {
-	accounts, err := drain(ctx, queries.PruneAccounts)
-	if err != nil {
-		return accounts, err
-	}
-	gate, err := PruneGate(ctx, queries)
-	return accounts + gate, err
+	return drain(ctx, queries.PruneAccounts, queries.Prune)
 }
 
 // PruneGate is Prune without the accounts layer.
@@ -21,12 +17,20 @@ func PruneGate(ctx context.Context, queries *db.Queries) (int64, error) {
 	return drain(ctx, queries.Prune)
 }
 
-func drain(ctx context.Context, batch func(context.Context) (int64, error)) (total int64, err error) {
-	for {
+type pruneBatch func(context.Context) (removed int64, err error)
+
+// drain repeats each layer's batch until it removes nothing or fails. The layers take turns, so that neither a
+// backlog nor an error in one starves the other.
+func drain(ctx context.Context, layers ...pruneBatch) (total int64, failures error) {
+	for len(layers) > 0 {
+		batch := layers[0]
+		layers = layers[1:]
 		removed, err := batch(ctx)
 		total += removed
-		if err != nil || removed == 0 {
-			return total, err
+		failures = errors.Join(failures, err)
+		if err == nil && removed > 0 {
+			layers = append(layers, batch)
 		}
 	}
+	return total, failures
 }

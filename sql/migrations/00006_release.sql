@@ -123,6 +123,22 @@ COMMENT ON TABLE latch.prune_runs IS
   'what had expired at its horizon. A position is the last row that it has read, and null once it has read them all.';
 INSERT INTO latch.prune_runs (layer) VALUES ('gate'), ('accounts');
 
+-- tables/041_pruned_attempts.sql
+CREATE TABLE latch.pruned_attempts (
+  policy text COLLATE "C" PRIMARY KEY,
+  up_to  timestamptz NOT NULL
+);
+COMMENT ON TABLE latch.pruned_attempts IS
+  'Private. A time before which the log has no attempt of a policy, for those that keep theirs less long than others.';
+
+-- tables/042_device_revocations.sql
+CREATE TABLE latch.device_revocations (
+  policy     text COLLATE "C" PRIMARY KEY REFERENCES latch.policies ON DELETE CASCADE,
+  revoked_at timestamptz NOT NULL
+);
+COMMENT ON TABLE latch.device_revocations IS
+  'Private. Every device that a policy made up to this time is revoked, and waits to be pruned.';
+
 -- tables/070_repeated_successes.sql
 ALTER TABLE latch.policies
   ADD COLUMN keep_successes integer DEFAULT 20
@@ -367,6 +383,21 @@ COMMENT ON FUNCTION latch._describe_claim(latch.claim_result, latch.policies, bi
   'Private. Fills in the columns of a decided claim that a caller words its reply from.';
 REVOKE ALL ON FUNCTION latch._describe_claim(latch.claim_result, latch.policies, bigint, latch.rate_check) FROM PUBLIC;
 
+-- _device_cutoff
+CREATE OR REPLACE FUNCTION latch._device_cutoff(rules latch.policies, moment timestamptz)
+RETURNS timestamptz
+LANGUAGE plpgsql STABLE
+AS $$
+BEGIN
+  RETURN greatest(moment - rules.device_lifetime,
+                  (SELECT r.revoked_at FROM latch.device_revocations r WHERE r.policy = rules.name));
+END
+$$;
+
+COMMENT ON FUNCTION latch._device_cutoff(latch.policies, timestamptz) IS
+  'Private. A device that was made at or before the result has expired by that moment, or has been revoked.';
+REVOKE ALL ON FUNCTION latch._device_cutoff(latch.policies, timestamptz) FROM PUBLIC;
+
 -- _drop_budgets
 CREATE OR REPLACE FUNCTION latch._drop_budgets(policy_name text, budget_key text)
 RETURNS boolean
@@ -526,6 +557,23 @@ COMMENT ON FUNCTION latch._failures_so_far(latch.budgets, latch.policies) IS
   'over.';
 REVOKE ALL ON FUNCTION latch._failures_so_far(latch.budgets, latch.policies) FROM PUBLIC;
 
+-- _forget_old_attempts
+CREATE OR REPLACE FUNCTION latch._forget_old_attempts(folded text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  -- Only erasure waits for rows this old, so they stand outside the lock order. Erasures of one login take turns.
+  PERFORM pg_advisory_xact_lock(hashtext('latch erasure'), hashtext(folded));
+  DELETE FROM latch.attempt_log t WHERE t.login_key = folded AND t.at < statement_timestamp() - interval '10 minutes';
+END
+$$;
+
+COMMENT ON FUNCTION latch._forget_old_attempts(text) IS
+  'Private. Erases the attempts of a login that closed long ago, under every policy. Call it before taking any lock: '
+  'a login under attack may have very many.';
+REVOKE ALL ON FUNCTION latch._forget_old_attempts(text) FROM PUBLIC;
+
 -- _grant_proof
 CREATE OR REPLACE FUNCTION latch._grant_proof(session_id uuid, attempt uuid, grace interval, breach_checked boolean)
 RETURNS SETOF latch.sign_in_result
@@ -610,7 +658,7 @@ BEGIN
     WHERE d.token_hash = latch._token_hash(device_token)
       AND d.policy = rules.name
       AND d.login = _known_device.login COLLATE "C"
-      AND d.created_at > clock_timestamp() - rules.device_lifetime
+      AND d.created_at > latch._device_cutoff(rules, clock_timestamp())
       AND rules.max_devices > 0), 0);
 END
 $$;
@@ -883,10 +931,18 @@ BEGIN
   END IF;
 
   IF TG_OP = 'DELETE' THEN
-    DELETE FROM latch.attempt_log WHERE policy = OLD.name;
-    DELETE FROM latch.quotas WHERE policy = OLD.name;
-    DELETE FROM latch.budgets WHERE policy = OLD.name;
-    DELETE FROM latch.devices WHERE policy = OLD.name;
+    -- The rows go now, so that a new policy of the same name inherits none. Only this policy's rows are locked, in
+    -- the order in which its last callers lock them.
+    DELETE FROM latch.attempt_log WHERE id IN (
+      SELECT t.id FROM latch.attempt_log t WHERE t.policy = OLD.name ORDER BY t.id FOR UPDATE);
+    DELETE FROM latch.quotas WHERE (login_key, network, policy, device_id) IN (
+      SELECT q.login_key, q.network, q.policy, q.device_id FROM latch.quotas q WHERE q.policy = OLD.name
+      ORDER BY q.login_key, q.network, q.device_id FOR UPDATE);
+    DELETE FROM latch.budgets WHERE (login_key, policy, device_id) IN (
+      SELECT b.login_key, b.policy, b.device_id FROM latch.budgets b WHERE b.policy = OLD.name
+      ORDER BY b.login_key, b.device_id FOR UPDATE);
+    DELETE FROM latch.devices WHERE id IN (
+      SELECT d.id FROM latch.devices d WHERE d.policy = OLD.name ORDER BY d.id FOR UPDATE);
   END IF;
   RETURN NULL;
 END
@@ -1122,6 +1178,149 @@ $$;
 COMMENT ON FUNCTION latch._prune_accounts_batch(timestamptz) IS
   'Private. Removes up to 5,000 rows that had expired at the horizon from each table of the accounts layer.';
 REVOKE ALL ON FUNCTION latch._prune_accounts_batch(timestamptz) FROM PUBLIC;
+
+-- _prune_attempts
+CREATE OR REPLACE FUNCTION latch._prune_attempts(horizon timestamptz, batch integer)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_longest CONSTANT interval := (SELECT max(p.keep_attempts) FROM latch.policies p);
+  v_policy record;
+  v_from timestamptz;
+  v_removed bigint;
+  v_count bigint;
+BEGIN
+  -- An attempt can be cleared for 5 minutes, however briefly the log is kept.
+  DELETE FROM latch.attempt_log WHERE id = ANY (ARRAY(
+    SELECT t.id FROM latch.attempt_log t
+    WHERE t.at <= horizon - v_longest AND NOT latch._is_open(t)
+    ORDER BY t.at LIMIT batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_removed = ROW_COUNT;
+
+  -- The attempts of a policy that keeps them less long lie among those of others, which stay. Each search starts
+  -- where the last one found its first, so that the others are not read again and again.
+  FOR v_policy IN
+    SELECT p.name, horizon - p.keep_attempts AS cutoff, greatest(a.up_to, horizon - v_longest) AS up_to
+    FROM latch.policies p LEFT JOIN latch.pruned_attempts a ON a.policy = p.name
+    WHERE p.keep_attempts < v_longest ORDER BY p.name
+  LOOP
+    EXIT WHEN v_removed = batch;
+    v_from := coalesce((SELECT t.at FROM latch.attempt_log t
+                        WHERE t.policy = v_policy.name AND t.at BETWEEN v_policy.up_to AND v_policy.cutoff
+                        ORDER BY t.at LIMIT 1), v_policy.cutoff);
+    DELETE FROM latch.attempt_log WHERE id = ANY (ARRAY(
+      SELECT t.id FROM latch.attempt_log t
+      WHERE t.policy = v_policy.name AND t.at BETWEEN v_from AND v_policy.cutoff AND NOT latch._is_open(t)
+      ORDER BY t.at LIMIT batch - v_removed FOR UPDATE SKIP LOCKED));
+    GET DIAGNOSTICS v_count = ROW_COUNT;
+    v_removed := v_removed + v_count;
+
+    BEGIN
+      -- Stay behind the present, where a claim may have logged an attempt and not yet committed.
+      INSERT INTO latch.pruned_attempts (policy, up_to)
+      VALUES (v_policy.name, least(v_from, horizon - interval '5 minutes'))
+      ON CONFLICT (policy) DO UPDATE SET up_to = excluded.up_to;
+    EXCEPTION WHEN lock_not_available THEN
+      NULL; -- Another call is recording its own.
+    END;
+  END LOOP;
+  RETURN v_removed;
+END
+$$;
+
+COMMENT ON FUNCTION latch._prune_attempts(timestamptz, integer) IS
+  'Private. Removes a batch of the attempts that had expired at the horizon.';
+REVOKE ALL ON FUNCTION latch._prune_attempts(timestamptz, integer) FROM PUBLIC;
+
+-- _prune_devices
+CREATE OR REPLACE FUNCTION latch._prune_devices(horizon timestamptz, batch integer)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_removed bigint;
+BEGIN
+  DELETE FROM latch.devices WHERE id = ANY (ARRAY(
+    SELECT expired.id FROM latch.policies p, LATERAL (
+      SELECT d.id FROM latch.devices d
+      WHERE d.policy = p.name AND d.created_at <= latch._device_cutoff(p, horizon)
+      ORDER BY d.created_at LIMIT batch FOR UPDATE SKIP LOCKED) expired
+    LIMIT batch));
+  GET DIAGNOSTICS v_removed = ROW_COUNT;
+  RETURN v_removed;
+END
+$$;
+
+COMMENT ON FUNCTION latch._prune_devices(timestamptz, integer) IS
+  'Private. Removes a batch of the devices that had expired at the horizon, or are revoked.';
+REVOKE ALL ON FUNCTION latch._prune_devices(timestamptz, integer) FROM PUBLIC;
+
+-- _prune_gate_batch
+CREATE OR REPLACE FUNCTION latch._prune_gate_batch(INOUT run latch.prune_runs, OUT removed bigint)
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_batch CONSTANT integer := 5000;
+  -- By policy, the time up to which its counters had expired. These are arrays because a join could reorder the rows.
+  v_policies text[];
+  v_forgotten timestamptz[];
+  v_closed timestamptz[];
+  v_budgets tid[];
+  v_quotas tid[];
+  v_count bigint;
+  v_more bigint;
+BEGIN
+  SELECT array_agg(p.name), array_agg(CASE WHEN p.max_failures IS NULL THEN run.horizon - p.forget_after END),
+         array_agg(run.horizon - p.rate_window)
+  INTO v_policies, v_forgotten, v_closed FROM latch.policies p;
+
+  -- Counters have no index by time, which every claim would pay for. A pass reads each table once, in the order on
+  -- disk, and each batch goes on from the last. The search comes first, so that no row is locked while it lasts.
+  v_budgets := ARRAY(
+    SELECT b.ctid FROM latch.budgets b
+    WHERE b.ctid > run.budgets_from AND (b.locked_until > run.horizon) IS NOT TRUE
+      AND (b.last_failure_at <= v_forgotten[array_position(v_policies, b.policy)]
+           OR b.device_id <> 0 AND (SELECT d.id FROM latch.devices d WHERE d.id = b.device_id) IS NULL)
+    LIMIT v_batch);
+  v_quotas := ARRAY(
+    SELECT q.ctid FROM latch.quotas q
+    WHERE q.ctid > run.quotas_from AND q.opened_at <= v_closed[array_position(v_policies, q.policy)]
+    LIMIT v_batch);
+  -- Null after a batch that is not full, and no ctid is greater than null.
+  run.budgets_from := v_budgets[v_batch];
+  run.quotas_from := v_quotas[v_batch];
+
+  -- SKIP LOCKED throughout: prune never waits for a claim, so the two cannot deadlock.
+  -- The rows that a claim may want come last, and are held the shortest.
+  removed := latch._prune_attempts(run.horizon, v_batch) + latch._prune_devices(run.horizon, v_batch);
+  BEGIN
+    -- Test each row again under its lock, since a claim may have just counted on it.
+    DELETE FROM latch.budgets WHERE ctid = ANY (ARRAY(
+      SELECT b.ctid FROM latch.budgets b
+      WHERE b.ctid = ANY (v_budgets) AND (b.locked_until > run.horizon) IS NOT TRUE
+        AND (b.last_failure_at <= v_forgotten[array_position(v_policies, b.policy)]
+             OR b.device_id <> 0 AND (SELECT d.id FROM latch.devices d WHERE d.id = b.device_id) IS NULL)
+      FOR UPDATE SKIP LOCKED));
+    GET DIAGNOSTICS v_count = ROW_COUNT;
+
+    DELETE FROM latch.quotas WHERE ctid = ANY (ARRAY(
+      SELECT q.ctid FROM latch.quotas q
+      WHERE q.ctid = ANY (v_quotas) AND q.opened_at <= v_closed[array_position(v_policies, q.policy)]
+      FOR UPDATE SKIP LOCKED));
+    GET DIAGNOSTICS v_more = ROW_COUNT;
+    removed := removed + v_count + v_more;
+  EXCEPTION WHEN lock_not_available THEN
+    -- SKIP LOCKED still waits if a row is updated twice as it is being locked. Give way, and leave these for next time.
+    NULL;
+  END;
+END
+$$;
+
+COMMENT ON FUNCTION latch._prune_gate_batch(latch.prune_runs) IS
+  'Private. Removes up to 5,000 rows that had expired at the run''s horizon from each table of the gate, and moves '
+  'the run on.';
+REVOKE ALL ON FUNCTION latch._prune_gate_batch(latch.prune_runs) FROM PUBLIC;
 
 -- _queue_lock_notice
 CREATE OR REPLACE FUNCTION latch._queue_lock_notice(claimed uuid)
@@ -2466,15 +2665,17 @@ LANGUAGE plpgsql VOLATILE
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
+SET enable_seqscan = off
 AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);
   v_login text COLLATE "C" := left(login, 320);
   v_key text COLLATE "C" := latch._login_key(login);
 BEGIN
+  -- An invalid login has no key, and is found by its text.
   DELETE FROM latch.attempt_log WHERE id IN (
     SELECT t.id FROM latch.attempt_log t
-    WHERE (t.login_key = v_key OR t.login = v_login) AND t.policy = v_rules.name
+    WHERE (t.login_key = v_key OR t.login_key IS NULL AND t.login = v_login) AND t.policy = v_rules.name
     ORDER BY t.id FOR UPDATE);
   PERFORM latch._drop_quotas(v_rules.name, v_key, NULL);
   PERFORM latch._drop_budgets(v_rules.name, v_key);
@@ -2484,7 +2685,8 @@ BEGIN
 
   -- Keep the admin log's rows, but take the login out of them.
   UPDATE latch.admin_actions a SET login = NULL, login_key = NULL
-  WHERE (a.login_key = v_key OR a.login = v_login) AND a.policy = v_rules.name;
+  WHERE (a.login_key = v_key OR a.login_key IS NULL AND a.login = v_login) AND a.login IS NOT NULL
+    AND a.policy = v_rules.name;
   INSERT INTO latch.admin_actions (action, policy) VALUES ('forget_login', v_rules.name);
 END
 $$;
@@ -2674,6 +2876,48 @@ COMMENT ON FUNCTION latch.list_accounts(text, integer) IS
 REVOKE ALL ON FUNCTION latch.list_accounts(text, integer) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.list_accounts(text, integer) TO latch_admin;
 
+-- locked_logins
+CREATE OR REPLACE VIEW latch.locked_logins AS
+WITH refusing AS (
+  SELECT b.policy, b.locked_until, b.failures, b.streak, b.last_failure_at,
+         (CASE WHEN starts_with(b.login_key, 'SHA256:') THEN (b.spellings[cardinality(b.spellings)]).spelling
+               ELSE b.login_key END)::text AS login,
+         (b.device_id <> 0)::boolean AS known_device,
+         (b.streak >= p.max_failures IS TRUE)::boolean AS blocked
+  FROM latch.budgets b
+  JOIN latch.policies p ON p.name = b.policy
+  LEFT JOIN latch.devices d ON d.id = b.device_id
+  -- The first test needs no join, so the scan drops most rows by itself.
+  -- Written as an equality, it makes the planner expect few rows, and so not read every device.
+  WHERE (b.locked_until > (SELECT statement_timestamp())
+         OR b.streak >= (SELECT min(max_failures) FROM latch.policies))::integer = 1
+    AND (b.locked_until > statement_timestamp() OR b.streak >= p.max_failures)
+    AND (b.device_id = 0 OR p.max_devices > 0 AND d.created_at > greatest(
+      statement_timestamp() - p.device_lifetime,
+      (SELECT r.revoked_at FROM latch.device_revocations r WHERE r.policy = p.name)))
+)
+-- sqlc reads a union's types from its first branch, so the null goes there.
+SELECT r.policy, r.login, NULL::timestamptz AS locked_until, 'blocked'::text AS state,
+       r.failures, r.streak AS consecutive_failures, r.known_device, r.last_failure_at
+FROM refusing r WHERE r.blocked
+UNION ALL
+SELECT r.policy, r.login, r.locked_until, 'locked', r.failures, r.streak, r.known_device, r.last_failure_at
+FROM refusing r WHERE NOT r.blocked;
+
+COMMENT ON VIEW latch.locked_logins IS 'Each budget that is paused or blocked now. In a dry run, each that would be.';
+COMMENT ON COLUMN latch.locked_logins.policy IS 'The policy whose budget it is.';
+COMMENT ON COLUMN latch.locked_logins.login IS
+  'The folded login, or one spelling of a very long one. unlock_login takes it. It may be anything a stranger typed.';
+COMMENT ON COLUMN latch.locked_logins.locked_until IS 'When the pause ends. Null if it is blocked.';
+COMMENT ON COLUMN latch.locked_logins.state IS
+  'locked, until the pause ends; or blocked, until it is reset or unlocked.';
+COMMENT ON COLUMN latch.locked_logins.failures IS 'Failures in the window, as of the last one.';
+COMMENT ON COLUMN latch.locked_logins.consecutive_failures IS 'Failures across windows, as of the last one.';
+COMMENT ON COLUMN latch.locked_logins.known_device IS
+  'True: the budget of one known device. False: the one that all other browsers share.';
+COMMENT ON COLUMN latch.locked_logins.last_failure_at IS 'When the last failure was counted.';
+GRANT SELECT ON latch.locked_logins TO latch_monitor, latch_support, latch_admin;
+
 -- login_status
 CREATE OR REPLACE FUNCTION latch.login_status(login text, policy text DEFAULT 'login')
 RETURNS SETOF latch.status_result
@@ -2718,7 +2962,7 @@ BEGIN
   LEFT JOIN latch._spent_quotas q
     ON (q.login_key, q.network, q.policy, q.device_id) = (d.login_key, '::/0', d.policy, d.id)
   WHERE d.login_key = v_key AND d.policy = v_rules.name
-    AND d.created_at > v_now - v_rules.device_lifetime AND v_rules.max_devices > 0;
+    AND d.created_at > latch._device_cutoff(v_rules, v_now) AND v_rules.max_devices > 0;
 
   v_status.state := CASE
     WHEN v_key IS NULL THEN 'invalid'
@@ -2784,55 +3028,24 @@ SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '2ms'
 SET jit = off
+SET enable_seqscan = off
+SET enable_bitmapscan = off
 AS $$
 DECLARE
-  v_batch CONSTANT integer := 5000;
-  v_now timestamptz := clock_timestamp();
-  v_removed bigint := 0;
-  v_count bigint;
-  v_budgets bigint;
+  v_run latch.prune_runs := latch._resume_prune('gate');
+  v_batch record;
 BEGIN
-  -- SKIP LOCKED throughout: prune never waits for a claim, so the two cannot deadlock.
-  -- The rows that a claim may want come last, and are held the shortest.
-
-  -- An attempt can be cleared for 5 minutes, however briefly the log is kept.
-  DELETE FROM latch.attempt_log WHERE id = ANY (ARRAY(
-    SELECT expired.id FROM latch.policies p, LATERAL (
-      SELECT t.id FROM latch.attempt_log t
-      WHERE t.policy = p.name AND t.at <= v_now - p.keep_attempts AND NOT latch._is_open(t)
-      ORDER BY t.at LIMIT v_batch FOR UPDATE SKIP LOCKED) expired
-    LIMIT v_batch));
-  GET DIAGNOSTICS v_count = ROW_COUNT;
-  v_removed := v_removed + v_count;
-
-  DELETE FROM latch.devices WHERE id = ANY (ARRAY(
-    SELECT expired.id FROM latch.policies p, LATERAL (
-      SELECT d.id FROM latch.devices d
-      WHERE d.policy = p.name AND d.created_at <= v_now - p.device_lifetime
-      ORDER BY d.created_at LIMIT v_batch FOR UPDATE SKIP LOCKED) expired
-    LIMIT v_batch));
-  GET DIAGNOSTICS v_count = ROW_COUNT;
-  v_removed := v_removed + v_count;
-
-  BEGIN
-    DELETE FROM latch.budgets WHERE ctid = ANY (ARRAY(
-      SELECT b.ctid FROM latch.budgets b JOIN latch.policies p ON p.name = b.policy
-      WHERE (b.locked_until > v_now) IS NOT TRUE
-        AND (b.last_failure_at <= v_now - p.forget_after AND p.max_failures IS NULL
-             OR b.device_id <> 0 AND NOT EXISTS (SELECT FROM latch.devices d WHERE d.id = b.device_id))
-      LIMIT v_batch FOR UPDATE OF b SKIP LOCKED));
-    GET DIAGNOSTICS v_budgets = ROW_COUNT;
-
-    DELETE FROM latch.quotas WHERE ctid = ANY (ARRAY(
-      SELECT q.ctid FROM latch.quotas q JOIN latch.policies p ON p.name = q.policy
-      WHERE q.opened_at <= v_now - p.rate_window
-      LIMIT v_batch FOR UPDATE OF q SKIP LOCKED));
-    GET DIAGNOSTICS v_count = ROW_COUNT;
-    RETURN v_removed + v_budgets + v_count;
-  EXCEPTION WHEN lock_not_available THEN
-    -- SKIP LOCKED still waits if a row is updated twice as it is being locked. Give way, and leave these for next time.
-    RETURN v_removed;
-  END;
+  LOOP
+    v_batch := latch._prune_gate_batch(v_run);
+    v_run := v_batch.run;
+    EXIT WHEN v_batch.removed > 0;
+    -- A whole batch was held by others. Read on, since 0 tells the caller that nothing is left.
+    CONTINUE WHEN v_run.budgets_from IS NOT NULL OR v_run.quotas_from IS NOT NULL;
+    v_run := latch._next_prune_pass(v_run);
+    EXIT WHEN v_run.pass = 0;
+  END LOOP;
+  PERFORM latch._save_prune(v_run);
+  RETURN v_batch.removed;
 END
 $$;
 
@@ -2850,6 +3063,7 @@ SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 SET enable_seqscan = off
+SET enable_bitmapscan = off
 SET jit = off
 AS $$
 DECLARE
@@ -2892,15 +3106,15 @@ BEGIN
   -- Make simultaneous sign-ins take turns. Otherwise each would see room for one more device.
   PERFORM pg_advisory_xact_lock(hashtext('latch devices'), hashtext(v_key));
 
-  -- Make room by dropping expired devices, then those that never came back (scripts, private windows), then the
-  -- longest unused.
+  -- Make room by dropping expired and revoked devices, then those that never came back (scripts, private windows),
+  -- then the longest unused.
   DELETE FROM latch.devices WHERE id IN (
     SELECT d.id FROM latch.devices d
     WHERE d.id IN (
       SELECT k.id FROM latch.devices k
       WHERE (k.login_key, k.policy, k.login) = (v_key, v_rules.name, v_login)
-      ORDER BY k.created_at > clock_timestamp() - v_rules.device_lifetime DESC, k.presented_at DESC NULLS LAST,
-               k.id DESC
+      ORDER BY k.created_at > latch._device_cutoff(v_rules, clock_timestamp()) DESC,
+               k.presented_at DESC NULLS LAST, k.id DESC
       OFFSET v_rules.max_devices - 1)
     ORDER BY d.id FOR UPDATE);
 
@@ -2923,21 +3137,32 @@ LANGUAGE plpgsql VOLATILE
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
+SET enable_seqscan = off
+SET jit = off
 AS $$
 DECLARE
-  v_account latch.accounts := latch._account_named(email);
+  v_key text COLLATE "C" := latch._login_key(email);
+  v_account latch.accounts;
   v_policy text;
 BEGIN
-  DELETE FROM latch.accounts a WHERE a.id = v_account.id;
-  -- Sign-up mail has no account_id, so the cascade above missed it.
-  DELETE FROM latch.mail m WHERE m.email_key = v_account.email_key;
+  -- The bulk of the work comes before the account is locked. If there is no account, the error undoes it.
+  PERFORM latch._forget_old_attempts(v_key);
+  PERFORM latch._forget_old_attempts(a.id::text) FROM latch.accounts a WHERE a.email_key = v_key;
+
+  v_account := latch._account_named(email);
   FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name LOOP
     PERFORM latch.forget_login(v_account.email, v_policy);
     PERFORM latch.forget_login(v_account.id::text, v_policy);
   END LOOP;
   -- admin_log also has rows for policies that were deleted, which the loop above did not visit.
   UPDATE latch.admin_actions a SET login = NULL, login_key = NULL
-  WHERE a.login_key IN (v_account.email_key, v_account.id::text);
+  WHERE a.login_key IN (v_key, v_account.id::text) AND a.login IS NOT NULL;
+
+  -- Delete the account after the gate's rows. A claim that holds a budget may be about to queue mail, and the
+  -- foreign key would make it wait for a deleted account.
+  DELETE FROM latch.accounts a WHERE a.id = v_account.id;
+  -- Sign-up mail has no account_id, so the cascade missed it.
+  DELETE FROM latch.mail m WHERE m.email_key = v_key;
   INSERT INTO latch.admin_actions (action, policy) VALUES ('remove_account', 'login');
 END
 $$;
@@ -3224,6 +3449,7 @@ LANGUAGE plpgsql VOLATILE
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
+SET enable_seqscan = off
 AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);
@@ -3233,8 +3459,15 @@ BEGIN
   -- Withdraw open attempts, so that a request that is still comparing the old password cannot sign in.
   UPDATE latch.attempt_log SET withdrawn = true WHERE id IN (
     SELECT t.id FROM latch.attempt_log t
-    WHERE t.login = v_login AND t.policy = v_rules.name AND latch._is_open(t)
+    WHERE t.login_key = v_key AND t.login = v_login AND t.policy = v_rules.name AND latch._is_open(t)
     ORDER BY t.id FOR UPDATE);
+  IF v_key IS NULL THEN
+    -- A dry run grants attempts for invalid logins too.
+    UPDATE latch.attempt_log SET withdrawn = true WHERE id IN (
+      SELECT t.id FROM latch.attempt_log t
+      WHERE t.login_key IS NULL AND t.login = v_login AND t.policy = v_rules.name AND latch._is_open(t)
+      ORDER BY t.id FOR UPDATE);
+  END IF;
 
   -- Drop only this exact spelling's counts. Otherwise the owner of a look-alike login could clear a victim's
   -- limits by resetting their own password.
@@ -3288,13 +3521,19 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);
+  v_since timestamptz := (SELECT r.revoked_at FROM latch.device_revocations r WHERE r.policy = v_rules.name);
   v_revoked bigint;
+  v_newest timestamptz;
 BEGIN
-  -- Wait for locked rows instead of skipping them: a locked row may be the stolen cookie, in use.
-  -- Devices come last in the lock order, and by id. Their budgets come earlier, so they are left to prune.
-  DELETE FROM latch.devices WHERE id = ANY (ARRAY(
-    SELECT d.id FROM latch.devices d WHERE d.policy = v_rules.name ORDER BY d.id FOR UPDATE));
-  GET DIAGNOSTICS v_revoked = ROW_COUNT;
+  SELECT count(*), max(d.created_at) INTO v_revoked, v_newest FROM latch.devices d
+  WHERE d.policy = v_rules.name AND d.created_at > coalesce(v_since, '-infinity');
+
+  -- Write one row and lock no device, so that no sign-in waits. prune removes the devices later.
+  -- The newest device is included even if the clock has been set back since it was made.
+  INSERT INTO latch.device_revocations AS r (policy, revoked_at)
+  VALUES (v_rules.name, greatest(clock_timestamp(), v_newest))
+  ON CONFLICT ON CONSTRAINT device_revocations_pkey DO UPDATE
+  SET revoked_at = greatest(r.revoked_at, excluded.revoked_at);
 
   INSERT INTO latch.admin_actions (action, policy, detail)
   VALUES ('revoke_all_devices', v_rules.name, jsonb_build_object('devices', v_revoked));
@@ -3363,11 +3602,11 @@ BEGIN
       'alerts', (SELECT jsonb_agg(listed) FROM listed),
       'alert_counts', (SELECT jsonb_agg(counted) FROM counted),
       'locked_logins', (SELECT jsonb_agg(locked) FROM locked),
-      'mail_queued', count(*) FILTER (WHERE m.state = 'queued'),
-      'mail_dead', count(*) FILTER (WHERE m.state = 'dead'),
-      'mail_oldest_seconds',
-      extract(epoch FROM statement_timestamp() - min(m.queued_at) FILTER (WHERE m.state = 'queued')))
-    FROM latch.mail_queue m);
+      -- Each of these states has an index, so the week's sent mail is not read.
+      'mail_dead', (SELECT count(*) FROM latch.mail d WHERE d.state = 'dead'),
+      'mail_queued', count(*),
+      'mail_oldest_seconds', extract(epoch FROM statement_timestamp() - min(m.queued_at)))
+    FROM latch.mail m WHERE m.state = 'queued');
 END
 $$;
 

@@ -13,7 +13,9 @@ WITH refusing AS (
   WHERE (b.locked_until > (SELECT statement_timestamp())
          OR b.streak >= (SELECT min(max_failures) FROM latch.policies))::integer = 1
     AND (b.locked_until > statement_timestamp() OR b.streak >= p.max_failures)
-    AND (b.device_id = 0 OR p.max_devices > 0 AND d.created_at > statement_timestamp() - p.device_lifetime)
+    AND (b.device_id = 0 OR p.max_devices > 0 AND d.created_at > greatest(
+      statement_timestamp() - p.device_lifetime,
+      (SELECT r.revoked_at FROM latch.device_revocations r WHERE r.policy = p.name)))
 )
 -- sqlc reads a union's types from its first branch, so the null goes there.
 SELECT r.policy, r.login, NULL::timestamptz AS locked_until, 'blocked'::text AS state,

@@ -18,15 +18,15 @@ BEGIN
   -- Make simultaneous sign-ins take turns. Otherwise each would see room for one more device.
   PERFORM pg_advisory_xact_lock(hashtext('latch devices'), hashtext(v_key));
 
-  -- Make room by dropping expired devices, then those that never came back (scripts, private windows), then the
-  -- longest unused.
+  -- Make room by dropping expired and revoked devices, then those that never came back (scripts, private windows),
+  -- then the longest unused.
   DELETE FROM latch.devices WHERE id IN (
     SELECT d.id FROM latch.devices d
     WHERE d.id IN (
       SELECT k.id FROM latch.devices k
       WHERE (k.login_key, k.policy, k.login) = (v_key, v_rules.name, v_login)
-      ORDER BY k.created_at > clock_timestamp() - v_rules.device_lifetime DESC, k.presented_at DESC NULLS LAST,
-               k.id DESC
+      ORDER BY k.created_at > latch._device_cutoff(v_rules, clock_timestamp()) DESC,
+               k.presented_at DESC NULLS LAST, k.id DESC
       OFFSET v_rules.max_devices - 1)
     ORDER BY d.id FOR UPDATE);
 

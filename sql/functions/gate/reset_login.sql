@@ -4,6 +4,7 @@ LANGUAGE plpgsql VOLATILE
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
+SET enable_seqscan = off
 AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);
@@ -13,8 +14,15 @@ BEGIN
   -- Withdraw open attempts, so that a request that is still comparing the old password cannot sign in.
   UPDATE latch.attempt_log SET withdrawn = true WHERE id IN (
     SELECT t.id FROM latch.attempt_log t
-    WHERE t.login = v_login AND t.policy = v_rules.name AND latch._is_open(t)
+    WHERE t.login_key = v_key AND t.login = v_login AND t.policy = v_rules.name AND latch._is_open(t)
     ORDER BY t.id FOR UPDATE);
+  IF v_key IS NULL THEN
+    -- A dry run grants attempts for invalid logins too.
+    UPDATE latch.attempt_log SET withdrawn = true WHERE id IN (
+      SELECT t.id FROM latch.attempt_log t
+      WHERE t.login_key IS NULL AND t.login = v_login AND t.policy = v_rules.name AND latch._is_open(t)
+      ORDER BY t.id FOR UPDATE);
+  END IF;
 
   -- Drop only this exact spelling's counts. Otherwise the owner of a look-alike login could clear a victim's
   -- limits by resetting their own password.

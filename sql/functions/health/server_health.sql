@@ -17,11 +17,11 @@ BEGIN
       'alerts', (SELECT jsonb_agg(listed) FROM listed),
       'alert_counts', (SELECT jsonb_agg(counted) FROM counted),
       'locked_logins', (SELECT jsonb_agg(locked) FROM locked),
-      'mail_queued', count(*) FILTER (WHERE m.state = 'queued'),
-      'mail_dead', count(*) FILTER (WHERE m.state = 'dead'),
-      'mail_oldest_seconds',
-      extract(epoch FROM statement_timestamp() - min(m.queued_at) FILTER (WHERE m.state = 'queued')))
-    FROM latch.mail_queue m);
+      -- Each of these states has an index, so the week's sent mail is not read.
+      'mail_dead', (SELECT count(*) FROM latch.mail d WHERE d.state = 'dead'),
+      'mail_queued', count(*),
+      'mail_oldest_seconds', extract(epoch FROM statement_timestamp() - min(m.queued_at)))
+    FROM latch.mail m WHERE m.state = 'queued');
 END
 $$;
 

@@ -4,21 +4,32 @@ LANGUAGE plpgsql VOLATILE
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
+SET enable_seqscan = off
+SET jit = off
 AS $$
 DECLARE
-  v_account latch.accounts := latch._account_named(email);
+  v_key text COLLATE "C" := latch._login_key(email);
+  v_account latch.accounts;
   v_policy text;
 BEGIN
-  DELETE FROM latch.accounts a WHERE a.id = v_account.id;
-  -- Sign-up mail has no account_id, so the cascade above missed it.
-  DELETE FROM latch.mail m WHERE m.email_key = v_account.email_key;
+  -- The bulk of the work comes before the account is locked. If there is no account, the error undoes it.
+  PERFORM latch._forget_old_attempts(v_key);
+  PERFORM latch._forget_old_attempts(a.id::text) FROM latch.accounts a WHERE a.email_key = v_key;
+
+  v_account := latch._account_named(email);
   FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name LOOP
     PERFORM latch.forget_login(v_account.email, v_policy);
     PERFORM latch.forget_login(v_account.id::text, v_policy);
   END LOOP;
   -- admin_log also has rows for policies that were deleted, which the loop above did not visit.
   UPDATE latch.admin_actions a SET login = NULL, login_key = NULL
-  WHERE a.login_key IN (v_account.email_key, v_account.id::text);
+  WHERE a.login_key IN (v_key, v_account.id::text) AND a.login IS NOT NULL;
+
+  -- Delete the account after the gate's rows. A claim that holds a budget may be about to queue mail, and the
+  -- foreign key would make it wait for a deleted account.
+  DELETE FROM latch.accounts a WHERE a.id = v_account.id;
+  -- Sign-up mail has no account_id, so the cascade missed it.
+  DELETE FROM latch.mail m WHERE m.email_key = v_key;
   INSERT INTO latch.admin_actions (action, policy) VALUES ('remove_account', 'login');
 END
 $$;

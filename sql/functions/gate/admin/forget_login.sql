@@ -4,15 +4,17 @@ LANGUAGE plpgsql VOLATILE
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
+SET enable_seqscan = off
 AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);
   v_login text COLLATE "C" := left(login, 320);
   v_key text COLLATE "C" := latch._login_key(login);
 BEGIN
+  -- An invalid login has no key, and is found by its text.
   DELETE FROM latch.attempt_log WHERE id IN (
     SELECT t.id FROM latch.attempt_log t
-    WHERE (t.login_key = v_key OR t.login = v_login) AND t.policy = v_rules.name
+    WHERE (t.login_key = v_key OR t.login_key IS NULL AND t.login = v_login) AND t.policy = v_rules.name
     ORDER BY t.id FOR UPDATE);
   PERFORM latch._drop_quotas(v_rules.name, v_key, NULL);
   PERFORM latch._drop_budgets(v_rules.name, v_key);
@@ -22,7 +24,8 @@ BEGIN
 
   -- Keep the admin log's rows, but take the login out of them.
   UPDATE latch.admin_actions a SET login = NULL, login_key = NULL
-  WHERE (a.login_key = v_key OR a.login = v_login) AND a.policy = v_rules.name;
+  WHERE (a.login_key = v_key OR a.login_key IS NULL AND a.login = v_login) AND a.login IS NOT NULL
+    AND a.policy = v_rules.name;
   INSERT INTO latch.admin_actions (action, policy) VALUES ('forget_login', v_rules.name);
 END
 $$;

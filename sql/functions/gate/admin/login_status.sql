@@ -41,7 +41,7 @@ BEGIN
   LEFT JOIN latch._spent_quotas q
     ON (q.login_key, q.network, q.policy, q.device_id) = (d.login_key, '::/0', d.policy, d.id)
   WHERE d.login_key = v_key AND d.policy = v_rules.name
-    AND d.created_at > v_now - v_rules.device_lifetime AND v_rules.max_devices > 0;
+    AND d.created_at > latch._device_cutoff(v_rules, v_now) AND v_rules.max_devices > 0;
 
   v_status.state := CASE
     WHEN v_key IS NULL THEN 'invalid'

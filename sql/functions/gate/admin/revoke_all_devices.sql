@@ -7,13 +7,19 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);
+  v_since timestamptz := (SELECT r.revoked_at FROM latch.device_revocations r WHERE r.policy = v_rules.name);
   v_revoked bigint;
+  v_newest timestamptz;
 BEGIN
-  -- Wait for locked rows instead of skipping them: a locked row may be the stolen cookie, in use.
-  -- Devices come last in the lock order, and by id. Their budgets come earlier, so they are left to prune.
-  DELETE FROM latch.devices WHERE id = ANY (ARRAY(
-    SELECT d.id FROM latch.devices d WHERE d.policy = v_rules.name ORDER BY d.id FOR UPDATE));
-  GET DIAGNOSTICS v_revoked = ROW_COUNT;
+  SELECT count(*), max(d.created_at) INTO v_revoked, v_newest FROM latch.devices d
+  WHERE d.policy = v_rules.name AND d.created_at > coalesce(v_since, '-infinity');
+
+  -- Write one row and lock no device, so that no sign-in waits. prune removes the devices later.
+  -- The newest device is included even if the clock has been set back since it was made.
+  INSERT INTO latch.device_revocations AS r (policy, revoked_at)
+  VALUES (v_rules.name, greatest(clock_timestamp(), v_newest))
+  ON CONFLICT ON CONSTRAINT device_revocations_pkey DO UPDATE
+  SET revoked_at = greatest(r.revoked_at, excluded.revoked_at);
 
   INSERT INTO latch.admin_actions (action, policy, detail)
   VALUES ('revoke_all_devices', v_rules.name, jsonb_build_object('devices', v_revoked));

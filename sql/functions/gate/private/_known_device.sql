@@ -8,7 +8,7 @@ BEGIN
     WHERE d.token_hash = latch._token_hash(device_token)
       AND d.policy = rules.name
       AND d.login = _known_device.login COLLATE "C"
-      AND d.created_at > clock_timestamp() - rules.device_lifetime
+      AND d.created_at > latch._device_cutoff(rules, clock_timestamp())
       AND rules.max_devices > 0), 0);
 END
 $$;

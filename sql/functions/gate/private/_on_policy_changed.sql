@@ -18,10 +18,18 @@ BEGIN
   END IF;
 
   IF TG_OP = 'DELETE' THEN
-    DELETE FROM latch.attempt_log WHERE policy = OLD.name;
-    DELETE FROM latch.quotas WHERE policy = OLD.name;
-    DELETE FROM latch.budgets WHERE policy = OLD.name;
-    DELETE FROM latch.devices WHERE policy = OLD.name;
+    -- The rows go now, so that a new policy of the same name inherits none. Only this policy's rows are locked, in
+    -- the order in which its last callers lock them.
+    DELETE FROM latch.attempt_log WHERE id IN (
+      SELECT t.id FROM latch.attempt_log t WHERE t.policy = OLD.name ORDER BY t.id FOR UPDATE);
+    DELETE FROM latch.quotas WHERE (login_key, network, policy, device_id) IN (
+      SELECT q.login_key, q.network, q.policy, q.device_id FROM latch.quotas q WHERE q.policy = OLD.name
+      ORDER BY q.login_key, q.network, q.device_id FOR UPDATE);
+    DELETE FROM latch.budgets WHERE (login_key, policy, device_id) IN (
+      SELECT b.login_key, b.policy, b.device_id FROM latch.budgets b WHERE b.policy = OLD.name
+      ORDER BY b.login_key, b.device_id FOR UPDATE);
+    DELETE FROM latch.devices WHERE id IN (
+      SELECT d.id FROM latch.devices d WHERE d.policy = OLD.name ORDER BY d.id FOR UPDATE);
   END IF;
   RETURN NULL;
 END
