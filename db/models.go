@@ -138,11 +138,12 @@ type Link struct {
 
 // Always empty: the shape of what list_sessions returns.
 type ListedSession struct {
-	ID        uuid.UUID   `json:"id"`
-	CreatedAt time.Time   `json:"created_at"`
-	Methods   []string    `json:"methods"`
-	ClientIP  *netip.Addr `json:"client_ip"`
-	UserAgent string      `json:"user_agent"`
+	ID         uuid.UUID   `json:"id"`
+	CreatedAt  time.Time   `json:"created_at"`
+	Methods    []string    `json:"methods"`
+	ClientIP   *netip.Addr `json:"client_ip"`
+	UserAgent  string      `json:"user_agent"`
+	LastUsedAt *time.Time  `json:"last_used_at"`
 }
 
 // Private. WebAuthn credentials. The user handle is the account's id.
@@ -176,10 +177,11 @@ type SealedSecret struct {
 
 // Always empty: the shape of what find_session returns.
 type Session struct {
-	SessionID uuid.UUID `json:"session_id"`
-	AccountID uuid.UUID `json:"account_id"`
-	Email     string    `json:"email"`
-	Methods   []string  `json:"methods"`
+	SessionID  uuid.UUID `json:"session_id"`
+	AccountID  uuid.UUID `json:"account_id"`
+	Email      string    `json:"email"`
+	Methods    []string  `json:"methods"`
+	SignedInAt time.Time `json:"signed_in_at"`
 }
 
 // Always empty: the shape of what the sign_in functions return: a session, or a pending token and the steps that can complete it.
@@ -194,7 +196,8 @@ type SignIn struct {
 	PendingToken     *string    `json:"pending_token"`
 	SecondSteps      []string   `json:"second_steps"`
 	// signed_in, with a new session; proved, when the session may make one change; second_step_due, with a pending token; breach_check_due, when the password is right but was not checked; or counter_went_back, for a passkey.
-	Outcome string `json:"outcome"`
+	Outcome    string     `json:"outcome"`
+	SignedInAt *time.Time `json:"signed_in_at"`
 }
 
 // Always empty: the shape of what login_status returns.

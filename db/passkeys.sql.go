@@ -199,7 +199,7 @@ func (q *Queries) RequirePasskey(ctx context.Context, arg RequirePasskeyParams) 
 }
 
 const signInWithPasskey = `-- name: SignInWithPasskey :one
-SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome FROM latch.sign_in_with_passkey($1::text, $2::bytea, $3::bigint,
+SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome, signed_in_at FROM latch.sign_in_with_passkey($1::text, $2::bytea, $3::bigint,
   $4::boolean, $5::boolean, $6::text,
   $7::inet, $8::text, $9::text, $10::text[])
 `
@@ -242,6 +242,7 @@ func (q *Queries) SignInWithPasskey(ctx context.Context, arg SignInWithPasskeyPa
 		&i.PendingToken,
 		&i.SecondSteps,
 		&i.Outcome,
+		&i.SignedInAt,
 	)
 	return i, err
 }

@@ -11,6 +11,60 @@ import (
 	"github.com/google/uuid"
 )
 
+const changePasswordAndRenew = `-- name: ChangePasswordAndRenew :one
+SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome, signed_in_at FROM latch.change_password_and_renew(
+  $1::uuid, $2::text, $3::text, $4::text)
+`
+
+type ChangePasswordAndRenewParams struct {
+	SessionID        uuid.UUID `json:"session_id"`
+	NewHash          string    `json:"new_hash"`
+	NewKind          string    `json:"new_kind"`
+	PresentedSession string    `json:"presented_session"`
+}
+
+func (q *Queries) ChangePasswordAndRenew(ctx context.Context, arg ChangePasswordAndRenewParams) (SignIn, error) {
+	row := q.db.QueryRow(ctx, changePasswordAndRenew,
+		arg.SessionID,
+		arg.NewHash,
+		arg.NewKind,
+		arg.PresentedSession,
+	)
+	var i SignIn
+	err := row.Scan(
+		&i.AccountID,
+		&i.Email,
+		&i.SessionID,
+		&i.SessionToken,
+		&i.SessionExpiresAt,
+		&i.Methods,
+		&i.DeviceToken,
+		&i.PendingToken,
+		&i.SecondSteps,
+		&i.Outcome,
+		&i.SignedInAt,
+	)
+	return i, err
+}
+
+const endAccountSessions = `-- name: EndAccountSessions :exec
+SELECT latch.end_account_sessions($1::text)
+`
+
+func (q *Queries) EndAccountSessions(ctx context.Context, email string) error {
+	_, err := q.db.Exec(ctx, endAccountSessions, email)
+	return err
+}
+
+const endAllSessions = `-- name: EndAllSessions :exec
+SELECT latch.end_all_sessions()
+`
+
+func (q *Queries) EndAllSessions(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, endAllSessions)
+	return err
+}
+
 const endSession = `-- name: EndSession :exec
 SELECT latch.end_session($1::uuid)
 `
@@ -21,7 +75,7 @@ func (q *Queries) EndSession(ctx context.Context, sessionID uuid.UUID) error {
 }
 
 const findSession = `-- name: FindSession :one
-SELECT session_id, account_id, email, methods FROM latch.find_session($1::text, $2::uuid)
+SELECT session_id, account_id, email, methods, signed_in_at FROM latch.find_session($1::text, $2::uuid)
 `
 
 type FindSessionParams struct {
@@ -37,12 +91,13 @@ func (q *Queries) FindSession(ctx context.Context, arg FindSessionParams) (Sessi
 		&i.AccountID,
 		&i.Email,
 		&i.Methods,
+		&i.SignedInAt,
 	)
 	return i, err
 }
 
 const listSessions = `-- name: ListSessions :many
-SELECT id, created_at, methods, client_ip, user_agent FROM latch.list_sessions($1::uuid)
+SELECT id, created_at, methods, client_ip, user_agent, last_used_at FROM latch.list_sessions($1::uuid)
 `
 
 func (q *Queries) ListSessions(ctx context.Context, account uuid.UUID) ([]ListedSession, error) {
@@ -60,6 +115,7 @@ func (q *Queries) ListSessions(ctx context.Context, account uuid.UUID) ([]Listed
 			&i.Methods,
 			&i.ClientIP,
 			&i.UserAgent,
+			&i.LastUsedAt,
 		); err != nil {
 			return nil, err
 		}
@@ -72,7 +128,7 @@ func (q *Queries) ListSessions(ctx context.Context, account uuid.UUID) ([]Listed
 }
 
 const proveOwner = `-- name: ProveOwner :one
-SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome FROM latch.prove_owner($1::uuid, $2::uuid, $3::boolean)
+SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome, signed_in_at FROM latch.prove_owner($1::uuid, $2::uuid, $3::boolean)
 `
 
 type ProveOwnerParams struct {
@@ -95,12 +151,13 @@ func (q *Queries) ProveOwner(ctx context.Context, arg ProveOwnerParams) (SignIn,
 		&i.PendingToken,
 		&i.SecondSteps,
 		&i.Outcome,
+		&i.SignedInAt,
 	)
 	return i, err
 }
 
 const provePassword = `-- name: ProvePassword :one
-SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome FROM latch.prove_password($1::uuid, $2::uuid)
+SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome, signed_in_at FROM latch.prove_password($1::uuid, $2::uuid)
 `
 
 type ProvePasswordParams struct {
@@ -122,6 +179,7 @@ func (q *Queries) ProvePassword(ctx context.Context, arg ProvePasswordParams) (S
 		&i.PendingToken,
 		&i.SecondSteps,
 		&i.Outcome,
+		&i.SignedInAt,
 	)
 	return i, err
 }

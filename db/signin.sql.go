@@ -124,7 +124,7 @@ func (q *Queries) ReportBreachedPassword(ctx context.Context, attempt uuid.UUID)
 }
 
 const signInWithPassword = `-- name: SignInWithPassword :one
-SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome FROM latch.sign_in_with_password(
+SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome, signed_in_at FROM latch.sign_in_with_password(
   $1::uuid, $2::boolean,
   $3::inet, $4::text, $5::text, $6::text[])
 `
@@ -159,12 +159,13 @@ func (q *Queries) SignInWithPassword(ctx context.Context, arg SignInWithPassword
 		&i.PendingToken,
 		&i.SecondSteps,
 		&i.Outcome,
+		&i.SignedInAt,
 	)
 	return i, err
 }
 
 const signInWithRecoveryCode = `-- name: SignInWithRecoveryCode :one
-SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome FROM latch.sign_in_with_recovery_code($1::uuid, $2::text, $3::bytea,
+SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome, signed_in_at FROM latch.sign_in_with_recovery_code($1::uuid, $2::text, $3::bytea,
   $4::inet, $5::text, $6::text, $7::text[])
 `
 
@@ -200,12 +201,13 @@ func (q *Queries) SignInWithRecoveryCode(ctx context.Context, arg SignInWithReco
 		&i.PendingToken,
 		&i.SecondSteps,
 		&i.Outcome,
+		&i.SignedInAt,
 	)
 	return i, err
 }
 
 const signInWithTOTP = `-- name: SignInWithTOTP :one
-SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome FROM latch.sign_in_with_totp($1::uuid, $2::text, $3::bigint,
+SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome, signed_in_at FROM latch.sign_in_with_totp($1::uuid, $2::text, $3::bigint,
   $4::inet, $5::text, $6::text, $7::text[])
 `
 
@@ -241,6 +243,7 @@ func (q *Queries) SignInWithTOTP(ctx context.Context, arg SignInWithTOTPParams) 
 		&i.PendingToken,
 		&i.SecondSteps,
 		&i.Outcome,
+		&i.SignedInAt,
 	)
 	return i, err
 }

@@ -15,3 +15,13 @@ SELECT latch.remove_sessions(@session_id::uuid, sqlc.narg(only_session)::uuid);
 
 -- name: ProvePassword :one
 SELECT * FROM latch.prove_password(@session_id::uuid, @attempt::uuid);
+
+-- name: ChangePasswordAndRenew :one
+SELECT * FROM latch.change_password_and_renew(
+  @session_id::uuid, @new_hash::text, @new_kind::text, @presented_session::text);
+
+-- name: EndAccountSessions :exec
+SELECT latch.end_account_sessions(@email::text);
+
+-- name: EndAllSessions :exec
+SELECT latch.end_all_sessions();

@@ -19,6 +19,7 @@ type commands struct {
 		List         accountListCommand         `cmd:"" help:"List every account."`
 		Disable      accountDisableCommand      `cmd:"" help:"Stop an account from signing in, and sign it out everywhere."`
 		Enable       accountEnableCommand       `cmd:"" help:"Let a disabled account sign in again."`
+		EndSessions  accountEndSessionsCommand  `cmd:"" help:"Sign one account out everywhere, or every account."`
 		Remove       accountRemoveCommand       `cmd:"" help:"Erase an account and every record of it."`
 		ResetFactors accountResetFactorsCommand `cmd:"" help:"Remove an account's passkeys, TOTP, recovery codes and PIN."`
 	} `cmd:"" help:"Manage accounts."`

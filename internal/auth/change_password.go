@@ -11,7 +11,7 @@ import (
 	"github.com/pglatch/pglatch/internal/store"
 )
 
-// ChangePassword replaces the password of a signed-in owner who knows the current one.
+// ChangePassword replaces the password of a signed-in owner who knows the current one, and renews their cookies.
 // The current one is not checked for breaches, since it is being replaced.
 func (s *Service) ChangePassword(ctx context.Context, visit *Visit, session db.Session, current, chosen string) error {
 	// Check the new password before the claim, so that a poor choice costs no attempt.
@@ -28,9 +28,14 @@ func (s *Service) ChangePassword(ctx context.Context, visit *Visit, session db.S
 		if err := unfinished(proof); err != nil {
 			return err
 		}
-		return orSignedOut(s.DB.ChangePassword(ctx, db.ChangePasswordParams{
-			SessionID: session.SessionID, NewHash: hash, NewKind: password.LiveKind,
-		}))
+		renewed, err := s.DB.ChangePasswordAndRenew(ctx, db.ChangePasswordAndRenewParams{
+			SessionID: session.SessionID, NewHash: hash, NewKind: password.LiveKind, PresentedSession: visit.SessionCookie,
+		})
+		if err != nil {
+			return orSignedOut(err)
+		}
+		s.setCookies(visit, renewed)
+		return nil
 	})
 	t.field = "currentPassword"
 	t.whileAdmitted = func() { hash = password.Hash(chosen) }

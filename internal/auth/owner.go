@@ -32,7 +32,7 @@ func (s *Service) Sessions(ctx context.Context, session db.Session) ([]db.Listed
 
 // RemoveSessions ends the session with this id or, given nil, every session but the caller's.
 func (s *Service) RemoveSessions(ctx context.Context, visit *Visit, session db.Session, password string, only *uuid.UUID) error {
-	return s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) error {
+	return s.try(ctx, visit, s.revokingTrial(visit, session, password, func(ctx context.Context) error {
 		ended, err := s.DB.RemoveSessions(ctx, db.RemoveSessionsParams{SessionID: session.SessionID, OnlySession: only})
 		return unless(ended > 0 || only == nil, err, NotFound, "This account has no such session.")
 	}))
@@ -53,15 +53,30 @@ func (s *Service) ownerTrial(visit *Visit, session db.Session, password string, 
 		if err != nil {
 			return err
 		}
-		proof, err := s.DB.ProveOwner(ctx, db.ProveOwnerParams{SessionID: session.SessionID, Attempt: attempt, BreachChecked: checked})
-		if err != nil {
-			return err
-		}
-		if err := unfinished(proof); err != nil {
-			return err
-		}
-		return orSignedOut(change(ctx))
+		return s.proveAndChange(ctx, session, attempt, checked, change)
 	})
+}
+
+// revokingTrial is ownerTrial for a change that only takes a way in away. It goes on when the breach source is down,
+// so that an outage cannot stop an owner from removing an intruder.
+func (s *Service) revokingTrial(visit *Visit, session db.Session, password string, change func(context.Context) error) trial {
+	return s.proofTrial(visit, session, password, func(ctx context.Context, attempt uuid.UUID) error {
+		if _, err := s.screen(ctx, attempt, password); err != nil {
+			return err
+		}
+		return s.proveAndChange(ctx, session, attempt, true, change)
+	})
+}
+
+func (s *Service) proveAndChange(ctx context.Context, session db.Session, attempt uuid.UUID, screened bool, change func(context.Context) error) error {
+	proof, err := s.DB.ProveOwner(ctx, db.ProveOwnerParams{SessionID: session.SessionID, Attempt: attempt, BreachChecked: screened})
+	if err != nil {
+		return err
+	}
+	if err := unfinished(proof); err != nil {
+		return err
+	}
+	return orSignedOut(change(ctx))
 }
 
 // unless returns a refusal with this code and text if SQL reported that the change was not made.

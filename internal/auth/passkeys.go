@@ -60,7 +60,7 @@ func (s *Service) FinishPasskey(ctx context.Context, session db.Session, name st
 
 // RemovePasskey removes one passkey. Removing the last also turns off the requirement to use one.
 func (s *Service) RemovePasskey(ctx context.Context, visit *Visit, session db.Session, password string, id []byte) error {
-	return s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) error {
+	return s.try(ctx, visit, s.revokingTrial(visit, session, password, func(ctx context.Context) error {
 		done, err := s.DB.RemovePasskey(ctx, db.RemovePasskeyParams{SessionID: session.SessionID, CredentialID: id})
 		return unless(done, err, NotFound, "This account has no such passkey.")
 	}))

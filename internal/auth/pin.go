@@ -49,7 +49,7 @@ func (s *Service) VerifyPIN(ctx context.Context, visit *Visit, session db.Sessio
 	if err := s.tryPIN(ctx, visit, session, "pin", pin, ""); err != nil {
 		return token.Access{}, err
 	}
-	return s.Tokens.Issue(token.Claims{Account: session.AccountID, Session: session.SessionID, Methods: append(session.Methods, factorPIN)})
+	return s.issueFor(session, factorPIN)
 }
 
 // RemovePIN removes a PIN, forgotten or not, and its lock.

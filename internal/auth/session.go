@@ -3,6 +3,7 @@ package auth
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -28,7 +29,15 @@ func (s *Service) Refresh(ctx context.Context, visit *Visit) (token.Access, erro
 	if err != nil {
 		return token.Access{}, err
 	}
-	return s.Tokens.Issue(token.Claims{Account: session.AccountID, Session: session.SessionID, Methods: session.Methods})
+	return s.issueFor(session)
+}
+
+// issueFor signs an access token for a live session, with any methods that this request has added to its own.
+func (s *Service) issueFor(session db.Session, added ...string) (token.Access, error) {
+	return s.Tokens.Issue(token.Claims{
+		Account: session.AccountID, Session: session.SessionID,
+		Methods: slices.Concat(session.Methods, added), SignedInAt: session.SignedInAt,
+	})
 }
 
 // SignOut ends the session behind the bearer token and the one behind the cookie, so that a token that has

@@ -51,7 +51,16 @@ func unfinished(signIn db.SignIn) error {
 
 // admit hands the browser what a sign-in earned.
 func (s *Service) admit(visit *Visit, signIn db.SignIn) (token.Access, error) {
-	visit.SessionCookie, visit.SessionExpires = *signIn.SessionToken, *signIn.SessionExpiresAt
+	s.setCookies(visit, signIn)
+	return s.Tokens.Issue(token.Claims{
+		Account: signIn.AccountID, Session: *signIn.SessionID, Methods: signIn.Methods, SignedInAt: *signIn.SignedInAt,
+	})
+}
+
+// setCookies stores whichever of a session token and a device token the database gave.
+func (s *Service) setCookies(visit *Visit, signIn db.SignIn) {
+	if signIn.SessionToken != nil {
+		visit.SessionCookie, visit.SessionExpires = *signIn.SessionToken, *signIn.SessionExpiresAt
+	}
 	s.rememberDevice(visit, signIn.Email, signIn.DeviceToken)
-	return s.Tokens.Issue(token.Claims{Account: signIn.AccountID, Session: *signIn.SessionID, Methods: signIn.Methods})
 }

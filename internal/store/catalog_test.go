@@ -53,8 +53,8 @@ var rules = []rule{
 		fault:     `CREATE FUNCTION latch.fault() RETURNS integer RETURN 1`,
 	},
 	{
-		name:      "no role touches a table other than policies",
-		offenders: grants + `starts_with(rolname, 'latch_') AND kind = 'table' AND name <> 'latch.policies'`,
+		name:      "no role touches a table other than policies and session_rules",
+		offenders: grants + `starts_with(rolname, 'latch_') AND kind = 'table' AND name NOT IN ('latch.policies', 'latch.session_rules')`,
 		fault:     `GRANT SELECT (spellings) ON latch.budgets TO latch_admin`,
 	},
 	{

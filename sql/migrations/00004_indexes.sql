@@ -64,6 +64,7 @@ BEGIN
       'attempt_log_by_login',
       'admin_actions_by_login',
       'admin_actions_by_time',
+      'sessions_by_account_and_age',
       'challenges_by_expiry',
       'pending_sign_ins_by_expiry',
       'totp_enrolments_by_expiry',
@@ -82,6 +83,8 @@ CREATE INDEX CONCURRENTLY IF NOT EXISTS attempt_log_by_login ON latch.attempt_lo
 CREATE INDEX CONCURRENTLY IF NOT EXISTS admin_actions_by_login ON latch.admin_actions (login_key)
   WHERE login IS NOT NULL;
 CREATE INDEX CONCURRENTLY IF NOT EXISTS admin_actions_by_time ON latch.admin_actions (at);
+CREATE INDEX CONCURRENTLY IF NOT EXISTS sessions_by_account_and_age ON latch.sessions (account_id, created_at);
+DROP INDEX CONCURRENTLY IF EXISTS latch.sessions_by_account;
 CREATE INDEX CONCURRENTLY IF NOT EXISTS challenges_by_expiry ON latch.challenges (expires_at);
 CREATE INDEX CONCURRENTLY IF NOT EXISTS pending_sign_ins_by_expiry ON latch.pending_sign_ins (expires_at);
 CREATE INDEX CONCURRENTLY IF NOT EXISTS totp_enrolments_by_expiry ON latch.totp_enrolments (expires_at);

@@ -109,6 +109,53 @@ BEGIN
 END
 $$;
 
+-- tables/020_sessions.sql
+CREATE TABLE latch.session_rules (
+  only_row     boolean PRIMARY KEY DEFAULT true CONSTRAINT there_is_one_row CHECK (only_row),
+  lifetime     interval NOT NULL DEFAULT '30 days'
+    CONSTRAINT lifetime_is_5_minutes_to_400_days CHECK (lifetime BETWEEN '5 minutes' AND '400 days'),
+  idle_timeout interval DEFAULT '14 days'
+    CONSTRAINT idle_timeout_is_5_minutes_to_400_days CHECK (idle_timeout BETWEEN '5 minutes' AND '400 days'),
+  max_sessions integer NOT NULL DEFAULT 100
+    CONSTRAINT max_sessions_is_1_to_1000 CHECK (max_sessions BETWEEN 1 AND 1000)
+);
+INSERT INTO latch.session_rules DEFAULT VALUES;
+COMMENT ON TABLE latch.session_rules IS 'The limits on sessions: one row, which latch_admin may update.';
+COMMENT ON COLUMN latch.session_rules.only_row IS 'Always true. It keeps the table to one row.';
+COMMENT ON COLUMN latch.session_rules.lifetime IS
+  'A session ends this long after its sign-in, however much it is used.';
+COMMENT ON COLUMN latch.session_rules.idle_timeout IS 'A session ends when unused for this long. Null means never.';
+COMMENT ON COLUMN latch.session_rules.max_sessions IS
+  'The most sessions that an account may hold, and the most sign-ins that may await its second step.';
+GRANT SELECT ON latch.session_rules TO latch_monitor, latch_support, latch_admin;
+GRANT UPDATE (lifetime, idle_timeout, max_sessions) ON latch.session_rules TO latch_admin;
+
+CREATE TABLE latch.session_cutoffs (
+  only_row     boolean PRIMARY KEY DEFAULT true CONSTRAINT there_is_one_row CHECK (only_row),
+  rules_since  timestamptz NOT NULL DEFAULT now(),
+  opened_until timestamptz,
+  used_until   timestamptz
+);
+INSERT INTO latch.session_cutoffs DEFAULT VALUES;
+COMMENT ON TABLE latch.session_cutoffs IS
+  'Private. One row. A session has ended if it was opened by opened_until, or last used by used_until. One that is '
+  'older than rules_since is outside the cap, and its idle time starts then.';
+
+ALTER TABLE latch.accounts ADD COLUMN sessions_ended_at timestamptz;
+COMMENT ON COLUMN latch.accounts.sessions_ended_at IS
+  'Sessions opened by this time have ended. It is set when there are too many to delete at once.';
+
+ALTER TABLE latch.sessions ADD COLUMN last_used_at timestamptz;
+COMMENT ON COLUMN latch.sessions.last_used_at IS 'Null until the first use, then written at most once a minute.';
+
+ALTER TABLE latch.pending_sign_ins ADD COLUMN device_id bigint, ADD COLUMN network inet;
+COMMENT ON COLUMN latch.pending_sign_ins.device_id IS 'The known device that gave the password, if one did.';
+COMMENT ON COLUMN latch.pending_sign_ins.network IS 'Where the password came from, if not from a known device.';
+
+ALTER TABLE latch.session_result ADD COLUMN signed_in_at timestamptz NOT NULL;
+ALTER TABLE latch.sign_in_result ADD COLUMN signed_in_at timestamptz;
+ALTER TABLE latch.listed_session_result ADD COLUMN last_used_at timestamptz;
+
 -- tables/040_prune_runs.sql
 CREATE TABLE latch.prune_runs (
   layer        text PRIMARY KEY,
@@ -263,6 +310,21 @@ COMMENT ON FUNCTION latch._account_of_pending(uuid, text, text) IS
   'Null otherwise.';
 REVOKE ALL ON FUNCTION latch._account_of_pending(uuid, text, text) FROM PUBLIC;
 
+-- _account_of_session
+CREATE OR REPLACE FUNCTION latch._account_of_session(session_id uuid)
+RETURNS uuid
+LANGUAGE plpgsql STABLE
+AS $$
+BEGIN
+  RETURN (SELECT s.account_id FROM latch.sessions s WHERE s.id = session_id AND latch._session_is_live(s));
+END
+$$;
+
+COMMENT ON FUNCTION latch._account_of_session(uuid) IS
+  'Private. The account of a live session, or null. Functions use this and not find_session, which can lock the '
+  'session before its account.';
+REVOKE ALL ON FUNCTION latch._account_of_session(uuid) FROM PUBLIC;
+
 -- _address_limit
 CREATE OR REPLACE FUNCTION latch._address_limit(rules latch.policies, host inet)
 RETURNS integer
@@ -274,27 +336,42 @@ COMMENT ON FUNCTION latch._address_limit(latch.policies, inet) IS
 REVOKE ALL ON FUNCTION latch._address_limit(latch.policies, inet) FROM PUBLIC;
 
 -- _await_second_step
-CREATE OR REPLACE FUNCTION latch._await_second_step(account latch.accounts)
+CREATE OR REPLACE FUNCTION latch._await_second_step(account latch.accounts, attempt uuid)
 RETURNS latch.sign_in_result
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
+  v_device bigint;
+  v_network inet;
   v_result latch.sign_in_result;
 BEGIN
+  SELECT nullif(t.device_id, 0), CASE WHEN t.device_id = 0 THEN latch._network_of(latch._plain_address(t.client_ip)) END
+  INTO v_device, v_network FROM latch.attempt_log t WHERE t.id = attempt;
+
+  -- Make room under the cap. Someone who has only the password must not evict the owner while they type a code, so
+  -- the places are shared between sources, known devices first.
+  DELETE FROM latch.pending_sign_ins WHERE token_hash = ANY (ARRAY(
+    SELECT p.token_hash FROM latch.pending_sign_ins p WHERE p.account_id = account.id
+    ORDER BY p.expires_at > now() DESC,
+             row_number() OVER (PARTITION BY p.device_id, p.network ORDER BY p.expires_at DESC),
+             p.device_id IS NULL, p.expires_at DESC
+    OFFSET (SELECT r.max_sessions - 1 FROM latch.session_rules r) LIMIT 2000));
+
   v_result.outcome := 'second_step_due';
   v_result.account_id := account.id;
   v_result.email := account.email;
   v_result.second_steps := latch._second_steps(account);
   v_result.pending_token := latch._new_token();
-  INSERT INTO latch.pending_sign_ins (token_hash, account_id, expires_at)
-  VALUES (latch._token_hash(v_result.pending_token), account.id, clock_timestamp() + interval '5 minutes');
+  INSERT INTO latch.pending_sign_ins (token_hash, account_id, expires_at, device_id, network)
+  VALUES (latch._token_hash(v_result.pending_token), account.id, clock_timestamp() + interval '5 minutes',
+          v_device, v_network);
   RETURN v_result;
 END
 $$;
 
-COMMENT ON FUNCTION latch._await_second_step(latch.accounts) IS
-  'Private. Issues a pending token, good for 5 minutes and one success.';
-REVOKE ALL ON FUNCTION latch._await_second_step(latch.accounts) FROM PUBLIC;
+COMMENT ON FUNCTION latch._await_second_step(latch.accounts, uuid) IS
+  'Private. Issues a pending token for a locked account, good for 5 minutes and one success.';
+REVOKE ALL ON FUNCTION latch._await_second_step(latch.accounts, uuid) FROM PUBLIC;
 
 -- _claim_named_quota
 CREATE OR REPLACE FUNCTION latch._claim_named_quota(rules latch.policies, quota_name text, host inet, device bigint)
@@ -507,7 +584,11 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
   -- Lock the sessions before their enrolments. A sign-out does the same, so the two cannot deadlock.
-  PERFORM FROM latch.sessions s WHERE s.account_id = account ORDER BY s.id FOR NO KEY UPDATE;
+  PERFORM FROM latch.sessions s
+  WHERE s.account_id = account AND s.id IN (
+    SELECT e.session_id FROM latch.totp_enrolments e
+    UNION ALL SELECT c.session_id FROM latch.challenges c WHERE c.session_id IS NOT NULL)
+  ORDER BY s.id FOR NO KEY UPDATE;
   DELETE FROM latch.totp_enrolments e USING latch.sessions s WHERE s.id = e.session_id AND s.account_id = account;
   DELETE FROM latch.challenges c USING latch.sessions s WHERE s.id = c.session_id AND s.account_id = account;
 END
@@ -517,6 +598,41 @@ COMMENT ON FUNCTION latch._end_enrolments(uuid) IS
   'Private. Ends the TOTP and passkey enrolments under way in every session of a locked account. One begun before a '
   'second step was due must not finish without it.';
 REVOKE ALL ON FUNCTION latch._end_enrolments(uuid) FROM PUBLIC;
+
+-- _end_sessions
+CREATE OR REPLACE FUNCTION latch._end_sessions(account uuid, kept_session uuid)
+RETURNS integer
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_ended integer;
+  v_newest_left timestamptz;
+  v_cutoff timestamptz;
+BEGIN
+  WITH ended AS (
+    DELETE FROM latch.sessions s
+    WHERE s.id = ANY (ARRAY(
+      SELECT n.id FROM latch._newest_sessions(account, NULL) n WHERE n.id IS DISTINCT FROM kept_session))
+    RETURNING latch._session_is_live(s) AS was_live)
+  SELECT count(*) FILTER (WHERE was_live) INTO v_ended FROM ended;
+
+  SELECT max(n.created_at) INTO v_newest_left
+  FROM latch._newest_sessions(account, NULL) n WHERE n.id IS DISTINCT FROM kept_session;
+  IF v_newest_left IS NOT NULL THEN
+    -- End the rest with a cut-off. The kept session has just given the password, so it is dated after the cut-off.
+    v_cutoff := greatest(clock_timestamp(), v_newest_left);
+    UPDATE latch.sessions s SET created_at = v_cutoff + interval '1 microsecond'
+    WHERE s.id = kept_session AND latch._session_is_live(s);
+    UPDATE latch.accounts a SET sessions_ended_at = v_cutoff WHERE a.id = account;
+  END IF;
+  RETURN v_ended;
+END
+$$;
+
+COMMENT ON FUNCTION latch._end_sessions(uuid, uuid) IS
+  'Private. Ends every session of a locked account but one, in bounded time. Returns how many, counting 2,000 at '
+  'most.';
+REVOKE ALL ON FUNCTION latch._end_sessions(uuid, uuid) FROM PUBLIC;
 
 -- _failures_so_far
 CREATE OR REPLACE FUNCTION latch._failures_so_far(budget latch.budgets, rules latch.policies,
@@ -586,11 +702,12 @@ BEGIN
   v_result.account_id := v_account.id;
   v_result.email := v_account.email;
 
-  UPDATE latch.sessions s SET proved_at = NULL WHERE s.id = session_id AND s.account_id = v_account.id;
+  UPDATE latch.sessions s SET proved_at = NULL
+  WHERE s.id = session_id AND s.account_id = v_account.id AND latch._session_is_live(s);
   IF NOT FOUND THEN
     RETURN;
   ELSIF latch._owes_second_step(v_account, session_id, grace) THEN
-    v_result := latch._await_second_step(v_account);
+    v_result := latch._await_second_step(v_account, attempt);
   ELSIF breach_checked OR latch._second_steps(v_account) <> '{}' THEN
     -- Store the proof, and leave the change to another transaction. This one has locked the budget, and a change
     -- locks quotas, which must come before budgets to avoid a deadlock.
@@ -781,6 +898,41 @@ COMMENT ON FUNCTION latch._login_key(text) IS
   'null.';
 REVOKE ALL ON FUNCTION latch._login_key(text) FROM PUBLIC;
 
+-- _make_room_for_session
+CREATE OR REPLACE FUNCTION latch._make_room_for_session(account uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_cap integer := (SELECT r.max_sessions FROM latch.session_rules r);
+  v_evicted uuid[];
+BEGIN
+  -- An intruder with the password can open and use any number of sessions, but cannot make them old. So half of the
+  -- places go to the oldest sessions in use. The rest are shared between networks, so that a flood evicts its own.
+  v_evicted := ARRAY(
+    WITH held AS (
+      SELECT n.id, n.created_at, n.last_used_at IS NOT NULL AS used, greatest(n.last_used_at, n.created_at) AS seen_at,
+             latch._session_is_live(n) AS live, latch._network_of(latch._plain_address(n.client_ip)) AS network
+      FROM latch._newest_sessions(account, (SELECT c.rules_since FROM latch.session_cutoffs c)) n
+    ), ranked AS (
+      SELECT h.*,
+             h.used AND row_number() OVER (PARTITION BY h.live, h.used ORDER BY h.created_at) <= v_cap / 2 AS senior,
+             row_number() OVER (PARTITION BY h.live, h.network ORDER BY h.seen_at DESC) AS place_in_network
+      FROM held h
+    )
+    SELECT r.id FROM ranked r ORDER BY r.live DESC, r.senior DESC, r.place_in_network, r.seen_at DESC OFFSET v_cap - 1);
+
+  -- Waiting here could deadlock with another account's sign-in that presented one of these. The next sign-in
+  -- evicts any that is skipped.
+  DELETE FROM latch.sessions WHERE id = ANY (ARRAY(
+    SELECT s.id FROM latch.sessions s WHERE s.id = ANY (v_evicted) FOR UPDATE SKIP LOCKED));
+END
+$$;
+
+COMMENT ON FUNCTION latch._make_room_for_session(uuid) IS
+  'Private. Evicts sessions of a locked account until one more fits under the cap.';
+REVOKE ALL ON FUNCTION latch._make_room_for_session(uuid) FROM PUBLIC;
+
 -- _merge_repeated_success
 CREATE OR REPLACE FUNCTION latch._merge_repeated_success(rules latch.policies, attempt latch.attempt_log)
 RETURNS void
@@ -854,6 +1006,28 @@ RETURN translate(encode(uuid_send(gen_random_uuid()) || uuid_send(gen_random_uui
 COMMENT ON FUNCTION latch._new_token() IS
   'Private. 244 random bits in 43 characters that are safe in a cookie or URL.';
 REVOKE ALL ON FUNCTION latch._new_token() FROM PUBLIC;
+
+-- _newest_sessions
+CREATE OR REPLACE FUNCTION latch._newest_sessions(account uuid, opened_after timestamptz)
+RETURNS SETOF latch.sessions
+LANGUAGE plpgsql STABLE ROWS 10
+SET enable_sort = off
+AS $$
+DECLARE
+  v_after timestamptz :=
+    greatest(opened_after, (SELECT a.sessions_ended_at FROM latch.accounts a WHERE a.id = account), '-infinity');
+BEGIN
+  -- Sorting is off so that this walks the index and stops, even if the planner expects the account to have few.
+  RETURN QUERY
+  SELECT * FROM latch.sessions s WHERE s.account_id = account AND s.created_at > v_after
+  ORDER BY s.created_at DESC LIMIT 2000;
+END
+$$;
+
+COMMENT ON FUNCTION latch._newest_sessions(uuid, timestamptz) IS
+  'Private. Up to 2,000 of an account''s stored sessions, live or not: twice the highest cap. It bounds the work on '
+  'an account that has more, from before there was a cap.';
+REVOKE ALL ON FUNCTION latch._newest_sessions(uuid, timestamptz) FROM PUBLIC;
 
 -- _next_prune_pass
 CREATE OR REPLACE FUNCTION latch._next_prune_pass(INOUT run latch.prune_runs)
@@ -1003,6 +1177,39 @@ COMMENT ON FUNCTION latch._on_policy_saved() IS
   'Private trigger. Fills the numbers of a policy into its message once, so that no claim has to.';
 REVOKE ALL ON FUNCTION latch._on_policy_saved() FROM PUBLIC;
 
+-- _on_session_rules_changed
+CREATE OR REPLACE FUNCTION latch._on_session_rules_changed()
+RETURNS trigger
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_before jsonb := to_jsonb(OLD);
+  v_after jsonb := to_jsonb(NEW);
+BEGIN
+  -- Remember what the old limits have ended, so that a longer limit brings no session back.
+  UPDATE latch.session_cutoffs c
+  SET opened_until = greatest(c.opened_until, clock_timestamp() - OLD.lifetime),
+      used_until = greatest(c.used_until, clock_timestamp() - OLD.idle_timeout)
+  WHERE c.only_row;
+
+  INSERT INTO latch.admin_actions (action, policy, detail)
+  SELECT 'update_session_rules', 'login',
+         jsonb_object_agg(setting, jsonb_build_object('from', v_before -> setting, 'to', v_after -> setting))
+  FROM jsonb_object_keys(v_after) setting WHERE v_before -> setting <> v_after -> setting;
+  RETURN NULL;
+END
+$$;
+
+CREATE OR REPLACE TRIGGER on_session_rules_changed AFTER UPDATE ON latch.session_rules
+FOR EACH ROW WHEN (OLD IS DISTINCT FROM NEW) EXECUTE FUNCTION latch._on_session_rules_changed();
+
+COMMENT ON FUNCTION latch._on_session_rules_changed() IS
+  'Private trigger. Records each change of the session rules, and keeps ended sessions ended.';
+REVOKE ALL ON FUNCTION latch._on_session_rules_changed() FROM PUBLIC;
+
 -- _open_session
 CREATE OR REPLACE FUNCTION latch._open_session(
   account latch.accounts, methods text[], client_ip inet, user_agent text, presented_session text, device_tokens text[])
@@ -1021,8 +1228,15 @@ BEGIN
   v_result.session_token := latch._new_token();
 
   DELETE FROM latch.sessions s WHERE s.token_hash = latch._token_hash(presented_session);
-  INSERT INTO latch.sessions AS s (account_id, token_hash, expires_at, methods, client_ip, user_agent, second_step_at)
-  VALUES (account.id, latch._token_hash(v_result.session_token), now() + interval '30 days',
+  PERFORM latch._make_room_for_session(account.id);
+
+  -- Date the session after every cut-off, even if the clock has been set back.
+  SELECT greatest(clock_timestamp(), greatest(account.sessions_ended_at, c.opened_until) + interval '1 microsecond')
+  INTO v_result.signed_in_at FROM latch.session_cutoffs c;
+  INSERT INTO latch.sessions AS s (
+    account_id, token_hash, created_at, expires_at, methods, client_ip, user_agent, second_step_at)
+  VALUES (account.id, latch._token_hash(v_result.session_token), v_result.signed_in_at,
+          v_result.signed_in_at + (SELECT r.lifetime FROM latch.session_rules r),
           _open_session.methods, _open_session.client_ip, left(coalesce(_open_session.user_agent, ''), 300),
           CASE WHEN 'mfa' = ANY (_open_session.methods) THEN clock_timestamp() END)
   RETURNING s.id, s.expires_at INTO v_result.session_id, v_result.session_expires_at;
@@ -1443,6 +1657,10 @@ AS $$
 BEGIN
   UPDATE latch.accounts a SET password_hash = new_hash, hash_kind = new_kind WHERE a.id = account.id;
   PERFORM latch._revoke_access(account, kept_session);
+
+  -- The last lock is over and its link has ended, so the owner must hear of the next, even on the same day.
+  UPDATE latch.mail m SET quiet_until = NULL
+  WHERE m.account_id = account.id AND m.kind = 'lock_notice' AND m.quiet_until IS NOT NULL;
   PERFORM latch._tell_owner(account, 'password_changed');
 END
 $$;
@@ -1481,8 +1699,9 @@ AS $$
 BEGIN
   PERFORM latch.reset_login(account.email);
   DELETE FROM latch.pending_sign_ins p WHERE p.account_id = account.id;
-  DELETE FROM latch.sessions s WHERE s.account_id = account.id AND s.id IS DISTINCT FROM kept_session;
-  PERFORM latch._end_enrolments(account.id);
+  PERFORM latch._end_sessions(account.id, kept_session);
+  DELETE FROM latch.totp_enrolments e WHERE e.session_id = kept_session;
+  DELETE FROM latch.challenges c WHERE c.session_id = kept_session;
 
   -- Every link is about to end, so lift the pause on mail to let the owner ask for another.
   PERFORM latch._drop_budgets('mail', account.email_key);
@@ -1551,6 +1770,30 @@ RETURN greatest(1, ceil(date_part('epoch', moment - clock_timestamp())))::intege
 COMMENT ON FUNCTION latch._seconds_until(timestamptz) IS
   'Private. A wait in whole seconds, rounded up, at least 1.';
 REVOKE ALL ON FUNCTION latch._seconds_until(timestamptz) FROM PUBLIC;
+
+-- _session_is_live
+CREATE OR REPLACE FUNCTION latch._session_is_live(session latch.sessions)
+RETURNS boolean
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+  v_rules latch.session_rules := (SELECT r FROM latch.session_rules r);
+  v_cutoffs latch.session_cutoffs := (SELECT c FROM latch.session_cutoffs c);
+BEGIN
+  -- greatest() ignores nulls, so a limit that is not set does not apply.
+  RETURN session.expires_at > now()
+    AND greatest(session.last_used_at, session.created_at, v_cutoffs.rules_since)
+      > greatest(now() - v_rules.idle_timeout, v_cutoffs.used_until, '-infinity')
+    AND EXISTS (
+      SELECT FROM latch.accounts a
+      WHERE a.id = session.account_id AND a.disabled_at IS NULL
+        AND session.created_at > greatest(now() - v_rules.lifetime, v_cutoffs.opened_until, a.sessions_ended_at));
+END
+$$;
+
+COMMENT ON FUNCTION latch._session_is_live(latch.sessions) IS
+  'Private. Whether a stored session still counts. The row of an ended one can stay until it expires and is pruned.';
+REVOKE ALL ON FUNCTION latch._session_is_live(latch.sessions) FROM PUBLIC;
 
 -- _settle_factors
 CREATE OR REPLACE FUNCTION latch._settle_factors(account uuid)
@@ -1673,12 +1916,12 @@ AS $$
 DECLARE
   v_account latch.accounts;
 BEGIN
-  SELECT a.* INTO v_account
-  FROM latch.find_session(NULL, _spend_proof.session_id) s JOIN latch.accounts a ON a.id = s.account_id
-  FOR NO KEY UPDATE OF a;
+  SELECT * INTO v_account FROM latch.accounts a WHERE a.id = latch._account_of_session(session_id) FOR NO KEY UPDATE;
 
+  -- Check the session again under the lock: a reset may have just ended it and left its row.
   UPDATE latch.sessions s SET proved_at = NULL
-  WHERE s.id = session_id AND s.account_id = v_account.id AND s.proved_at > clock_timestamp() - interval '1 minute';
+  WHERE s.id = session_id AND s.account_id = v_account.id AND s.proved_at > clock_timestamp() - interval '1 minute'
+    AND latch._session_is_live(s);
   IF NOT FOUND THEN
     RAISE invalid_authorization_specification USING
       MESSAGE = 'the session has ended, or has not just proved the password', HINT = 'Call prove_password first.';
@@ -1879,8 +2122,7 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_account latch.accounts := latch._account_of_factor(attempt, 'pin',
-    (SELECT s.account_id FROM latch.find_session(NULL, accept_pin.session_id) s));
+  v_account latch.accounts := latch._account_of_factor(attempt, 'pin', latch._account_of_session(session_id));
 BEGIN
   IF v_account.id IS NULL THEN
     RETURN false;
@@ -1972,7 +2214,7 @@ DECLARE
   v_account latch.accounts;
 BEGIN
   SELECT a.* INTO v_account
-  FROM latch.find_session(NULL, add_passkey.session_id) s JOIN latch.accounts a ON a.id = s.account_id
+  FROM latch.accounts a WHERE a.id = latch._account_of_session(add_passkey.session_id)
   FOR NO KEY UPDATE OF a;
   DELETE FROM latch.challenges c
   WHERE c.token_hash = latch._token_hash(challenge) AND c.session_id = add_passkey.session_id AND c.taken
@@ -2002,6 +2244,22 @@ REVOKE ALL ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boole
 FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text)
 TO latch_server;
+
+-- admin_log
+CREATE OR REPLACE VIEW latch.admin_log AS
+SELECT a.at, a.actor, a.action, a.policy, a.login, a.client_ip, a.detail
+FROM latch.admin_actions a;
+
+COMMENT ON VIEW latch.admin_log IS 'Who unlocked or changed what. It is never pruned.';
+COMMENT ON COLUMN latch.admin_log.at IS 'When.';
+COMMENT ON COLUMN latch.admin_log.actor IS 'The database user who was connected.';
+COMMENT ON COLUMN latch.admin_log.action IS
+  'The function called, or insert_policy, update_policy, delete_policy or update_session_rules.';
+COMMENT ON COLUMN latch.admin_log.policy IS 'The policy concerned.';
+COMMENT ON COLUMN latch.admin_log.login IS 'The login concerned, until it is forgotten.';
+COMMENT ON COLUMN latch.admin_log.client_ip IS 'The address concerned.';
+COMMENT ON COLUMN latch.admin_log.detail IS 'What changed: for a policy, each setting with its old and new value.';
+GRANT SELECT ON latch.admin_log TO latch_monitor, latch_support, latch_admin;
 
 -- attempts
 CREATE OR REPLACE VIEW latch.attempts AS
@@ -2086,6 +2344,42 @@ COMMENT ON FUNCTION latch.change_password(uuid, text, text) IS
   'Call after prove_password: sets a new password and ends every other session.';
 REVOKE ALL ON FUNCTION latch.change_password(uuid, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.change_password(uuid, text, text) TO latch_server;
+
+-- change_password_and_renew
+CREATE OR REPLACE FUNCTION latch.change_password_and_renew(
+  session_id uuid, new_hash text, new_kind text, presented_session text)
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._spend_proof(session_id);
+  v_token text := latch._new_token();
+  v_result latch.sign_in_result;
+BEGIN
+  PERFORM latch._replace_password(v_account, new_hash, new_kind, session_id);
+  v_result.outcome := 'signed_in';
+  v_result.account_id := v_account.id;
+  v_result.email := v_account.email;
+  v_result.device_token := latch.remember_device(v_account.email);
+
+  -- Only the holder of the old token gets the new one. An access token must not be traded for a session.
+  SELECT s.id, s.methods, s.created_at, s.expires_at,
+         CASE WHEN s.token_hash = latch._token_hash(presented_session) THEN v_token END
+  INTO v_result.session_id, v_result.methods, v_result.signed_in_at, v_result.session_expires_at, v_result.session_token
+  FROM latch.sessions s WHERE s.id = session_id;
+  UPDATE latch.sessions s SET token_hash = latch._token_hash(v_token) WHERE s.id = session_id;
+  RETURN NEXT v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) IS
+  'change_password, which also replaces the session''s token and makes this browser a known device. The new token is '
+  'returned only if the old one was presented.';
+REVOKE ALL ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) TO latch_server;
 
 -- check_backlogs
 CREATE OR REPLACE FUNCTION latch.check_backlogs()
@@ -2215,7 +2509,8 @@ BEGIN
     WHEN 'VIEW' THEN h.privilege_type <> 'SELECT'
     WHEN 'FUNCTION' THEN h.holder = ANY (v_roles) AND cardinality(signatures) > 0
       AND NOT EXISTS (SELECT FROM expected e WHERE (e.id, e.grantee) = (h.id, h.holder))
-    ELSE h.name <> 'latch.policies' OR h.privilege_type <> 'SELECT' AND h.holder <> 'latch_admin' END
+    ELSE h.name NOT IN ('latch.policies', 'latch.session_rules')
+      OR h.privilege_type <> 'SELECT' AND h.holder <> 'latch_admin' END
   UNION
   SELECT format('%s is missing', e.signature), 'Restore it from the output of: latch migrate --print'
   FROM expected e WHERE e.id IS NULL
@@ -2531,8 +2826,7 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_account latch.accounts := latch._account_of_factor(attempt, 'totp',
-    (SELECT s.account_id FROM latch.find_session(NULL, confirm_totp.session_id) s));
+  v_account latch.accounts := latch._account_of_factor(attempt, 'totp', latch._account_of_session(session_id));
 BEGIN
   IF v_account.id IS NULL
     OR NOT EXISTS (SELECT FROM latch.find_totp_enrolment(session_id) e WHERE e.sealed = compared) THEN
@@ -2615,6 +2909,48 @@ COMMENT ON FUNCTION latch.enable_account(text) IS
 REVOKE ALL ON FUNCTION latch.enable_account(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.enable_account(text) TO latch_admin;
 
+-- end_account_sessions
+CREATE OR REPLACE FUNCTION latch.end_account_sessions(email text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_named(email);
+BEGIN
+  DELETE FROM latch.pending_sign_ins p WHERE p.account_id = v_account.id;
+  PERFORM latch._end_sessions(v_account.id, NULL);
+  PERFORM latch._log_action('end_account_sessions', 'login', v_account.email, NULL);
+END
+$$;
+
+COMMENT ON FUNCTION latch.end_account_sessions(text) IS
+  'Ends the sessions and pending tokens of an account. Its password and known devices stay. Error P0002 if there is '
+  'none.';
+REVOKE ALL ON FUNCTION latch.end_account_sessions(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.end_account_sessions(text) TO latch_admin;
+
+-- end_all_sessions
+CREATE OR REPLACE FUNCTION latch.end_all_sessions()
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  UPDATE latch.session_cutoffs c SET opened_until = greatest(c.opened_until, clock_timestamp()) WHERE c.only_row;
+  INSERT INTO latch.admin_actions (action, policy) VALUES ('end_all_sessions', 'login');
+END
+$$;
+
+COMMENT ON FUNCTION latch.end_all_sessions() IS
+  'Ends every session opened so far. It changes one row, for which no sign-in waits.';
+REVOKE ALL ON FUNCTION latch.end_all_sessions() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.end_all_sessions() TO latch_admin;
+
 -- find_pending
 CREATE OR REPLACE FUNCTION latch.find_pending(pending_token text)
 RETURNS SETOF latch.pending_result
@@ -2639,22 +2975,42 @@ GRANT EXECUTE ON FUNCTION latch.find_pending(text) TO latch_server;
 -- find_session
 CREATE OR REPLACE FUNCTION latch.find_session(session_token text, session_id uuid)
 RETURNS SETOF latch.session_result
-LANGUAGE plpgsql STABLE ROWS 1
+LANGUAGE plpgsql VOLATILE ROWS 1
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
+DECLARE
+  v_session latch.sessions;
+  v_result latch.session_result;
 BEGIN
-  RETURN QUERY
-  SELECT s.id, a.id, a.email, s.methods
-  FROM latch.sessions s JOIN latch.accounts a ON a.id = s.account_id
-  WHERE (s.token_hash = latch._token_hash(session_token) OR s.id = session_id)
-    AND s.expires_at > now() AND a.disabled_at IS NULL;
+  FOR v_session IN
+    SELECT * FROM latch.sessions s WHERE s.token_hash = latch._token_hash(session_token) OR s.id = session_id
+  LOOP
+    CONTINUE WHEN NOT latch._session_is_live(v_session);
+
+    -- Record the use at most once a minute, and never wait or fail for it.
+    IF (v_session.last_used_at > now() - interval '1 minute') IS NOT TRUE
+      AND NOT current_setting('transaction_read_only')::boolean THEN
+      UPDATE latch.sessions SET last_used_at = clock_timestamp()
+      WHERE id = (SELECT s.id FROM latch.sessions s WHERE s.id = v_session.id FOR NO KEY UPDATE SKIP LOCKED);
+    END IF;
+
+    v_result.session_id := v_session.id;
+    v_result.account_id := v_session.account_id;
+    v_result.methods := v_session.methods;
+    v_result.signed_in_at := v_session.created_at;
+    SELECT a.email INTO v_result.email FROM latch.accounts a WHERE a.id = v_session.account_id;
+    IF FOUND THEN
+      RETURN NEXT v_result;
+    END IF;
+  END LOOP;
 END
 $$;
 
 COMMENT ON FUNCTION latch.find_session(text, uuid) IS
-  'The live session with this cookie token, or with this id from a verified access token. No row if it has ended.';
+  'The live session with this cookie token, or with this id from a verified access token. No row if it has ended. '
+  'Counts as a use of the session.';
 REVOKE ALL ON FUNCTION latch.find_session(text, uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.find_session(text, uuid) TO latch_server;
 
@@ -2875,6 +3231,31 @@ COMMENT ON FUNCTION latch.list_accounts(text, integer) IS
   'One page of accounts, with no hash. Pass null, and then the last email of each page.';
 REVOKE ALL ON FUNCTION latch.list_accounts(text, integer) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.list_accounts(text, integer) TO latch_admin;
+
+-- list_sessions
+CREATE OR REPLACE FUNCTION latch.list_sessions(account uuid)
+RETURNS SETOF latch.listed_session_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules_since timestamptz := (SELECT c.rules_since FROM latch.session_cutoffs c);
+BEGIN
+  -- A sign-in is a use. For a session older than the rules, later uses may have gone unrecorded.
+  RETURN QUERY
+  SELECT s.id, s.created_at, s.methods, s.client_ip, s.user_agent,
+         coalesce(s.last_used_at, CASE WHEN s.created_at > v_rules_since THEN s.created_at END)
+  FROM latch._newest_sessions(account, NULL) s WHERE latch._session_is_live(s)
+  ORDER BY s.created_at DESC LIMIT (SELECT greatest(r.max_sessions, 100) FROM latch.session_rules r);
+END
+$$;
+
+COMMENT ON FUNCTION latch.list_sessions(uuid) IS
+  'The newest live sessions of an account, each with its last use: up to 100, or the cap if that is higher.';
+REVOKE ALL ON FUNCTION latch.list_sessions(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.list_sessions(uuid) TO latch_server;
 
 -- locked_logins
 CREATE OR REPLACE VIEW latch.locked_logins AS
@@ -3240,8 +3621,12 @@ DECLARE
   v_account latch.accounts := latch._spend_owner_proof(session_id);
   v_count integer;
 BEGIN
-  DELETE FROM latch.sessions s WHERE s.account_id = v_account.id AND coalesce(s.id = only_session, s.id <> session_id);
-  GET DIAGNOSTICS v_count = ROW_COUNT;
+  IF only_session IS NULL THEN
+    v_count := latch._end_sessions(v_account.id, session_id);
+  ELSE
+    DELETE FROM latch.sessions s WHERE s.id = only_session AND s.account_id = v_account.id;
+    GET DIAGNOSTICS v_count = ROW_COUNT;
+  END IF;
   IF v_count > 0 THEN
     PERFORM latch._tell_owner(v_account, 'sessions_ended');
   END IF;
@@ -3250,7 +3635,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.remove_sessions(uuid, uuid) IS
-  'Call after prove_owner: ends one session of the account or, given null, all but this one. Returns how many.';
+  'Call after prove_owner: ends one session of the account or, given null, all but this one. Returns how many, '
+  'counting 2,000 at most.';
 REVOKE ALL ON FUNCTION latch.remove_sessions(uuid, uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.remove_sessions(uuid, uuid) TO latch_server;
 
@@ -3799,7 +4185,7 @@ BEGIN
   v_result.account_id := v_account.id;
   v_result.email := v_account.email;
   IF latch._second_steps(v_account) <> '{}' THEN
-    v_result := latch._await_second_step(v_account);
+    v_result := latch._await_second_step(v_account, attempt);
   ELSIF breach_checked THEN
     v_result := latch._open_session(v_account, '{pwd}', client_ip, user_agent, presented_session, device_tokens);
   ELSE

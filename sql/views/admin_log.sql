@@ -5,7 +5,8 @@ FROM latch.admin_actions a;
 COMMENT ON VIEW latch.admin_log IS 'Who unlocked or changed what. It is never pruned.';
 COMMENT ON COLUMN latch.admin_log.at IS 'When.';
 COMMENT ON COLUMN latch.admin_log.actor IS 'The database user who was connected.';
-COMMENT ON COLUMN latch.admin_log.action IS 'The function called, or insert_policy, update_policy or delete_policy.';
+COMMENT ON COLUMN latch.admin_log.action IS
+  'The function called, or insert_policy, update_policy, delete_policy or update_session_rules.';
 COMMENT ON COLUMN latch.admin_log.policy IS 'The policy concerned.';
 COMMENT ON COLUMN latch.admin_log.login IS 'The login concerned, until it is forgotten.';
 COMMENT ON COLUMN latch.admin_log.client_ip IS 'The address concerned.';

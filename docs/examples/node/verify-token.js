@@ -12,5 +12,6 @@ const { payload } = await jwtVerify((await text(process.stdin)).trim(), keys, {
   issuer: origin,
   audience: origin,
   requiredClaims: ["exp", "sub"],
+  clockTolerance: 30, // Seconds by which this clock and the server's may differ.
 });
 console.log(payload.sub);

@@ -32,6 +32,9 @@ type Claims struct {
 	Account uuid.UUID // sub
 	Session uuid.UUID // sid
 	Methods []string  // amr
+
+	// SignedInAt is auth_time. It is zero in a verified token of a release that did not set it.
+	SignedInAt time.Time
 }
 
 // Access is a signed token and the instant of its exp claim.
@@ -42,8 +45,10 @@ type Access struct {
 
 type payload struct {
 	jwt.RegisteredClaims
-	Session string   `json:"sid"`
-	Methods []string `json:"amr,omitempty"`
+	Session  string           `json:"sid"`
+	Methods  []string         `json:"amr,omitempty"`
+	ClientID string           `json:"client_id"`
+	AuthTime *jwt.NumericDate `json:"auth_time"`
 }
 
 // Issuer signs with the ring's current key and verifies with any of its keys.
@@ -56,7 +61,8 @@ type Issuer struct {
 	parser     *jwt.Parser
 }
 
-// NewIssuer returns an issuer whose tokens have origin as both iss and aud.
+// NewIssuer returns an issuer whose tokens have origin as iss, aud and client_id. RFC 9068 requires a
+// client_id, and the only client is the site itself.
 func NewIssuer(ring *keyring.Ring, origin string) (*Issuer, error) {
 	if origin == "" {
 		// The parser would take an empty issuer to mean that any will do.
@@ -96,10 +102,14 @@ func NewIssuer(ring *keyring.Ring, origin string) (*Issuer, error) {
 
 // Issue signs a token that lasts 15 minutes.
 func (i *Issuer) Issue(claims Claims) (Access, error) {
-	if claims.Account == uuid.Nil || claims.Session == uuid.Nil {
-		return Access{}, errors.New("an access token needs an account and a session")
+	if claims.Account == uuid.Nil || claims.Session == uuid.Nil || claims.SignedInAt.IsZero() {
+		return Access{}, errors.New("an access token needs an account, a session and the time of its sign-in")
 	}
 	now := time.Now()
+	if claims.SignedInAt.After(now) {
+		// The database's clock is ahead, and a validator may refuse a sign-in that is later than its token.
+		claims.SignedInAt = now
+	}
 	body := payload{
 		RegisteredClaims: jwt.RegisteredClaims{
 			Issuer:    i.origin,
@@ -109,8 +119,10 @@ func (i *Issuer) Issue(claims Claims) (Access, error) {
 			ExpiresAt: jwt.NewNumericDate(now.Add(lifetime)),
 			ID:        uuid.NewString(),
 		},
-		Session: claims.Session.String(),
-		Methods: claims.Methods,
+		Session:  claims.Session.String(),
+		Methods:  claims.Methods,
+		ClientID: i.origin,
+		AuthTime: jwt.NewNumericDate(claims.SignedInAt),
 	}
 	unsigned := jwt.NewWithClaims(jwt.SigningMethodES256, body)
 	unsigned.Header["typ"] = tokenType
@@ -146,7 +158,11 @@ func (i *Issuer) Verify(token string) (Claims, error) {
 	if err != nil {
 		return Claims{}, fmt.Errorf("access token: sid: %w", err)
 	}
-	return Claims{Account: account, Session: session, Methods: body.Methods}, nil
+	claims := Claims{Account: account, Session: session, Methods: body.Methods}
+	if body.AuthTime != nil {
+		claims.SignedInAt = body.AuthTime.UTC()
+	}
+	return claims, nil
 }
 
 // JWKS returns the public half of every key as a JSON Web Key Set.

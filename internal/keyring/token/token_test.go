@@ -19,7 +19,7 @@ const origin = "https://login.example.com"
 
 var (
 	older, newer = strings.Repeat("a", 32), strings.Repeat("b", 32)
-	bearer       = Claims{Account: uuid.New(), Session: uuid.New(), Methods: []string{"pwd", "otp"}}
+	bearer       = Claims{Account: uuid.New(), Session: uuid.New(), Methods: []string{"pwd", "otp"}, SignedInAt: time.Unix(9e8, 0).UTC()}
 )
 
 func must[T any](value T, err error) T {
@@ -78,7 +78,7 @@ func TestAnotherLibraryVerifiesFromTheKeySet(t *testing.T) {
 	exp := float64(access.ExpiresAt.Unix())
 	want := map[string]any{
 		"iss": origin, "aud": []any{origin}, "sub": bearer.Account.String(), "sid": bearer.Session.String(),
-		"amr": []any{"pwd", "otp"}, "exp": exp, "iat": exp - 900,
+		"amr": []any{"pwd", "otp"}, "exp": exp, "iat": exp - 900, "client_id": origin, "auth_time": 9e8,
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("claims = %v, want %v", got, want)
@@ -111,7 +111,7 @@ func TestVerifyRequiresEveryField(t *testing.T) {
 		"empty":       "",
 		"not a JWT":   "a.b.c",
 		"another key": must(valid().SignedString(issuerOf(newer).signingKey)),
-		"too long":    must(issuer.Issue(Claims{bearer.Account, bearer.Session, []string{strings.Repeat("x", maxBytes)}})).Token,
+		"too long":    must(issuer.Issue(Claims{bearer.Account, bearer.Session, []string{strings.Repeat("x", maxBytes)}, bearer.SignedInAt})).Token,
 	}
 	for field, wrong := range map[string]any{
 		"typ": "JWT", "kid": []string{"other"}, "alg": "ES384", "iss": "https://example.org", "aud": "https://example.org",
@@ -146,7 +146,11 @@ func TestIncompleteInputIsRefused(t *testing.T) {
 	if _, err := NewIssuer(must(keyring.Parse(older)), ""); err == nil {
 		t.Error("made an issuer without an origin")
 	}
-	for _, claims := range []Claims{{Account: bearer.Account}, {Session: bearer.Session}} {
+	for _, claims := range []Claims{
+		{Account: bearer.Account, SignedInAt: bearer.SignedInAt},
+		{Session: bearer.Session, SignedInAt: bearer.SignedInAt},
+		{Account: bearer.Account, Session: bearer.Session},
+	} {
 		if _, err := issuerOf(older).Issue(claims); err == nil {
 			t.Errorf("issued a token for %v", claims)
 		}

@@ -4,10 +4,33 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
+	"github.com/google/uuid"
+
+	"github.com/pglatch/pglatch/internal/keyring"
+	"github.com/pglatch/pglatch/internal/keyring/token"
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
+
+// issuedAhead returns a token from a server whose clock is ahead of this machine's.
+func issuedAhead(t *testing.T, origin, account string, ahead time.Duration) string {
+	ring, err := keyring.Parse(servertest.Secret)
+	check.NoError(t, err)
+	issuer, err := token.NewIssuer(ring, origin)
+	check.NoError(t, err)
+	var access token.Access
+	then := time.Now().Add(ahead).Round(0)
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(then))
+		access, err = issuer.Issue(token.Claims{Account: uuid.MustParse(account), Session: uuid.New(), SignedInAt: then})
+		check.NoError(t, err)
+	})
+	return access.Token
+}
 
 func TestOtherLibrariesVerifyAccessTokens(t *testing.T) {
 	db := pgtest.New(t)
@@ -29,6 +52,7 @@ func TestOtherLibrariesVerifyAccessTokens(t *testing.T) {
 			need(t, v.library+" and what it runs on", v.language, v.program, v.probe...)
 			for _, c := range []struct{ token, origin, want string }{
 				{token, server.Origin, account},
+				{issuedAhead(t, server.Origin, account, 20*time.Second), server.Origin, account},
 				{missigned, server.Origin, v.badSignature},
 				{token, "https://other.example", v.badOrigin},
 			} {

@@ -98,9 +98,12 @@ func (a *API) sessions(r *web.Request, session db.Session) (http.Handler, error)
 	listed, err := a.Auth.Sessions(r.Context(), session)
 	sessions := []object{}
 	for _, s := range listed {
+		if s.LastUsedAt != nil {
+			s.LastUsedAt = new(s.LastUsedAt.UTC())
+		}
 		sessions = append(sessions, object{
 			"id": s.ID, "current": s.ID == session.SessionID, "createdAt": s.CreatedAt.UTC(),
-			"methods": s.Methods, "address": s.ClientIP, "userAgent": s.UserAgent,
+			"methods": s.Methods, "address": s.ClientIP, "userAgent": s.UserAgent, "lastUsedAt": s.LastUsedAt,
 		})
 	}
 	return reply(http.StatusOK, object{"sessions": sessions}), err

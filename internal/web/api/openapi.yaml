@@ -135,6 +135,7 @@ paths:
     post:
       operationId: changePassword
       summary: Change the password, and end every other session
+      description: Replaces the session and device cookies.
       security: [{bearer: []}, {session: []}]
       requestBody:
         required: true
@@ -748,11 +749,12 @@ components:
         lastUsedAt: {type: string, format: date-time, nullable: true}
     Session:
       type: object
-      required: [id, current, createdAt, methods, address, userAgent]
+      required: [id, current, createdAt, lastUsedAt, methods, address, userAgent]
       properties:
         id: {type: string, format: uuid}
         current: {type: boolean}
         createdAt: {type: string, format: date-time}
+        lastUsedAt: {type: string, format: date-time, nullable: true, description: Up to a minute behind. Null if unknown.}
         methods: {type: array, items: {type: string}}
         address: {type: string, nullable: true}
         userAgent: {type: string}

@@ -36,7 +36,8 @@ BEGIN
     WHEN 'VIEW' THEN h.privilege_type <> 'SELECT'
     WHEN 'FUNCTION' THEN h.holder = ANY (v_roles) AND cardinality(signatures) > 0
       AND NOT EXISTS (SELECT FROM expected e WHERE (e.id, e.grantee) = (h.id, h.holder))
-    ELSE h.name <> 'latch.policies' OR h.privilege_type <> 'SELECT' AND h.holder <> 'latch_admin' END
+    ELSE h.name NOT IN ('latch.policies', 'latch.session_rules')
+      OR h.privilege_type <> 'SELECT' AND h.holder <> 'latch_admin' END
   UNION
   SELECT format('%s is missing', e.signature), 'Restore it from the output of: latch migrate --print'
   FROM expected e WHERE e.id IS NULL

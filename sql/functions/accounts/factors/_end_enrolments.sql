@@ -4,7 +4,11 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
   -- Lock the sessions before their enrolments. A sign-out does the same, so the two cannot deadlock.
-  PERFORM FROM latch.sessions s WHERE s.account_id = account ORDER BY s.id FOR NO KEY UPDATE;
+  PERFORM FROM latch.sessions s
+  WHERE s.account_id = account AND s.id IN (
+    SELECT e.session_id FROM latch.totp_enrolments e
+    UNION ALL SELECT c.session_id FROM latch.challenges c WHERE c.session_id IS NOT NULL)
+  ORDER BY s.id FOR NO KEY UPDATE;
   DELETE FROM latch.totp_enrolments e USING latch.sessions s WHERE s.id = e.session_id AND s.account_id = account;
   DELETE FROM latch.challenges c USING latch.sessions s WHERE s.id = c.session_id AND s.account_id = account;
 END

@@ -6,8 +6,7 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_account latch.accounts := latch._account_of_factor(attempt, 'pin',
-    (SELECT s.account_id FROM latch.find_session(NULL, accept_pin.session_id) s));
+  v_account latch.accounts := latch._account_of_factor(attempt, 'pin', latch._account_of_session(session_id));
 BEGIN
   IF v_account.id IS NULL THEN
     RETURN false;

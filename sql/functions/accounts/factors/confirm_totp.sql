@@ -7,8 +7,7 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_account latch.accounts := latch._account_of_factor(attempt, 'totp',
-    (SELECT s.account_id FROM latch.find_session(NULL, confirm_totp.session_id) s));
+  v_account latch.accounts := latch._account_of_factor(attempt, 'totp', latch._account_of_session(session_id));
 BEGIN
   IF v_account.id IS NULL
     OR NOT EXISTS (SELECT FROM latch.find_totp_enrolment(session_id) e WHERE e.sealed = compared) THEN

@@ -11,7 +11,7 @@ DECLARE
   v_account latch.accounts;
 BEGIN
   SELECT a.* INTO v_account
-  FROM latch.find_session(NULL, add_passkey.session_id) s JOIN latch.accounts a ON a.id = s.account_id
+  FROM latch.accounts a WHERE a.id = latch._account_of_session(add_passkey.session_id)
   FOR NO KEY UPDATE OF a;
   DELETE FROM latch.challenges c
   WHERE c.token_hash = latch._token_hash(challenge) AND c.session_id = add_passkey.session_id AND c.taken

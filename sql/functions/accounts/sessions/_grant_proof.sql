@@ -9,11 +9,12 @@ BEGIN
   v_result.account_id := v_account.id;
   v_result.email := v_account.email;
 
-  UPDATE latch.sessions s SET proved_at = NULL WHERE s.id = session_id AND s.account_id = v_account.id;
+  UPDATE latch.sessions s SET proved_at = NULL
+  WHERE s.id = session_id AND s.account_id = v_account.id AND latch._session_is_live(s);
   IF NOT FOUND THEN
     RETURN;
   ELSIF latch._owes_second_step(v_account, session_id, grace) THEN
-    v_result := latch._await_second_step(v_account);
+    v_result := latch._await_second_step(v_account, attempt);
   ELSIF breach_checked OR latch._second_steps(v_account) <> '{}' THEN
     -- Store the proof, and leave the change to another transaction. This one has locked the budget, and a change
     -- locks quotas, which must come before budgets to avoid a deadlock.

@@ -15,8 +15,15 @@ BEGIN
   v_result.session_token := latch._new_token();
 
   DELETE FROM latch.sessions s WHERE s.token_hash = latch._token_hash(presented_session);
-  INSERT INTO latch.sessions AS s (account_id, token_hash, expires_at, methods, client_ip, user_agent, second_step_at)
-  VALUES (account.id, latch._token_hash(v_result.session_token), now() + interval '30 days',
+  PERFORM latch._make_room_for_session(account.id);
+
+  -- Date the session after every cut-off, even if the clock has been set back.
+  SELECT greatest(clock_timestamp(), greatest(account.sessions_ended_at, c.opened_until) + interval '1 microsecond')
+  INTO v_result.signed_in_at FROM latch.session_cutoffs c;
+  INSERT INTO latch.sessions AS s (
+    account_id, token_hash, created_at, expires_at, methods, client_ip, user_agent, second_step_at)
+  VALUES (account.id, latch._token_hash(v_result.session_token), v_result.signed_in_at,
+          v_result.signed_in_at + (SELECT r.lifetime FROM latch.session_rules r),
           _open_session.methods, _open_session.client_ip, left(coalesce(_open_session.user_agent, ''), 300),
           CASE WHEN 'mfa' = ANY (_open_session.methods) THEN clock_timestamp() END)
   RETURNING s.id, s.expires_at INTO v_result.session_id, v_result.session_expires_at;

@@ -5,8 +5,9 @@ AS $$
 BEGIN
   PERFORM latch.reset_login(account.email);
   DELETE FROM latch.pending_sign_ins p WHERE p.account_id = account.id;
-  DELETE FROM latch.sessions s WHERE s.account_id = account.id AND s.id IS DISTINCT FROM kept_session;
-  PERFORM latch._end_enrolments(account.id);
+  PERFORM latch._end_sessions(account.id, kept_session);
+  DELETE FROM latch.totp_enrolments e WHERE e.session_id = kept_session;
+  DELETE FROM latch.challenges c WHERE c.session_id = kept_session;
 
   -- Every link is about to end, so lift the pause on mail to let the owner ask for another.
   PERFORM latch._drop_budgets('mail', account.email_key);

@@ -6,6 +6,10 @@ AS $$
 BEGIN
   UPDATE latch.accounts a SET password_hash = new_hash, hash_kind = new_kind WHERE a.id = account.id;
   PERFORM latch._revoke_access(account, kept_session);
+
+  -- The last lock is over and its link has ended, so the owner must hear of the next, even on the same day.
+  UPDATE latch.mail m SET quiet_until = NULL
+  WHERE m.account_id = account.id AND m.kind = 'lock_notice' AND m.quiet_until IS NOT NULL;
   PERFORM latch._tell_owner(account, 'password_changed');
 END
 $$;

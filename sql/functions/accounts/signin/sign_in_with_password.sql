@@ -17,7 +17,7 @@ BEGIN
   v_result.account_id := v_account.id;
   v_result.email := v_account.email;
   IF latch._second_steps(v_account) <> '{}' THEN
-    v_result := latch._await_second_step(v_account);
+    v_result := latch._await_second_step(v_account, attempt);
   ELSIF breach_checked THEN
     v_result := latch._open_session(v_account, '{pwd}', client_ip, user_agent, presented_session, device_tokens);
   ELSE
