@@ -6,16 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/pglatch/pglatch/internal/auth/admission"
 	"github.com/pglatch/pglatch/internal/keyring"
 )
 
 // The device cookie is "token~tag" for each account that has signed in on this browser, newest first, joined by dots.
 //
-// Only PostgreSQL can say whether a token is valid, but a request queues for a hash slot before the database is asked.
+// Only PostgreSQL can say whether a token is valid, but a request queues before the database is asked.
 // The tag is this server's signature of the token and its email. It lets the request join the known devices' queue, and
 // grants nothing else.
 type (
@@ -47,13 +44,25 @@ func (ds devices) tokens() []string {
 	return tokens
 }
 
-// line says where a password attempt for this email queues: with the known devices, if the cookie has a tag for it.
+// line says where a request about this email queues: with the known, if the cookie has a tag for it. Their line is named
+// by what the tag signs and not by lineKey, so that the owner of a similar email cannot join it.
 func (ds devices) line(keys *keyring.Ring, email string) admission.Request {
-	request := admission.Request{Login: roughlyFolded(email)}
-	if i := slices.IndexFunc(ds, func(d device) bool { return d.isFor(keys, request.Login) }); i >= 0 {
-		request.Device = ds[i].token
+	if len(ds) > 0 {
+		for _, login := range likelyStored(email) {
+			if ds.tokenFor(keys, login) != "" {
+				return admission.Request{Known: true, Login: login}
+			}
+		}
 	}
-	return request
+	return admission.Request{Login: lineKey(email)}
+}
+
+// tokenFor returns the token that is tagged for a roughly folded email, or "".
+func (ds devices) tokenFor(keys *keyring.Ring, login string) string {
+	if i := slices.IndexFunc(ds, func(d device) bool { return d.isFor(keys, login) }); i >= 0 {
+		return ds[i].token
+	}
+	return ""
 }
 
 func (d device) isFor(keys *keyring.Ring, login string) bool {
@@ -77,12 +86,6 @@ func (s *Service) rememberDevice(visit *Visit, email string, token *string) {
 		}
 	}
 	visit.DeviceCookie = strings.Join(entries, ".")
-}
-
-// roughlyFolded drops differences of case, Unicode form and outer space, for queues, cookie tags and password rules. It
-// only approximates SQL's folding, which alone decides which spellings share a budget.
-func roughlyFolded(email string) string {
-	return cases.Fold().String(strings.TrimSpace(norm.NFKC.String(email)))
 }
 
 func (v *Visit) deviceTokens() []string { return parseDevices(v.DeviceCookie).tokens() }

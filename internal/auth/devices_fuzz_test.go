@@ -33,8 +33,8 @@ func FuzzDeviceCookie(f *testing.F) {
 		if len(parsed) > accountsPerBrowser || slices.Contains(parsed.tokens(), "") {
 			t.Fatalf("tokens %q", parsed.tokens())
 		}
-		if line := parsed.line(keys, bob); line.Device != "" {
-			t.Fatalf("%q passes for a device of someone who never signed in", line.Device)
+		if line := parsed.line(keys, bob); line.Known {
+			t.Fatalf("%q passes for a device of someone who never signed in", cookie)
 		}
 
 		after := signIn(cookie, bob, "bobs-token")
@@ -44,10 +44,10 @@ func FuzzDeviceCookie(f *testing.F) {
 		if valid := func(value string) bool { return (&http.Cookie{Name: "n", Value: value}).Valid() == nil }; valid(cookie) && !valid(after) {
 			t.Fatalf("%q cannot be sent as a cookie", after)
 		}
-		if line := parseDevices(after).line(keys, " BOB@x.test"); line.Device != "bobs-token" {
-			t.Fatalf("after a sign-in the device is %q", line.Device)
+		if ds := parseDevices(after); !ds.line(keys, " BOB@x.test").Known || ds.tokenFor(keys, bob) != "bobs-token" {
+			t.Fatalf("after a sign-in the device is %q", ds.tokenFor(keys, bob))
 		}
-		if len(parsed) < accountsPerBrowser && parseDevices(after).line(keys, eve) != parsed.line(keys, eve) {
+		if len(parsed) < accountsPerBrowser && parseDevices(after).tokenFor(keys, eve) != parsed.tokenFor(keys, eve) {
 			t.Fatalf("one account's sign-in changed another's device in %q", after)
 		}
 		if tokens := parseDevices(signIn(after, bob, "bobs-next")).tokens(); tokens[0] != "bobs-next" || slices.Contains(tokens, "bobs-token") {

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/auth/admission"
 	"github.com/pglatch/pglatch/internal/credential/password"
 	"github.com/pglatch/pglatch/internal/keyring/link"
 )
@@ -27,12 +27,13 @@ func (s *Service) RequestReset(ctx context.Context, visit *Visit, email string) 
 }
 
 func (s *Service) requestLink(ctx context.Context, visit *Visit, email string, signingUp bool) (string, error) {
+	queueAs(ctx, parseDevices(visit.DeviceCookie).line(s.Keys, email))
 	started := time.Now()
 	claim, err := s.DB.RequestLink(ctx, db.RequestLinkParams{Email: email, SigningUp: signingUp, ClientIP: visit.Address})
 	if err != nil {
 		return "", err
 	}
-	s.Log.Info("link requested", "email", email, "sign_up", signingUp, "result", claim.Outcome, "address", visit.Address)
+	s.Log.Info("link requested", "email", loggable(email), "sign_up", signingUp, "result", claim.Outcome, "address", visit.Address)
 	visit.noteQuota(claim)
 	if refusal := (trial{}).openRefusal(claim); refusal != nil {
 		return "", refusal
@@ -44,7 +45,7 @@ func (s *Service) requestLink(ctx context.Context, visit *Visit, email string, s
 
 // LinkOwner returns the email of a live link with one of these purposes. It spends nothing.
 func (s *Service) LinkOwner(ctx context.Context, token string, purposes ...string) (string, error) {
-	id, signed := link.Verify(s.Keys, token)
+	id, signed := s.verifyLink(ctx, token)
 	if !signed {
 		return "", badLink()
 	}
@@ -71,11 +72,12 @@ func (s *Service) SetPassword(ctx context.Context, visit *Visit, token, chosen s
 	}
 
 	// Queue with the known devices, so that a flood of guesses cannot keep the owner from setting a password.
-	ticket, err := s.enter(ctx, admission.Request{Login: roughlyFolded(email), Device: "mailed link"})
+	ticket, err := s.enter(ctx, knownAs(email))
 	if err != nil {
-		return overloaded()
+		return err
 	}
-	hash := password.Hash(chosen)
+	var hash string
+	s.inSlot(ctx, func() { hash = password.Hash(chosen) })
 	ticket.Leave()
 
 	id, _ := link.Verify(s.Keys, token)
@@ -85,12 +87,20 @@ func (s *Service) SetPassword(ctx context.Context, visit *Visit, token, chosen s
 
 // Unlock spends the link in a lock notice: this browser becomes a known device, with a budget of its own.
 func (s *Service) Unlock(ctx context.Context, visit *Visit, token string) error {
-	id, signed := link.Verify(s.Keys, token)
+	id, signed := s.verifyLink(ctx, token)
 	if !signed {
 		return badLink()
 	}
 	spent, err := s.DB.UnlockByLink(ctx, id)
 	return s.linkSpent(visit, "browser unlocked", spent, err)
+}
+
+// verifyLink checks a link's signature, which is enough to take its holder out of the strangers' queues.
+func (s *Service) verifyLink(ctx context.Context, token string) (id uuid.UUID, signed bool) {
+	if id, signed = link.Verify(s.Keys, token); signed {
+		queueAs(ctx, knownAs(id.String()))
+	}
+	return id, signed
 }
 
 func (s *Service) linkSpent(visit *Visit, event string, spent db.Link, err error) error {

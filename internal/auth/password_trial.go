@@ -14,7 +14,7 @@ import (
 // accept runs if the password is right.
 func (s *Service) passwordTrial(visit *Visit, email, typed string, accept func(context.Context, uuid.UUID) error) trial {
 	devices := parseDevices(visit.DeviceCookie)
-	decoy := func() { _, _ = s.verify(password.Dummy(), typed) }
+	decoy := func(ctx context.Context) { _, _ = s.verify(ctx, password.Dummy(), typed) }
 	var rehash *db.RehashPasswordParams
 
 	return trial{
@@ -34,25 +34,23 @@ func (s *Service) passwordTrial(visit *Visit, email, typed string, accept func(c
 				return err
 			}
 			if stored.Outcome != "compare" {
-				decoy()
+				decoy(ctx)
 				return errUnknown
 			}
-			// Nothing below may use ctx: an imported hash on a busy machine can outlast it.
-			result, err := s.verify(*stored.PasswordHash, typed)
+			// No query may follow: the wait for a slot and an imported hash can outlast ctx.
+			result, err := s.verify(ctx, *stored.PasswordHash, typed)
 			if err != nil {
 				// A 503 here would tell a stranger that the account exists.
 				s.Log.Error("a stored password hash is unusable", "account", stored.AccountID, "error", err)
-				decoy()
+				decoy(ctx)
 				return errUnknown
 			}
 			if !result.Match {
 				return errWrong
 			}
 			if result.Rehash {
-				rehash = &db.RehashPasswordParams{
-					AccountID: *stored.AccountID, ComparedHash: *stored.PasswordHash,
-					NewHash: password.Hash(typed), NewKind: password.LiveKind,
-				}
+				rehash = &db.RehashPasswordParams{AccountID: *stored.AccountID, ComparedHash: *stored.PasswordHash, NewKind: password.LiveKind}
+				s.inSlot(ctx, func() { rehash.NewHash = password.Hash(typed) })
 			}
 			return nil
 		},
@@ -87,15 +85,18 @@ func (s *Service) screen(ctx context.Context, attempt uuid.UUID, typed string) (
 	return true, errBreached
 }
 
-// verify compares a secret with a hash, and tells the floor how fast the machine is just now.
-func (s *Service) verify(hash, secret string) (password.Result, error) {
+// verify compares a secret with a hash in a hash slot, and tells the floor how fast the machine is just now.
+func (s *Service) verify(ctx context.Context, hash, secret string) (password.Result, error) {
 	kind, err := password.Kind(hash)
 	if err != nil {
 		return password.Result{}, err
 	}
-	started := time.Now()
-	result, err := password.Verify(hash, secret)
-	s.Floor.Observe(kind, time.Since(started))
+	var result password.Result
+	s.inSlot(ctx, func() {
+		started := time.Now()
+		result, err = password.Verify(hash, secret)
+		s.Floor.Observe(kind, time.Since(started))
+	})
 	if length, moved := s.Floor.Moved(); moved {
 		s.Log.Info("response floor", "floor", length.String())
 	}

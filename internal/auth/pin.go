@@ -11,7 +11,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/auth/admission"
 	"github.com/pglatch/pglatch/internal/credential/password"
 	"github.com/pglatch/pglatch/internal/keyring/token"
 )
@@ -65,7 +64,7 @@ func (s *Service) tryPIN(ctx context.Context, visit *Visit, session db.Session, 
 	accept := db.AcceptPINParams{SessionID: session.SessionID}
 	t := s.factorTrial(visit, factorPIN, session.AccountID, session.Email)
 	t.field, t.wrong, t.locked = field, InvalidPIN, PINLocked
-	t.line = &admission.Request{Login: roughlyFolded(session.Email), Device: "pin"}
+	t.line = new(knownAs(session.Email))
 	t.compare = func(ctx context.Context, attempt uuid.UUID) error {
 		stored, err := s.DB.ClaimedFactor(ctx, db.ClaimedFactorParams{Attempt: attempt, Factor: factorPIN})
 		if err != nil {
@@ -75,7 +74,7 @@ func (s *Service) tryPIN(ctx context.Context, visit *Visit, session db.Session, 
 		if err != nil {
 			return err
 		}
-		result, err := s.verify(*stored.PINHash, peppered(pepper, typed))
+		result, err := s.verify(ctx, *stored.PINHash, peppered(pepper, typed))
 		if err == nil && !result.Match {
 			return errWrong
 		}

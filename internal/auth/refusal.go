@@ -61,7 +61,8 @@ func badLink() *Refusal {
 	return &Refusal{Code: InvalidToken, Detail: "This link is not valid, has been used or has expired. Ask for a new one."}
 }
 
-func overloaded() *Refusal {
+// Overloaded is the answer to a request that found no room in a queue.
+func Overloaded() *Refusal {
 	return &Refusal{Code: Unavailable, Detail: "The service is busy. Try again in a moment.", RetryAfter: 1}
 }
 

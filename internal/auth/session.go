@@ -20,6 +20,7 @@ func (s *Service) Session(ctx context.Context, visit *Visit) (db.Session, error)
 	if err != nil {
 		return db.Session{}, notSignedIn()
 	}
+	queueAs(ctx, knownAs(claims.Account.String()))
 	return s.findSession(ctx, db.FindSessionParams{SessionID: &claims.Session})
 }
 
@@ -73,6 +74,9 @@ func (s *Service) findSession(ctx context.Context, params db.FindSessionParams) 
 	session, err := s.DB.FindSession(ctx, params)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return session, notSignedIn()
+	}
+	if err == nil {
+		queueAs(ctx, knownAs(session.Email))
 	}
 	return session, err
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/pglatch/pglatch/internal/auth/admission"
 )
 
-// stepTimeout bounds each step of a trial, so that a database that hangs cannot keep the hash slots.
+// stepTimeout bounds each step of a trial, so that a database that hangs cannot keep its place for long.
 const stepTimeout = 5 * time.Second
 
 // A failure is why a secret was not accepted. It goes to the log; the client is never told which it was.
@@ -33,13 +33,13 @@ type trial struct {
 	secret, email string
 	// field is the input that held the secret.
 	field string
-	// line is where it queues for a hash slot. A secret that needs no hash has none.
+	// line is where it waits to enter. A secret that needs no hash has none, and its account is already known.
 	line *admission.Request
 
 	claim func(context.Context) (db.Claim, error)
 	// compare runs only on a granted claim. It returns nil if the secret is right.
 	compare func(ctx context.Context, attempt uuid.UUID) error
-	// whileAdmitted, if set, runs after a right secret and before the hash slot is given back.
+	// whileAdmitted, if set, runs in a hash slot after a right secret.
 	whileAdmitted func()
 	// accept runs only after compare, and calls the SQL function that clears the attempt.
 	// No row from that function means that the attempt was no longer good.
@@ -48,7 +48,7 @@ type trial struct {
 	lockStands func(ctx context.Context, attempt uuid.UUID) error
 	// decoy, if set, hashes in place of compare when the claim is refused, so that a lock takes as long as a wrong
 	// secret. Setting it also makes every failure last until the response floor ends.
-	decoy func()
+	decoy func(context.Context)
 
 	wrong Code
 	// locked is the code for a pause, when the caller is known. Left empty, a pause looks like a wrong secret.
@@ -57,21 +57,22 @@ type trial struct {
 
 // try takes a secret through claim, compare and clear.
 func (s *Service) try(ctx context.Context, visit *Visit, t trial) error {
-	// Wait for a hash slot before claiming, so that a request refused for overload is not counted as an attempt.
+	// Enter before claiming, so that a request refused for overload is not counted as an attempt.
 	var ticket *admission.Ticket
-	if t.line != nil {
-		t.line.Address = visit.Address
-		var err error
-		if ticket, err = s.enter(ctx, *t.line); err != nil {
-			s.logAttempt(visit, t, "overloaded")
-			return overloaded()
-		}
+	var err error
+	if t.line == nil {
+		queueAs(ctx, knownAs(t.email))
+	} else if ticket, err = s.enter(ctx, *t.line); err != nil {
+		s.logAttempt(visit, t, resultOf(db.Claim{}, err))
+		return err
 	}
 	defer ticket.Leave()
 	started := time.Now()
 
-	// Ignore a client that hangs up from here on: a right secret must still be cleared, or it would count as a failure.
-	claim, err := s.decide(context.WithoutCancel(ctx), visit, t, ticket)
+	// Ignore a client that hangs up from here on: a right secret must still be cleared, or it would count as a failure,
+	// and the owner must still be told of a lock.
+	ctx = context.WithoutCancel(ctx)
+	claim, err := s.decide(ctx, visit, t, ticket)
 	s.logAttempt(visit, t, resultOf(claim, err))
 	if _, failed := errors.AsType[failure](err); !failed {
 		return err
@@ -81,7 +82,9 @@ func (s *Service) try(ctx context.Context, visit *Visit, t trial) error {
 		s.Metrics.LockStarted(t.secret)
 	}
 	if claim.Latched && t.lockStands != nil {
-		if err := t.lockStands(ctx, *claim.Attempt); err != nil {
+		noticeCtx, cancel := context.WithTimeout(ctx, stepTimeout)
+		defer cancel()
+		if err := t.lockStands(noticeCtx, *claim.Attempt); err != nil {
 			s.Log.Warn("a lock notice will be late", "error", err)
 		}
 	}
@@ -91,22 +94,14 @@ func (s *Service) try(ctx context.Context, visit *Visit, t trial) error {
 		if !s.Floor.Mixed() {
 			ticket.Leave()
 		}
-		time.Sleep(s.Floor.Length() - time.Since(started))
+		// The wait for a slot is left out. Otherwise a long one would use up the floor, and leave the hash's cost bare.
+		time.Sleep(s.Floor.Length() + standingOf(ctx).slotWait - time.Since(started))
 	}
 	return &Refusal{Code: t.wrong, Detail: claim.Message, Field: t.field}
 }
 
-// enter waits for a hash slot.
-func (s *Service) enter(ctx context.Context, line admission.Request) (*admission.Ticket, error) {
-	ticket, err := s.Admission.Enter(ctx, line)
-	if errors.Is(err, admission.ErrOverloaded) {
-		s.Metrics.Overloaded()
-	}
-	return ticket, err
-}
-
 func (s *Service) decide(ctx context.Context, visit *Visit, t trial, ticket *admission.Ticket) (db.Claim, error) {
-	defer ticket.ReleaseSlot()
+	defer ticket.StepAside()
 
 	claimCtx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
@@ -114,13 +109,14 @@ func (s *Service) decide(ctx context.Context, visit *Visit, t trial, ticket *adm
 	if err != nil {
 		return claim, err
 	}
+	standingOf(ctx).counted = true
 	visit.noteQuota(claim)
 	if refusal := t.openRefusal(claim); refusal != nil {
 		return claim, refusal
 	}
 	if !claim.Compare {
 		if t.decoy != nil {
-			t.decoy()
+			t.decoy(ctx)
 		}
 		return claim, failure(claim.Outcome)
 	}
@@ -131,9 +127,9 @@ func (s *Service) decide(ctx context.Context, visit *Visit, t trial, ticket *adm
 		return claim, err
 	}
 	if t.whileAdmitted != nil {
-		t.whileAdmitted()
+		s.inSlot(ctx, t.whileAdmitted)
 	}
-	ticket.ReleaseSlot()
+	ticket.StepAside()
 
 	acceptCtx, cancel := context.WithTimeout(ctx, 2*stepTimeout)
 	defer cancel()
@@ -176,6 +172,10 @@ func resultOf(claim db.Claim, err error) string {
 	switch {
 	case err == nil:
 		return "accepted"
+	case errors.Is(err, admission.ErrOverloaded):
+		return "overloaded"
+	case errors.Is(err, context.Canceled):
+		return "abandoned"
 	case !refused || refusal.Code == Unavailable:
 		return "error"
 	case claim.Outcome == "invalid" || !claim.Compare:
@@ -186,5 +186,5 @@ func resultOf(claim db.Claim, err error) string {
 
 func (s *Service) logAttempt(visit *Visit, t trial, result string) {
 	s.Metrics.Attempt(t.secret, result)
-	s.Log.Info("attempt", "secret", t.secret, "email", t.email, "result", result, "address", visit.Address)
+	s.Log.Info("attempt", "secret", t.secret, "email", loggable(t.email), "result", result, "address", visit.Address)
 }

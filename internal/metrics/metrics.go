@@ -59,7 +59,7 @@ func New(options Options) *Metrics {
 		locks:     counter("latch_locks_started_total", "Failed tries that started a pause.", "secret"),
 		breaches:  counter("latch_breach_lookups_total", "Passwords looked up in the breach source.", "result"),
 		mail:      counter("latch_mail_deliveries_total", "Tries to send a mail.", "result"),
-		overloads: counter("latch_overload_refusals_total", "Requests refused for want of a hash slot.").WithLabelValues(),
+		overloads: counter("latch_overload_refusals_total", "Requests refused for want of a hash slot or a database connection.").WithLabelValues(),
 	}
 	// Create each series at 0: Prometheus would miss the first increase of one that appeared at 1.
 	for _, secret := range []string{"password", "totp", "recovery", "pin"} {
@@ -102,7 +102,7 @@ func (m *Metrics) Attempt(secret, result string) { m.attempts.WithLabelValues(se
 // LockStarted counts a failure that started a pause.
 func (m *Metrics) LockStarted(secret string) { m.locks.WithLabelValues(secret).Inc() }
 
-// Overloaded counts a request that found no room to hash.
+// Overloaded counts a request that found no room in a queue.
 func (m *Metrics) Overloaded() { m.overloads.Inc() }
 
 // Delivery counts one try to send a mail.

@@ -68,7 +68,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	}
 
 	mux := http.NewServeMux()
-	(&api.API{Auth: s.auth, Ready: s.ready}).Register(mux, front)
+	(&api.API{Auth: s.auth, Ready: sharing(s.ready)}).Register(mux, front)
 	pages.Register(mux, front, s.auth)
 	s.handler = mux
 	return nil
@@ -126,13 +126,13 @@ func (s *Server) newAuth(config Config, keys *keyring.Ring) (*auth.Service, erro
 		return nil, err
 	}
 	service := &auth.Service{
-		DB:   db.New(store.WithPoolerAdvice(store.Replicated{Pool: s.pool})),
 		Keys: keys, Tokens: tokens, Log: s.log, Name: s.Origin.Hostname(),
-		Admission:      admission.New(admission.Options{}),
+		Admission:      admission.New(admission.Cores, int(s.pool.Config().MaxConns)),
 		Floor:          floor.New(config.ResponseFloor, password.Measure),
 		Passwords:      auth.PasswordRules{Breaches: s.breaches, ServiceNames: []string{s.Origin.Hostname(), s.Origin.Host, s.Origin.String()}},
 		SignUpDisabled: config.DisableSignUp,
 	}
+	service.DB = db.New(service.InTurns(store.WithPoolerAdvice(store.Replicated{Pool: s.pool})))
 	service.Metrics = metrics.New(metrics.Options{
 		DB: service.DB, Log: s.log, Admission: service.Admission, Floor: service.Floor.Length, Ready: s.ready,
 	})

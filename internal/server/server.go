@@ -17,11 +17,15 @@ import (
 	"github.com/pglatch/pglatch/internal/auth"
 	"github.com/pglatch/pglatch/internal/credential/breach"
 	"github.com/pglatch/pglatch/internal/mail/outbox"
+	"github.com/pglatch/pglatch/internal/web"
 )
 
 const (
 	shutdownTimeout = 20 * time.Second
 	goodbyeTimeout  = 2 * time.Second
+	// idleTimeout outlasts the 600 seconds for which a load balancer may keep a connection. If the server closed it
+	// first, a request sent at that moment would fail.
+	idleTimeout = 620 * time.Second
 )
 
 // Server is listening, and answers once Run is called.
@@ -71,8 +75,9 @@ func (s *Server) Run(ctx context.Context) error {
 		go func() { failed <- scrapes.Serve(s.metricsListener) }()
 	}
 	public := s.httpServer(s.handler)
+	bounded := web.BoundConnections(public, s.listener)
 	s.log.Info("listening", "address", s.Address().String(), "origin", s.Origin.String(), "floor", s.auth.Floor.Length().String())
-	go func() { failed <- public.Serve(s.listener) }()
+	go func() { failed <- public.Serve(bounded) }()
 	select {
 	case err := <-failed:
 		return err
@@ -94,7 +99,7 @@ func (s *Server) httpServer(handler http.Handler) *http.Server {
 		ReadHeaderTimeout: 5 * time.Second,
 		ReadTimeout:       10 * time.Second,
 		WriteTimeout:      time.Minute,
-		IdleTimeout:       time.Minute,
+		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    16 << 10,
 		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 	}

@@ -14,12 +14,13 @@ import (
 	"time"
 
 	"github.com/pglatch/pglatch/internal/auth"
+	"github.com/pglatch/pglatch/internal/auth/admission"
 )
 
 const (
 	// MaxBody is the largest request body, in bytes.
 	MaxBody = 64 << 10
-	// requestTimeout bounds the wait for a hash slot and most database calls. Checking a secret has its own timeouts.
+	// requestTimeout bounds the waits in queues and most database calls. Checking a secret has its own timeouts.
 	requestTimeout = 8 * time.Second
 )
 
@@ -70,10 +71,12 @@ func (e *Edge) Handle(route Route, refuse Refuser) http.Handler {
 		before := *request.Visit
 		var answer http.Handler
 		if err == nil {
-			ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
+			ctx, cancel := context.WithTimeout(auth.Arrive(r.Context(), request.Visit), requestTimeout)
 			defer cancel()
 			request.Request = r.WithContext(ctx)
+			done := keepOpen(r)
 			answer, err = route(request)
+			done()
 		}
 
 		var refusal *auth.Refusal
@@ -124,6 +127,12 @@ func (e *Edge) refusalFor(r *http.Request, err error) *auth.Refusal {
 	if refusal, ok := errors.AsType[*auth.Refusal](err); ok {
 		return refusal
 	}
-	e.log.Error("request failed", "route", r.Pattern, "error", err)
+	if errors.Is(err, admission.ErrOverloaded) {
+		return auth.Overloaded()
+	}
+	// A client that hangs up is no fault of the server's, and must not be able to fill the log with errors.
+	if !errors.Is(err, context.Canceled) {
+		e.log.Error("request failed", "route", r.Pattern, "error", err)
+	}
 	return auth.NotAvailable()
 }

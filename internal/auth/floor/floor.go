@@ -132,16 +132,24 @@ func (f *Floor) Observe(kind string, took time.Duration) {
 	for stretch < maxStretch && max(f.least, time.Duration(stretch)*idle) < needed {
 		stretch *= 2
 	}
-	if stretch >= f.stretch || time.Since(f.stretched) > calmAfter {
+	if stretch >= f.currentStretch() {
 		f.stretch, f.stretched = stretch, time.Now()
 	}
+}
+
+// currentStretch ends with time alone, since no further hash may come to lower it. The caller holds f.mu.
+func (f *Floor) currentStretch() int {
+	if time.Since(f.stretched) > calmAfter {
+		return 1
+	}
+	return f.stretch
 }
 
 // Length is how long a failure must last now.
 func (f *Floor) Length() time.Duration {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return max(f.least, time.Duration(max(f.stretch, 1))*f.idle())
+	return max(f.least, time.Duration(f.currentStretch())*f.idle())
 }
 
 // Moved returns the length, and whether it differs from what Moved returned last.

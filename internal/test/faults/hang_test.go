@@ -114,7 +114,7 @@ func TestTheServerStopsCleanlyWhileItsDatabaseHangs(t *testing.T) {
 	defer request.Wait()
 	request.Go(func() { process.Browser().Login(bob, right).Expect(503, "UNAVAILABLE") })
 	servertest.Eventually(t, "the sign-in to be admitted", func() bool {
-		return process.Metric("latch_hashes_running") > 0 || len(process.Attempts()) > 1
+		return process.Metric("latch_hashes_waiting") > 0 || len(process.Attempts()) > 1
 	})
 
 	var stopped atomic.Bool

@@ -161,7 +161,7 @@ func TestHashQueueAndOverload(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)
 	s := withMetrics(t, db)
-	// Each claim now keeps its slot until its lock times out, so the end of the line waits too long.
+	// Each claim keeps its login's turn, but no slot, until its lock times out, so the end of the line waits too long.
 	blocker, err := db.Pool(pgtest.Owner).Begin(t.Context())
 	if err != nil {
 		t.Fatal(err)
@@ -175,9 +175,9 @@ func TestHashQueueAndOverload(t *testing.T) {
 	for range 12 {
 		requests.Go(func() { s.Browser().Login(bob, "wrong").Expect(503, "UNAVAILABLE") })
 	}
-	servertest.Eventually(t, "one to run while others wait", func() bool {
+	servertest.Eventually(t, "several to wait", func() bool {
 		got := s.scrape()
-		return got["latch_hashes_running"] == 1 && got["latch_hashes_waiting"] > 1
+		return got["latch_hashes_running"] == 0 && got["latch_hashes_waiting"] > 1
 	})
 	requests.Wait()
 	refused := strings.Count(s.String(), `"result":"overloaded"`)
