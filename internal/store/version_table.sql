@@ -16,6 +16,7 @@ DECLARE
   v_newest_release integer;
   v_missing bigint[];
   v_problem text;
+  v_revoke text;
 BEGIN
   IF EXISTS (SELECT FROM pg_proc WHERE proname = 'schema_version' AND pronamespace = to_regnamespace('latch')) THEN
     v_installed := latch.schema_version();
@@ -78,6 +79,15 @@ BEGIN
         tstamp timestamp NOT NULL DEFAULT now()
       );
       INSERT INTO public.latch_goose_version (version_id, is_applied) VALUES (0, true);
+      -- Take back what ALTER DEFAULT PRIVILEGES added to the table and its sequence.
+      FOR v_revoke IN
+        SELECT DISTINCT format('REVOKE ALL ON %s FROM %s', c.oid::regclass, coalesce(nullif(g.grantee, 0)::regrole::text, 'PUBLIC'))
+        FROM pg_class c, aclexplode(c.relacl) g
+        WHERE g.grantee <> c.relowner AND c.oid IN (
+          'public.latch_goose_version'::regclass, pg_get_serial_sequence('public.latch_goose_version', 'id')::regclass)
+      LOOP
+        EXECUTE v_revoke;
+      END LOOP;
     EXCEPTION WHEN duplicate_table OR duplicate_object OR unique_violation THEN
       NULL; -- Stock goose, which makes the table without the lock, made it at the same moment.
     END;

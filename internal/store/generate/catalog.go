@@ -26,6 +26,8 @@ type object struct {
 	// Definition includes comments and triggers.
 	Definition string
 	Grantees   []string
+	// Privileges are such as "SELECT to latch_admin".
+	Privileges []string
 	// Public is true if it is granted, or if a granted function returns its rows.
 	Public bool
 }

@@ -18,10 +18,12 @@ WITH objects (name, kind, signature, shape, definition, acl, owner, row_type, re
 ), granted AS (
   SELECT o.*, ARRAY(
     SELECT DISTINCT CASE g.grantee WHEN 0 THEN 'PUBLIC' ELSE g.grantee::regrole::text END
-    FROM aclexplode(o.acl) g WHERE g.grantee <> o.owner ORDER BY 1) AS grantees
+    FROM aclexplode(o.acl) g WHERE g.grantee <> o.owner ORDER BY 1) AS grantees, ARRAY(
+    SELECT format('%s to %s', g.privilege_type, g.grantee::regrole)
+    FROM aclexplode(o.acl) g WHERE g.grantee NOT IN (0, o.owner) ORDER BY 1) AS privileges
   FROM objects o
 )
-SELECT o.name, o.kind, o.signature, o.shape, o.definition, o.grantees,
+SELECT o.name, o.kind, o.signature, o.shape, o.definition, o.grantees, o.privileges,
        o.grantees <> '{}'
          OR EXISTS (SELECT FROM granted f WHERE f.result_type = o.row_type AND f.grantees <> '{}') AS public
 FROM granted o;

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"go/format"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,8 +67,28 @@ func renderMigration(version int, tables, sources []file, released, described ca
 	var text strings.Builder
 	err := migrationTemplate.Execute(&text, map[string]any{
 		"Version": version, "Steps": strings.Join(steps, "\n\n"), "NeedsLocks": needsLocks || len(reshaped)+len(removed) > 0,
+		"Shipped": shippedPrivileges(described),
 	})
 	return file{fmt.Sprintf("%s/%05d_release.sql", migrationsDir, version), text.String()}, err
+}
+
+// shippedPrivileges returns rows for a VALUES list: each privilege of a role, with the objects that it is on.
+func shippedPrivileges(described catalog) []string {
+	names := map[string][]string{}
+	for _, o := range described.sorted() {
+		for _, privilege := range o.Privileges {
+			names[privilege] = append(names[privilege], o.Name)
+		}
+	}
+	var rows []string
+	for _, privilege := range slices.Sorted(maps.Keys(names)) {
+		var lines []string
+		for few := range slices.Chunk(names[privilege], 5) {
+			lines = append(lines, strings.Join(few, ", "))
+		}
+		rows = append(rows, fmt.Sprintf("('%s', '{%s}')", privilege, strings.Join(lines, ",\n        ")))
+	}
+	return rows
 }
 
 // drop removes each kind in one statement, so that the objects may depend on each other.
