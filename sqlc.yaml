@@ -35,6 +35,7 @@ sql:
           latch_passkey: Passkey
           latch_account_result: Account
           latch_finding_result: Finding
+          latch_note_result: Note
           latch_sign_in_result: SignIn
         overrides:
           - { db_type: uuid, go_type: github.com/google/uuid.UUID }

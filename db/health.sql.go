@@ -86,6 +86,30 @@ func (q *Queries) CheckGrants(ctx context.Context, arg CheckGrantsParams) ([]Fin
 	return items, nil
 }
 
+const checkNotes = `-- name: CheckNotes :many
+SELECT check_name, problem, fix FROM latch.check_notes()
+`
+
+func (q *Queries) CheckNotes(ctx context.Context) ([]Note, error) {
+	rows, err := q.db.Query(ctx, checkNotes)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []Note{}
+	for rows.Next() {
+		var i Note
+		if err := rows.Scan(&i.CheckName, &i.Problem, &i.Fix); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const checkPolicies = `-- name: CheckPolicies :many
 SELECT problem, fix FROM latch.check_policies()
 `
@@ -108,6 +132,17 @@ func (q *Queries) CheckPolicies(ctx context.Context) ([]Finding, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const rehearseClaim = `-- name: RehearseClaim :one
+SELECT true AS rehearsed FROM latch.rehearse_claim()
+`
+
+func (q *Queries) RehearseClaim(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, rehearseClaim)
+	var rehearsed bool
+	err := row.Scan(&rehearsed)
+	return rehearsed, err
 }
 
 const serverHealth = `-- name: ServerHealth :one

@@ -146,6 +146,13 @@ type ListedSession struct {
 	LastUsedAt *time.Time  `json:"last_used_at"`
 }
 
+// Always empty: the shape of what check_notes returns.
+type Note struct {
+	CheckName string `json:"check_name"`
+	Problem   string `json:"problem"`
+	Fix       string `json:"fix"`
+}
+
 // Private. WebAuthn credentials. The user handle is the account's id.
 type Passkey struct {
 	ID             []byte     `json:"id"`

@@ -12,3 +12,9 @@ SELECT * FROM latch.check_backlogs();
 
 -- name: ServerHealth :one
 SELECT latch.server_health()::jsonb AS health;
+
+-- name: CheckNotes :many
+SELECT * FROM latch.check_notes();
+
+-- name: RehearseClaim :one
+SELECT true AS rehearsed FROM latch.rehearse_claim();

@@ -12,6 +12,7 @@ import (
 
 type doctorCommand struct {
 	jsonFlag `embed:""`
+	Waive    []doctor.Waiver `placeholder:"CHECK[:WORDS]" help:"Accept a check's findings, or those that begin with the words, as in durability:fsync. Unset: none."`
 }
 
 func (c *doctorCommand) Run(ctx context.Context, target *target) error {
@@ -26,6 +27,7 @@ func (c *doctorCommand) Run(ctx context.Context, target *target) error {
 		if err != nil {
 			return target.nameRole("latch_monitor", err)
 		}
+		report.Waive(c.Waive)
 		if c.JSON {
 			err = output.JSON(os.Stdout, report)
 		} else {

@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/pglatch/pglatch/db"
@@ -22,9 +24,13 @@ func (t *target) nameRole(role string, err error) error {
 	if store.State(err) != pgerrcode.InsufficientPrivilege {
 		return err
 	}
+	if _, atConnect := errors.AsType[*pgconn.ConnectError](err); atConnect {
+		// No role of Latch's would help: the user may not enter the database at all.
+		return fmt.Errorf("%w; have the database's owner GRANT CONNECT on it to this user", err)
+	}
 	config, unparsed := pgx.ParseConfig(t.DatabaseURL)
 	if unparsed != nil {
 		return err
 	}
-	return fmt.Errorf("permission denied: have a DBA run `GRANT %s TO %s`", role, pgx.Identifier{config.User}.Sanitize())
+	return fmt.Errorf("permission denied: %s", store.GrantAdvice(role, config.User))
 }

@@ -27,7 +27,7 @@ type Options struct {
 	Log       *slog.Logger
 	Admission *admission.Scheduler
 	Floor     func() time.Duration
-	// Ready reports, within a few seconds, whether the database can be used.
+	// Ready reports, within a few seconds, whether a claim could be committed.
 	Ready func(context.Context) error
 }
 
@@ -78,7 +78,7 @@ func New(options Options) *Metrics {
 	gauge("latch_hashes_running", "Requests that hold a hash slot.", func() float64 { return float64(options.Admission.Stats().Hashing) })
 	gauge("latch_hashes_waiting", "Requests that wait for a hash slot.", func() float64 { return float64(options.Admission.Stats().Waiting) })
 	gauge("latch_response_floor_seconds", "The least time that a failed sign-in takes.", func() float64 { return options.Floor().Seconds() })
-	gauge("latch_database_up", "1 if the database answers and its schema is current.", func() float64 {
+	gauge("latch_database_up", "1 if the schema is current and a claim could be committed.", func() float64 {
 		if options.Ready(context.Background()) != nil {
 			return 0
 		}
@@ -91,7 +91,7 @@ func New(options Options) *Metrics {
 // Handler serves GET /metrics and nothing else.
 func (m *Metrics) Handler() http.Handler {
 	mux := http.NewServeMux()
-	// Each scrape borrows a database connection, and must leave the others for sign-ins.
+	// A scrape can wait seconds for the database, so bound how many do.
 	mux.Handle("GET /metrics", promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}))
 	return mux
 }

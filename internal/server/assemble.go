@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"time"
 
 	"github.com/jackc/pgerrcode"
 
@@ -53,6 +52,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	if s.pool, err = store.Open(ctx, config.DatabaseURL); err != nil {
 		return err
 	}
+	s.ready = sharing(func(ctx context.Context) error { return store.Ready(ctx, s.pool) })
 	if s.auth, err = s.newAuth(config, keys); err != nil {
 		return err
 	}
@@ -62,13 +62,17 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 		})
 	}
 	if err := s.coverStoredHashes(ctx); store.State(err) == pgerrcode.InsufficientPrivilege {
-		return fmt.Errorf("%w; the database user needs: GRANT latch_server TO that_user", err)
+		return fmt.Errorf("%w; %s", err, store.GrantAdvice("latch_server", s.pool.Config().ConnConfig.User))
 	} else if err != nil {
 		return err
 	}
+	// If the URL leads to a standby first, this moves the pool to the primary before a request has to.
+	if err := store.Ready(ctx, s.pool); err != nil {
+		s.log.Warn("not ready yet", "error", err)
+	}
 
 	mux := http.NewServeMux()
-	(&api.API{Auth: s.auth, Ready: sharing(s.ready)}).Register(mux, front)
+	(&api.API{Auth: s.auth, Ready: s.ready}).Register(mux, front)
 	pages.Register(mux, front, s.auth)
 	s.handler = mux
 	return nil
@@ -143,12 +147,6 @@ func (s *Server) newAuth(config Config, keys *keyring.Ring) (*auth.Service, erro
 		s.log.Warn("passkeys are off", "error", err)
 	}
 	return service, nil
-}
-
-func (s *Server) ready(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	return store.Check(ctx, s.pool)
 }
 
 type countedBreaches struct {

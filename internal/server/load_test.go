@@ -28,6 +28,10 @@ func TestReadinessChecksThatOverlapShareOneRun(t *testing.T) {
 				t.Error("a caller missed the failure")
 			}
 		}
+		if ready(t.Context()) == nil || runs != 1 {
+			t.Errorf("%d runs for a burst and a call straight after it", runs)
+		}
+		time.Sleep(answerLifetime)
 		if ready(t.Context()) == nil || runs != 2 {
 			t.Errorf("%d runs for a burst and one later call", runs)
 		}

@@ -36,6 +36,7 @@ type Server struct {
 	listener        net.Listener
 	metricsListener net.Listener // Nil without --metrics-listen.
 	pool            *pgxpool.Pool
+	ready           func(context.Context) error
 	auth            *auth.Service
 	breaches        *breach.Checker
 	outbox          *outbox.Outbox

@@ -2,16 +2,27 @@ package server
 
 import (
 	"context"
-
-	"golang.org/x/sync/singleflight"
+	"time"
 )
 
-// sharing lets callers that overlap share one run of check, which must have a timeout of its own. Anyone may ask whether
-// the server is ready, and however many do, they take one database connection.
+const answerLifetime = time.Second
+
+// sharing lets one run of check, which must have a timeout of its own, answer all who ask during it and for a second
+// after. Anyone may ask whether the server is ready, and however many do, they cost one connection and one write.
 func sharing(check func(context.Context) error) func(context.Context) error {
-	var runs singleflight.Group
+	var (
+		turn       = make(chan struct{}, 1)
+		answer     error
+		answeredAt time.Time
+	)
 	return func(ctx context.Context) error {
-		_, err, _ := runs.Do("", func() (any, error) { return nil, check(context.WithoutCancel(ctx)) })
-		return err
+		turn <- struct{}{}
+		defer func() { <-turn }()
+		if time.Since(answeredAt) >= answerLifetime {
+			// A caller who hangs up must not spoil the answer that the others get.
+			answer = check(context.WithoutCancel(ctx))
+			answeredAt = time.Now()
+		}
+		return answer
 	}
 }

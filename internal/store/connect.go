@@ -18,6 +18,9 @@ const (
 	pingTimeout = time.Second
 )
 
+// cores follows a container's CPU limit, which runtime.NumCPU does not. It is read before the server adds threads.
+var cores = runtime.GOMAXPROCS(0)
+
 // errNotAURL stands in for the parser's error, which can quote the password.
 var errNotAURL = errors.New("--database-url is not a PostgreSQL URL such as postgres://user:password@host/database")
 
@@ -29,7 +32,7 @@ func Connect(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	}
 	if !strings.Contains(url, "pool_max_conns") {
 		// One for each hash in flight, and room for the requests that need none.
-		config.MaxConns = int32(runtime.NumCPU() + 8)
+		config.MaxConns = int32(cores + 8)
 	}
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
@@ -38,7 +41,11 @@ func Connect(ctx context.Context, url string) (*pgxpool.Pool, error) {
 		config.PingTimeout = pingTimeout
 	}
 	config.ConnConfig.OnNotice = noteCancelledWait
-	return pgxpool.NewWithConfig(ctx, config)
+	finder := new(primaryFinder)
+	finder.attach(&config.ConnConfig.Config)
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	finder.pool.Store(pool)
+	return pool, err
 }
 
 // Open returns a pool on a database whose schema is new enough for this program.

@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/jackc/pgerrcode"
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/pressly/goose/v3"
@@ -46,13 +45,16 @@ func Version() int {
 func Check(ctx context.Context, pool *pgxpool.Pool) error {
 	var installed int
 	err := WithPoolerAdvice(pool).QueryRow(ctx, "SELECT latch.schema_version()").Scan(&installed)
+	if _, atConnect := errors.AsType[*pgconn.ConnectError](err); atConnect {
+		return fmt.Errorf("cannot reach the database: %w", err)
+	}
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		switch refusal.Code {
 		case pgerrcode.InvalidSchemaName, pgerrcode.UndefinedFunction:
 			return fmt.Errorf("%w: Latch's schema is not installed", ErrOutdated)
 		case pgerrcode.InsufficientPrivilege:
-			role := pgx.Identifier{pool.Config().ConnConfig.User}.Sanitize()
-			return fmt.Errorf("this database role needs one of Latch's, as in `GRANT latch_server TO %s`: %w", role, err)
+			advice := GrantAdvice("latch_server", pool.Config().ConnConfig.User)
+			return fmt.Errorf("this database role needs one of Latch's; for a server, %s: %w", advice, err)
 		}
 	}
 	if err != nil {

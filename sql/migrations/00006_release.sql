@@ -65,6 +65,34 @@ SET LOCAL lock_timeout = '300ms';
 -- A plpgsql body may name a function that is defined further down.
 SET LOCAL check_function_bodies = off;
 
+-- Remember what exists, and whether this installation is fresh, for the last step. Fresh means that no table but the
+-- policies has ever held a row: a primary key grows past one page at its first row, and vacuum never shrinks it.
+DO $$
+BEGIN
+  PERFORM set_config('latch.existing_objects', ARRAY(
+    SELECT o.id FROM (
+      SELECT kind || ' ' || oid AS id, * FROM (
+        SELECT 'SCHEMA', 'n'::"char", oid, 0::oid, nspname::text, 'latch', nspowner, nspacl
+        FROM pg_namespace WHERE nspname = 'latch'
+        UNION ALL
+        SELECT 'FUNCTION', 'f', oid, pronamespace, proname, oid::regprocedure::text, proowner, proacl
+        FROM pg_proc WHERE pronamespace = 'latch'::regnamespace
+        UNION ALL
+        SELECT 'TYPE', 'T', oid, typnamespace, typname, oid::regtype::text, typowner, typacl
+        FROM pg_type WHERE typnamespace = 'latch'::regnamespace
+        UNION ALL
+        SELECT 'TABLE', CASE relkind WHEN 'S' THEN 'S' ELSE 'r' END::"char", oid, relnamespace, relname,
+               oid::regclass::text, relowner, relacl
+        FROM pg_class WHERE relnamespace = 'latch'::regnamespace
+          OR relnamespace = to_regnamespace('public') AND relname ~ '^latch_goose_version(_id_seq\d*)?$'
+      ) objects (kind, default_kind, oid, namespace, name, signature, owner, acl)) o)::text, false);
+  PERFORM set_config('latch.is_fresh', (NOT EXISTS (
+    SELECT FROM pg_class c JOIN pg_index i ON i.indrelid = c.oid AND i.indisprimary
+    WHERE CASE WHEN c.relnamespace = 'latch'::regnamespace AND c.relname <> 'policies'
+               THEN pg_relation_size(i.indexrelid) > current_setting('block_size')::integer END))::text, false);
+END
+$$;
+
 -- tables/001_named_quotas.sql
 ALTER TABLE latch.quotas ADD COLUMN named boolean NOT NULL DEFAULT false;
 COMMENT ON COLUMN latch.quotas.named IS
@@ -185,6 +213,22 @@ CREATE TABLE latch.device_revocations (
 );
 COMMENT ON TABLE latch.device_revocations IS
   'Private. Every device that a policy made up to this time is revoked, and waits to be pruned.';
+
+-- tables/060_health.sql
+CREATE TABLE latch.heartbeat (
+  only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+  at       timestamptz NOT NULL DEFAULT now()
+);
+COMMENT ON TABLE latch.heartbeat IS 'Private. One row, which rehearse_claim rewrites so that it has a write to commit.';
+INSERT INTO latch.heartbeat DEFAULT VALUES;
+
+CREATE TABLE latch.note_result (
+  check_name text NOT NULL,
+  problem    text NOT NULL,
+  fix        text NOT NULL,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.note_result IS 'Always empty: the shape of what check_notes returns.';
 
 -- tables/070_repeated_successes.sql
 ALTER TABLE latch.policies
@@ -2537,6 +2581,99 @@ COMMENT ON FUNCTION latch.check_grants(text[], text[]) IS
 REVOKE ALL ON FUNCTION latch.check_grants(text[], text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.check_grants(text[], text[]) TO latch_monitor, latch_support, latch_admin;
 
+-- check_notes
+-- A finding belongs here, and not in another check function, if an installation that passed an earlier release's
+-- doctor could have it. Each rule is one query, which gives the check to show it under, what is so, and the fix.
+CREATE OR REPLACE FUNCTION latch.check_notes()
+RETURNS SETOF latch.note_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_readers CONSTANT text[] := ARRAY['latch_monitor', 'latch_support', 'latch_admin'];
+  v_roles   CONSTANT text[] := ARRAY['latch_app', 'latch_server'] || v_readers;
+  v_owner   CONSTANT regrole := (SELECT n.nspowner FROM pg_namespace n WHERE n.nspname = 'latch');
+  v_may_connect CONSTANT oid[] := ARRAY(
+    SELECT g.grantee FROM pg_database d, aclexplode(coalesce(d.datacl, acldefault('d', d.datdba))) g
+    WHERE d.datname = current_database() AND g.privilege_type = 'CONNECT');
+BEGIN
+  -- Roles are cluster-wide, so only CONNECT keeps out a user who was given one for another database.
+  RETURN QUERY
+  SELECT 'grants', 'PUBLIC may connect, so a role of Latch''s that was granted for another database works here too',
+         format('GRANT CONNECT ON DATABASE %1$I to each of its users, then: '
+                'REVOKE CONNECT ON DATABASE %1$I FROM PUBLIC;', current_database())
+  WHERE 0 = ANY (v_may_connect);
+
+  RETURN QUERY
+  SELECT 'grants',
+         format('%s can be used here by users with no CONNECT of their own: %s',
+                r.name, string_agg(u.oid::regrole::text, ', ' ORDER BY u.rolname)),
+         format('GRANT CONNECT ON DATABASE %I to those who belong here, and revoke it from PUBLIC and from groups',
+                current_database())
+  FROM unnest(v_roles) r (name) JOIN pg_roles u ON pg_has_role(u.oid, to_regrole(r.name)::oid, 'MEMBER')
+  WHERE u.rolcanlogin AND NOT pg_has_role(u.oid, v_owner::oid, 'MEMBER') AND u.oid <> ALL (v_may_connect)
+    AND has_database_privilege(u.oid, current_database(), 'CONNECT')
+  GROUP BY r.name ORDER BY r.name;
+
+  -- Privileges that Latch did not give and that check_grants lets pass, as default privileges leave them.
+  RETURN QUERY
+  WITH objects (kind, name, owner, acl, privilege, shipped_to) AS (
+    SELECT 'SCHEMA', 'latch', n.nspowner, n.nspacl, 'USAGE', v_roles FROM pg_namespace n WHERE n.nspname = 'latch'
+    UNION ALL
+    SELECT 'FUNCTION', p.oid::regprocedure::text, p.proowner, p.proacl, 'EXECUTE', v_roles
+    FROM pg_proc p WHERE p.pronamespace = 'latch'::regnamespace
+    UNION ALL
+    SELECT 'TABLE', c.oid::regclass::text, c.relowner, c.relacl, 'SELECT', v_readers
+    FROM pg_class c WHERE c.relnamespace = 'latch'::regnamespace AND (c.relkind = 'v' OR c.relname = 'policies')
+  ), extra AS (
+    SELECT g.grantee::regrole::text AS holder, o.kind, o.privilege, count(*) AS count, min(o.name) AS example,
+           string_agg(o.name, ', ' ORDER BY o.name) AS names
+    FROM objects o, aclexplode(o.acl) g
+    WHERE g.grantee NOT IN (0, o.owner) AND g.privilege_type = o.privilege
+      AND g.grantee::regrole::text <> ALL (o.shipped_to)
+    GROUP BY 1, 2, 3
+  )
+  SELECT 'grants',
+         format('%s has %s on %s%s, which Latch did not grant', e.holder, e.privilege, e.example,
+                CASE WHEN e.count > 1 THEN format(' and %s more', e.count - 1) END),
+         format('REVOKE %s ON %s FROM %s;', e.privilege,
+                CASE e.kind WHEN 'FUNCTION' THEN 'ALL FUNCTIONS IN SCHEMA latch' ELSE e.kind || ' ' || e.names END,
+                e.holder)
+  FROM extra e ORDER BY 2;
+
+  -- Whoever writes the version table or its sequence can make a migration be skipped, or fail.
+  RETURN QUERY
+  SELECT 'grants', format('%s has %s on %s, which Latch did not grant', x.holder, x.privileges, x.name),
+         format('REVOKE %s ON %s FROM %s;', x.privileges, x.name, x.holder)
+  FROM (
+    SELECT c.oid::regclass AS name, CASE g.grantee WHEN 0 THEN 'PUBLIC' ELSE g.grantee::regrole::text END AS holder,
+           string_agg(DISTINCT g.privilege_type, ', ') AS privileges
+    FROM pg_class c, aclexplode(c.relacl) g
+    WHERE c.relnamespace = to_regnamespace('public') AND c.relname ~ '^latch_goose_version(_id_seq\d*)?$'
+      AND g.grantee <> c.relowner
+      AND NOT (c.relkind = 'r' AND g.privilege_type = 'SELECT' AND g.grantee::regrole::text = ANY (v_readers))
+    GROUP BY 1, 2) x
+  ORDER BY 2;
+
+  -- Before PostgreSQL 16, CREATEROLE is enough to grant a role that someone else made.
+  RETURN QUERY
+  SELECT 'grants', format('the owner %s may not grant %s', v_owner, string_agg(r.name, ', ')),
+         format('Have whoever made the roles grant them to your users, or run: GRANT %s TO %s WITH ADMIN OPTION;',
+                string_agg(r.name, ', '), v_owner)
+  FROM unnest(v_roles) r (name) JOIN pg_roles o ON o.oid = v_owner
+  WHERE NOT pg_has_role(o.oid, to_regrole(r.name)::oid, 'MEMBER WITH ADMIN OPTION')
+    AND NOT (o.rolcreaterole AND current_setting('server_version_num')::integer < 160000)
+  HAVING count(*) > 0;
+END
+$$;
+
+COMMENT ON FUNCTION latch.check_notes() IS
+  'For latch doctor: advice that does not change its exit code, each with the check that it is shown under.';
+REVOKE ALL ON FUNCTION latch.check_notes() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.check_notes() TO latch_monitor, latch_support, latch_admin;
+
 -- check_policies
 CREATE OR REPLACE FUNCTION latch.check_policies()
 RETURNS SETOF latch.finding_result
@@ -3465,6 +3602,43 @@ COMMENT ON FUNCTION latch.prune_accounts() IS
   'What prune is to the gate: removes one batch of expired rows from the accounts layer. Repeat until it returns 0.';
 REVOKE ALL ON FUNCTION latch.prune_accounts() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.prune_accounts() TO latch_server, latch_admin;
+
+-- rehearse_claim
+CREATE OR REPLACE FUNCTION latch.rehearse_claim()
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  -- A login that is nobody's, from a network of the range that is kept for documentation.
+  v_login CONSTANT text := gen_random_uuid();
+  v_address CONSTANT inet := format('2001:db8:%s:%s::1', substr(v_login, 1, 4), substr(v_login, 5, 4));
+BEGIN
+  -- Make a real claim and take it back. On a full disk a row can still be rewritten in place, and only adding rows
+  -- to the claim's own tables fails.
+  BEGIN
+    PERFORM FROM latch.claim_login_attempt(v_login, v_address);
+    RAISE SQLSTATE 'LT000';
+  EXCEPTION WHEN SQLSTATE 'LT000' THEN
+    NULL;
+  END;
+
+  -- Leave a write to commit, as durably as a claim does. A caller who holds the row must not make others wait,
+  -- and their commits still have the claim's WAL to flush.
+  UPDATE latch.heartbeat h SET at = now()
+  WHERE h.only_row IN (SELECT free.only_row FROM latch.heartbeat free FOR UPDATE SKIP LOCKED);
+  IF current_setting('synchronous_commit') = 'off' THEN
+    PERFORM set_config('synchronous_commit', 'on', true);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.rehearse_claim() IS
+  'For /readyz and latch doctor: fails, or waits at its commit, where a claim would. It counts and logs nothing.';
+REVOKE ALL ON FUNCTION latch.rehearse_claim() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.rehearse_claim() TO latch_server, latch_monitor, latch_support, latch_admin;
 
 -- remember_device
 CREATE OR REPLACE FUNCTION latch.remember_device(login text, policy text DEFAULT 'login')
@@ -4465,6 +4639,89 @@ DROP FUNCTION
   latch.store_recovery_codes(uuid,bytea[]),
   latch.tell_owner(latch.accounts,text),
   latch.token_hash(text);
+
+-- Take back what ALTER DEFAULT PRIVILEGES added: on what this migration made and, in a fresh installation, on what
+-- the earlier ones made. An installation that has been used may rely on a grant, so it keeps all that it had.
+DO $$
+DECLARE
+  v_existing CONSTANT text[] := current_setting('latch.existing_objects');
+  v_revoke text;
+BEGIN
+  FOR v_revoke IN
+    WITH shipped (privilege, names) AS (
+      SELECT 'USAGE to latch_' || r, '{latch}'::text[] FROM unnest('{app,server,monitor,support,admin}'::text[]) r
+      UNION ALL
+      SELECT 'SELECT to latch_' || r, '{latch_goose_version}' FROM unnest('{monitor,support,admin}'::text[]) r
+      UNION ALL
+      SELECT v.privilege, v.names::text[] FROM (VALUES
+      ('DELETE to latch_admin', '{policies}'),
+      ('EXECUTE to latch_admin', '{account_status, add_account, check_backlogs, check_durability, check_grants,
+        check_notes, check_policies, disable_account, enable_account, end_account_sessions,
+        end_all_sessions, forget_login, hash_kinds, import_accounts, list_accounts,
+        login_status, prune, prune_accounts, rehearse_claim, remove_account,
+        reset_factors, retry_dead_mail, revoke_all_devices, schema_version, set_lockout_enabled,
+        unlock_address, unlock_all, unlock_login}'),
+      ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, prune, remember_device, reset_login,
+        schema_version}'),
+      ('EXECUTE to latch_monitor', '{check_backlogs, check_durability, check_grants, check_notes, check_policies,
+        login_status, rehearse_claim, schema_version}'),
+      ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, begin_passkey, begin_totp,
+        change_password, change_password_and_renew, claim_login_attempt, claim_password_attempt, claimed_factor,
+        claimed_password_hash, clear_login_attempt, confirm_lock, confirm_totp, end_session,
+        find_link, find_passkey, find_pending, find_session, find_totp_enrolment,
+        finish_mail, hash_kinds, lease_mail, list_factors, list_passkeys,
+        list_sessions, prove_owner, prove_password, prune, prune_accounts,
+        rehash_password, rehearse_claim, remember_device, remove_factor, remove_passkey,
+        remove_sessions, replace_recovery_codes, report_breached_password, request_challenge, request_link,
+        require_passkey, reseal, reset_login, schema_version, sealed_under,
+        server_health, set_first_pin, set_password_by_link, sign_in_with_passkey, sign_in_with_password,
+        sign_in_with_recovery_code, sign_in_with_totp, take_challenge, unlock_by_link}'),
+      ('EXECUTE to latch_support', '{account_status, check_backlogs, check_durability, check_grants, check_notes,
+        check_policies, login_status, rehearse_claim, schema_version, unlock_address,
+        unlock_login}'),
+      ('INSERT to latch_admin', '{policies}'),
+      ('SELECT to latch_admin', '{admin_log, alerts, attempts, limited_addresses, locked_logins,
+        mail_queue, policies, session_rules}'),
+      ('SELECT to latch_monitor', '{admin_log, alerts, attempts, limited_addresses, locked_logins,
+        mail_queue, policies, session_rules}'),
+      ('SELECT to latch_support', '{admin_log, alerts, attempts, limited_addresses, locked_logins,
+        mail_queue, policies, session_rules}'),
+      ('UPDATE to latch_admin', '{policies}')) v (privilege, names))
+    SELECT format('REVOKE %s%s ON %s %s FROM %s CASCADE', CASE WHEN own.is_shipped THEN 'GRANT OPTION FOR ' END,
+                  g.privilege_type, o.kind, o.signature, holder)
+    FROM (
+      SELECT kind || ' ' || oid AS id, * FROM (
+        SELECT 'SCHEMA', 'n'::"char", oid, 0::oid, nspname::text, 'latch', nspowner, nspacl
+        FROM pg_namespace WHERE nspname = 'latch'
+        UNION ALL
+        SELECT 'FUNCTION', 'f', oid, pronamespace, proname, oid::regprocedure::text, proowner, proacl
+        FROM pg_proc WHERE pronamespace = 'latch'::regnamespace
+        UNION ALL
+        SELECT 'TYPE', 'T', oid, typnamespace, typname, oid::regtype::text, typowner, typacl
+        FROM pg_type WHERE typnamespace = 'latch'::regnamespace
+        UNION ALL
+        SELECT 'TABLE', CASE relkind WHEN 'S' THEN 'S' ELSE 'r' END::"char", oid, relnamespace, relname,
+               oid::regclass::text, relowner, relacl
+        FROM pg_class WHERE relnamespace = 'latch'::regnamespace
+          OR relnamespace = to_regnamespace('public') AND relname ~ '^latch_goose_version(_id_seq\d*)?$'
+      ) objects (kind, default_kind, oid, namespace, name, signature, owner, acl)) o,
+      aclexplode(o.acl) g, coalesce(nullif(g.grantee, 0)::regrole::text, 'PUBLIC') holder,
+      LATERAL (SELECT (o.kind, holder) = ('TYPE', 'PUBLIC') OR EXISTS (
+        SELECT FROM shipped s
+        WHERE s.privilege = format('%s to %s', g.privilege_type, holder) AND o.name = ANY (s.names))) own (is_shipped)
+    WHERE g.grantee <> o.owner AND pg_has_role(o.owner, 'USAGE') AND (g.is_grantable OR NOT own.is_shipped)
+      AND (o.id <> ALL (v_existing) OR current_setting('latch.is_fresh')::boolean AND EXISTS (
+        -- Only a default that is older than the object, and so has a lower oid, can have given the grant.
+        SELECT FROM pg_default_acl d, aclexplode(d.defaclacl) given
+        WHERE d.defaclrole = o.owner AND d.defaclobjtype = o.default_kind AND d.defaclnamespace IN (0, o.namespace)
+          AND d.oid < o.oid AND (given.grantee, given.privilege_type) = (g.grantee, g.privilege_type)))
+  LOOP
+    EXECUTE v_revoke;
+  END LOOP;
+  RESET latch.existing_objects;
+  RESET latch.is_fresh;
+END
+$$;
 -- +goose StatementEnd
 
 -- +goose Down

@@ -1,35 +1,26 @@
 // Package doctor finds what is wrong with an installation, and how to fix it.
 //
-// The rules are the latch.check_* functions. Go adds only what a database
-// cannot know: the schema version and the grants that this program ships with.
+// The rules are the latch.check_* functions; those of check_notes are only advice. Go adds what a function cannot
+// know: the schema version and the grants that this program ships with, and whether a commit returns.
 package doctor
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
+	"slices"
+	"time"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/cli/output"
 	"github.com/pglatch/pglatch/internal/store"
 )
 
-// Check is one area, and what is wrong in it.
-type Check struct {
-	Name     string       `json:"check"`
-	Findings []db.Finding `json:"findings"`
-	// Note names a part of the check that could not be made. It is no problem.
-	Note string `json:"note,omitempty"`
-}
+const commitTimeout = 5 * time.Second
 
-// Report is the checks that could be made.
-type Report []Check
-
-// Examine changes nothing, and needs only latch_monitor.
+// Examine changes no count or setting, and needs only latch_monitor.
 func Examine(ctx context.Context, pool *pgxpool.Pool) (Report, error) {
 	schema, usable, err := checkSchema(ctx, pool)
 	if err != nil {
@@ -67,14 +58,63 @@ func Examine(ctx context.Context, pool *pgxpool.Pool) (Report, error) {
 		if err != nil {
 			return nil, fmt.Errorf("check %s: %w", check.name, err)
 		}
-		report = append(report, Check{Name: check.name, Findings: findings})
+		report = append(report, newCheck(check.name, findings...))
+	}
+	if report, err = addNotes(ctx, queries, report); err != nil {
+		return nil, err
+	}
+	// This comes last, since a refused write makes the pool leave a standby.
+	return report, checkCommit(ctx, pool, &report[0])
+}
+
+func addNotes(ctx context.Context, queries *db.Queries, report Report) (Report, error) {
+	notes, err := queries.CheckNotes(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("check for notes: %w", err)
+	}
+	for _, note := range notes {
+		// A newer schema may name a check that this program lacks. Its notes go under the first.
+		check := &report[max(0, slices.IndexFunc(report, func(c Check) bool { return c.Name == note.CheckName }))]
+		check.Notes = append(check.Notes, db.Finding{Problem: note.Problem, Fix: note.Fix})
 	}
 	return report, nil
 }
 
+// checkCommit adds a finding if a claim could not be committed now.
+func checkCommit(ctx context.Context, pool *pgxpool.Pool, check *Check) error {
+	// A dashboard's user is often made read-only, which says nothing about the database.
+	const onlyThisUser = `SELECT setting = 'on' AND source IN ('user', 'database user', 'client') AND NOT pg_is_in_recovery()
+		FROM pg_settings WHERE name = 'default_transaction_read_only'`
+	var userIsReadOnly bool
+	if err := pool.QueryRow(ctx, onlyThisUser).Scan(&userIsReadOnly); err != nil {
+		return fmt.Errorf("check for a read-only user: %w", err)
+	}
+	if userIsReadOnly {
+		check.Notes = append(check.Notes, db.Finding{
+			Problem: "this user is read-only, so no claim was rehearsed",
+			Fix:     "Run latch doctor as a user without default_transaction_read_only",
+		})
+		return nil
+	}
+	bounded, cancel := context.WithTimeout(ctx, commitTimeout)
+	defer cancel()
+	err := store.RehearseClaim(bounded, pool)
+	switch store.State(err) {
+	case pgerrcode.InsufficientPrivilege, pgerrcode.UndefinedFunction, pgerrcode.InvalidParameterValue:
+		return nil // Another check has reported the missing grant, function or policy, with its fix.
+	}
+	if err != nil {
+		check.Findings = append(check.Findings, db.Finding{
+			Problem: err.Error(),
+			Fix:     "Connect to the primary, and see that it is not read-only, has disk space and has its synchronous standbys",
+		})
+	}
+	return ctx.Err()
+}
+
 // checkSchema also says whether the schema is new enough for the other checks.
 func checkSchema(ctx context.Context, pool *pgxpool.Pool) (check Check, usable bool, err error) {
-	check = Check{Name: "schema", Findings: []db.Finding{}}
+	check = newCheck("schema")
 	outdated := store.Check(ctx, pool)
 	if errors.Is(outdated, store.ErrOutdated) {
 		check.Findings = append(check.Findings, db.Finding{Problem: outdated.Error(), Fix: "Run latch migrate as the database's owner"})
@@ -83,7 +123,9 @@ func checkSchema(ctx context.Context, pool *pgxpool.Pool) (check Check, usable b
 	}
 	switch mismatch, err := store.CompareVersions(ctx, pool); {
 	case errors.Is(err, store.ErrVersionsUnreadable):
-		check.Note = err.Error() + ", so it was not compared with the schema; the database's owner may"
+		check.Notes = append(check.Notes, db.Finding{
+			Problem: err.Error() + ", so it was not compared with the schema", Fix: "Run latch doctor as the database's owner",
+		})
 	case err != nil:
 		return check, false, fmt.Errorf("check the version table: %w", err)
 	case mismatch != nil:
@@ -101,31 +143,4 @@ func shippedGrants() (grants db.CheckGrantsParams) {
 		}
 	}
 	return grants
-}
-
-// Problems counts the findings.
-func (r Report) Problems() int {
-	var count int
-	for _, check := range r {
-		count += len(check.Findings)
-	}
-	return count
-}
-
-// Print writes the report for people.
-func (r Report) Print(w io.Writer) error {
-	var text strings.Builder
-	for _, check := range r {
-		if len(check.Findings) == 0 {
-			fmt.Fprintf(&text, "%-10s  ok\n", check.Name)
-		}
-		for _, finding := range check.Findings {
-			fmt.Fprintf(&text, "%-10s  problem: %s\n%-10s  fix:     %s\n", check.Name, output.Text(finding.Problem), "", output.Text(finding.Fix))
-		}
-		if check.Note != "" {
-			fmt.Fprintf(&text, "%-10s  note:    %s\n", "", check.Note)
-		}
-	}
-	_, err := io.WriteString(w, text.String())
-	return err
 }

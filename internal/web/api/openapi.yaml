@@ -607,7 +607,7 @@ paths:
   /readyz:
     get:
       operationId: ready
-      summary: Whether the database answers and is migrated
+      summary: Whether the database is migrated and could commit a claim
       responses:
         "200": {$ref: "#/components/responses/Healthy"}
         "503": {$ref: "#/components/responses/Wait"}

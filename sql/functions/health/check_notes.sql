@@ -1,0 +1,91 @@
+-- A finding belongs here, and not in another check function, if an installation that passed an earlier release's
+-- doctor could have it. Each rule is one query, which gives the check to show it under, what is so, and the fix.
+CREATE OR REPLACE FUNCTION latch.check_notes()
+RETURNS SETOF latch.note_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_readers CONSTANT text[] := ARRAY['latch_monitor', 'latch_support', 'latch_admin'];
+  v_roles   CONSTANT text[] := ARRAY['latch_app', 'latch_server'] || v_readers;
+  v_owner   CONSTANT regrole := (SELECT n.nspowner FROM pg_namespace n WHERE n.nspname = 'latch');
+  v_may_connect CONSTANT oid[] := ARRAY(
+    SELECT g.grantee FROM pg_database d, aclexplode(coalesce(d.datacl, acldefault('d', d.datdba))) g
+    WHERE d.datname = current_database() AND g.privilege_type = 'CONNECT');
+BEGIN
+  -- Roles are cluster-wide, so only CONNECT keeps out a user who was given one for another database.
+  RETURN QUERY
+  SELECT 'grants', 'PUBLIC may connect, so a role of Latch''s that was granted for another database works here too',
+         format('GRANT CONNECT ON DATABASE %1$I to each of its users, then: '
+                'REVOKE CONNECT ON DATABASE %1$I FROM PUBLIC;', current_database())
+  WHERE 0 = ANY (v_may_connect);
+
+  RETURN QUERY
+  SELECT 'grants',
+         format('%s can be used here by users with no CONNECT of their own: %s',
+                r.name, string_agg(u.oid::regrole::text, ', ' ORDER BY u.rolname)),
+         format('GRANT CONNECT ON DATABASE %I to those who belong here, and revoke it from PUBLIC and from groups',
+                current_database())
+  FROM unnest(v_roles) r (name) JOIN pg_roles u ON pg_has_role(u.oid, to_regrole(r.name)::oid, 'MEMBER')
+  WHERE u.rolcanlogin AND NOT pg_has_role(u.oid, v_owner::oid, 'MEMBER') AND u.oid <> ALL (v_may_connect)
+    AND has_database_privilege(u.oid, current_database(), 'CONNECT')
+  GROUP BY r.name ORDER BY r.name;
+
+  -- Privileges that Latch did not give and that check_grants lets pass, as default privileges leave them.
+  RETURN QUERY
+  WITH objects (kind, name, owner, acl, privilege, shipped_to) AS (
+    SELECT 'SCHEMA', 'latch', n.nspowner, n.nspacl, 'USAGE', v_roles FROM pg_namespace n WHERE n.nspname = 'latch'
+    UNION ALL
+    SELECT 'FUNCTION', p.oid::regprocedure::text, p.proowner, p.proacl, 'EXECUTE', v_roles
+    FROM pg_proc p WHERE p.pronamespace = 'latch'::regnamespace
+    UNION ALL
+    SELECT 'TABLE', c.oid::regclass::text, c.relowner, c.relacl, 'SELECT', v_readers
+    FROM pg_class c WHERE c.relnamespace = 'latch'::regnamespace AND (c.relkind = 'v' OR c.relname = 'policies')
+  ), extra AS (
+    SELECT g.grantee::regrole::text AS holder, o.kind, o.privilege, count(*) AS count, min(o.name) AS example,
+           string_agg(o.name, ', ' ORDER BY o.name) AS names
+    FROM objects o, aclexplode(o.acl) g
+    WHERE g.grantee NOT IN (0, o.owner) AND g.privilege_type = o.privilege
+      AND g.grantee::regrole::text <> ALL (o.shipped_to)
+    GROUP BY 1, 2, 3
+  )
+  SELECT 'grants',
+         format('%s has %s on %s%s, which Latch did not grant', e.holder, e.privilege, e.example,
+                CASE WHEN e.count > 1 THEN format(' and %s more', e.count - 1) END),
+         format('REVOKE %s ON %s FROM %s;', e.privilege,
+                CASE e.kind WHEN 'FUNCTION' THEN 'ALL FUNCTIONS IN SCHEMA latch' ELSE e.kind || ' ' || e.names END,
+                e.holder)
+  FROM extra e ORDER BY 2;
+
+  -- Whoever writes the version table or its sequence can make a migration be skipped, or fail.
+  RETURN QUERY
+  SELECT 'grants', format('%s has %s on %s, which Latch did not grant', x.holder, x.privileges, x.name),
+         format('REVOKE %s ON %s FROM %s;', x.privileges, x.name, x.holder)
+  FROM (
+    SELECT c.oid::regclass AS name, CASE g.grantee WHEN 0 THEN 'PUBLIC' ELSE g.grantee::regrole::text END AS holder,
+           string_agg(DISTINCT g.privilege_type, ', ') AS privileges
+    FROM pg_class c, aclexplode(c.relacl) g
+    WHERE c.relnamespace = to_regnamespace('public') AND c.relname ~ '^latch_goose_version(_id_seq\d*)?$'
+      AND g.grantee <> c.relowner
+      AND NOT (c.relkind = 'r' AND g.privilege_type = 'SELECT' AND g.grantee::regrole::text = ANY (v_readers))
+    GROUP BY 1, 2) x
+  ORDER BY 2;
+
+  -- Before PostgreSQL 16, CREATEROLE is enough to grant a role that someone else made.
+  RETURN QUERY
+  SELECT 'grants', format('the owner %s may not grant %s', v_owner, string_agg(r.name, ', ')),
+         format('Have whoever made the roles grant them to your users, or run: GRANT %s TO %s WITH ADMIN OPTION;',
+                string_agg(r.name, ', '), v_owner)
+  FROM unnest(v_roles) r (name) JOIN pg_roles o ON o.oid = v_owner
+  WHERE NOT pg_has_role(o.oid, to_regrole(r.name)::oid, 'MEMBER WITH ADMIN OPTION')
+    AND NOT (o.rolcreaterole AND current_setting('server_version_num')::integer < 160000)
+  HAVING count(*) > 0;
+END
+$$;
+
+COMMENT ON FUNCTION latch.check_notes() IS
+  'For latch doctor: advice that does not change its exit code, each with the check that it is shown under.';
+REVOKE ALL ON FUNCTION latch.check_notes() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.check_notes() TO latch_monitor, latch_support, latch_admin;
