@@ -26,6 +26,6 @@ func TestEndSessionsSignsOutOneAccountOrAll(t *testing.T) {
 	prints(t, s.DB, pgtest.Admin, "Every account", "account", "end-sessions", "--all")
 	bobs.Get("/me").Expect(401, "UNAUTHENTICATED")
 	expectRows(t, s.DB, 1,
-		"latch.admin_log WHERE action = 'end_account_sessions' AND login = '"+ada+"'",
-		"latch.admin_log WHERE action = 'end_all_sessions'")
+		"admin_log WHERE action = 'end_account_sessions' AND login = '"+ada+"'",
+		"admin_log WHERE action = 'end_all_sessions'")
 }

@@ -146,6 +146,9 @@ func TestEndingVeryManySessionsDeletesFewAndEndsAll(t *testing.T) {
 		"all others": {func(_ *site, owner *servertest.Browser) {
 			owner.Post("/sessions/remove", object{"password": right, "allOthers": true}).Expect(204, "")
 		}, true},
+		"remove a passkey": {func(s *site, owner *servertest.Browser) {
+			owner.Post("/webauthn/remove", object{"password": right, "id": urlText(s.addPasskey(owner).id)}).Expect(204, "")
+		}, true},
 		"disable and enable": {end: func(s *site, _ *servertest.Browser) {
 			s.disable(bob)
 			s.DB.Exec(pgtest.Admin, "SELECT latch.enable_account($1)", bob)

@@ -13,7 +13,14 @@ BEGIN
     RETURN false;
   END IF;
   -- End the other sessions that a passkey opened, since the removed one may have been an intruder's.
-  DELETE FROM latch.sessions s WHERE s.account_id = v_account.id AND s.id <> session_id AND 'passkey' = ANY (s.methods);
+  -- An account with more than the highest cap has too many to pick from, so all of its others end.
+  IF (SELECT count(*) FROM latch._newest_sessions(v_account.id, NULL)) > 1000 THEN
+    PERFORM latch._end_sessions(v_account.id, session_id);
+  ELSE
+    DELETE FROM latch.sessions WHERE id = ANY (ARRAY(
+      SELECT n.id FROM latch._newest_sessions(v_account.id, NULL) n
+      WHERE n.id <> session_id AND 'passkey' = ANY (n.methods)));
+  END IF;
   PERFORM latch._settle_factors(v_account.id);
   PERFORM latch._tell_owner(v_account, 'passkey_removed');
   RETURN true;
