@@ -1627,6 +1627,12 @@ DECLARE
   v_lifetime interval := CASE link_purpose WHEN 'reset' THEN interval '2 hours' ELSE interval '24 hours' END;
   v_id uuid;
 BEGIN
+  -- Take the foreign key's lock before that of any mail, as remove_account does. The account may have just gone.
+  PERFORM FROM latch.accounts a WHERE a.id = account FOR KEY SHARE;
+  IF account IS NOT NULL AND NOT FOUND THEN
+    RETURN NULL;
+  END IF;
+
   UPDATE latch.mail m SET quiet_until = NULL
   WHERE m.account_id = account AND m.kind = mail_kind AND m.quiet_until <= clock_timestamp();
 
@@ -1749,6 +1755,9 @@ BEGIN
 
   -- Every link is about to end, so lift the pause on mail to let the owner ask for another.
   PERFORM latch._drop_budgets('mail', account.email_key);
+  -- Lock mail before its links. Pruning does the same, so the two cannot deadlock.
+  PERFORM FROM latch.mail m JOIN latch.links l ON l.id = m.id WHERE m.email_key = account.email_key
+  ORDER BY m.id FOR NO KEY UPDATE OF m;
   UPDATE latch.mail m SET state = 'cancelled'
   WHERE m.email_key = account.email_key AND m.state IN ('queued', 'dead')
     AND EXISTS (SELECT FROM latch.links l WHERE l.id = m.id);
@@ -3980,6 +3989,29 @@ COMMENT ON FUNCTION latch.require_passkey(uuid, boolean, bytea[]) IS
 REVOKE ALL ON FUNCTION latch.require_passkey(uuid, boolean, bytea[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.require_passkey(uuid, boolean, bytea[]) TO latch_server;
 
+-- reseal
+CREATE OR REPLACE FUNCTION latch.reseal(account uuid, old_sealed bytea, new_sealed bytea)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  -- Lock the account first, as a sign-in does: that takes a factor and then an enrolment, the other way round.
+  PERFORM FROM latch.accounts a WHERE a.id = account FOR NO KEY UPDATE;
+  UPDATE latch.totp_enrolments e SET sealed = new_sealed FROM latch.sessions s
+  WHERE s.id = e.session_id AND s.account_id = account AND e.sealed = old_sealed;
+  UPDATE latch.factors f SET sealed = new_sealed WHERE f.account_id = account AND f.sealed = old_sealed;
+END
+$$;
+
+COMMENT ON FUNCTION latch.reseal(uuid, bytea, bytea) IS
+  'Replaces an encrypted factor or TOTP enrolment with the same one under a newer key, unless it has changed since it '
+  'was read.';
+REVOKE ALL ON FUNCTION latch.reseal(uuid, bytea, bytea) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.reseal(uuid, bytea, bytea) TO latch_server;
+
 -- reset_factors
 CREATE OR REPLACE FUNCTION latch.reset_factors(email text)
 RETURNS void
@@ -4065,7 +4097,9 @@ AS $$
 DECLARE
   v_count bigint;
 BEGIN
-  UPDATE latch.mail m SET state = 'queued', due_at = DEFAULT, give_up_at = DEFAULT WHERE m.state = 'dead';
+  -- A mail that is locked is being cancelled or removed, and waiting for it could deadlock.
+  UPDATE latch.mail m SET state = 'queued', due_at = DEFAULT, give_up_at = DEFAULT
+  WHERE m.id = ANY (ARRAY(SELECT d.id FROM latch.mail d WHERE d.state = 'dead' FOR NO KEY UPDATE SKIP LOCKED));
   GET DIAGNOSTICS v_count = ROW_COUNT;
   INSERT INTO latch.admin_actions (action, policy, detail)
   VALUES ('retry_dead_mail', 'mail', jsonb_build_object('count', v_count));

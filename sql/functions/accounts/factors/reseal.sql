@@ -6,6 +6,8 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 BEGIN
+  -- Lock the account first, as a sign-in does: that takes a factor and then an enrolment, the other way round.
+  PERFORM FROM latch.accounts a WHERE a.id = account FOR NO KEY UPDATE;
   UPDATE latch.totp_enrolments e SET sealed = new_sealed FROM latch.sessions s
   WHERE s.id = e.session_id AND s.account_id = account AND e.sealed = old_sealed;
   UPDATE latch.factors f SET sealed = new_sealed WHERE f.account_id = account AND f.sealed = old_sealed;

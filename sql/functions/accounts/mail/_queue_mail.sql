@@ -9,6 +9,12 @@ DECLARE
   v_lifetime interval := CASE link_purpose WHEN 'reset' THEN interval '2 hours' ELSE interval '24 hours' END;
   v_id uuid;
 BEGIN
+  -- Take the foreign key's lock before that of any mail, as remove_account does. The account may have just gone.
+  PERFORM FROM latch.accounts a WHERE a.id = account FOR KEY SHARE;
+  IF account IS NOT NULL AND NOT FOUND THEN
+    RETURN NULL;
+  END IF;
+
   UPDATE latch.mail m SET quiet_until = NULL
   WHERE m.account_id = account AND m.kind = mail_kind AND m.quiet_until <= clock_timestamp();
 

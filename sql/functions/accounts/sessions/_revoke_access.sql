@@ -11,6 +11,9 @@ BEGIN
 
   -- Every link is about to end, so lift the pause on mail to let the owner ask for another.
   PERFORM latch._drop_budgets('mail', account.email_key);
+  -- Lock mail before its links. Pruning does the same, so the two cannot deadlock.
+  PERFORM FROM latch.mail m JOIN latch.links l ON l.id = m.id WHERE m.email_key = account.email_key
+  ORDER BY m.id FOR NO KEY UPDATE OF m;
   UPDATE latch.mail m SET state = 'cancelled'
   WHERE m.email_key = account.email_key AND m.state IN ('queued', 'dead')
     AND EXISTS (SELECT FROM latch.links l WHERE l.id = m.id);
