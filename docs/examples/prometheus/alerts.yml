@@ -49,9 +49,9 @@ groups:
           summary: "{{ $labels.instance }} is refusing requests for want of cores to hash with."
       - alert: LatchBreachCheckFailing
         expr: sum(increase(latch_breach_lookups_total{result="error"}[10m])) > 3
-        labels: { severity: warning }
+        labels: { severity: critical }
         annotations:
-          summary: "The breach source is failing: passwords cannot be set, and sign-ins are not screened."
+          summary: "The breach source is failing. Password sign-ins get 503 unless a second step follows, and no password can be set."
       - alert: LatchMailLate
         expr: max(latch_mail_oldest_queued_seconds) > 600
         labels: { severity: warning }

@@ -21,6 +21,8 @@ const (
 	// requestDeadline includes the wait for one of the maxRequests turns.
 	requestDeadline = 3 * time.Second
 	maxRequests     = 16
+	// silenceLimit is how long an HTTP/2 connection may be silent before a ping, and again before it is closed.
+	silenceLimit = 3 * time.Second
 )
 
 type rangeAPI struct {
@@ -50,6 +52,9 @@ func openRangeAPI(address string) (*rangeAPI, error) {
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = maxRequests
+	// Over HTTP/2 all requests share one connection, and one that times out leaves it open. Without pings, a connection
+	// that a firewall has dropped would be used until TCP gave up.
+	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: silenceLimit, PingTimeout: silenceLimit}
 	client := &http.Client{
 		Transport: transport,
 		// Follow no redirect, so that a hash's prefix is sent only to the configured source.
@@ -68,6 +73,10 @@ func (a *rangeAPI) contains(ctx context.Context, hash digest) (bool, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), a.deadline)
 		defer cancel()
 		hashes, err := a.fetch(ctx, address)
+		if errors.Is(err, context.DeadlineExceeded) {
+			// Whatever silenced this connection may have silenced the idle ones, and each would fail a look-up.
+			a.client.CloseIdleConnections()
+		}
 		if err != nil {
 			return nil, err
 		}
