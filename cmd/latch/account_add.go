@@ -36,7 +36,7 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 	defer breaches.Close()
 
 	return target.withRole(ctx, "latch_admin", func(queries *db.Queries) error {
-		secret, err := readPassword()
+		secret, err := awaitPassword(ctx)
 		if err != nil {
 			return err
 		}
@@ -60,6 +60,15 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 		}
 		return err
 	})
+}
+
+func awaitPassword(ctx context.Context) (string, error) {
+	// A prompt that is interrupted would leave the terminal with its echo off.
+	terminal := int(os.Stdin.Fd())
+	if state, err := term.GetState(terminal); err == nil {
+		defer func() { _ = term.Restore(terminal, state) }()
+	}
+	return unlessStopped(ctx, readPassword)
 }
 
 func readPassword() (string, error) {

@@ -26,14 +26,17 @@ type accountImportCommand struct {
 func (c *accountImportCommand) Run(ctx context.Context, target *target) (err error) {
 	file := os.Stdin
 	if c.File != "-" {
-		if file, err = os.Open(c.File); err != nil {
+		// Opening a named pipe waits for its writer.
+		if file, err = unlessStopped(ctx, func() (*os.File, error) { return os.Open(c.File) }); err != nil {
 			return err
 		}
 		defer file.Close()
 	}
 	return target.withPool(ctx, func(pool *pgxpool.Pool) error {
 		bar := newProgressBar(file)
-		rows := accountfile.Rows(io.TeeReader(file, bar), accountfile.Columns{Email: c.EmailColumn, Hash: c.HashColumn})
+		input := untilStopped(ctx, file)
+		defer input.Close()
+		rows := accountfile.Rows(io.TeeReader(input, bar), accountfile.Columns{Email: c.EmailColumn, Hash: c.HashColumn})
 		summary, err := importer.Run(ctx, pool, rows, importer.Options{
 			SkipInvalid: c.SkipInvalid, DryRun: c.DryRun,
 			Report: func(line int, fault error) {

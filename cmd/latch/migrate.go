@@ -23,8 +23,7 @@ func (c *migrateCommand) Run(ctx context.Context, target *target) error {
 		return err
 	}
 	return target.withURL(ctx, func(url string) error {
-		// A notice can quote what another connection calls itself.
-		applied, err := store.MigrateReporting(ctx, url, func(notice string) { fmt.Fprintln(os.Stderr, output.Text(notice)) })
+		applied, err := store.MigrateReporting(ctx, url, printNotice)
 		for _, name := range applied {
 			fmt.Println("Applied", name)
 		}
@@ -34,3 +33,6 @@ func (c *migrateCommand) Run(ctx context.Context, target *target) error {
 		return err
 	})
 }
+
+// printNotice escapes a migration's notice, which can quote what another connection calls itself.
+func printNotice(notice string) { fmt.Fprintln(os.Stderr, output.Text(notice)) }

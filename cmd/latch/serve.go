@@ -41,7 +41,7 @@ func (c *serveCommand) Run(ctx context.Context, target *target) (err error) {
 }
 
 func serveDev(ctx context.Context, target *target, config server.Config) error {
-	env, err := dev.Open(ctx, target.DataDir, target.DatabaseURL)
+	env, err := dev.Open(ctx, dev.Options{Dir: target.DataDir, URL: target.DatabaseURL, Alone: true, Notice: printNotice})
 	if err != nil {
 		return err
 	}

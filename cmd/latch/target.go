@@ -29,7 +29,7 @@ func (t *target) withURL(ctx context.Context, use func(url string) error) error 
 		}
 		return use(t.DatabaseURL)
 	}
-	env, err := dev.Open(ctx, t.DataDir, t.DatabaseURL)
+	env, err := dev.Open(ctx, dev.Options{Dir: t.DataDir, URL: t.DatabaseURL, Notice: printNotice})
 	if err != nil {
 		return err
 	}

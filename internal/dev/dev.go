@@ -27,28 +27,35 @@ type Environment struct {
 	// OwnerURL may do anything. ServerURL acts as latch_server, where the database is the private one.
 	OwnerURL, ServerURL string
 
-	private *localpg.Server
+	private *privateDatabase
 }
 
-// Open uses the database at url or, if that is empty, the folder's own, which it starts unless it is running.
-func Open(ctx context.Context, dir, url string) (*Environment, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+// Options says which folder to open, and for what.
+type Options struct {
+	Dir string
+	// URL is a database to use in place of the folder's own.
+	URL string
+	// Alone refuses a private PostgreSQL that another process started, since it would stop when that process does.
+	Alone bool
+	// Notice is told what a migration waits for.
+	Notice func(string)
+}
+
+// Open migrates the database at options.URL or else the folder's own, which it starts unless it is running.
+func Open(ctx context.Context, options Options) (*Environment, error) {
+	if err := os.MkdirAll(options.Dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make --data-dir: %w", err)
 	}
-	env := &Environment{Dir: dir, OwnerURL: url, ServerURL: url}
-	if url == "" {
+	env := &Environment{Dir: options.Dir, OwnerURL: options.URL, ServerURL: options.URL}
+	if options.URL == "" {
 		var err error
-		folder := filepath.Join(dir, "postgres")
-		if env.private, err = localpg.Attach(folder); errors.Is(err, localpg.ErrNotRunning) {
-			env.private, err = localpg.Start(ctx, localpg.Options{Dir: folder})
-		}
-		if err != nil {
+		if env.private, err = openPrivate(ctx, options.Dir, options.Alone); err != nil {
 			return nil, err
 		}
-		env.OwnerURL = env.private.URL(localpg.Superuser, "postgres")
+		env.OwnerURL = env.private.server.URL(localpg.Superuser, "postgres")
 		env.ServerURL = env.OwnerURL + "&role=latch_server"
 	}
-	if _, err := store.Migrate(ctx, env.OwnerURL); err != nil {
+	if _, err := store.MigrateReporting(ctx, env.OwnerURL, options.Notice); err != nil {
 		env.Close()
 		return nil, err
 	}
@@ -58,7 +65,7 @@ func Open(ctx context.Context, dir, url string) (*Environment, error) {
 // Close stops the private PostgreSQL if Open started it.
 func (e *Environment) Close() {
 	if e.private != nil {
-		e.private.Stop()
+		e.private.close()
 	}
 }
 

@@ -7,6 +7,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -80,7 +81,7 @@ func Run(ctx context.Context, pool *pgxpool.Pool, rows iter.Seq2[accountfile.Row
 		fileKinds: map[string]bool{}, firstLines: map[[16]byte]uint32{},
 	}
 	if err := r.load(ctx, rows); err != nil {
-		return Summary{}, fmt.Errorf("nothing was imported: %w", err)
+		return Summary{}, fmt.Errorf("nothing was imported: %w", cmp.Or(context.Cause(ctx), err))
 	}
 	if r.writing() {
 		if err := tx.Commit(ctx); err != nil {
