@@ -89,6 +89,34 @@ func (q *Queries) ConfirmTOTP(ctx context.Context, arg ConfirmTOTPParams) (bool,
 	return confirm_totp, err
 }
 
+const countUnreadableFactors = `-- name: CountUnreadableFactors :one
+SELECT latch.count_unreadable_factors($1::bytea[])
+`
+
+func (q *Queries) CountUnreadableFactors(ctx context.Context, keyIds [][]byte) (int64, error) {
+	row := q.db.QueryRow(ctx, countUnreadableFactors, keyIds)
+	var count_unreadable_factors int64
+	err := row.Scan(&count_unreadable_factors)
+	return count_unreadable_factors, err
+}
+
+const factorIsUnreadable = `-- name: FactorIsUnreadable :one
+SELECT latch.factor_is_unreadable($1::uuid, $2::text, $3::bytea[])
+`
+
+type FactorIsUnreadableParams struct {
+	Account uuid.UUID `json:"account"`
+	Factor  string    `json:"factor"`
+	KeyIds  [][]byte  `json:"key_ids"`
+}
+
+func (q *Queries) FactorIsUnreadable(ctx context.Context, arg FactorIsUnreadableParams) (bool, error) {
+	row := q.db.QueryRow(ctx, factorIsUnreadable, arg.Account, arg.Factor, arg.KeyIds)
+	var factor_is_unreadable bool
+	err := row.Scan(&factor_is_unreadable)
+	return factor_is_unreadable, err
+}
+
 const findTOTPEnrolment = `-- name: FindTOTPEnrolment :one
 SELECT sealed, pin_hash FROM latch.find_totp_enrolment($1::uuid)
 `

@@ -202,7 +202,7 @@ type SignIn struct {
 	DeviceToken      *string    `json:"device_token"`
 	PendingToken     *string    `json:"pending_token"`
 	SecondSteps      []string   `json:"second_steps"`
-	// signed_in, with a new session; proved, when the session may make one change; second_step_due, with a pending token; breach_check_due, when the password is right but was not checked; or counter_went_back, for a passkey.
+	// signed_in, with a new session; proved, when the session may make one change; second_step_due, with a pending token; breach_check_due, when the password is right but was not checked; or a refusal that the function names.
 	Outcome    string     `json:"outcome"`
 	SignedInAt *time.Time `json:"signed_in_at"`
 }

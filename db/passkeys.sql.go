@@ -134,6 +134,22 @@ func (q *Queries) ListPasskeys(ctx context.Context, account uuid.UUID) ([]Passke
 	return items, nil
 }
 
+const passkeyEmail = `-- name: PasskeyEmail :one
+SELECT latch.passkey_email($1::bytea, $2::text)
+`
+
+type PasskeyEmailParams struct {
+	CredentialID []byte `json:"credential_id"`
+	PendingToken string `json:"pending_token"`
+}
+
+func (q *Queries) PasskeyEmail(ctx context.Context, arg PasskeyEmailParams) (string, error) {
+	row := q.db.QueryRow(ctx, passkeyEmail, arg.CredentialID, arg.PendingToken)
+	var passkey_email string
+	err := row.Scan(&passkey_email)
+	return passkey_email, err
+}
+
 const removePasskey = `-- name: RemovePasskey :one
 SELECT latch.remove_passkey($1::uuid, $2::bytea)
 `
@@ -261,4 +277,53 @@ func (q *Queries) TakeChallenge(ctx context.Context, arg TakeChallengeParams) (b
 	var take_challenge bool
 	err := row.Scan(&take_challenge)
 	return take_challenge, err
+}
+
+const tryPasskey = `-- name: TryPasskey :one
+SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome, signed_in_at FROM latch.try_passkey($1::text, $2::bytea, $3::bigint,
+  $4::boolean, $5::boolean, $6::text,
+  $7::inet, $8::text, $9::text, $10::text[])
+`
+
+type TryPasskeyParams struct {
+	Challenge        string     `json:"challenge"`
+	CredentialID     []byte     `json:"credential_id"`
+	Counter          int64      `json:"counter"`
+	IsBackedUp       bool       `json:"is_backed_up"`
+	UserVerified     bool       `json:"user_verified"`
+	PendingToken     string     `json:"pending_token"`
+	ClientIP         netip.Addr `json:"client_ip"`
+	UserAgent        string     `json:"user_agent"`
+	PresentedSession string     `json:"presented_session"`
+	DeviceTokens     []string   `json:"device_tokens"`
+}
+
+func (q *Queries) TryPasskey(ctx context.Context, arg TryPasskeyParams) (SignIn, error) {
+	row := q.db.QueryRow(ctx, tryPasskey,
+		arg.Challenge,
+		arg.CredentialID,
+		arg.Counter,
+		arg.IsBackedUp,
+		arg.UserVerified,
+		arg.PendingToken,
+		arg.ClientIP,
+		arg.UserAgent,
+		arg.PresentedSession,
+		arg.DeviceTokens,
+	)
+	var i SignIn
+	err := row.Scan(
+		&i.AccountID,
+		&i.Email,
+		&i.SessionID,
+		&i.SessionToken,
+		&i.SessionExpiresAt,
+		&i.Methods,
+		&i.DeviceToken,
+		&i.PendingToken,
+		&i.SecondSteps,
+		&i.Outcome,
+		&i.SignedInAt,
+	)
+	return i, err
 }

@@ -247,3 +247,87 @@ func (q *Queries) SignInWithTOTP(ctx context.Context, arg SignInWithTOTPParams) 
 	)
 	return i, err
 }
+
+const tryRecoveryCode = `-- name: TryRecoveryCode :one
+SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome, signed_in_at FROM latch.try_recovery_code($1::uuid, $2::text, $3::bytea,
+  $4::inet, $5::text, $6::text, $7::text[])
+`
+
+type TryRecoveryCodeParams struct {
+	Attempt          uuid.UUID  `json:"attempt"`
+	PendingToken     string     `json:"pending_token"`
+	TypedHash        []byte     `json:"typed_hash"`
+	ClientIP         netip.Addr `json:"client_ip"`
+	UserAgent        string     `json:"user_agent"`
+	PresentedSession string     `json:"presented_session"`
+	DeviceTokens     []string   `json:"device_tokens"`
+}
+
+func (q *Queries) TryRecoveryCode(ctx context.Context, arg TryRecoveryCodeParams) (SignIn, error) {
+	row := q.db.QueryRow(ctx, tryRecoveryCode,
+		arg.Attempt,
+		arg.PendingToken,
+		arg.TypedHash,
+		arg.ClientIP,
+		arg.UserAgent,
+		arg.PresentedSession,
+		arg.DeviceTokens,
+	)
+	var i SignIn
+	err := row.Scan(
+		&i.AccountID,
+		&i.Email,
+		&i.SessionID,
+		&i.SessionToken,
+		&i.SessionExpiresAt,
+		&i.Methods,
+		&i.DeviceToken,
+		&i.PendingToken,
+		&i.SecondSteps,
+		&i.Outcome,
+		&i.SignedInAt,
+	)
+	return i, err
+}
+
+const tryTOTP = `-- name: TryTOTP :one
+SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome, signed_in_at FROM latch.try_totp($1::uuid, $2::text, $3::bigint,
+  $4::inet, $5::text, $6::text, $7::text[])
+`
+
+type TryTOTPParams struct {
+	Attempt          uuid.UUID  `json:"attempt"`
+	PendingToken     string     `json:"pending_token"`
+	Step             int64      `json:"step"`
+	ClientIP         netip.Addr `json:"client_ip"`
+	UserAgent        string     `json:"user_agent"`
+	PresentedSession string     `json:"presented_session"`
+	DeviceTokens     []string   `json:"device_tokens"`
+}
+
+func (q *Queries) TryTOTP(ctx context.Context, arg TryTOTPParams) (SignIn, error) {
+	row := q.db.QueryRow(ctx, tryTOTP,
+		arg.Attempt,
+		arg.PendingToken,
+		arg.Step,
+		arg.ClientIP,
+		arg.UserAgent,
+		arg.PresentedSession,
+		arg.DeviceTokens,
+	)
+	var i SignIn
+	err := row.Scan(
+		&i.AccountID,
+		&i.Email,
+		&i.SessionID,
+		&i.SessionToken,
+		&i.SessionExpiresAt,
+		&i.Methods,
+		&i.DeviceToken,
+		&i.PendingToken,
+		&i.SecondSteps,
+		&i.Outcome,
+		&i.SignedInAt,
+	)
+	return i, err
+}

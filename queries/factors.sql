@@ -30,3 +30,9 @@ SELECT * FROM latch.sealed_under(@key_ids::bytea[]);
 
 -- name: Reseal :exec
 SELECT latch.reseal(@account::uuid, @old_sealed::bytea, @new_sealed::bytea);
+
+-- name: FactorIsUnreadable :one
+SELECT latch.factor_is_unreadable(@account::uuid, @factor::text, @key_ids::bytea[]);
+
+-- name: CountUnreadableFactors :one
+SELECT latch.count_unreadable_factors(@key_ids::bytea[]);

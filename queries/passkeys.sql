@@ -23,8 +23,16 @@ SELECT * FROM latch.sign_in_with_passkey(@challenge::text, @credential_id::bytea
   @is_backed_up::boolean, @user_verified::boolean, @pending_token::text,
   @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
 
+-- name: TryPasskey :one
+SELECT * FROM latch.try_passkey(@challenge::text, @credential_id::bytea, @counter::bigint,
+  @is_backed_up::boolean, @user_verified::boolean, @pending_token::text,
+  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
+
 -- name: RemovePasskey :one
 SELECT latch.remove_passkey(@session_id::uuid, @credential_id::bytea);
 
 -- name: RequirePasskey :one
 SELECT latch.require_passkey(@session_id::uuid, @required::boolean, @code_hashes::bytea[]);
+
+-- name: PasskeyEmail :one
+SELECT latch.passkey_email(@credential_id::bytea, @pending_token::text);

@@ -22,8 +22,16 @@ SELECT * FROM latch.find_pending(@pending_token::text);
 SELECT * FROM latch.sign_in_with_totp(@attempt::uuid, @pending_token::text, @step::bigint,
   @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
 
+-- name: TryTOTP :one
+SELECT * FROM latch.try_totp(@attempt::uuid, @pending_token::text, @step::bigint,
+  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
+
 -- name: SignInWithRecoveryCode :one
 SELECT * FROM latch.sign_in_with_recovery_code(@attempt::uuid, @pending_token::text, @typed_hash::bytea,
+  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
+
+-- name: TryRecoveryCode :one
+SELECT * FROM latch.try_recovery_code(@attempt::uuid, @pending_token::text, @typed_hash::bytea,
   @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
 
 -- name: ChangePassword :exec

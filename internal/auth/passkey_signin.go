@@ -7,9 +7,9 @@ import (
 
 	"github.com/go-webauthn/webauthn/protocol"
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/credential/passkey"
 	"github.com/pglatch/pglatch/internal/keyring/token"
 )
 
@@ -56,9 +56,17 @@ func (s *Service) PasskeyOptions(ctx context.Context, visit *Visit, pendingToken
 func (s *Service) SignInWithPasskey(ctx context.Context, visit *Visit, pendingToken string, assertion []byte) (token.Access, error) {
 	response, err := protocol.ParseCredentialRequestResponseBytes(assertion)
 	if err != nil {
+		s.logAttempt(visit, trial{secret: "passkey"}, string(passkey.Malformed))
 		return token.Access{}, notWebAuthn()
 	}
+	if s.Passkeys == nil {
+		return token.Access{}, noPasskeys()
+	}
 	signIn, err := s.acceptAssertion(ctx, visit, pendingToken, response)
+	if _, failed := errors.AsType[failure](err); failed && signIn.Email == "" {
+		// The email is only for the log, so the refusal stands without it.
+		signIn.Email, _ = s.DB.PasskeyEmail(ctx, db.PasskeyEmailParams{CredentialID: response.RawID, PendingToken: pendingToken})
+	}
 	s.logAttempt(visit, trial{secret: "passkey", email: signIn.Email}, resultOf(db.Claim{Compare: true}, err))
 	if errors.Is(err, errCounter) {
 		s.Log.Warn("a passkey's counter went back: it may have been cloned", "email", signIn.Email, "address", visit.Address)
@@ -78,29 +86,20 @@ func (s *Service) acceptAssertion(ctx context.Context, visit *Visit, pendingToke
 	if err != nil {
 		return db.SignIn{}, orUnknown(err)
 	}
-	if s.Passkeys.Verify(stored, response) != nil {
-		return db.SignIn{}, errWrong
+	if err := s.Passkeys.Verify(stored, response); err != nil {
+		return db.SignIn{}, failure(err.Error())
 	}
 
 	signed := response.Response.AuthenticatorData
-	signIn, err := s.DB.SignInWithPasskey(ctx, db.SignInWithPasskeyParams{
+	signIn, err := s.DB.TryPasskey(ctx, db.TryPasskeyParams{
 		Challenge: challenge, CredentialID: stored.ID, Counter: int64(signed.Counter), PendingToken: pendingToken,
 		IsBackedUp: signed.Flags.HasBackupState(), UserVerified: signed.Flags.HasUserVerified(),
 		ClientIP: visit.Address, UserAgent: visit.UserAgent, PresentedSession: visit.SessionCookie, DeviceTokens: visit.deviceTokens(),
 	})
-	switch {
-	case errors.Is(err, pgx.ErrNoRows):
-		err = errWithdrawn
-	case err == nil:
-		err = unfinished(signIn)
-	}
-	return signIn, err
+	return signIn, stepResult(signIn, err)
 }
 
 func (s *Service) takeChallenge(ctx context.Context, challenge string, session *uuid.UUID) error {
-	if s.Passkeys == nil {
-		return noPasskeys()
-	}
 	// The client chose this text, so refuse what PostgreSQL would raise an error for, such as a NUL.
 	if !urlSafe.MatchString(challenge) {
 		return errChallenge

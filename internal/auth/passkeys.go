@@ -9,7 +9,10 @@ import (
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/credential/otp"
+	"github.com/pglatch/pglatch/internal/credential/passkey"
 )
+
+const errNotStored failure = "known_or_too_many"
 
 // BeginPasskey returns the options with which this session's browser can make a passkey.
 func (s *Service) BeginPasskey(ctx context.Context, visit *Visit, session db.Session, password string) (*protocol.CredentialCreation, error) {
@@ -37,15 +40,34 @@ func (s *Service) BeginPasskey(ctx context.Context, visit *Visit, session db.Ses
 func (s *Service) FinishPasskey(ctx context.Context, session db.Session, name string, credential []byte) (db.Passkey, error) {
 	response, err := protocol.ParseCredentialCreationResponseBytes(credential)
 	if err != nil {
+		s.logNotAdded(session, passkey.Malformed)
 		return db.Passkey{}, notWebAuthn()
 	}
+	if s.Passkeys == nil {
+		return db.Passkey{}, noPasskeys()
+	}
+	stored, err := s.addPasskey(ctx, session, name, response)
+	if reason, failed := errors.AsType[failure](err); failed {
+		s.logNotAdded(session, reason)
+	}
+	if errors.Is(err, errNotStored) {
+		err = &Refusal{Code: Conflict, Detail: "That passkey is already registered, or this account has as many as it may."}
+	}
+	return stored, orBadPasskey(err)
+}
+
+func (s *Service) logNotAdded(session db.Session, reason error) {
+	s.Log.Info("a passkey was not added", "email", session.Email, "result", reason.Error())
+}
+
+func (s *Service) addPasskey(ctx context.Context, session db.Session, name string, response *protocol.ParsedCredentialCreationData) (db.Passkey, error) {
 	challenge := response.Response.CollectedClientData.Challenge
 	if err := s.takeChallenge(ctx, challenge, &session.SessionID); err != nil {
-		return db.Passkey{}, orBadPasskey(err)
+		return db.Passkey{}, err
 	}
 	made, err := s.Passkeys.Register(session.AccountID, response)
-	if err != nil || len(made.ID) == 0 {
-		return db.Passkey{}, orBadPasskey(errWrong)
+	if err != nil {
+		return db.Passkey{}, failure(err.Error())
 	}
 	stored, err := s.DB.AddPasskey(ctx, db.AddPasskeyParams{
 		SessionID: session.SessionID, Challenge: challenge, CredentialID: made.ID, PublicKey: made.PublicKey, Name: name,
@@ -53,7 +75,7 @@ func (s *Service) FinishPasskey(ctx context.Context, session db.Session, name st
 		VerifiesUser: made.VerifiesUser, Transports: made.Transports,
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
-		err = &Refusal{Code: Conflict, Detail: "That passkey is already registered, or this account has as many as it may."}
+		err = errNotStored
 	}
 	return stored, err
 }

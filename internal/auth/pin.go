@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/credential/otp"
 	"github.com/pglatch/pglatch/internal/credential/password"
 	"github.com/pglatch/pglatch/internal/keyring/token"
 )
@@ -23,7 +24,8 @@ var pinForm = regexp.MustCompile(`^[0-9]{6}$`)
 
 // SetFirstPIN gives a PIN to an account that has none.
 func (s *Service) SetFirstPIN(ctx context.Context, visit *Visit, session db.Session, typed, pin string) error {
-	if err := checkPIN("pin", pin); err != nil {
+	pin, err := readPIN("pin", pin)
+	if err != nil {
 		return err
 	}
 	first := db.SetFirstPINParams{SessionID: session.SessionID}
@@ -37,7 +39,8 @@ func (s *Service) SetFirstPIN(ctx context.Context, visit *Visit, session db.Sess
 
 // ChangePIN replaces the PIN of an owner who knows the current one.
 func (s *Service) ChangePIN(ctx context.Context, visit *Visit, session db.Session, current, pin string) error {
-	if err := checkPIN("pin", pin); err != nil {
+	pin, err := readPIN("pin", pin)
+	if err != nil {
 		return err
 	}
 	return s.tryPIN(ctx, visit, session, "currentPin", current, pin)
@@ -58,11 +61,12 @@ func (s *Service) RemovePIN(ctx context.Context, visit *Visit, session db.Sessio
 
 // tryPIN compares the PIN and, if it is right and replacement is not empty, replaces it.
 func (s *Service) tryPIN(ctx context.Context, visit *Visit, session db.Session, field, typed, replacement string) error {
-	if err := checkPIN(field, typed); err != nil {
+	typed, err := readPIN(field, typed)
+	if err != nil {
 		return err
 	}
 	accept := db.AcceptPINParams{SessionID: session.SessionID}
-	t := s.factorTrial(visit, factorPIN, session.AccountID, session.Email)
+	t := s.sealedFactorTrial(visit, factorPIN, session.AccountID, session.Email)
 	t.field, t.wrong, t.locked = field, InvalidPIN, PINLocked
 	t.line = new(knownAs(session.Email))
 	t.compare = func(ctx context.Context, attempt uuid.UUID) error {
@@ -104,9 +108,11 @@ func peppered(pepper []byte, pin string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-func checkPIN(field, pin string) error {
+// readPIN returns a typed PIN as six ASCII digits.
+func readPIN(field, typed string) (string, error) {
+	pin := otp.Plain(typed)
 	if !pinForm.MatchString(pin) {
-		return &Refusal{Code: InvalidRequest, Field: field, Detail: "A PIN is six digits."}
+		return "", &Refusal{Code: InvalidRequest, Field: field, Detail: "A PIN is six digits."}
 	}
-	return nil
+	return pin, nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/keyring"
 )
 
 // seal encrypts a secret under a label of its factor and account, so that a copy in another row cannot be decrypted.
@@ -20,6 +21,15 @@ func (s *Service) open(factor string, account uuid.UUID, sealed []byte) ([]byte,
 		return nil, fmt.Errorf("decrypt the %s of account %s: %w", factor, account, err)
 	}
 	return secret, nil
+}
+
+// checkKey returns an error if the account's factor is encrypted under a key that this server lacks.
+func (s *Service) checkKey(ctx context.Context, factor string, account uuid.UUID) error {
+	unreadable, err := s.DB.FactorIsUnreadable(ctx, db.FactorIsUnreadableParams{Account: account, Factor: factor, KeyIds: s.Keys.KeyIDs()})
+	if err == nil && unreadable {
+		return fmt.Errorf("decrypt the %s of account %s: %w", factor, account, keyring.ErrUnknownKey)
+	}
+	return err
 }
 
 // Reseal encrypts under the current secret every factor that an older one encrypted, and returns how many.

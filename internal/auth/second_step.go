@@ -30,21 +30,25 @@ func (s *Service) SignInWithTOTP(ctx context.Context, visit *Visit, pendingToken
 	}
 	var step int64
 	var signIn db.SignIn
-	t := s.factorTrial(visit, factorTOTP, pending.AccountID, pending.Email)
+	t := s.sealedFactorTrial(visit, factorTOTP, pending.AccountID, pending.Email)
 	t.compare = func(ctx context.Context, attempt uuid.UUID) error {
 		stored, err := s.DB.ClaimedFactor(ctx, db.ClaimedFactorParams{Attempt: attempt, Factor: factorTOTP})
 		if err != nil {
 			return orUnknown(err)
 		}
-		step, err = s.matchTOTP(pending.AccountID, stored.Sealed, code)
+		secret, err := s.open(factorTOTP, pending.AccountID, stored.Sealed)
+		if err != nil {
+			return err
+		}
+		step, err = matchTOTP(secret, code)
 		return err
 	}
 	t.accept = func(ctx context.Context, attempt uuid.UUID) (err error) {
-		signIn, err = s.DB.SignInWithTOTP(ctx, db.SignInWithTOTPParams{
+		signIn, err = s.DB.TryTOTP(ctx, db.TryTOTPParams{
 			Attempt: attempt, PendingToken: pendingToken, Step: step, ClientIP: visit.Address, UserAgent: visit.UserAgent,
 			PresentedSession: visit.SessionCookie, DeviceTokens: visit.deviceTokens(),
 		})
-		return err
+		return stepResult(signIn, err)
 	}
 	if err := s.try(ctx, visit, t); err != nil {
 		return token.Access{}, err
@@ -62,14 +66,11 @@ func (s *Service) SignInWithRecoveryCode(ctx context.Context, visit *Visit, pend
 	t := s.factorTrial(visit, factorRecovery, pending.AccountID, pending.Email)
 	// One statement compares the code and spends it, which leaves nothing for accept.
 	t.compare = func(ctx context.Context, attempt uuid.UUID) (err error) {
-		signIn, err = s.DB.SignInWithRecoveryCode(ctx, db.SignInWithRecoveryCodeParams{
+		signIn, err = s.DB.TryRecoveryCode(ctx, db.TryRecoveryCodeParams{
 			Attempt: attempt, PendingToken: pendingToken, TypedHash: otp.HashRecoveryCode(code), ClientIP: visit.Address,
 			UserAgent: visit.UserAgent, PresentedSession: visit.SessionCookie, DeviceTokens: visit.deviceTokens(),
 		})
-		if errors.Is(err, pgx.ErrNoRows) {
-			return errWrong
-		}
-		return err
+		return stepResult(signIn, err)
 	}
 	t.accept = func(context.Context, uuid.UUID) error { return nil }
 	if err := s.try(ctx, visit, t); err != nil {
@@ -78,11 +79,7 @@ func (s *Service) SignInWithRecoveryCode(ctx context.Context, visit *Visit, pend
 	return s.admit(visit, signIn)
 }
 
-func (s *Service) matchTOTP(account uuid.UUID, sealed []byte, code string) (int64, error) {
-	secret, err := s.open(factorTOTP, account, sealed)
-	if err != nil {
-		return 0, err
-	}
+func matchTOTP(secret []byte, code string) (int64, error) {
 	step, matched := otp.Step(secret, code, time.Now())
 	if !matched {
 		return 0, errWrong

@@ -47,11 +47,16 @@ func (s *Service) ConfirmTOTP(ctx context.Context, visit *Visit, session db.Sess
 	if err != nil {
 		return nil, err
 	}
+	// Decrypt before claiming too, so that a server that lacks the key counts nothing.
+	secret, err := s.open(factorTOTP, session.AccountID, enrolment.Sealed)
+	if err != nil {
+		return nil, err
+	}
 	codes, hashes := otp.NewRecoveryCodes()
 	confirm := db.ConfirmTOTPParams{SessionID: session.SessionID, Compared: enrolment.Sealed, CodeHashes: hashes}
 	t := s.factorTrial(visit, factorTOTP, session.AccountID, session.Email)
 	t.compare = func(context.Context, uuid.UUID) (err error) {
-		confirm.Step, err = s.matchTOTP(session.AccountID, enrolment.Sealed, code)
+		confirm.Step, err = matchTOTP(secret, code)
 		return err
 	}
 	t.accept = func(ctx context.Context, attempt uuid.UUID) error {

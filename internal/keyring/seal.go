@@ -20,12 +20,12 @@ var ErrUnknownKey = errors.New("it was encrypted under a secret that LATCH_SECRE
 
 // Seal encrypts a value under the current key. It opens only with the same label, so it cannot be moved to another row.
 func (r *Ring) Seal(value []byte, label string) []byte {
-	return gcm(r.Keys(sealPurpose)[0]).Seal(r.keyIDs()[0], nil, value, []byte(label))
+	return gcm(r.Keys(sealPurpose)[0]).Seal(r.KeyIDs()[0], nil, value, []byte(label))
 }
 
 // Open decrypts what Seal returned, under any key of the ring.
 func (r *Ring) Open(sealed []byte, label string) ([]byte, error) {
-	for i, id := range r.keyIDs() {
+	for i, id := range r.KeyIDs() {
 		if rest, found := bytes.CutPrefix(sealed, id); found {
 			return gcm(r.Keys(sealPurpose)[i]).Open(nil, nil, rest, []byte(label))
 		}
@@ -34,9 +34,10 @@ func (r *Ring) Open(sealed []byte, label string) ([]byte, error) {
 }
 
 // RetiredKeyIDs returns the id of every key but the current one. A sealed value begins with its key's id.
-func (r *Ring) RetiredKeyIDs() [][]byte { return r.keyIDs()[1:] }
+func (r *Ring) RetiredKeyIDs() [][]byte { return r.KeyIDs()[1:] }
 
-func (r *Ring) keyIDs() [][]byte {
+// KeyIDs returns the id of every key, the current one first.
+func (r *Ring) KeyIDs() [][]byte {
 	ids := r.Keys(keyIDPurpose)
 	for i := range ids {
 		ids[i] = ids[i][:keyIDBytes:keyIDBytes]

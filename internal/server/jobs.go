@@ -35,6 +35,7 @@ func (s *Server) startJobs(ctx context.Context, jobs *sync.WaitGroup) {
 	start("prune", every(time.Minute), s.prune)
 	start("response floor", every(2*time.Second), s.coverStoredHashes)
 	start("health", sparingly, s.refreshHealth)
+	jobs.Go(func() { s.checkSecret(ctx) })
 	if len(s.auth.Keys.RetiredKeyIDs()) > 0 {
 		start("reseal", every(5*time.Minute), s.reseal)
 	}

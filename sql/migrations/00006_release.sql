@@ -184,6 +184,11 @@ ALTER TABLE latch.session_result ADD COLUMN signed_in_at timestamptz NOT NULL;
 ALTER TABLE latch.sign_in_result ADD COLUMN signed_in_at timestamptz;
 ALTER TABLE latch.listed_session_result ADD COLUMN last_used_at timestamptz;
 
+-- tables/030_refusal_outcomes.sql
+COMMENT ON COLUMN latch.sign_in_result.outcome IS
+  'signed_in, with a new session; proved, when the session may make one change; second_step_due, with a pending '
+  'token; breach_check_due, when the password is right but was not checked; or a refusal that the function names.';
+
 -- tables/040_prune_runs.sql
 CREATE TABLE latch.prune_runs (
   layer        text PRIMARY KEY,
@@ -416,6 +421,56 @@ $$;
 COMMENT ON FUNCTION latch._await_second_step(latch.accounts, uuid) IS
   'Private. Issues a pending token for a locked account, good for 5 minutes and one success.';
 REVOKE ALL ON FUNCTION latch._await_second_step(latch.accounts, uuid) FROM PUBLIC;
+
+-- _check_hash
+CREATE OR REPLACE FUNCTION latch._check_hash(stored_hash text, given_kind text)
+RETURNS void
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+DECLARE
+  v_hash CONSTANT text := regexp_replace(stored_hash, '^imported:', '');
+  v_bcrypt CONSTANT text[] := regexp_match(v_hash,
+    '^(?:bcrypt\$|bcrypt_sha256\$|\{bcrypt\})?\$2[aby]\$(\d\d)\$[./A-Za-z0-9]{53}$');
+  v_argon2 CONSTANT text[] := regexp_match(v_hash,
+    '^(?:argon2|\{argon2[^}]*\})?\$argon2id?\$v=19\$((?:[mtp]=\d+,?){3})\$[^$]+\$[^$]+$');
+  v_scrypt CONSTANT text[] := coalesce(
+    regexp_match(v_hash, '^scrypt\$(\d+)\$[^$]*\$(\d+)\$(\d+)\$[^$]+$'),
+    regexp_match(v_hash, '^scrypt:(\d+):(\d+):(\d+)\$[^$]*\$[^$]+$'));
+  v_kind text;
+  v_fits boolean;
+BEGIN
+  v_kind := regexp_replace(CASE
+    WHEN v_bcrypt IS NOT NULL THEN 'bcrypt cost=' || v_bcrypt[1]
+    WHEN v_argon2 IS NOT NULL THEN 'argon2id ' || v_argon2[1]
+    WHEN v_scrypt IS NOT NULL THEN format('scrypt n=%s,r=%s,p=%s', VARIADIC v_scrypt)
+  END, '=0+', '=', 'g');
+
+  IF v_kind IS NOT NULL THEN
+    -- The parameters may come in any order.
+    v_fits := regexp_split_to_array(given_kind, '[ ,]') @> regexp_split_to_array(v_kind, '[ ,]')
+      AND length(given_kind) = length(v_kind) AND split_part(given_kind, ' ', 1) = split_part(v_kind, ' ', 1);
+  -- PBKDF2, as text or in ASP.NET's base64. Its cost depends on the decoded key, so only the kind's form is checked.
+  ELSIF v_hash ~ '^pbkdf2[_:]sha\d+[$:]\d+\$[^$]*\$[^$]+$' OR v_hash ~ '^A[A-Za-z0-9+/]{59,}={0,2}$' THEN
+    v_kind := 'pbkdf2-DIGEST i=ROUNDS';
+    v_fits := given_kind ~ '^pbkdf2-sha(1|256|512) i=[1-9]\d*$';
+  ELSE
+    -- The value is not quoted, since it may be a password.
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'that is not a password hash in a format that Latch reads',
+      HINT = 'Pass an argon2, bcrypt, scrypt or PBKDF2 hash, or a null hash and kind for no password.';
+  END IF;
+
+  IF v_fits IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'hash_kind does not fit the hash', HINT = format('Pass %L.', v_kind);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._check_hash(text, text) IS
+  'Private. Error 22023 unless the hash has the outline of a format that the server reads, and the kind fits it. The '
+  'server checks encodings and bounds.';
+REVOKE ALL ON FUNCTION latch._check_hash(text, text) FROM PUBLIC;
 
 -- _claim_named_quota
 CREATE OR REPLACE FUNCTION latch._claim_named_quota(rules latch.policies, quota_name text, host inet, device bigint)
@@ -1698,6 +1753,25 @@ COMMENT ON FUNCTION latch._read_budget(latch.policies, text, text, bigint) IS
   'outcome is null for any other.';
 REVOKE ALL ON FUNCTION latch._read_budget(latch.policies, text, text, bigint) FROM PUBLIC;
 
+-- _refused_sign_in
+CREATE OR REPLACE FUNCTION latch._refused_sign_in(account uuid, account_email text, reason text)
+RETURNS latch.sign_in_result
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+DECLARE
+  v_result latch.sign_in_result;
+BEGIN
+  v_result.account_id := account;
+  v_result.email := account_email;
+  v_result.outcome := reason;
+  RETURN v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch._refused_sign_in(uuid, text, text) IS
+  'Private. A result with no session, whose outcome says why.';
+REVOKE ALL ON FUNCTION latch._refused_sign_in(uuid, text, text) FROM PUBLIC;
+
 -- _replace_password
 CREATE OR REPLACE FUNCTION latch._replace_password(
   account latch.accounts, new_hash text, new_kind text, kept_session uuid)
@@ -2127,6 +2201,22 @@ WHERE q.used >= (SELECT min(least(pair_limit, address_limit)) FROM latch.policie
 COMMENT ON VIEW latch._spent_quotas IS
   'Private. Each row of latch.quotas that has reached the limit that applies to it, and so refuses now.';
 
+-- _step_not_offered
+CREATE OR REPLACE FUNCTION latch._step_not_offered(pending_token text, step text)
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+AS $$
+BEGIN
+  RETURN QUERY
+  SELECT r.* FROM latch.find_pending(pending_token) p, latch._refused_sign_in(p.account_id, p.email, 'not_offered') r
+  WHERE step <> ALL (p.second_steps);
+END
+$$;
+
+COMMENT ON FUNCTION latch._step_not_offered(text, text) IS
+  'Private. The refusal of a live pending token that this step cannot complete. No row otherwise.';
+REVOKE ALL ON FUNCTION latch._step_not_offered(text, text) FROM PUBLIC;
+
 -- _store_recovery_codes
 CREATE OR REPLACE FUNCTION latch._store_recovery_codes(account uuid, code_hashes bytea[])
 RETURNS void
@@ -2231,6 +2321,8 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
+  -- ! is how Django, and so an import, marks an account without a password.
+  v_has_password CONSTANT boolean := password_hash !~ '^(!|$)';
   v_id uuid;
 BEGIN
   IF latch._is_email(email) IS NOT TRUE THEN
@@ -2238,10 +2330,15 @@ BEGIN
       MESSAGE = 'that is not an email address', HINT = 'Pass one address, such as name@example.com, with no spaces.';
   END IF;
 
-  v_id := (latch._create_account(email, password_hash, hash_kind)).id;
+  v_id := (latch._create_account(email, CASE WHEN v_has_password THEN password_hash END,
+                                 CASE WHEN v_has_password THEN coalesce(hash_kind, '') END)).id;
   IF v_id IS NULL THEN
     RAISE unique_violation USING
       MESSAGE = 'that email already has an account', HINT = 'Spellings that fold alike are one email.';
+  END IF;
+  -- Checked last, so that a taken email is 23505 whatever the hash.
+  IF v_has_password THEN
+    PERFORM latch._check_hash(password_hash, hash_kind);
   END IF;
   PERFORM latch._log_action('add_account', 'login', email, NULL);
   RETURN v_id;
@@ -2249,7 +2346,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.add_account(text, text, text) IS
-  'Makes an account. Error 22023 if the email is not one; 23505 if any spelling of it is taken.';
+  'Makes an account, with no password if the hash is null, empty or !. Error 22023 if the email or the hash is not '
+  'one, or the kind does not fit; 23505 if any spelling of the email is taken.';
 REVOKE ALL ON FUNCTION latch.add_account(text, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.add_account(text, text, text) TO latch_server, latch_admin;
 
@@ -3002,6 +3100,24 @@ COMMENT ON FUNCTION latch.confirm_totp(uuid, uuid, bytea, bigint, bytea[]) IS
 REVOKE ALL ON FUNCTION latch.confirm_totp(uuid, uuid, bytea, bigint, bytea[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.confirm_totp(uuid, uuid, bytea, bigint, bytea[]) TO latch_server;
 
+-- count_unreadable_factors
+CREATE OR REPLACE FUNCTION latch.count_unreadable_factors(key_ids bytea[])
+RETURNS bigint
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN (SELECT count(*) FROM latch.factors f WHERE substr(f.sealed, 1, 8) <> ALL (key_ids));
+END
+$$;
+
+COMMENT ON FUNCTION latch.count_unreadable_factors(bytea[]) IS
+  'How many TOTP secrets and PINs are encrypted under none of these keys. It reads every factor.';
+REVOKE ALL ON FUNCTION latch.count_unreadable_factors(bytea[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.count_unreadable_factors(bytea[]) TO latch_server;
+
 -- disable_account
 CREATE OR REPLACE FUNCTION latch.disable_account(email text)
 RETURNS boolean
@@ -3096,6 +3212,26 @@ COMMENT ON FUNCTION latch.end_all_sessions() IS
   'Ends every session opened so far. It changes one row, for which no sign-in waits.';
 REVOKE ALL ON FUNCTION latch.end_all_sessions() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.end_all_sessions() TO latch_admin;
+
+-- factor_is_unreadable
+CREATE OR REPLACE FUNCTION latch.factor_is_unreadable(account uuid, factor text, key_ids bytea[])
+RETURNS boolean
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN EXISTS (SELECT FROM latch.factors f
+                 WHERE f.account_id = account AND f.kind = factor AND substr(f.sealed, 1, 8) <> ALL (key_ids));
+END
+$$;
+
+COMMENT ON FUNCTION latch.factor_is_unreadable(uuid, text, bytea[]) IS
+  'Whether the account has this factor, encrypted under none of these keys. Ask before claiming, so that an attempt '
+  'that cannot be compared is not counted.';
+REVOKE ALL ON FUNCTION latch.factor_is_unreadable(uuid, text, bytea[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.factor_is_unreadable(uuid, text, bytea[]) TO latch_server;
 
 -- find_pending
 CREATE OR REPLACE FUNCTION latch.find_pending(pending_token text)
@@ -3506,6 +3642,28 @@ COMMENT ON FUNCTION latch.login_status(text, text) IS
   'Why someone cannot sign in. state, the counts and locked_until are as a browser without a device cookie finds them.';
 REVOKE ALL ON FUNCTION latch.login_status(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.login_status(text, text) TO latch_monitor, latch_support, latch_admin;
+
+-- passkey_email
+CREATE OR REPLACE FUNCTION latch.passkey_email(credential_id bytea, pending_token text)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN coalesce(
+    (SELECT a.email FROM latch.passkeys k JOIN latch.accounts a ON a.id = k.account_id WHERE k.id = credential_id),
+    (SELECT p.email FROM latch.find_pending(pending_token) p),
+    '');
+END
+$$;
+
+COMMENT ON FUNCTION latch.passkey_email(bytea, text) IS
+  'The email to log a refused passkey under: that of its account, or else of the pending token. Empty if neither is '
+  'known.';
+REVOKE ALL ON FUNCTION latch.passkey_email(bytea, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.passkey_email(bytea, text) TO latch_server;
 
 -- prove_owner
 CREATE OR REPLACE FUNCTION latch.prove_owner(session_id uuid, attempt uuid, breach_checked boolean)
@@ -4324,51 +4482,12 @@ SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
-DECLARE
-  v_rules latch.policies := latch._policy_named('login');
-  v_account latch.accounts;
-  v_after_password boolean;
-  v_result latch.sign_in_result;
 BEGIN
-  SELECT a.* INTO v_account FROM latch.passkeys k JOIN latch.accounts a ON a.id = k.account_id
-  WHERE k.id = credential_id AND a.disabled_at IS NULL
-  FOR NO KEY UPDATE OF a;
-  DELETE FROM latch.challenges c WHERE c.token_hash = latch._token_hash(challenge) AND c.session_id IS NULL AND c.taken;
-  IF NOT FOUND
-     OR NOT EXISTS (SELECT FROM latch.passkeys k WHERE k.id = credential_id AND k.account_id = v_account.id) THEN
-    RETURN;
-  END IF;
-
-  -- Synced passkeys always count 0. Any other must go up, or there are two copies of its key.
-  UPDATE latch.passkeys k SET sign_count = counter, backed_up = is_backed_up
-  WHERE k.id = credential_id AND (counter > k.sign_count OR counter = 0 AND k.sign_count = 0);
-  IF NOT FOUND THEN
-    v_result.outcome := 'counter_went_back';
-    v_result.account_id := v_account.id;
-    v_result.email := v_account.email;
-    RETURN NEXT v_result;
-    RETURN;
-  END IF;
-
-  v_after_password := EXISTS (SELECT FROM latch.find_pending(pending_token) p WHERE p.account_id = v_account.id);
-  IF v_after_password THEN
-    DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch._token_hash(pending_token);
-  ELSIF EXISTS (SELECT FROM latch.find_pending(pending_token)) THEN
-    -- The token is another account's, and a second step must not change who is signing in.
-    RETURN;
-  -- A key signs in alone only if it verified its user on an earlier use too: whoever finds a key can give it a PIN.
-  ELSIF user_verified AND (SELECT k.verifies_user FROM latch.passkeys k WHERE k.id = credential_id) THEN
-    PERFORM latch._drop_failures(v_rules, v_account.email,
-      latch._known_device(v_rules, v_account.email, latch._pick_device(v_account.email, device_tokens)));
-  ELSE
-    RETURN;
-  END IF;
-
-  UPDATE latch.passkeys k SET last_used_at = clock_timestamp(), verifies_user = k.verifies_user OR user_verified
-  WHERE k.id = credential_id;
-  RETURN NEXT latch._open_session(
-    v_account, CASE WHEN v_after_password THEN '{pwd,passkey,mfa}' ELSE '{passkey,mfa}' END::text[],
-    client_ip, user_agent, presented_session, device_tokens);
+  RETURN QUERY
+  SELECT r.* FROM latch.try_passkey(
+    challenge, credential_id, counter, is_backed_up, user_verified, pending_token,
+    client_ip, user_agent, presented_session, device_tokens) r
+  WHERE r.outcome IN ('signed_in', 'counter_went_back');
 END
 $$;
 
@@ -4427,22 +4546,11 @@ SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
-DECLARE
-  v_account latch.accounts := latch._account_of_pending(attempt, 'recovery', pending_token);
 BEGIN
-  -- This is the comparison, so it spends the attempt's one read.
-  IF latch._spend_read(attempt, 'recovery') IS NULL THEN
-    RETURN;
-  END IF;
-  DELETE FROM latch.recovery_codes r WHERE r.account_id = v_account.id AND r.code_hash = typed_hash;
-  IF FOUND THEN
-    PERFORM latch.clear_login_attempt(attempt);
-    PERFORM latch._drop_budgets('totp', v_account.id::text);
-    DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch._token_hash(pending_token);
-    RETURN NEXT latch._open_session(v_account, '{pwd,recovery,mfa}', client_ip, user_agent, presented_session,
-                                    device_tokens);
-    PERFORM latch._tell_owner(v_account, 'recovery_code_used');
-  END IF;
+  RETURN QUERY
+  SELECT r.* FROM latch.try_recovery_code(
+    attempt, pending_token, typed_hash, client_ip, user_agent, presented_session, device_tokens) r
+  WHERE r.outcome = 'signed_in';
 END
 $$;
 
@@ -4462,17 +4570,11 @@ SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
-DECLARE
-  v_account latch.accounts := latch._account_of_pending(attempt, 'totp', pending_token);
 BEGIN
-  UPDATE latch.factors f SET last_step = step
-  WHERE f.account_id = v_account.id AND f.kind = 'totp' AND f.last_step < step;
-  IF FOUND THEN
-    PERFORM latch.clear_login_attempt(attempt);
-    DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch._token_hash(pending_token);
-    RETURN NEXT latch._open_session(v_account, '{pwd,otp,mfa}', client_ip, user_agent, presented_session,
-                                    device_tokens);
-  END IF;
+  RETURN QUERY
+  SELECT r.* FROM latch.try_totp(
+    attempt, pending_token, step, client_ip, user_agent, presented_session, device_tokens) r
+  WHERE r.outcome = 'signed_in';
 END
 $$;
 
@@ -4503,6 +4605,150 @@ COMMENT ON FUNCTION latch.take_challenge(text, uuid) IS
   'fails has still spent it.';
 REVOKE ALL ON FUNCTION latch.take_challenge(text, uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.take_challenge(text, uuid) TO latch_server;
+
+-- try_passkey
+CREATE OR REPLACE FUNCTION latch.try_passkey(
+  challenge text, credential_id bytea, counter bigint, is_backed_up boolean, user_verified boolean, pending_token text,
+  client_ip inet, user_agent text, presented_session text, device_tokens text[])
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named('login');
+  v_account latch.accounts;
+  v_after_password boolean;
+BEGIN
+  SELECT a.* INTO v_account FROM latch.passkeys k JOIN latch.accounts a ON a.id = k.account_id
+  WHERE k.id = credential_id
+  FOR NO KEY UPDATE OF a;
+  DELETE FROM latch.challenges c WHERE c.token_hash = latch._token_hash(challenge) AND c.session_id IS NULL AND c.taken;
+  IF NOT FOUND
+     OR NOT EXISTS (SELECT FROM latch.passkeys k WHERE k.id = credential_id AND k.account_id = v_account.id) THEN
+    RETURN;
+  ELSIF v_account.disabled_at IS NOT NULL THEN
+    RETURN NEXT latch._refused_sign_in(v_account.id, v_account.email, 'disabled');
+    RETURN;
+  END IF;
+
+  -- Synced passkeys always count 0. Any other must go up, or there are two copies of its key.
+  UPDATE latch.passkeys k SET sign_count = counter, backed_up = is_backed_up
+  WHERE k.id = credential_id AND (counter > k.sign_count OR counter = 0 AND k.sign_count = 0);
+  IF NOT FOUND THEN
+    RETURN NEXT latch._refused_sign_in(v_account.id, v_account.email, 'counter_went_back');
+    RETURN;
+  END IF;
+
+  v_after_password := EXISTS (SELECT FROM latch.find_pending(pending_token) p WHERE p.account_id = v_account.id);
+  IF v_after_password THEN
+    DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch._token_hash(pending_token);
+  ELSIF EXISTS (SELECT FROM latch.find_pending(pending_token)) THEN
+    -- The token is another account's, and a second step must not change who is signing in.
+    RETURN NEXT latch._refused_sign_in(v_account.id, v_account.email, 'other_account');
+    RETURN;
+  -- A key signs in alone only if it verified its user on an earlier use too: whoever finds a key can give it a PIN.
+  ELSIF user_verified AND (SELECT k.verifies_user FROM latch.passkeys k WHERE k.id = credential_id) THEN
+    PERFORM latch._drop_failures(v_rules, v_account.email,
+      latch._known_device(v_rules, v_account.email, latch._pick_device(v_account.email, device_tokens)));
+  ELSE
+    RETURN NEXT latch._refused_sign_in(v_account.id, v_account.email, 'user_unverified');
+    RETURN;
+  END IF;
+
+  UPDATE latch.passkeys k SET last_used_at = clock_timestamp(), verifies_user = k.verifies_user OR user_verified
+  WHERE k.id = credential_id;
+  RETURN NEXT latch._open_session(
+    v_account, CASE WHEN v_after_password THEN '{pwd,passkey,mfa}' ELSE '{passkey,mfa}' END::text[],
+    client_ip, user_agent, presented_session, device_tokens);
+END
+$$;
+
+COMMENT ON FUNCTION latch.try_passkey(text, bytea, bigint, boolean, boolean, text, inet, text, text, text[]) IS
+  'As sign_in_with_passkey, but says why it refuses: the outcome can also be disabled, other_account or '
+  'user_unverified. No row if the challenge or the passkey is gone.';
+REVOKE ALL ON FUNCTION latch.try_passkey(text, bytea, bigint, boolean, boolean, text, inet, text, text, text[])
+FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION
+  latch.try_passkey(text, bytea, bigint, boolean, boolean, text, inet, text, text, text[]) TO latch_server;
+
+-- try_recovery_code
+CREATE OR REPLACE FUNCTION latch.try_recovery_code(
+  attempt uuid, pending_token text, typed_hash bytea, client_ip inet, user_agent text, presented_session text,
+  device_tokens text[])
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_of_pending(attempt, 'recovery', pending_token);
+BEGIN
+  -- This is the comparison, so it spends the attempt's one read.
+  IF latch._spend_read(attempt, 'recovery') IS NULL THEN
+    RETURN;
+  END IF;
+  IF v_account.id IS NULL THEN
+    RETURN QUERY SELECT * FROM latch._step_not_offered(pending_token, 'recovery');
+    RETURN;
+  END IF;
+  DELETE FROM latch.recovery_codes r WHERE r.account_id = v_account.id AND r.code_hash = typed_hash;
+  IF FOUND THEN
+    PERFORM latch.clear_login_attempt(attempt);
+    PERFORM latch._drop_budgets('totp', v_account.id::text);
+    DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch._token_hash(pending_token);
+    RETURN NEXT latch._open_session(v_account, '{pwd,recovery,mfa}', client_ip, user_agent, presented_session,
+                                    device_tokens);
+    PERFORM latch._tell_owner(v_account, 'recovery_code_used');
+  ELSE
+    RETURN NEXT latch._refused_sign_in(v_account.id, v_account.email, 'wrong');
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.try_recovery_code(uuid, text, bytea, inet, text, text, text[]) IS
+  'As sign_in_with_recovery_code, but says why it refuses: the outcome is signed_in, wrong or not_offered. No row if '
+  'the attempt or the pending token has ended.';
+REVOKE ALL ON FUNCTION latch.try_recovery_code(uuid, text, bytea, inet, text, text, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.try_recovery_code(uuid, text, bytea, inet, text, text, text[]) TO latch_server;
+
+-- try_totp
+CREATE OR REPLACE FUNCTION latch.try_totp(
+  attempt uuid, pending_token text, step bigint, client_ip inet, user_agent text, presented_session text,
+  device_tokens text[])
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_of_pending(attempt, 'totp', pending_token);
+BEGIN
+  IF v_account.id IS NULL THEN
+    RETURN QUERY SELECT * FROM latch._step_not_offered(pending_token, 'totp');
+    RETURN;
+  END IF;
+  UPDATE latch.factors f SET last_step = step
+  WHERE f.account_id = v_account.id AND f.kind = 'totp' AND f.last_step < step;
+  IF FOUND THEN
+    PERFORM latch.clear_login_attempt(attempt);
+    DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch._token_hash(pending_token);
+    RETURN NEXT latch._open_session(v_account, '{pwd,otp,mfa}', client_ip, user_agent, presented_session,
+                                    device_tokens);
+  ELSE
+    RETURN NEXT latch._refused_sign_in(v_account.id, v_account.email, 'replayed');
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.try_totp(uuid, text, bigint, inet, text, text, text[]) IS
+  'As sign_in_with_totp, but says why it refuses: the outcome is signed_in, replayed or not_offered. No row if the '
+  'attempt or the pending token has ended.';
+REVOKE ALL ON FUNCTION latch.try_totp(uuid, text, bigint, inet, text, text, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.try_totp(uuid, text, bigint, inet, text, text, text[]) TO latch_server;
 
 -- unlock_address
 CREATE OR REPLACE FUNCTION latch.unlock_address(client_ip inet, policy text DEFAULT 'login')
@@ -4708,15 +4954,16 @@ BEGIN
         login_status, rehearse_claim, schema_version}'),
       ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, begin_passkey, begin_totp,
         change_password, change_password_and_renew, claim_login_attempt, claim_password_attempt, claimed_factor,
-        claimed_password_hash, clear_login_attempt, confirm_lock, confirm_totp, end_session,
-        find_link, find_passkey, find_pending, find_session, find_totp_enrolment,
-        finish_mail, hash_kinds, lease_mail, list_factors, list_passkeys,
-        list_sessions, prove_owner, prove_password, prune, prune_accounts,
-        rehash_password, rehearse_claim, remember_device, remove_factor, remove_passkey,
-        remove_sessions, replace_recovery_codes, report_breached_password, request_challenge, request_link,
-        require_passkey, reseal, reset_login, schema_version, sealed_under,
-        server_health, set_first_pin, set_password_by_link, sign_in_with_passkey, sign_in_with_password,
-        sign_in_with_recovery_code, sign_in_with_totp, take_challenge, unlock_by_link}'),
+        claimed_password_hash, clear_login_attempt, confirm_lock, confirm_totp, count_unreadable_factors,
+        end_session, factor_is_unreadable, find_link, find_passkey, find_pending,
+        find_session, find_totp_enrolment, finish_mail, hash_kinds, lease_mail,
+        list_factors, list_passkeys, list_sessions, passkey_email, prove_owner,
+        prove_password, prune, prune_accounts, rehash_password, rehearse_claim,
+        remember_device, remove_factor, remove_passkey, remove_sessions, replace_recovery_codes,
+        report_breached_password, request_challenge, request_link, require_passkey, reseal,
+        reset_login, schema_version, sealed_under, server_health, set_first_pin,
+        set_password_by_link, sign_in_with_passkey, sign_in_with_password, sign_in_with_recovery_code, sign_in_with_totp,
+        take_challenge, try_passkey, try_recovery_code, try_totp, unlock_by_link}'),
       ('EXECUTE to latch_support', '{account_status, check_backlogs, check_durability, check_grants, check_notes,
         check_policies, login_status, rehearse_claim, schema_version, unlock_address,
         unlock_login}'),

@@ -27,7 +27,7 @@ func NewRecoveryCodes() (codes []string, hashes [][]byte) {
 
 // HashRecoveryCode hashes a code as a person types it: in any case, with or without hyphens and spaces.
 func HashRecoveryCode(typed string) []byte {
-	plain := strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(typed), "-", " ")), "")
+	plain := strings.Join(strings.Fields(strings.ToLower(Plain(typed))), "")
 	hash := sha256.Sum256([]byte(plain))
 	return hash[:]
 }

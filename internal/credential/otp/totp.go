@@ -8,7 +8,6 @@ import (
 	"encoding/base32"
 	"fmt"
 	"image/png"
-	"strings"
 	"time"
 
 	"github.com/pquerna/otp/hotp"
@@ -52,7 +51,7 @@ func Enrol(secret []byte, service, email string) (Enrolment, error) {
 
 // Step returns the time step whose code this is, allowing one step of drift each way.
 func Step(secret []byte, code string, now time.Time) (step int64, matched bool) {
-	code = strings.ReplaceAll(code, " ", "") // Apps show "123 456".
+	code = Plain(code)
 	current := now.Unix() / stepSeconds
 	for candidate := max(current-1, 0); candidate <= current+1; candidate++ {
 		if hotp.Validate(code, uint64(candidate), base32Text.EncodeToString(secret)) {

@@ -3,6 +3,7 @@
 package passkey
 
 import (
+	"bytes"
 	"fmt"
 	"net/url"
 	"slices"
@@ -51,12 +52,13 @@ func (p *Party) RequestOptions(allowed []db.Passkey) (*protocol.CredentialAssert
 }
 
 // Register verifies a new credential against the challenge that it names, which the caller has checked.
+// An error is a Fault.
 func (p *Party) Register(account uuid.UUID, response *protocol.ParsedCredentialCreationData) (db.Passkey, error) {
 	credential, err := p.library.CreateCredential(owner{id: account}, webauthn.SessionData{
 		Challenge: response.Response.CollectedClientData.Challenge, UserID: account[:], CredParams: webauthn.CredentialParametersDefault(),
 	}, response)
-	if err != nil {
-		return db.Passkey{}, err
+	if err != nil || len(credential.ID) == 0 {
+		return db.Passkey{}, p.faultOf(err, response.Response.CollectedClientData, response.Response.AttestationObject.AuthData)
 	}
 	created := db.Passkey{
 		ID: credential.ID, PublicKey: credential.PublicKey, SignCount: int64(credential.Authenticator.SignCount),
@@ -72,14 +74,24 @@ func (p *Party) Register(account uuid.UUID, response *protocol.ParsedCredentialC
 	return created, nil
 }
 
-// Verify checks an assertion's origin, signature, user handle and backup flags against the stored passkey, and
-// against the challenge that it names, which the caller has checked.
+// Verify checks an assertion's origin, signature and user handle against the stored passkey, and against the
+// challenge that it names, which the caller has checked. An error is a Fault.
 func (p *Party) Verify(stored db.Passkey, response *protocol.ParsedCredentialAssertionData) error {
+	signed := response.Response
+	// The library refuses a change of this flag, which some password managers make. WebAuthn asks for that check only
+	// where a policy depends on backups, and none here does.
+	stored.BackupEligible = signed.AuthenticatorData.Flags.HasBackupEligible()
 	_, err := p.library.ValidateLogin(
 		owner{id: stored.AccountID, credentials: []webauthn.Credential{credentialOf(stored)}},
-		webauthn.SessionData{Challenge: response.Response.CollectedClientData.Challenge, UserID: stored.AccountID[:]},
+		webauthn.SessionData{Challenge: signed.CollectedClientData.Challenge, UserID: stored.AccountID[:]},
 		response)
-	return err
+	switch {
+	case err == nil:
+		return nil
+	case len(signed.UserHandle) > 0 && !bytes.Equal(signed.UserHandle, stored.AccountID[:]):
+		return OtherAccount
+	}
+	return p.faultOf(err, signed.CollectedClientData, signed.AuthenticatorData)
 }
 
 func credentialOf(stored db.Passkey) webauthn.Credential {

@@ -50,7 +50,7 @@ func TestMalformedInputGets400AndCostsNoAttempt(t *testing.T) {
 			}
 		}
 	}
-	for _, pin := range []string{"", "12345", "1234567", "12345a", "123456\n", "１２３４５６"} {
+	for _, pin := range []string{"", "12345", "1234567", "12345a", "123456\n", "１２３４５", "一二三四五六"} {
 		tryPIN(owner, pin).Expect(400, "INVALID_REQUEST")
 		owner.Post("/pin", object{"pin": pin, "password": right}).Expect(400, "INVALID_REQUEST")
 	}

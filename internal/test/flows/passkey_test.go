@@ -149,7 +149,7 @@ func TestAnAssertionThatDoesNotFitThePasskeyIsRefused(t *testing.T) {
 		"foreign origin":       func(a *authenticator) { a.origin = "https://elsewhere.test" },
 		"allowed origin":       func(a *authenticator) { a.origin = allowed },
 		"other relying party":  func(a *authenticator) { a.rpID = "elsewhere.test" },
-		"no longer eligible":   func(a *authenticator) { a.flags &^= backupEligible },
+		"impossible backup":    func(a *authenticator) { a.flags = a.flags&^backupEligible | backedUp },
 		"nobody present":       func(a *authenticator) { a.flags &^= present },
 		"other private key":    func(a *authenticator) { a.private = s.authenticator().private },
 		"other user":           func(a *authenticator) { a.user = urlText(make([]byte, 16)) },

@@ -35,7 +35,7 @@ func TestFifthIsComparedAndLatches(t *testing.T) {
 func TestUnknownLoginsLockLikeAccounts(t *testing.T) {
 	t.Parallel()
 	g := newGate(t)
-	g.Exec(pgtest.Admin, "SELECT latch.add_account($1, '$argon2id$v=19$m=19456,t=2,p=1$c2FsdHNhbHQ$aGFzaGhhc2g', 'argon2id')", bob)
+	g.Exec(pgtest.Admin, "SELECT latch.add_account($1, '$argon2id$v=19$m=19456,t=2,p=1$c2FsdHNhbHQ$aGFzaGhhc2g', 'argon2id m=19456,t=2,p=1')", bob)
 	for _, login := range []string{bob, "nobody@x.test"} {
 		g.exhaust(5, "locked", try{login: login, ip: home})
 		g.expect("locked", try{login: login, ip: away})

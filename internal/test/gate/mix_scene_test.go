@@ -23,8 +23,8 @@ var plainArguments = map[string][]string{
 	"dry_run":                              {"false"},
 	"password_hash new_hash compared_hash": {mixHash},
 	"password_hashes":                      {`{"` + mixHash + `"}`},
-	"hash_kind new_kind":                   {"argon2id:m=19456,t=2,p=1"},
-	"hash_kinds":                           {`{"argon2id:m=19456,t=2,p=1"}`},
+	"hash_kind new_kind":                   {"argon2id m=19456,t=2,p=1"},
+	"hash_kinds":                           {`{"argon2id m=19456,t=2,p=1"}`},
 	"sealed_secret sealed_pepper old_sealed new_sealed": {`\x01`},
 	"compared typed_hash public_key":                    {`\x01`},
 	"code_hashes key_ids":                               {`{"\\x01"}`},
@@ -166,7 +166,7 @@ func (s *scene) openAttempt() *string {
 }
 
 func (s *scene) pendingSignIn() *string {
-	if s.function == "sign_in_with_passkey" && s.random.IntN(2) == 0 {
+	if strings.HasSuffix(s.function, "_passkey") && s.random.IntN(2) == 0 {
 		return nil
 	}
 	s.stage(`INSERT INTO latch.factors (account_id, kind, sealed, last_step) VALUES ($1, 'totp', '\x01', 0) ON CONFLICT DO NOTHING RETURNING 1`, s.account)

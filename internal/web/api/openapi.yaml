@@ -737,7 +737,7 @@ components:
 
   schemas:
     Email: {type: string, minLength: 1, maxLength: 320}
-    PIN: {type: string, pattern: "^[0-9]{6}$"}
+    PIN: {type: string, description: "Six digits, of any script. Spaces and dashes are ignored."}
     Passkey:
       type: object
       required: [id, name, backedUp, createdAt, lastUsedAt]

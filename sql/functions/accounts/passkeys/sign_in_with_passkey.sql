@@ -7,51 +7,12 @@ SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
-DECLARE
-  v_rules latch.policies := latch._policy_named('login');
-  v_account latch.accounts;
-  v_after_password boolean;
-  v_result latch.sign_in_result;
 BEGIN
-  SELECT a.* INTO v_account FROM latch.passkeys k JOIN latch.accounts a ON a.id = k.account_id
-  WHERE k.id = credential_id AND a.disabled_at IS NULL
-  FOR NO KEY UPDATE OF a;
-  DELETE FROM latch.challenges c WHERE c.token_hash = latch._token_hash(challenge) AND c.session_id IS NULL AND c.taken;
-  IF NOT FOUND
-     OR NOT EXISTS (SELECT FROM latch.passkeys k WHERE k.id = credential_id AND k.account_id = v_account.id) THEN
-    RETURN;
-  END IF;
-
-  -- Synced passkeys always count 0. Any other must go up, or there are two copies of its key.
-  UPDATE latch.passkeys k SET sign_count = counter, backed_up = is_backed_up
-  WHERE k.id = credential_id AND (counter > k.sign_count OR counter = 0 AND k.sign_count = 0);
-  IF NOT FOUND THEN
-    v_result.outcome := 'counter_went_back';
-    v_result.account_id := v_account.id;
-    v_result.email := v_account.email;
-    RETURN NEXT v_result;
-    RETURN;
-  END IF;
-
-  v_after_password := EXISTS (SELECT FROM latch.find_pending(pending_token) p WHERE p.account_id = v_account.id);
-  IF v_after_password THEN
-    DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch._token_hash(pending_token);
-  ELSIF EXISTS (SELECT FROM latch.find_pending(pending_token)) THEN
-    -- The token is another account's, and a second step must not change who is signing in.
-    RETURN;
-  -- A key signs in alone only if it verified its user on an earlier use too: whoever finds a key can give it a PIN.
-  ELSIF user_verified AND (SELECT k.verifies_user FROM latch.passkeys k WHERE k.id = credential_id) THEN
-    PERFORM latch._drop_failures(v_rules, v_account.email,
-      latch._known_device(v_rules, v_account.email, latch._pick_device(v_account.email, device_tokens)));
-  ELSE
-    RETURN;
-  END IF;
-
-  UPDATE latch.passkeys k SET last_used_at = clock_timestamp(), verifies_user = k.verifies_user OR user_verified
-  WHERE k.id = credential_id;
-  RETURN NEXT latch._open_session(
-    v_account, CASE WHEN v_after_password THEN '{pwd,passkey,mfa}' ELSE '{passkey,mfa}' END::text[],
-    client_ip, user_agent, presented_session, device_tokens);
+  RETURN QUERY
+  SELECT r.* FROM latch.try_passkey(
+    challenge, credential_id, counter, is_backed_up, user_verified, pending_token,
+    client_ip, user_agent, presented_session, device_tokens) r
+  WHERE r.outcome IN ('signed_in', 'counter_went_back');
 END
 $$;
 

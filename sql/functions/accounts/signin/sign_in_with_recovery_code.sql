@@ -7,22 +7,11 @@ SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
-DECLARE
-  v_account latch.accounts := latch._account_of_pending(attempt, 'recovery', pending_token);
 BEGIN
-  -- This is the comparison, so it spends the attempt's one read.
-  IF latch._spend_read(attempt, 'recovery') IS NULL THEN
-    RETURN;
-  END IF;
-  DELETE FROM latch.recovery_codes r WHERE r.account_id = v_account.id AND r.code_hash = typed_hash;
-  IF FOUND THEN
-    PERFORM latch.clear_login_attempt(attempt);
-    PERFORM latch._drop_budgets('totp', v_account.id::text);
-    DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch._token_hash(pending_token);
-    RETURN NEXT latch._open_session(v_account, '{pwd,recovery,mfa}', client_ip, user_agent, presented_session,
-                                    device_tokens);
-    PERFORM latch._tell_owner(v_account, 'recovery_code_used');
-  END IF;
+  RETURN QUERY
+  SELECT r.* FROM latch.try_recovery_code(
+    attempt, pending_token, typed_hash, client_ip, user_agent, presented_session, device_tokens) r
+  WHERE r.outcome = 'signed_in';
 END
 $$;
 

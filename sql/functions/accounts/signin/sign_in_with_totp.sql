@@ -7,17 +7,11 @@ SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
-DECLARE
-  v_account latch.accounts := latch._account_of_pending(attempt, 'totp', pending_token);
 BEGIN
-  UPDATE latch.factors f SET last_step = step
-  WHERE f.account_id = v_account.id AND f.kind = 'totp' AND f.last_step < step;
-  IF FOUND THEN
-    PERFORM latch.clear_login_attempt(attempt);
-    DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch._token_hash(pending_token);
-    RETURN NEXT latch._open_session(v_account, '{pwd,otp,mfa}', client_ip, user_agent, presented_session,
-                                    device_tokens);
-  END IF;
+  RETURN QUERY
+  SELECT r.* FROM latch.try_totp(
+    attempt, pending_token, step, client_ip, user_agent, presented_session, device_tokens) r
+  WHERE r.outcome = 'signed_in';
 END
 $$;
 
