@@ -95,7 +95,8 @@ linters:
           allow:
             - github.com/pglatch/pglatch/internal/keyring
         store:
-          files: ["${base-path}/internal/store/**", "!$test"]
+          # The generator is a tool of its own, which starts a private PostgreSQL.
+          files: ["${base-path}/internal/store/**", "!${base-path}/internal/store/generate/**", "!$test"]
           list-mode: lax
           deny: *internal
           allow:
