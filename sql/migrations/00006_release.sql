@@ -1570,7 +1570,8 @@ COMMENT ON FUNCTION latch._prune_devices(timestamptz, integer) IS
 REVOKE ALL ON FUNCTION latch._prune_devices(timestamptz, integer) FROM PUBLIC;
 
 -- _prune_gate_batch
-CREATE OR REPLACE FUNCTION latch._prune_gate_batch(INOUT run latch.prune_runs, OUT removed bigint)
+CREATE OR REPLACE FUNCTION latch._prune_gate_batch(
+  run latch.prune_runs, OUT removed bigint, OUT budgets_from tid, OUT quotas_from tid)
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
@@ -1601,8 +1602,8 @@ BEGIN
     WHERE q.ctid > run.quotas_from AND q.opened_at <= v_closed[array_position(v_policies, q.policy)]
     LIMIT v_batch);
   -- Null after a batch that is not full, and no ctid is greater than null.
-  run.budgets_from := v_budgets[v_batch];
-  run.quotas_from := v_quotas[v_batch];
+  budgets_from := v_budgets[v_batch];
+  quotas_from := v_quotas[v_batch];
 
   -- SKIP LOCKED throughout: prune never waits for a claim, so the two cannot deadlock.
   -- The rows that a claim may want come last, and are held the shortest.
@@ -1631,8 +1632,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._prune_gate_batch(latch.prune_runs) IS
-  'Private. Removes up to 5,000 rows that had expired at the run''s horizon from each table of the gate, and moves '
-  'the run on.';
+  'Private. Removes up to 5,000 rows that had expired at the run''s horizon from each table of the gate, and says '
+  'where the next batch starts.';
 REVOKE ALL ON FUNCTION latch._prune_gate_batch(latch.prune_runs) FROM PUBLIC;
 
 -- _queue_lock_notice
@@ -3722,7 +3723,8 @@ DECLARE
 BEGIN
   LOOP
     v_batch := latch._prune_gate_batch(v_run);
-    v_run := v_batch.run;
+    v_run.budgets_from := v_batch.budgets_from;
+    v_run.quotas_from := v_batch.quotas_from;
     EXIT WHEN v_batch.removed > 0;
     -- A whole batch was held by others. Read on, since 0 tells the caller that nothing is left.
     CONTINUE WHEN v_run.budgets_from IS NOT NULL OR v_run.quotas_from IS NOT NULL;

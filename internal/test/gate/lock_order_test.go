@@ -64,3 +64,12 @@ INSERT INTO latch.links (id, purpose, lifetime, expires_at) SELECT id, 'unlock',
 		})
 	}
 }
+
+func TestRetryingDeadMailWaitsForNone(t *testing.T) {
+	t.Parallel()
+	g := newGate(t)
+	g.Exec(pgtest.Owner, "INSERT INTO latch.mail (kind, recipient, email_key, state) SELECT 'sign_up', e, e, 'dead' FROM unnest('{a,b}'::text[]) e")
+	_, err := g.begin(pgtest.Owner, pgx.ReadCommitted).Exec(t.Context(), "SELECT FROM latch.mail WHERE email_key = 'a' FOR UPDATE")
+	check.NoError(t, err)
+	g.showsTo(pgtest.Admin, "SELECT latch.retry_dead_mail()", "(1)")
+}

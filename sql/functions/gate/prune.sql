@@ -14,7 +14,8 @@ DECLARE
 BEGIN
   LOOP
     v_batch := latch._prune_gate_batch(v_run);
-    v_run := v_batch.run;
+    v_run.budgets_from := v_batch.budgets_from;
+    v_run.quotas_from := v_batch.quotas_from;
     EXIT WHEN v_batch.removed > 0;
     -- A whole batch was held by others. Read on, since 0 tells the caller that nothing is left.
     CONTINUE WHEN v_run.budgets_from IS NOT NULL OR v_run.quotas_from IS NOT NULL;

@@ -1,4 +1,5 @@
-CREATE OR REPLACE FUNCTION latch._prune_gate_batch(INOUT run latch.prune_runs, OUT removed bigint)
+CREATE OR REPLACE FUNCTION latch._prune_gate_batch(
+  run latch.prune_runs, OUT removed bigint, OUT budgets_from tid, OUT quotas_from tid)
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
@@ -29,8 +30,8 @@ BEGIN
     WHERE q.ctid > run.quotas_from AND q.opened_at <= v_closed[array_position(v_policies, q.policy)]
     LIMIT v_batch);
   -- Null after a batch that is not full, and no ctid is greater than null.
-  run.budgets_from := v_budgets[v_batch];
-  run.quotas_from := v_quotas[v_batch];
+  budgets_from := v_budgets[v_batch];
+  quotas_from := v_quotas[v_batch];
 
   -- SKIP LOCKED throughout: prune never waits for a claim, so the two cannot deadlock.
   -- The rows that a claim may want come last, and are held the shortest.
@@ -59,6 +60,6 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._prune_gate_batch(latch.prune_runs) IS
-  'Private. Removes up to 5,000 rows that had expired at the run''s horizon from each table of the gate, and moves '
-  'the run on.';
+  'Private. Removes up to 5,000 rows that had expired at the run''s horizon from each table of the gate, and says '
+  'where the next batch starts.';
 REVOKE ALL ON FUNCTION latch._prune_gate_batch(latch.prune_runs) FROM PUBLIC;
