@@ -883,6 +883,21 @@ COMMENT ON FUNCTION latch._known_device(latch.policies, text, text) IS
   'Private. The id of the device whose token is valid for this exact spelling, or 0.';
 REVOKE ALL ON FUNCTION latch._known_device(latch.policies, text, text) FROM PUBLIC;
 
+-- _lock_devices
+CREATE OR REPLACE FUNCTION latch._lock_devices(policy_name text, folded text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  PERFORM pg_advisory_xact_lock(hashtext('latch devices'), hashtext(policy_name || ' ' || folded));
+END
+$$;
+
+COMMENT ON FUNCTION latch._lock_devices(text, text) IS
+  'Private. Makes changes to the list of a login''s devices take turns. In the lock order it comes just before their '
+  'rows.';
+REVOKE ALL ON FUNCTION latch._lock_devices(text, text) FROM PUBLIC;
+
 -- _log_action
 CREATE OR REPLACE FUNCTION latch._log_action(action text, policy text, login text, detail jsonb)
 RETURNS void
@@ -3828,7 +3843,7 @@ BEGIN
   END IF;
 
   -- Make simultaneous sign-ins take turns. Otherwise each would see room for one more device.
-  PERFORM pg_advisory_xact_lock(hashtext('latch devices'), hashtext(v_key));
+  PERFORM latch._lock_devices(v_rules.name, v_key);
 
   -- Make room by dropping expired and revoked devices, then those that never came back (scripts, private windows),
   -- then the longest unused.
@@ -4233,6 +4248,8 @@ BEGIN
   PERFORM latch._drop_quotas(v_rules.name, v_key, v_login);
   PERFORM latch._drop_spelling(v_rules, v_login);
 
+  -- The caller may go on to remember a device, and must not wait for this lock while it holds their rows.
+  PERFORM latch._lock_devices(v_rules.name, v_key);
   DELETE FROM latch.devices WHERE id IN (
     SELECT d.id FROM latch.devices d
     WHERE (d.login_key, d.policy, d.login) = (v_key, v_rules.name, v_login)

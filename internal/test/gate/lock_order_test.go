@@ -30,6 +30,8 @@ INSERT INTO latch.links (id, purpose, lifetime, expires_at) SELECT id, 'unlock',
 			"latch.accounts FOR UPDATE", "latch._queue_mail('lock_notice', email, id, NULL, '1 day')", "latch.mail FOR UPDATE"},
 		"resealing and a sign-in": {
 			"latch.accounts, latch.factors FOR NO KEY UPDATE", "latch.reseal(id, 'old', 'new')", "latch.totp_enrolments FOR UPDATE"},
+		"a reset that makes a device and a sign-in": {
+			"latch._lock_devices('login', 'bob@x.test')", "latch.reset_login(email), latch.remember_device(email)", "latch.devices FOR UPDATE"},
 		"revoking links and pruning": {
 			"latch.mail FOR UPDATE", "latch.disable_account(email)", "latch.links FOR UPDATE"},
 	} {
@@ -38,6 +40,7 @@ INSERT INTO latch.links (id, purpose, lifetime, expires_at) SELECT id, 'unlock',
 			g := newGate(t)
 			g.Exec(pgtest.Admin, "SELECT latch.add_account($1, NULL, NULL)", bob)
 			g.fail(1, try{login: bob})
+			g.remember(bob)
 			g.Exec(pgtest.Owner, stored)
 			// On a slow machine, a call could give up its wait before it is seen.
 			g.Exec(pgtest.Owner, `DO $$ DECLARE f regprocedure; BEGIN

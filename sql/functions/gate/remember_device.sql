@@ -16,7 +16,7 @@ BEGIN
   END IF;
 
   -- Make simultaneous sign-ins take turns. Otherwise each would see room for one more device.
-  PERFORM pg_advisory_xact_lock(hashtext('latch devices'), hashtext(v_key));
+  PERFORM latch._lock_devices(v_rules.name, v_key);
 
   -- Make room by dropping expired and revoked devices, then those that never came back (scripts, private windows),
   -- then the longest unused.

@@ -29,6 +29,8 @@ BEGIN
   PERFORM latch._drop_quotas(v_rules.name, v_key, v_login);
   PERFORM latch._drop_spelling(v_rules, v_login);
 
+  -- The caller may go on to remember a device, and must not wait for this lock while it holds their rows.
+  PERFORM latch._lock_devices(v_rules.name, v_key);
   DELETE FROM latch.devices WHERE id IN (
     SELECT d.id FROM latch.devices d
     WHERE (d.login_key, d.policy, d.login) = (v_key, v_rules.name, v_login)
