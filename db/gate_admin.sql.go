@@ -55,6 +55,30 @@ func (q *Queries) LoginStatus(ctx context.Context, arg LoginStatusParams) (Statu
 	return i, err
 }
 
+const policyNames = `-- name: PolicyNames :many
+SELECT name FROM latch.policies ORDER BY name
+`
+
+func (q *Queries) PolicyNames(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, policyNames)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const revokeAllDevices = `-- name: RevokeAllDevices :one
 SELECT latch.revoke_all_devices($1::text)
 `

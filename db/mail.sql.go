@@ -12,6 +12,43 @@ import (
 	"github.com/google/uuid"
 )
 
+const askForLink = `-- name: AskForLink :one
+SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for FROM latch.ask_for_link($1::text, $2::text, $3::inet, $4::text[])
+`
+
+type AskForLinkParams struct {
+	Email        string     `json:"email"`
+	Purpose      string     `json:"purpose"`
+	ClientIP     netip.Addr `json:"client_ip"`
+	DeviceTokens []string   `json:"device_tokens"`
+}
+
+func (q *Queries) AskForLink(ctx context.Context, arg AskForLinkParams) (Claim, error) {
+	row := q.db.QueryRow(ctx, askForLink,
+		arg.Email,
+		arg.Purpose,
+		arg.ClientIP,
+		arg.DeviceTokens,
+	)
+	var i Claim
+	err := row.Scan(
+		&i.Compare,
+		&i.Attempt,
+		&i.Outcome,
+		&i.RetryAfter,
+		&i.LockedUntil,
+		&i.Latched,
+		&i.KnownDevice,
+		&i.RateLimit,
+		&i.RateRemaining,
+		&i.RateReset,
+		&i.Message,
+		&i.RateWindow,
+		&i.LockedFor,
+	)
+	return i, err
+}
+
 const confirmLock = `-- name: ConfirmLock :exec
 SELECT latch.confirm_lock($1::uuid)
 `
@@ -52,6 +89,17 @@ func (q *Queries) FinishMail(ctx context.Context, arg FinishMailParams) (string,
 	var finish_mail string
 	err := row.Scan(&finish_mail)
 	return finish_mail, err
+}
+
+const handOverMail = `-- name: HandOverMail :one
+SELECT latch.hand_over_mail($1::uuid)
+`
+
+func (q *Queries) HandOverMail(ctx context.Context, mailID uuid.UUID) (bool, error) {
+	row := q.db.QueryRow(ctx, handOverMail, mailID)
+	var hand_over_mail bool
+	err := row.Scan(&hand_over_mail)
+	return hand_over_mail, err
 }
 
 const leaseMail = `-- name: LeaseMail :one

@@ -7,6 +7,9 @@ SELECT latch.unlock_login(@login::text, @policy::text);
 -- name: UnlockAddress :one
 SELECT latch.unlock_address(@client_ip::inet, @policy::text);
 
+-- name: PolicyNames :many
+SELECT name FROM latch.policies ORDER BY name;
+
 -- name: SetLockoutEnabled :exec
 SELECT latch.set_lockout_enabled(@login::text, @enabled::boolean, @policy::text);
 

@@ -1,6 +1,9 @@
 -- name: RequestLink :one
 SELECT * FROM latch.request_link(@email::text, @signing_up::boolean, @client_ip::inet);
 
+-- name: AskForLink :one
+SELECT * FROM latch.ask_for_link(@email::text, @purpose::text, @client_ip::inet, @device_tokens::text[]);
+
 -- name: FindLink :one
 SELECT * FROM latch.find_link(@link::uuid, @purposes::text[]);
 
@@ -15,6 +18,9 @@ SELECT latch.confirm_lock(@attempt::uuid);
 
 -- name: LeaseMail :one
 SELECT * FROM latch.lease_mail();
+
+-- name: HandOverMail :one
+SELECT latch.hand_over_mail(@mail_id::uuid);
 
 -- name: FinishMail :one
 SELECT latch.finish_mail(@mail_id::uuid, sqlc.narg(failure)::text, @permanent::boolean);

@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/netip"
 	"os"
 	"strings"
 
@@ -49,36 +47,6 @@ type locksCommand struct {
 func (c *locksCommand) Run(ctx context.Context, target *target) error {
 	return target.withRole(ctx, "latch_monitor", func(queries *db.Queries) error {
 		return admin.ListLocks(ctx, queries, c.Policy, os.Stdout, c.JSON)
-	})
-}
-
-type unlockCommand struct {
-	Login      string     `arg:"" optional:"" help:"The login to unlock."`
-	Address    netip.Addr `placeholder:"IP" help:"Lift this address's rate limits."`
-	policyFlag `embed:""`
-}
-
-func (c *unlockCommand) Run(ctx context.Context, target *target) error {
-	if c.Login == "" && !c.Address.IsValid() {
-		return errors.New("name a login to unlock, or an --address")
-	}
-	report := func(what string, changed bool, err error) error {
-		if err == nil && changed {
-			fmt.Printf("Unlocked %s.\n", output.Text(what))
-		} else if err == nil {
-			fmt.Printf("Nothing was counted against %s.\n", output.Text(what))
-		}
-		return err
-	}
-	return target.withRole(ctx, "latch_support", func(queries *db.Queries) error {
-		if c.Login != "" {
-			changed, err := queries.UnlockLogin(ctx, db.UnlockLoginParams{Login: c.Login, Policy: c.Policy})
-			if err := report(c.Login, changed, err); err != nil || !c.Address.IsValid() {
-				return err
-			}
-		}
-		changed, err := queries.UnlockAddress(ctx, db.UnlockAddressParams{ClientIP: c.Address, Policy: c.Policy})
-		return report(c.Address.String(), changed, err)
 	})
 }
 

@@ -18,22 +18,24 @@ func (s *Service) SignUp(ctx context.Context, visit *Visit, email string) (strin
 	if s.SignUpDisabled {
 		return "", &Refusal{Code: SignUpDisabled, Detail: "This service does not take sign-ups."}
 	}
-	return s.requestLink(ctx, visit, email, true)
+	return s.requestLink(ctx, visit, email, link.SignUp)
 }
 
 // RequestReset mails a reset link if the email has an account. It returns what to tell whoever asked.
 func (s *Service) RequestReset(ctx context.Context, visit *Visit, email string) (string, error) {
-	return s.requestLink(ctx, visit, email, false)
+	return s.requestLink(ctx, visit, email, link.Reset)
 }
 
-func (s *Service) requestLink(ctx context.Context, visit *Visit, email string, signingUp bool) (string, error) {
+func (s *Service) requestLink(ctx context.Context, visit *Visit, email, purpose string) (string, error) {
 	queueAs(ctx, parseDevices(visit.DeviceCookie).line(s.Keys, email))
 	started := time.Now()
-	claim, err := s.DB.RequestLink(ctx, db.RequestLinkParams{Email: email, SigningUp: signingUp, ClientIP: visit.Address})
+	claim, err := s.DB.AskForLink(ctx, db.AskForLinkParams{
+		Email: email, Purpose: purpose, ClientIP: visit.Address, DeviceTokens: visit.deviceTokens(),
+	})
 	if err != nil {
 		return "", err
 	}
-	s.Log.Info("link requested", "email", loggable(email), "sign_up", signingUp, "result", claim.Outcome, "address", visit.Address)
+	s.Log.Info("link requested", "email", loggable(email), "sign_up", purpose == link.SignUp, "result", claim.Outcome, "address", visit.Address)
 	visit.noteQuota(claim)
 	if refusal := (trial{}).openRefusal(claim); refusal != nil {
 		return "", refusal

@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	gomail "github.com/wneessen/go-mail"
+	"golang.org/x/net/idna"
 )
 
 // Limits from RFC 5321, in bytes.
@@ -126,9 +127,18 @@ func recipient(to string) (*netmail.Address, error) {
 	if len(to) > maxAddress {
 		return nil, fmt.Errorf("%w: the address is longer than %d bytes", ErrPermanent, maxAddress)
 	}
-	address, err := netmail.ParseAddress(to)
-	if err != nil || address.Address != to || strings.ContainsFunc(to, isSpaceOrControl) {
+	// Parse the name as if quoted. Some carriers gave out names with stray dots,
+	// which are valid in quotes, and net/mail writes them so.
+	name, domain, _ := strings.Cut(to, "@")
+	address, err := netmail.ParseAddress(`"` + name + `"@` + domain)
+	if err != nil || address.Address != to || strings.ContainsAny(name, "<>(),;:") || strings.ContainsFunc(to, isSpaceOrControl) {
 		return nil, fmt.Errorf("%w: %q is not one plain email address", ErrPermanent, to)
+	}
+	// With its domain in ASCII, the address needs no SMTPUTF8 at any hop.
+	if isASCII(name) && !isASCII(domain) {
+		if ascii, err := idna.Lookup.ToASCII(domain); err == nil {
+			address.Address = name + "@" + ascii
+		}
 	}
 	return address, nil
 }

@@ -24,8 +24,12 @@ import (
 )
 
 // ErrPermanent marks a letter that no retry will deliver: its address cannot be
-// used, or the server refused this recipient or this message for good.
+// used, or the server refused this recipient for good.
 var ErrPermanent = errors.New("mail cannot be delivered")
+
+// ErrUnanswered marks a letter that may have arrived: the server was sent all
+// of it, and neither accepted nor refused it.
+var ErrUnanswered = errors.New("the relay took the message and did not answer")
 
 // Letter is one message to one person.
 type Letter struct {
@@ -36,6 +40,10 @@ type Letter struct {
 	LinkExpires time.Time
 	At          time.Time // when the cause happened; the same on every retry
 	LockedUntil time.Time // zero in a lock notice: blocked until the password is reset
+
+	// BeforeHandOver, if set, runs at the last moment at which a relay can be
+	// left without the letter. An error from it stops the delivery.
+	BeforeHandOver func(context.Context) error
 }
 
 // fingerprint names the letter in public without revealing its ID.

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/textproto"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,10 +17,13 @@ import (
 	"github.com/wneessen/go-mail/smtp"
 )
 
-// sendTimeout bounds a delivery whose context has no earlier deadline.
-const sendTimeout = time.Minute
-
-var errNoSMTPUTF8 = errors.New("the address is not ASCII and the server does not offer SMTPUTF8")
+const (
+	// SendTimeout bounds a delivery up to the end of the message.
+	SendTimeout = 20 * time.Second
+	// answerTimeout bounds the wait for the verdict on a whole message. It is
+	// long, because a relay that is still scanning will deliver it anyway.
+	answerTimeout = 2 * time.Minute
+)
 
 // relay is an SMTP server. Each letter has a connection of its own.
 type relay struct {
@@ -26,12 +31,23 @@ type relay struct {
 	user, password        string
 	implicitTLS, loopback bool
 	tls                   *tls.Config
+	sendTimeout           time.Duration
 }
 
 func (r *relay) deliver(ctx context.Context, letter Letter, message *gomail.Msg) error {
-	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
-	defer cancel()
-	err := r.converse(ctx, letter.To, message)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	deadline := time.AfterFunc(r.sendTimeout, func() { cancel(context.DeadlineExceeded) })
+	defer deadline.Stop()
+	err := r.converse(ctx, message, func() error {
+		if letter.BeforeHandOver != nil {
+			if err := letter.BeforeHandOver(ctx); err != nil {
+				return err
+			}
+		}
+		deadline.Reset(answerTimeout)
+		return nil
+	})
 	if err == nil {
 		return nil
 	}
@@ -39,20 +55,21 @@ func (r *relay) deliver(ctx context.Context, letter Letter, message *gomail.Msg)
 	login := base64.StdEncoding.EncodeToString([]byte("\x00" + r.user + "\x00" + r.password))
 	_, token, _ := strings.Cut(letter.Link, "token=")
 	cause := redact(err.Error(), token, r.password, login, base64.StdEncoding.EncodeToString([]byte(r.password)))
-	switch {
-	case isPermanent(err):
-		return fmt.Errorf("%w: %s", ErrPermanent, cause)
-	case ctx.Err() != nil:
-		return fmt.Errorf("send through --smtp-url: %w", ctx.Err())
-	default:
-		return fmt.Errorf("send through --smtp-url: %s", cause)
+	for _, mark := range []error{ErrPermanent, ErrUnanswered} {
+		if errors.Is(err, mark) {
+			return fmt.Errorf("%w%s", mark, strings.TrimPrefix(cause, mark.Error()))
+		}
 	}
+	if ctx.Err() != nil {
+		return fmt.Errorf("send through --smtp-url: %w", context.Cause(ctx))
+	}
+	return fmt.Errorf("send through --smtp-url: %s", cause)
 }
 
-func (r *relay) converse(ctx context.Context, to string, message *gomail.Msg) error {
+func (r *relay) converse(ctx context.Context, message *gomail.Msg, beforeHandOver func() error) error {
 	client, err := gomail.NewClient(r.tls.ServerName,
 		gomail.WithHELO(r.helo),
-		gomail.WithTimeout(sendTimeout),
+		gomail.WithTimeout(r.sendTimeout+answerTimeout),
 		gomail.WithTLSConfig(r.tls),
 		gomail.WithTLSPolicy(r.startTLS()),
 		// The library's own context ends after the greeting; ours covers the whole exchange.
@@ -68,13 +85,47 @@ func (r *relay) converse(ctx context.Context, to string, message *gomail.Msg) er
 	if err := r.authenticate(session); err != nil {
 		return fmt.Errorf("authentication failed: %w", err)
 	}
-	if offered, _ := session.Extension("SMTPUTF8"); !offered && !isASCII(to) {
-		return errNoSMTPUTF8
-	}
-	if err := client.SendWithSMTPClient(session, message); err != nil && !message.IsDelivered() {
+	if err := sendEnvelope(session, message); err != nil {
 		return err
 	}
+	body, err := session.Data()
+	if err != nil {
+		return fmt.Errorf("DATA: %w", err)
+	}
+	if _, err := message.WriteTo(body); err != nil {
+		return fmt.Errorf("write the message: %w", err)
+	}
+	if err := beforeHandOver(); err != nil {
+		return err
+	}
+	// Close sends the final dot and reads the verdict.
+	if err := body.Close(); err != nil {
+		if _, answered := errors.AsType[*textproto.Error](err); !answered {
+			return fmt.Errorf("%w: %w", ErrUnanswered, err)
+		}
+		return fmt.Errorf("the message was refused: %w", err)
+	}
 	_ = session.Quit() // The server has the message: a failure now must not send it again.
+	return nil
+}
+
+func sendEnvelope(session *smtp.Client, message *gomail.Msg) error {
+	from, err := message.GetSender(false)
+	if err != nil {
+		return err
+	}
+	to := message.GetTo()[0].String()
+	if offered, _ := session.Extension("SMTPUTF8"); !offered && !isASCII(to) {
+		return fmt.Errorf("%w: the address is not ASCII and the server does not offer SMTPUTF8", ErrPermanent)
+	}
+	if err := session.Mail(from); err != nil {
+		return fmt.Errorf("MAIL FROM: %w", err)
+	}
+	if err := session.Rcpt(to); refusesRecipient(err) {
+		return fmt.Errorf("%w: RCPT TO: %w", ErrPermanent, err)
+	} else if err != nil {
+		return fmt.Errorf("RCPT TO: %w", err)
+	}
 	return nil
 }
 
@@ -119,26 +170,14 @@ func (r *relay) authenticate(session *smtp.Client) error {
 	}
 }
 
-// isPermanent tells a refusal of this letter from one that an operator can fix.
-// Servers often hold back a refusal of the sender or the client until RCPT.
-func isPermanent(err error) bool {
-	var refusal *gomail.SendError
-	if !errors.As(err, &refusal) {
-		return errors.Is(err, errNoSMTPUTF8)
-	}
-	code, status := refusal.ErrorCode(), refusal.EnhancedStatusCode()
-	needsLogin := code >= 530 && code <= 539
-	badSender := status == "5.1.7" || status == "5.1.8"
-	if code < 500 || needsLogin || badSender {
-		return false
-	}
-	if strings.HasPrefix(status, "5.7.") || strings.HasPrefix(status, "5.4.") {
-		return false // A relay's policy, routing or quota affects every mail and can be fixed, so retry.
-	}
-	switch refusal.Reason {
-	case gomail.ErrSMTPRcptTo, gomail.ErrSMTPData, gomail.ErrSMTPDataClose:
-		return true
-	default:
-		return false
-	}
+// badRecipient matches the statuses that blame the recipient's address: no such
+// mailbox or domain, bad syntax, moved, null MX and disabled (RFC 3463, RFC 7505).
+var badRecipient = regexp.MustCompile(`^5\.(1\.(1|2|3|6|10)|2\.1)\b`)
+
+// refusesRecipient reads a failed RCPT. A bare 550 is not enough: relays hold
+// back their refusals of the sender, the client or a quota until RCPT, and an
+// operator can mend those.
+func refusesRecipient(err error) bool {
+	reply, answered := errors.AsType[*textproto.Error](err)
+	return answered && reply.Code >= 500 && badRecipient.MatchString(reply.Msg)
 }

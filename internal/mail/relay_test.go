@@ -65,13 +65,13 @@ func TestARemoteServerMustOfferSTARTTLS(t *testing.T) {
 	wantRetry(t, mailer.Send(t.Context(), letter("reset")), "STARTTLS")
 }
 
-func TestRefusalsAreClassifiedAndHideTheToken(t *testing.T) {
+func TestARefusedMessageIsRetriedAndHidesTheToken(t *testing.T) {
 	server := mailtest.Start(t)
 	mailer := open(t, Options{SMTPURL: server.URL})
-	for code, permanent := range map[int]bool{451: false, 530: false, 550: true, 554: true} {
+	for _, code := range []int{451, 530, 550, 554} {
 		server.Reject(code)
 		err := mailer.Send(t.Context(), letter("reset"))
-		if err == nil || errors.Is(err, ErrPermanent) != permanent || !strings.Contains(err.Error(), "token=[hidden]") {
+		if err == nil || errors.Is(err, ErrPermanent) || !strings.Contains(err.Error(), "token=[hidden]") {
 			t.Errorf("%d: %v", code, err)
 		}
 	}
@@ -83,8 +83,16 @@ func TestRefusalsAreClassifiedAndHideTheToken(t *testing.T) {
 func TestOnlyARefusalOfTheRecipientItselfIsPermanent(t *testing.T) {
 	server := mailtest.Start(t)
 	mailer := open(t, Options{SMTPURL: server.URL})
-	for status, permanent := range map[[3]int]bool{{5, 1, 1}: true, {5, 1, 8}: false, {5, 7, 1}: false, {5, 4, 5}: false, {4, 2, 2}: false} {
-		server.RejectRecipients(status[0]*100+50, status)
+	none := [3]int{-1, -1, -1} // as in Exim's "550 relay not permitted"
+	for status, permanent := range map[[3]int]bool{
+		{5, 1, 1}: true, {5, 1, 10}: true, {5, 2, 1}: true,
+		{5, 1, 0}: false, {5, 1, 8}: false, {5, 7, 1}: false, {5, 4, 5}: false, {5, 2, 0}: false, {5, 2, 121}: false, {4, 2, 2}: false, none: false,
+	} {
+		code := 550
+		if status[0] == 4 {
+			code = 450
+		}
+		server.RejectRecipients(code, status)
 		if err := mailer.Send(t.Context(), letter("reset")); err == nil || errors.Is(err, ErrPermanent) != permanent {
 			t.Errorf("%v: %v", status, err)
 		}
@@ -117,4 +125,28 @@ func TestContextEndsAHungDelivery(t *testing.T) {
 			t.Error(err)
 		}
 	}
+}
+
+func TestUnusualAddressesReachARelayThatLacksSMTPUTF8(t *testing.T) {
+	server := mailtest.Start(t, mailtest.NoSMTPUTF8)
+	mailer := open(t, Options{SMTPURL: server.URL})
+	for stored, envelope := range map[string]string{
+		"ines@Bücher.example":     "ines@xn--bcher-kva.example",
+		"taro..k@carrier.example": "taro..k@carrier.example",
+		"taro.@carrier.example":   "taro.@carrier.example",
+	} {
+		sent := letter("reset")
+		sent.To = stored
+		check.NoError(t, mailer.Send(t.Context(), sent))
+		server.Await(envelope, 1)
+	}
+}
+
+func TestTheAnswerToAWholeMessageIsAwaitedPastTheSendTimeout(t *testing.T) {
+	t.Parallel()
+	server := mailtest.Start(t)
+	server.AnswerAfter(4 * time.Second)
+	mailer := open(t, Options{SMTPURL: server.URL})
+	mailer.transport.(*relay).sendTimeout = 3 * time.Second
+	check.NoError(t, mailer.Send(t.Context(), letter("reset")))
 }

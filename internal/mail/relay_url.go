@@ -36,6 +36,7 @@ func newRelay(rawURL, helo string) (*relay, error) {
 	return &relay{
 		address:     net.JoinHostPort(host, port),
 		helo:        helo,
+		sendTimeout: SendTimeout,
 		user:        parsed.User.Username(),
 		password:    password,
 		implicitTLS: parsed.Scheme == "smtps",

@@ -1,7 +1,7 @@
 // Package outbox sends the mail that is queued in PostgreSQL, off the request path.
 //
 // Any number of servers may run one: SQL hands each mail to one sender at a time and decides when to try again.
-// Delivery is at least once, since a server can die between sending and saying so.
+// A mail can arrive twice, since a relay's answer can be lost, and a server can die before it records one.
 package outbox
 
 import (
@@ -26,10 +26,11 @@ import (
 
 const (
 	senders = 4
-	// sendTimeout and queryTimeout together stay within the 30 seconds of lease_mail.
-	sendTimeout  = 20 * time.Second
+	// queryTimeout and the mailer's time-outs together stay within the leases of lease_mail and hand_over_mail.
 	queryTimeout = 4 * time.Second
 )
+
+var errWithheld = errors.New("it was cancelled, or may have arrived twice already")
 
 // Options is what an Outbox needs.
 type Options struct {
@@ -47,11 +48,15 @@ type Options struct {
 type Outbox struct {
 	Options
 	slots *semaphore.Weighted
+	// sending ends when shutdown has waited long enough for the deliveries under way.
+	sending context.Context
+	hangUp  context.CancelFunc
 }
 
 // New returns an outbox that is sending nothing yet.
 func New(options Options) *Outbox {
-	return &Outbox{Options: options, slots: semaphore.NewWeighted(senders)}
+	sending, hangUp := context.WithCancel(context.Background())
+	return &Outbox{Options: options, slots: semaphore.NewWeighted(senders), sending: sending, hangUp: hangUp}
 }
 
 // Dispatch starts sending what is due, and returns without waiting, so that a slow delivery holds up no other.
@@ -76,8 +81,9 @@ func (o *Outbox) Dispatch(ctx context.Context) error {
 	return nil
 }
 
-// Wait returns when every delivery has ended.
+// Wait returns when every delivery has ended. It hangs up on a relay that is slow to answer.
 func (o *Outbox) Wait() {
+	defer time.AfterFunc(mail.SendTimeout, o.hangUp).Stop()
 	_ = o.slots.Acquire(context.Background(), senders) // It fails only when its context ends.
 	o.slots.Release(senders)
 }
@@ -85,8 +91,13 @@ func (o *Outbox) Wait() {
 func (o *Outbox) deliver(ctx context.Context, letter db.Letter) {
 	log := o.Log.With("kind", letter.Kind, "email", letter.Recipient, "tries", letter.Tries)
 	outcome := db.FinishMailParams{MailID: letter.ID}
-	err := o.send(ctx, letter)
+	err := o.send(letter)
 	o.Metrics.Delivery(err)
+	if errors.Is(err, mail.ErrUnanswered) {
+		// hand_over_mail has counted this try, and the mail falls due again when its lease ends.
+		log.Warn("mail not confirmed", "error", err)
+		return
+	}
 	if err != nil {
 		// An SMTP server can reply with bytes that PostgreSQL's text cannot hold.
 		outcome.Failure = new(strings.ToValidUTF8(strings.ReplaceAll(err.Error(), "\x00", ""), "?"))
@@ -106,7 +117,7 @@ func (o *Outbox) deliver(ctx context.Context, letter db.Letter) {
 	}
 }
 
-func (o *Outbox) send(ctx context.Context, queued db.Letter) error {
+func (o *Outbox) send(queued db.Letter) error {
 	letter := mail.Letter{ID: queued.ID, Kind: queued.Kind, To: queued.Recipient, At: queued.QueuedAt}
 	if queued.LockedUntil != nil {
 		letter.LockedUntil = *queued.LockedUntil
@@ -118,7 +129,14 @@ func (o *Outbox) send(ctx context.Context, queued db.Letter) error {
 			fmt.Fprintf(o.Links, "Mail to %q (%s): %s\n", letter.To, letter.Kind, letter.Link)
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
-	defer cancel()
-	return o.Mailer.Send(ctx, letter)
+	letter.BeforeHandOver = func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+		defer cancel()
+		wanted, err := o.DB.HandOverMail(ctx, queued.ID)
+		if err == nil && !wanted {
+			return errWithheld
+		}
+		return err
+	}
+	return o.Mailer.Send(o.sending, letter)
 }

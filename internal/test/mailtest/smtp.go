@@ -46,6 +46,8 @@ type SMTP struct {
 	delay    time.Duration
 	refusal  int
 	atRcpt   error
+	// afterKeeping runs between keeping a message and saying so.
+	afterKeeping func(*smtp.Conn)
 }
 
 // Start runs a server on a free port.
@@ -75,8 +77,8 @@ func (s *SMTP) Up() {
 	}
 	s.address = listener.Addr().String()
 	down := make(chan struct{})
-	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) {
-		return &session{server: s, down: down}, nil
+	server := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) {
+		return &session{server: s, conn: conn, down: down}, nil
 	}))
 	server.Domain = "localhost"
 	server.ErrorLog = log.New(io.Discard, "", 0)
@@ -130,6 +132,20 @@ func (s *SMTP) RejectRecipients(code int, status [3]int) {
 	s.atRcpt = &smtp.SMTPError{Code: code, EnhancedCode: status, Message: "refused"}
 }
 
+// AnswerAfter makes the server keep each message at once, and wait before it says so.
+func (s *SMTP) AnswerAfter(delay time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.afterKeeping = func(*smtp.Conn) { time.Sleep(delay) }
+}
+
+// NeverAnswer makes the server keep each message and hang up without saying so.
+func (s *SMTP) NeverAnswer() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.afterKeeping = func(conn *smtp.Conn) { _ = conn.Conn().Close() }
+}
+
 // Messages returns the accepted messages in the order of arrival.
 func (s *SMTP) Messages() []Message {
 	s.mu.Lock()
@@ -145,6 +161,7 @@ func (s *SMTP) Await(to string, n int) Message {
 
 type session struct {
 	server   *SMTP
+	conn     *smtp.Conn
 	down     <-chan struct{}
 	loggedIn bool
 	to       string
@@ -191,10 +208,16 @@ func (s *session) Data(raw io.Reader) error {
 	}
 	message.To = s.to // the envelope decides who gets it
 	s.server.mu.Lock()
-	defer s.server.mu.Unlock()
-	if code := s.server.refusal; code != 0 {
+	code, afterKeeping := s.server.refusal, s.server.afterKeeping
+	if code == 0 {
+		s.server.messages = append(s.server.messages, message)
+	}
+	s.server.mu.Unlock()
+	if code != 0 {
 		return &smtp.SMTPError{Code: code, Message: "refused " + message.Link()}
 	}
-	s.server.messages = append(s.server.messages, message)
+	if afterKeeping != nil {
+		afterKeeping(s.conn)
+	}
 	return nil
 }

@@ -3,7 +3,7 @@ RETURNS latch.accounts
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_key text COLLATE "C" := latch._login_key(email);
+  v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
   v_account latch.accounts;
 BEGIN
   SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = v_key FOR NO KEY UPDATE;

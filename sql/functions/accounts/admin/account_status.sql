@@ -6,7 +6,7 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_key text COLLATE "C" := latch._login_key(email);
+  v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
 BEGIN
   RETURN QUERY
   SELECT a.id, a.email, a.created_at, a.disabled_at, a.password_hash IS NOT NULL

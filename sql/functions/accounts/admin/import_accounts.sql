@@ -11,6 +11,7 @@ SET jit = off
 AS $$
 DECLARE
   v_keys text[];
+  v_twins text[];
   v_new integer[];
 BEGIN
   IF (cardinality(emails) = cardinality(password_hashes) AND cardinality(emails) = cardinality(hash_kinds)) IS NOT TRUE
@@ -23,12 +24,20 @@ BEGIN
   v_keys := ARRAY(
     SELECT CASE WHEN latch._is_email(e.email) THEN latch._login_key(e.email) END
     FROM unnest(emails) WITH ORDINALITY e (email, place) ORDER BY e.place);
+  v_twins := ARRAY(SELECT latch._twin_key(k.key) FROM unnest(v_keys) WITH ORDINALITY k (key, place) ORDER BY k.place);
+  -- Take turns with _create_account: the unique constraint cannot see that the two forms of a domain are one.
+  IF NOT dry_run AND num_nonnulls(VARIADIC v_twins) > 0 THEN
+    PERFORM pg_advisory_xact_lock(hashtext('latch twin keys'));
+  END IF;
 
   -- DO NOTHING locks no account that is already there, so its owner signs in meanwhile.
   WITH firsts AS (
-    SELECT DISTINCT ON (r.key COLLATE "C") r.key COLLATE "C" AS key, r.email, r.hash, r.kind, r.place
-    FROM unnest(v_keys, emails, password_hashes, hash_kinds) WITH ORDINALITY r (key, email, hash, kind, place)
-    WHERE r.key IS NOT NULL ORDER BY r.key COLLATE "C", r.place
+    SELECT DISTINCT ON (least(r.key COLLATE "C", r.twin)) r.key COLLATE "C" AS key, r.email, r.hash, r.kind, r.place
+    FROM unnest(v_keys, v_twins, emails, password_hashes, hash_kinds)
+         WITH ORDINALITY r (key, twin, email, hash, kind, place)
+    WHERE r.key IS NOT NULL
+      AND (r.twin IS NULL OR (SELECT a.id FROM latch.accounts a WHERE a.email_key = r.twin) IS NULL)
+    ORDER BY least(r.key COLLATE "C", r.twin), r.place
   ), made AS (
     INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind)
     SELECT f.email, f.key, nullif(f.hash, ''), nullif(f.kind, '') FROM firsts f WHERE NOT dry_run
@@ -64,8 +73,8 @@ BEGIN
   END IF;
 
   RETURN QUERY
-    SELECT k.key, k.place::integer IN (SELECT unnest(v_new))
-    FROM unnest(v_keys) WITH ORDINALITY k (key, place) ORDER BY k.place;
+    SELECT least(k.key COLLATE "C", k.twin), k.place::integer IN (SELECT unnest(v_new))
+    FROM unnest(v_keys, v_twins) WITH ORDINALITY k (key, twin, place) ORDER BY k.place;
 END
 $$;
 

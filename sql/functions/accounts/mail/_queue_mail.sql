@@ -1,12 +1,14 @@
 CREATE OR REPLACE FUNCTION latch._queue_mail(
-  mail_kind text, email text, account uuid, link_purpose text, quiet_for interval)
+  mail_kind text, email text, account uuid, link_purpose text, quiet_for interval, asked_for boolean DEFAULT false)
 RETURNS uuid
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
+  v_notices_an_hour CONSTANT integer := 5;
   -- A link lives longer than the mail policy's pause. If a stranger's requests use up someone's mails, the last
   -- link that they caused still works until the owner may ask again.
   v_lifetime interval := CASE link_purpose WHEN 'reset' THEN interval '2 hours' ELSE interval '24 hours' END;
+  v_wait interval := '0';
   v_id uuid;
 BEGIN
   -- Take the foreign key's lock before that of any mail, as remove_account does. The account may have just gone.
@@ -15,11 +17,28 @@ BEGIN
     RETURN NULL;
   END IF;
 
-  UPDATE latch.mail m SET quiet_until = NULL
-  WHERE m.account_id = account AND m.kind = mail_kind AND m.quiet_until <= clock_timestamp();
+  IF quiet_for IS NOT NULL THEN
+    UPDATE latch.mail m SET quiet_until = NULL
+    WHERE m.account_id = account AND m.kind = mail_kind AND m.quiet_until <= clock_timestamp();
+  ELSIF NOT asked_for THEN
+    -- Past the limit, one notice waits an hour and stands for all that follow it. Dropping them instead would let
+    -- an intruder use the notices up and then make a change that is never told.
+    PERFORM pg_advisory_xact_lock(hashtext('latch notices'), hashtext(account || mail_kind));
+    IF (SELECT count(*) FROM latch.mail m
+        WHERE m.account_id = account AND m.kind = mail_kind
+          AND m.queued_at > clock_timestamp() - interval '1 hour') >= v_notices_an_hour THEN
+      v_wait := '1 hour';
+    END IF;
+    UPDATE latch.mail m SET queued_at = clock_timestamp()
+    WHERE m.account_id = account AND m.kind = mail_kind AND m.state = 'queued' AND m.tries = 0
+      AND m.due_at > clock_timestamp();
+    IF FOUND THEN
+      RETURN NULL;
+    END IF;
+  END IF;
 
-  INSERT INTO latch.mail (kind, recipient, email_key, account_id, quiet_until)
-  VALUES (mail_kind, email, latch._login_key(email), account, clock_timestamp() + quiet_for)
+  INSERT INTO latch.mail (kind, recipient, email_key, account_id, quiet_until, due_at)
+  VALUES (mail_kind, email, latch._login_key(email), account, clock_timestamp() + quiet_for, clock_timestamp() + v_wait)
   ON CONFLICT DO NOTHING
   RETURNING id INTO v_id;
 
@@ -31,7 +50,8 @@ BEGIN
 END
 $$;
 
-COMMENT ON FUNCTION latch._queue_mail(text, text, uuid, text, interval) IS
-  'Private. Queues a mail, with a link if a purpose is given. Returns its id, or null during the quiet time of the '
-  'last of its kind.';
-REVOKE ALL ON FUNCTION latch._queue_mail(text, text, uuid, text, interval) FROM PUBLIC;
+COMMENT ON FUNCTION latch._queue_mail(text, text, uuid, text, interval, boolean) IS
+  'Private. Queues a mail, with a link if a purpose is given, and returns its id. Null if the account has had enough '
+  'of this kind: one in the quiet time, or else five an hour and one that waits. The mail policy limits mail that was '
+  'asked for.';
+REVOKE ALL ON FUNCTION latch._queue_mail(text, text, uuid, text, interval, boolean) FROM PUBLIC;

@@ -9,7 +9,7 @@ BEGIN
   RETURN QUERY
   SELECT m.recipient, NULL::text
   FROM latch.links l JOIN latch.mail m ON m.id = l.id
-  LEFT JOIN latch.accounts a ON a.email_key = m.email_key
+  LEFT JOIN latch.accounts a ON a.email_key = latch._account_key(m.email_key)
   WHERE l.id = link AND l.purpose = ANY (purposes) AND l.expires_at > clock_timestamp()
     -- A sign-up link has no account, and dies when the email gets one.
     AND a.id IS NOT DISTINCT FROM m.account_id AND a.disabled_at IS NULL;

@@ -14,6 +14,7 @@ BEGIN
                    ELSE 'queued' END,
       due_at = clock_timestamp() + CASE WHEN failure IS NULL THEN interval '0'
                                         ELSE interval '1 second' * 2 ^ least(m.tries - 1, 9) END,
+      unanswered_tries = array_remove(m.unanswered_tries, m.tries),
       last_error = left(failure, 500)
   WHERE m.id = mail_id AND m.state = 'queued'
   RETURNING m.state INTO v_state;

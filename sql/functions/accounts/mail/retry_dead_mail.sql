@@ -9,7 +9,7 @@ DECLARE
   v_count bigint;
 BEGIN
   -- A mail that is locked is being cancelled or removed, and waiting for it could deadlock.
-  UPDATE latch.mail m SET state = 'queued', due_at = DEFAULT, give_up_at = DEFAULT
+  UPDATE latch.mail m SET state = 'queued', due_at = DEFAULT, give_up_at = DEFAULT, unanswered_tries = DEFAULT
   WHERE m.id = ANY (ARRAY(SELECT d.id FROM latch.mail d WHERE d.state = 'dead' FOR NO KEY UPDATE SKIP LOCKED));
   GET DIAGNOSTICS v_count = ROW_COUNT;
   INSERT INTO latch.admin_actions (action, policy, detail)

@@ -3,7 +3,7 @@ RETURNS text
 LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
-  v_key text COLLATE "C" := latch._login_key(email);
+  v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
 BEGIN
   -- Each spelling's failures expire by themselves. A real account is always claimed under one spelling, so an
   -- unknown email must be too, or the length of its pauses would show that it has no account.

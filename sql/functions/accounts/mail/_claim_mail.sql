@@ -1,0 +1,29 @@
+CREATE OR REPLACE FUNCTION latch._claim_mail(rules latch.policies, login text, client_ip inet, device_tokens text[])
+RETURNS latch.claim_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  -- An account's known devices share one quota. Each reset makes a new device, so one each would be no limit.
+  v_all_devices CONSTANT bigint := -1;
+  v_host inet := latch._plain_address(client_ip);
+  v_rate latch.rate_check;
+  v_claim latch.claim_result;
+BEGIN
+  IF latch._pick_device(login, device_tokens) IS NOT NULL THEN
+    v_rate := latch._spend_quotas(rules, latch._login_key(login), login, v_host, v_all_devices);
+    IF v_rate.retry_at IS NULL THEN
+      -- A claim with no address meets no quota that strangers can spend.
+      SELECT * INTO v_claim FROM latch.claim_login_attempt(login, NULL, NULL, rules.name);
+      UPDATE latch.attempt_log t SET client_ip = v_host WHERE t.id = v_claim.attempt;
+      RETURN latch._describe_claim(v_claim, rules, v_all_devices, v_rate);
+    END IF;
+  END IF;
+  SELECT * INTO v_claim FROM latch.claim_login_attempt(login, client_ip, NULL, rules.name);
+  RETURN v_claim;
+END
+$$;
+
+COMMENT ON FUNCTION latch._claim_mail(latch.policies, text, inet, text[]) IS
+  'Private. Counts a request for mail. A device that the login policy knows spends its account''s quota first, and '
+  'its address''s only after that.';
+REVOKE ALL ON FUNCTION latch._claim_mail(latch.policies, text, inet, text[]) FROM PUBLIC;

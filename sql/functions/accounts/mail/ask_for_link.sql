@@ -1,0 +1,52 @@
+CREATE OR REPLACE FUNCTION latch.ask_for_link(email text, purpose text, client_ip inet, device_tokens text[])
+RETURNS SETOF latch.claim_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named('mail');
+  v_typed text := btrim(email, E' \t\r\n');
+  v_login text;
+  v_account latch.accounts;
+  v_claim latch.claim_result;
+  v_mail record;
+BEGIN
+  IF (purpose IN ('sign_up', 'reset')) IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = format('no link has the purpose %L', left(purpose, 63)), HINT = 'Pass sign_up or reset.';
+  ELSIF purpose = 'sign_up' AND NOT latch._can_be_mailed(v_typed) THEN
+    SELECT false, 'invalid', false, false, ''
+    INTO v_claim.compare, v_claim.outcome, v_claim.latched, v_claim.known_device, v_claim.message;
+    RETURN NEXT v_claim;
+    RETURN;
+  END IF;
+
+  -- This attempt is never cleared, so the mail policy's pause limits how often an email can be mailed.
+  v_login := latch._login_for(email);
+  v_claim := latch._claim_mail(v_rules, v_login, client_ip, device_tokens);
+  RETURN NEXT v_claim;
+  IF v_claim.outcome = 'invalid' OR v_claim.outcome = 'rate_limited' AND NOT v_claim.compare THEN
+    RETURN;
+  END IF;
+
+  SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = latch._login_key(v_login);
+  -- Mail the stored address. The typed one may be a look-alike that belongs to someone else.
+  SELECT m.kind, m.link, coalesce(v_account.email, v_typed) AS recipient INTO v_mail
+  FROM (VALUES ('sign_up', false, 'sign_up',            'sign_up'),
+               ('sign_up', true,  'already_registered', 'reset'),
+               ('reset',   true,  'reset',              'reset')) m (asked, has_account, kind, link)
+  WHERE m.asked = purpose AND m.has_account = (v_account.id IS NOT NULL) AND v_account.disabled_at IS NULL;
+
+  IF FOUND AND latch._may_mail_link(v_rules, v_claim, latch._login_key(v_login), v_mail.link, purpose = 'sign_up') THEN
+    PERFORM latch._queue_mail(v_mail.kind, v_mail.recipient, v_account.id, v_mail.link, NULL, asked_for => true);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.ask_for_link(text, text, inet, text[]) IS
+  'Counts a request for a sign_up or reset link under the mail policy, and queues the mail. A known device skips its '
+  'address''s quotas. For anyone else the result is the same whoever the email belongs to.';
+REVOKE ALL ON FUNCTION latch.ask_for_link(text, text, inet, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.ask_for_link(text, text, inet, text[]) TO latch_server;
