@@ -68,6 +68,8 @@ BEGIN
       'challenges_by_expiry',
       'pending_sign_ins_by_expiry',
       'totp_enrolments_by_expiry',
+      'queued_mail_by_kind',
+      'sign_up_mail_to_tags',
       'finished_mail_by_age',
       'dead_mail')
   LOOP
@@ -88,6 +90,11 @@ DROP INDEX CONCURRENTLY IF EXISTS latch.sessions_by_account;
 CREATE INDEX CONCURRENTLY IF NOT EXISTS challenges_by_expiry ON latch.challenges (expires_at);
 CREATE INDEX CONCURRENTLY IF NOT EXISTS pending_sign_ins_by_expiry ON latch.pending_sign_ins (expires_at);
 CREATE INDEX CONCURRENTLY IF NOT EXISTS totp_enrolments_by_expiry ON latch.totp_enrolments (expires_at);
+CREATE INDEX CONCURRENTLY IF NOT EXISTS queued_mail_by_kind ON latch.mail (kind, due_at) WHERE state = 'queued';
+DROP INDEX CONCURRENTLY IF EXISTS latch.mail_to_send;
+CREATE INDEX CONCURRENTLY IF NOT EXISTS sign_up_mail_to_tags
+  ON latch.mail (split_part(email_key, '+', 1), split_part(email_key, '@', 2), queued_at)
+  WHERE kind IN ('sign_up', 'already_registered') AND strpos(email_key, '+') > 0;
 CREATE INDEX CONCURRENTLY IF NOT EXISTS finished_mail_by_age ON latch.mail (due_at) WHERE state <> 'queued';
 CREATE INDEX CONCURRENTLY IF NOT EXISTS dead_mail ON latch.mail (due_at) WHERE state = 'dead';
 

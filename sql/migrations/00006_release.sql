@@ -219,6 +219,19 @@ CREATE TABLE latch.device_revocations (
 COMMENT ON TABLE latch.device_revocations IS
   'Private. Every device that a policy made up to this time is revoked, and waits to be pruned.';
 
+-- tables/050_mail_turns.sql
+CREATE TABLE latch.mail_turns (
+  kind        text PRIMARY KEY,
+  taken_at    timestamptz NOT NULL,
+  took_newest boolean NOT NULL
+);
+COMMENT ON TABLE latch.mail_turns IS
+  'Private. When a mail of each kind was last leased, and from which end of that kind''s queue.';
+
+ALTER TABLE latch.mail ADD COLUMN unanswered_tries integer[] NOT NULL DEFAULT '{}';
+COMMENT ON COLUMN latch.mail.unanswered_tries IS
+  'The tries that gave the whole message to a relay and recorded no answer. Each may have been delivered.';
+
 -- tables/060_health.sql
 CREATE TABLE latch.heartbeat (
   only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
@@ -270,13 +283,38 @@ COMMENT ON FUNCTION latch._accept_password(uuid) IS
   'Private. Locks the account whose password was right and clears the attempt. Null if either cannot be done.';
 REVOKE ALL ON FUNCTION latch._accept_password(uuid) FROM PUBLIC;
 
+-- _account_key
+CREATE OR REPLACE FUNCTION latch._account_key(email_key text)
+RETURNS text
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+  v_typed text COLLATE "C" := email_key;
+  v_twin text COLLATE "C" := latch._twin_key(email_key);
+BEGIN
+  IF v_twin IS NULL THEN
+    RETURN v_typed;
+  END IF;
+  -- The form that was typed goes first, because a database may hold an account under each.
+  RETURN coalesce(
+    (SELECT a.email_key FROM latch.accounts a WHERE a.email_key IN (v_typed, v_twin)
+     ORDER BY a.email_key = v_twin LIMIT 1),
+    least(v_typed, v_twin));
+END
+$$;
+
+COMMENT ON FUNCTION latch._account_key(text) IS
+  'Private. The key to look a folded email up by: that of its account, whichever form of the domain is stored. If it '
+  'has none, both forms still get one key.';
+REVOKE ALL ON FUNCTION latch._account_key(text) FROM PUBLIC;
+
 -- _account_named
 CREATE OR REPLACE FUNCTION latch._account_named(email text)
 RETURNS latch.accounts
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_key text COLLATE "C" := latch._login_key(email);
+  v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
   v_account latch.accounts;
 BEGIN
   SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = v_key FOR NO KEY UPDATE;
@@ -384,6 +422,56 @@ COMMENT ON FUNCTION latch._address_limit(latch.policies, inet) IS
   'Private. How many attempts a window this address may make. Null if it has no limit, or is not known.';
 REVOKE ALL ON FUNCTION latch._address_limit(latch.policies, inet) FROM PUBLIC;
 
+-- _ascii_label
+CREATE OR REPLACE FUNCTION latch._ascii_label(label text)
+RETURNS text
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+DECLARE
+  v_digits CONSTANT text := 'abcdefghijklmnopqrstuvwxyz0123456789';
+  v_plain text := regexp_replace(label COLLATE "C", E'[^\x01-\x7F]', '', 'g');
+  v_result text := 'xn--' || v_plain || CASE WHEN v_plain = '' THEN '' ELSE '-' END;
+  v_size integer := length(v_plain);
+  v_code integer := 128;
+  v_place integer := 0;
+  v_bias integer := 72;
+  v_next record;
+  v_rest bigint;
+  v_threshold integer;
+BEGIN
+  IF v_plain = label THEN
+    RETURN label;
+  ELSIF length(label) > 59 THEN
+    RETURN NULL;
+  END IF;
+
+  -- The other characters are inserted into the plain ones, lowest first. One number says which, and where.
+  FOR v_next IN
+    WITH c AS (SELECT ascii(letter) AS code, at FROM string_to_table(label, NULL) WITH ORDINALITY t (letter, at))
+    SELECT c.code, (SELECT count(*) FROM c earlier WHERE earlier.at < c.at AND earlier.code <= c.code) AS place
+    FROM c WHERE c.code > 127 ORDER BY c.code, c.at
+  LOOP
+    v_size := v_size + 1;
+    v_rest := (v_next.code - v_code) * v_size + v_next.place - v_place;
+    FOR k IN 36..720 BY 36 LOOP
+      v_threshold := least(greatest(k - v_bias, 1), 26);
+      EXIT WHEN v_rest < v_threshold;
+      v_result := v_result || substr(v_digits, (v_threshold + (v_rest - v_threshold) % (36 - v_threshold))::int + 1, 1);
+      v_rest := (v_rest - v_threshold) / (36 - v_threshold);
+    END LOOP;
+    v_result := v_result || substr(v_digits, v_rest::int + 1, 1);
+    v_bias := latch._punycode_bias((v_next.code - v_code) * v_size + v_next.place - v_place, v_size, v_place = 0);
+    v_code := v_next.code;
+    v_place := v_next.place + 1;
+  END LOOP;
+  RETURN CASE WHEN length(v_result) <= 63 THEN v_result END;
+END
+$$;
+
+COMMENT ON FUNCTION latch._ascii_label(text) IS
+  'Private. One label of a domain in ASCII, by Punycode (RFC 3492). Null if it is too long for DNS.';
+REVOKE ALL ON FUNCTION latch._ascii_label(text) FROM PUBLIC;
+
 -- _await_second_step
 CREATE OR REPLACE FUNCTION latch._await_second_step(account latch.accounts, attempt uuid)
 RETURNS latch.sign_in_result
@@ -421,6 +509,23 @@ $$;
 COMMENT ON FUNCTION latch._await_second_step(latch.accounts, uuid) IS
   'Private. Issues a pending token for a locked account, good for 5 minutes and one success.';
 REVOKE ALL ON FUNCTION latch._await_second_step(latch.accounts, uuid) FROM PUBLIC;
+
+-- _can_be_mailed
+CREATE OR REPLACE FUNCTION latch._can_be_mailed(email text)
+RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+BEGIN
+  -- The last test is for an empty label, and for the ideographic full stops that a relay would read as dots.
+  RETURN latch._is_email(email) AND octet_length(email) <= 254
+    AND email COLLATE "C" !~ E'[\u1680\u2000-\u200A\u202F\u205F\u3000]'
+    AND split_part(email, '@', 2) COLLATE "C" !~ E'^[.]|[.][.]|[.]$|[\u3002\uFF61]';
+END
+$$;
+
+COMMENT ON FUNCTION latch._can_be_mailed(text) IS
+  'Private. Whether an email is one that SMTP can carry, so that a sign-up is not promised mail that cannot go.';
+REVOKE ALL ON FUNCTION latch._can_be_mailed(text) FROM PUBLIC;
 
 -- _check_hash
 CREATE OR REPLACE FUNCTION latch._check_hash(stored_hash text, given_kind text)
@@ -472,6 +577,37 @@ COMMENT ON FUNCTION latch._check_hash(text, text) IS
   'server checks encodings and bounds.';
 REVOKE ALL ON FUNCTION latch._check_hash(text, text) FROM PUBLIC;
 
+-- _claim_mail
+CREATE OR REPLACE FUNCTION latch._claim_mail(rules latch.policies, login text, client_ip inet, device_tokens text[])
+RETURNS latch.claim_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  -- An account's known devices share one quota. Each reset makes a new device, so one each would be no limit.
+  v_all_devices CONSTANT bigint := -1;
+  v_host inet := latch._plain_address(client_ip);
+  v_rate latch.rate_check;
+  v_claim latch.claim_result;
+BEGIN
+  IF latch._pick_device(login, device_tokens) IS NOT NULL THEN
+    v_rate := latch._spend_quotas(rules, latch._login_key(login), login, v_host, v_all_devices);
+    IF v_rate.retry_at IS NULL THEN
+      -- A claim with no address meets no quota that strangers can spend.
+      SELECT * INTO v_claim FROM latch.claim_login_attempt(login, NULL, NULL, rules.name);
+      UPDATE latch.attempt_log t SET client_ip = v_host WHERE t.id = v_claim.attempt;
+      RETURN latch._describe_claim(v_claim, rules, v_all_devices, v_rate);
+    END IF;
+  END IF;
+  SELECT * INTO v_claim FROM latch.claim_login_attempt(login, client_ip, NULL, rules.name);
+  RETURN v_claim;
+END
+$$;
+
+COMMENT ON FUNCTION latch._claim_mail(latch.policies, text, inet, text[]) IS
+  'Private. Counts a request for mail. A device that the login policy knows spends its account''s quota first, and '
+  'its address''s only after that.';
+REVOKE ALL ON FUNCTION latch._claim_mail(latch.policies, text, inet, text[]) FROM PUBLIC;
+
 -- _claim_named_quota
 CREATE OR REPLACE FUNCTION latch._claim_named_quota(rules latch.policies, quota_name text, host inet, device bigint)
 RETURNS latch.claim_result
@@ -510,8 +646,17 @@ RETURNS latch.accounts
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
+  v_twin text COLLATE "C" := latch._twin_key(latch._login_key(new_email));
   v_account latch.accounts;
 BEGIN
+  -- The unique constraint cannot see that the two forms of a domain are one, so such emails take turns.
+  IF v_twin IS NOT NULL THEN
+    PERFORM pg_advisory_xact_lock(hashtext('latch twin keys'));
+    IF EXISTS (SELECT FROM latch.accounts a WHERE a.email_key = v_twin) THEN
+      RETURN NULL;
+    END IF;
+  END IF;
+
   INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind)
   VALUES (new_email, latch._login_key(new_email), new_hash, new_kind)
   ON CONFLICT ON CONSTRAINT one_account_an_email DO NOTHING
@@ -952,7 +1097,7 @@ RETURNS text
 LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
-  v_key text COLLATE "C" := latch._login_key(email);
+  v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
 BEGIN
   -- Each spelling's failures expire by themselves. A real account is always claimed under one spelling, so an
   -- unknown email must be too, or the length of its pauses would show that it has no account.
@@ -1046,6 +1191,48 @@ $$;
 COMMENT ON FUNCTION latch._make_room_for_session(uuid) IS
   'Private. Evicts sessions of a locked account until one more fits under the cap.';
 REVOKE ALL ON FUNCTION latch._make_room_for_session(uuid) FROM PUBLIC;
+
+-- _may_mail_link
+CREATE OR REPLACE FUNCTION latch._may_mail_link(
+  rules latch.policies, claim latch.claim_result, recipient_key text, link_purpose text, signing_up boolean)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := recipient_key;
+  v_name text COLLATE "C" := split_part(split_part(recipient_key, '@', 1), '+', 1);
+  v_tagged boolean := signing_up AND split_part(recipient_key, '@', 1) <> v_name;
+  v_domains text[];
+  -- The policy as a rate: as many mails as start its first pause, in the time of its longest.
+  v_share bigint := (SELECT min(n) FROM unnest(rules.delays) WITH ORDINALITY d (pause, n) WHERE pause > '0');
+  v_since timestamptz := clock_timestamp() - (SELECT max(pause) FROM unnest(rules.delays) pause);
+BEGIN
+  IF claim.outcome NOT IN ('compare', 'locked') OR NOT rules.enforced OR v_share IS NULL THEN
+    RETURN claim.compare;
+  END IF;
+  v_domains := ARRAY[split_part(v_key, '@', 2), split_part(latch._twin_key(v_key), '@', 2)];
+  PERFORM pg_advisory_xact_lock(hashtext('latch mailbox'), hashtext(v_name || least(v_domains[1], v_domains[2])));
+
+  -- All +tags of a mailbox have one share of sign-up mail. The bare address is left out, so that nobody can keep
+  -- it from signing up. Mail to existing accounts counts too, or what is left of the share would reveal them.
+  IF v_tagged AND v_share <= (
+    SELECT count(*) FROM latch.mail m
+    WHERE m.kind IN ('sign_up', 'already_registered') AND strpos(m.email_key, '+') > 0 AND m.queued_at > v_since
+      AND split_part(m.email_key, '+', 1) = v_name AND split_part(m.email_key, '@', 2) = ANY (v_domains)) THEN
+    RETURN false;
+  END IF;
+
+  -- A pause holds a link back only if the recipient has had their share for this purpose. Requests that mailed
+  -- nothing, or a link for something else, then keep nobody from the link that they need.
+  RETURN claim.compare OR v_share > (
+    SELECT count(*) FROM latch.mail m JOIN latch.links l ON l.id = m.id
+    WHERE m.email_key IN (v_key, latch._twin_key(v_key)) AND l.purpose = link_purpose AND m.queued_at > v_since);
+END
+$$;
+
+COMMENT ON FUNCTION latch._may_mail_link(latch.policies, latch.claim_result, text, text, boolean) IS
+  'Private. Whether a counted request is mailed. It changes no counter, so no reply can depend on it.';
+REVOKE ALL ON FUNCTION latch._may_mail_link(latch.policies, latch.claim_result, text, text, boolean) FROM PUBLIC;
 
 -- _merge_repeated_success
 CREATE OR REPLACE FUNCTION latch._merge_repeated_success(rules latch.policies, attempt latch.attempt_log)
@@ -1651,6 +1838,28 @@ COMMENT ON FUNCTION latch._prune_gate_batch(latch.prune_runs) IS
   'where the next batch starts.';
 REVOKE ALL ON FUNCTION latch._prune_gate_batch(latch.prune_runs) FROM PUBLIC;
 
+-- _punycode_bias
+CREATE OR REPLACE FUNCTION latch._punycode_bias(delta bigint, characters integer, is_first boolean)
+RETURNS integer
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+DECLARE
+  v_delta bigint := delta / CASE WHEN is_first THEN 700 ELSE 2 END;
+  v_bias integer := 0;
+BEGIN
+  v_delta := v_delta + v_delta / characters;
+  WHILE v_delta > 455 LOOP
+    v_delta := v_delta / 35;
+    v_bias := v_bias + 36;
+  END LOOP;
+  RETURN v_bias + 36 * v_delta / (v_delta + 38);
+END
+$$;
+
+COMMENT ON FUNCTION latch._punycode_bias(bigint, integer, boolean) IS
+  'Private. The bias for the next number of a Punycode label (RFC 3492, section 6.1).';
+REVOKE ALL ON FUNCTION latch._punycode_bias(bigint, integer, boolean) FROM PUBLIC;
+
 -- _queue_lock_notice
 CREATE OR REPLACE FUNCTION latch._queue_lock_notice(claimed uuid)
 RETURNS void
@@ -1688,14 +1897,16 @@ REVOKE ALL ON FUNCTION latch._queue_lock_notice(uuid) FROM PUBLIC;
 
 -- _queue_mail
 CREATE OR REPLACE FUNCTION latch._queue_mail(
-  mail_kind text, email text, account uuid, link_purpose text, quiet_for interval)
+  mail_kind text, email text, account uuid, link_purpose text, quiet_for interval, asked_for boolean DEFAULT false)
 RETURNS uuid
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
+  v_notices_an_hour CONSTANT integer := 5;
   -- A link lives longer than the mail policy's pause. If a stranger's requests use up someone's mails, the last
   -- link that they caused still works until the owner may ask again.
   v_lifetime interval := CASE link_purpose WHEN 'reset' THEN interval '2 hours' ELSE interval '24 hours' END;
+  v_wait interval := '0';
   v_id uuid;
 BEGIN
   -- Take the foreign key's lock before that of any mail, as remove_account does. The account may have just gone.
@@ -1704,11 +1915,28 @@ BEGIN
     RETURN NULL;
   END IF;
 
-  UPDATE latch.mail m SET quiet_until = NULL
-  WHERE m.account_id = account AND m.kind = mail_kind AND m.quiet_until <= clock_timestamp();
+  IF quiet_for IS NOT NULL THEN
+    UPDATE latch.mail m SET quiet_until = NULL
+    WHERE m.account_id = account AND m.kind = mail_kind AND m.quiet_until <= clock_timestamp();
+  ELSIF NOT asked_for THEN
+    -- Past the limit, one notice waits an hour and stands for all that follow it. Dropping them instead would let
+    -- an intruder use the notices up and then make a change that is never told.
+    PERFORM pg_advisory_xact_lock(hashtext('latch notices'), hashtext(account || mail_kind));
+    IF (SELECT count(*) FROM latch.mail m
+        WHERE m.account_id = account AND m.kind = mail_kind
+          AND m.queued_at > clock_timestamp() - interval '1 hour') >= v_notices_an_hour THEN
+      v_wait := '1 hour';
+    END IF;
+    UPDATE latch.mail m SET queued_at = clock_timestamp()
+    WHERE m.account_id = account AND m.kind = mail_kind AND m.state = 'queued' AND m.tries = 0
+      AND m.due_at > clock_timestamp();
+    IF FOUND THEN
+      RETURN NULL;
+    END IF;
+  END IF;
 
-  INSERT INTO latch.mail (kind, recipient, email_key, account_id, quiet_until)
-  VALUES (mail_kind, email, latch._login_key(email), account, clock_timestamp() + quiet_for)
+  INSERT INTO latch.mail (kind, recipient, email_key, account_id, quiet_until, due_at)
+  VALUES (mail_kind, email, latch._login_key(email), account, clock_timestamp() + quiet_for, clock_timestamp() + v_wait)
   ON CONFLICT DO NOTHING
   RETURNING id INTO v_id;
 
@@ -1720,10 +1948,11 @@ BEGIN
 END
 $$;
 
-COMMENT ON FUNCTION latch._queue_mail(text, text, uuid, text, interval) IS
-  'Private. Queues a mail, with a link if a purpose is given. Returns its id, or null during the quiet time of the '
-  'last of its kind.';
-REVOKE ALL ON FUNCTION latch._queue_mail(text, text, uuid, text, interval) FROM PUBLIC;
+COMMENT ON FUNCTION latch._queue_mail(text, text, uuid, text, interval, boolean) IS
+  'Private. Queues a mail, with a link if a purpose is given, and returns its id. Null if the account has had enough '
+  'of this kind: one in the quiet time, or else five an hour and one that waits. The mail policy limits mail that was '
+  'asked for.';
+REVOKE ALL ON FUNCTION latch._queue_mail(text, text, uuid, text, interval, boolean) FROM PUBLIC;
 
 -- _quota_network
 CREATE OR REPLACE FUNCTION latch._quota_network(host inet, device bigint)
@@ -2272,6 +2501,94 @@ COMMENT ON FUNCTION latch._token_hash(text) IS
   'Private. The form in which tokens are stored.';
 REVOKE ALL ON FUNCTION latch._token_hash(text) FROM PUBLIC;
 
+-- _twin_key
+CREATE OR REPLACE FUNCTION latch._twin_key(email_key text)
+RETURNS text
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+DECLARE
+  v_domain text COLLATE "C" := split_part(email_key, '@', 2);
+  v_mailbox text := split_part(email_key, '@', 1) || '@';
+  v_unicode text COLLATE "C";
+  v_ascii text COLLATE "C";
+BEGIN
+  IF octet_length(v_domain) = length(v_domain) AND strpos(v_domain, 'xn--') = 0 THEN
+    RETURN NULL;
+  END IF;
+
+  SELECT v_mailbox || string_agg(u, '.' ORDER BY at),
+         v_mailbox || string_agg(coalesce(latch._ascii_label(u), u), '.' ORDER BY at)
+  INTO v_unicode, v_ascii
+  FROM string_to_table(v_domain, '.') WITH ORDINALITY t (label, at), latch._unicode_label(label) u;
+
+  -- Each key must be the other's only twin, or a real account would share its budget with other spellings than an
+  -- unknown email does. So a domain that mixes the forms has no twin, nor has one that folding would change.
+  IF v_unicode <> v_ascii AND email_key IN (v_unicode, v_ascii)
+     AND latch._login_key(v_unicode) = v_unicode AND latch._login_key(v_ascii) = v_ascii THEN
+    RETURN CASE email_key WHEN v_ascii THEN v_unicode ELSE v_ascii END;
+  END IF;
+  RETURN NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch._twin_key(text) IS
+  'Private. The key of the same email with its domain in the other form, Unicode or xn--. Null if it has none.';
+REVOKE ALL ON FUNCTION latch._twin_key(text) FROM PUBLIC;
+
+-- _unicode_label
+CREATE OR REPLACE FUNCTION latch._unicode_label(label text)
+RETURNS text
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+DECLARE
+  v_parts text[] := regexp_match(label COLLATE "C", '^xn--(?:(.+)-)?([a-z0-9]+)$');
+  v_result text := coalesce(v_parts[1], '');
+  v_code bigint := 128;
+  v_place bigint := 0;
+  v_bias integer := 72;
+  v_number bigint := 0;
+  v_weight bigint := 1;
+  v_k integer := 36;
+  v_letter text;
+  v_digit integer;
+  v_threshold integer;
+BEGIN
+  IF v_parts IS NULL OR length(label) > 63 THEN
+    RETURN label;
+  END IF;
+
+  FOREACH v_letter IN ARRAY string_to_array(v_parts[2], NULL) LOOP
+    v_digit := strpos('abcdefghijklmnopqrstuvwxyz0123456789', v_letter) - 1;
+    v_number := v_number + v_digit * v_weight;
+    v_threshold := least(greatest(v_k - v_bias, 1), 26);
+    IF v_number > 2147483647 THEN
+      RETURN label;
+    ELSIF v_digit >= v_threshold THEN
+      v_weight := v_weight * (36 - v_threshold);
+      v_k := v_k + 36;
+      CONTINUE;
+    END IF;
+
+    -- A digit below the threshold ends a number, which says what character to insert, and where.
+    v_bias := latch._punycode_bias(v_number, length(v_result) + 1, v_place = 0);
+    v_code := v_code + (v_place + v_number) / (length(v_result) + 1);
+    v_place := (v_place + v_number) % (length(v_result) + 1) + 1;
+    IF v_code > 1114111 OR v_code BETWEEN 55296 AND 57343 THEN -- Past Unicode's end, or a surrogate.
+      RETURN label;
+    END IF;
+    v_result := overlay(v_result PLACING chr(v_code::int) FROM v_place::int FOR 0);
+    v_number := 0;
+    v_weight := 1;
+    v_k := 36;
+  END LOOP;
+  RETURN CASE WHEN v_k = 36 THEN v_result ELSE label END;
+END
+$$;
+
+COMMENT ON FUNCTION latch._unicode_label(text) IS
+  'Private. What a lower-case xn-- label stands for (RFC 3492). Any other text is returned as it is.';
+REVOKE ALL ON FUNCTION latch._unicode_label(text) FROM PUBLIC;
+
 -- accept_pin
 CREATE OR REPLACE FUNCTION latch.accept_pin(session_id uuid, attempt uuid, sealed_pepper bytea, new_hash text)
 RETURNS boolean
@@ -2314,7 +2631,7 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_key text COLLATE "C" := latch._login_key(email);
+  v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
 BEGIN
   RETURN QUERY
   SELECT a.id, a.email, a.created_at, a.disabled_at, a.password_hash IS NOT NULL
@@ -2427,6 +2744,60 @@ COMMENT ON COLUMN latch.admin_log.login IS 'The login concerned, until it is for
 COMMENT ON COLUMN latch.admin_log.client_ip IS 'The address concerned.';
 COMMENT ON COLUMN latch.admin_log.detail IS 'What changed: for a policy, each setting with its old and new value.';
 GRANT SELECT ON latch.admin_log TO latch_monitor, latch_support, latch_admin;
+
+-- ask_for_link
+CREATE OR REPLACE FUNCTION latch.ask_for_link(email text, purpose text, client_ip inet, device_tokens text[])
+RETURNS SETOF latch.claim_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named('mail');
+  v_typed text := btrim(email, E' \t\r\n');
+  v_login text;
+  v_account latch.accounts;
+  v_claim latch.claim_result;
+  v_mail record;
+BEGIN
+  IF (purpose IN ('sign_up', 'reset')) IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = format('no link has the purpose %L', left(purpose, 63)), HINT = 'Pass sign_up or reset.';
+  ELSIF purpose = 'sign_up' AND NOT latch._can_be_mailed(v_typed) THEN
+    SELECT false, 'invalid', false, false, ''
+    INTO v_claim.compare, v_claim.outcome, v_claim.latched, v_claim.known_device, v_claim.message;
+    RETURN NEXT v_claim;
+    RETURN;
+  END IF;
+
+  -- This attempt is never cleared, so the mail policy's pause limits how often an email can be mailed.
+  v_login := latch._login_for(email);
+  v_claim := latch._claim_mail(v_rules, v_login, client_ip, device_tokens);
+  RETURN NEXT v_claim;
+  IF v_claim.outcome = 'invalid' OR v_claim.outcome = 'rate_limited' AND NOT v_claim.compare THEN
+    RETURN;
+  END IF;
+
+  SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = latch._login_key(v_login);
+  -- Mail the stored address. The typed one may be a look-alike that belongs to someone else.
+  SELECT m.kind, m.link, coalesce(v_account.email, v_typed) AS recipient INTO v_mail
+  FROM (VALUES ('sign_up', false, 'sign_up',            'sign_up'),
+               ('sign_up', true,  'already_registered', 'reset'),
+               ('reset',   true,  'reset',              'reset')) m (asked, has_account, kind, link)
+  WHERE m.asked = purpose AND m.has_account = (v_account.id IS NOT NULL) AND v_account.disabled_at IS NULL;
+
+  IF FOUND AND latch._may_mail_link(v_rules, v_claim, latch._login_key(v_login), v_mail.link, purpose = 'sign_up') THEN
+    PERFORM latch._queue_mail(v_mail.kind, v_mail.recipient, v_account.id, v_mail.link, NULL, asked_for => true);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.ask_for_link(text, text, inet, text[]) IS
+  'Counts a request for a sign_up or reset link under the mail policy, and queues the mail. A known device skips its '
+  'address''s quotas. For anyone else the result is the same whoever the email belongs to.';
+REVOKE ALL ON FUNCTION latch.ask_for_link(text, text, inet, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.ask_for_link(text, text, inet, text[]) TO latch_server;
 
 -- attempts
 CREATE OR REPLACE VIEW latch.attempts AS
@@ -3249,6 +3620,30 @@ COMMENT ON FUNCTION latch.factor_is_unreadable(uuid, text, bytea[]) IS
 REVOKE ALL ON FUNCTION latch.factor_is_unreadable(uuid, text, bytea[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.factor_is_unreadable(uuid, text, bytea[]) TO latch_server;
 
+-- find_link
+CREATE OR REPLACE FUNCTION latch.find_link(link uuid, purposes text[])
+RETURNS SETOF latch.link_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY
+  SELECT m.recipient, NULL::text
+  FROM latch.links l JOIN latch.mail m ON m.id = l.id
+  LEFT JOIN latch.accounts a ON a.email_key = latch._account_key(m.email_key)
+  WHERE l.id = link AND l.purpose = ANY (purposes) AND l.expires_at > clock_timestamp()
+    -- A sign-up link has no account, and dies when the email gets one.
+    AND a.id IS NOT DISTINCT FROM m.account_id AND a.disabled_at IS NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch.find_link(uuid, text[]) IS
+  'Whose link this is, if it is live and has one of these purposes. It spends nothing.';
+REVOKE ALL ON FUNCTION latch.find_link(uuid, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.find_link(uuid, text[]) TO latch_server;
+
 -- find_pending
 CREATE OR REPLACE FUNCTION latch.find_pending(pending_token text)
 RETURNS SETOF latch.pending_result
@@ -3312,6 +3707,37 @@ COMMENT ON FUNCTION latch.find_session(text, uuid) IS
 REVOKE ALL ON FUNCTION latch.find_session(text, uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.find_session(text, uuid) TO latch_server;
 
+-- finish_mail
+CREATE OR REPLACE FUNCTION latch.finish_mail(mail_id uuid, failure text, permanent boolean)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_state text;
+BEGIN
+  UPDATE latch.mail m
+  SET state = CASE WHEN failure IS NULL THEN 'sent'
+                   WHEN permanent OR m.give_up_at <= clock_timestamp() THEN 'dead'
+                   ELSE 'queued' END,
+      due_at = clock_timestamp() + CASE WHEN failure IS NULL THEN interval '0'
+                                        ELSE interval '1 second' * 2 ^ least(m.tries - 1, 9) END,
+      unanswered_tries = array_remove(m.unanswered_tries, m.tries),
+      last_error = left(failure, 500)
+  WHERE m.id = mail_id AND m.state = 'queued'
+  RETURNING m.state INTO v_state;
+  RETURN coalesce(v_state, 'cancelled');
+END
+$$;
+
+COMMENT ON FUNCTION latch.finish_mail(uuid, text, boolean) IS
+  'Records how sending went: a null failure means sent. Returns the new state. A failure is tried again, ever more '
+  'slowly, for two days.';
+REVOKE ALL ON FUNCTION latch.finish_mail(uuid, text, boolean) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.finish_mail(uuid, text, boolean) TO latch_server;
+
 -- forget_login
 CREATE OR REPLACE FUNCTION latch.forget_login(login text, policy text DEFAULT 'login')
 RETURNS void
@@ -3349,6 +3775,34 @@ COMMENT ON FUNCTION latch.forget_login(text, text) IS
   'Erases a login, in every spelling, from every table of the gate.';
 REVOKE ALL ON FUNCTION latch.forget_login(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.forget_login(text, text) TO latch_admin;
+
+-- hand_over_mail
+CREATE OR REPLACE FUNCTION latch.hand_over_mail(mail_id uuid)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  UPDATE latch.mail m
+  SET state = 'dead', due_at = clock_timestamp(),
+      last_error = 'the relay took the whole message twice and never answered: it may have arrived'
+  WHERE m.id = mail_id AND m.state = 'queued' AND cardinality(m.unanswered_tries) >= 2;
+
+  -- Count the try as unanswered beforehand, so that a server that dies while it waits is counted too.
+  UPDATE latch.mail m
+  SET unanswered_tries = m.unanswered_tries || m.tries, due_at = clock_timestamp() + interval '150 seconds'
+  WHERE m.id = mail_id AND m.state = 'queued';
+  RETURN FOUND;
+END
+$$;
+
+COMMENT ON FUNCTION latch.hand_over_mail(uuid) IS
+  'Call just before the end of a leased message goes to the relay: extends the lease to 150 seconds. False means do '
+  'not send it: it was cancelled, or may have arrived twice. Call finish_mail only if the relay answers.';
+REVOKE ALL ON FUNCTION latch.hand_over_mail(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.hand_over_mail(uuid) TO latch_server;
 
 -- hash_kinds
 CREATE OR REPLACE FUNCTION latch.hash_kinds()
@@ -3389,6 +3843,7 @@ SET jit = off
 AS $$
 DECLARE
   v_keys text[];
+  v_twins text[];
   v_new integer[];
 BEGIN
   IF (cardinality(emails) = cardinality(password_hashes) AND cardinality(emails) = cardinality(hash_kinds)) IS NOT TRUE
@@ -3401,12 +3856,20 @@ BEGIN
   v_keys := ARRAY(
     SELECT CASE WHEN latch._is_email(e.email) THEN latch._login_key(e.email) END
     FROM unnest(emails) WITH ORDINALITY e (email, place) ORDER BY e.place);
+  v_twins := ARRAY(SELECT latch._twin_key(k.key) FROM unnest(v_keys) WITH ORDINALITY k (key, place) ORDER BY k.place);
+  -- Take turns with _create_account: the unique constraint cannot see that the two forms of a domain are one.
+  IF NOT dry_run AND num_nonnulls(VARIADIC v_twins) > 0 THEN
+    PERFORM pg_advisory_xact_lock(hashtext('latch twin keys'));
+  END IF;
 
   -- DO NOTHING locks no account that is already there, so its owner signs in meanwhile.
   WITH firsts AS (
-    SELECT DISTINCT ON (r.key COLLATE "C") r.key COLLATE "C" AS key, r.email, r.hash, r.kind, r.place
-    FROM unnest(v_keys, emails, password_hashes, hash_kinds) WITH ORDINALITY r (key, email, hash, kind, place)
-    WHERE r.key IS NOT NULL ORDER BY r.key COLLATE "C", r.place
+    SELECT DISTINCT ON (least(r.key COLLATE "C", r.twin)) r.key COLLATE "C" AS key, r.email, r.hash, r.kind, r.place
+    FROM unnest(v_keys, v_twins, emails, password_hashes, hash_kinds)
+         WITH ORDINALITY r (key, twin, email, hash, kind, place)
+    WHERE r.key IS NOT NULL
+      AND (r.twin IS NULL OR (SELECT a.id FROM latch.accounts a WHERE a.email_key = r.twin) IS NULL)
+    ORDER BY least(r.key COLLATE "C", r.twin), r.place
   ), made AS (
     INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind)
     SELECT f.email, f.key, nullif(f.hash, ''), nullif(f.kind, '') FROM firsts f WHERE NOT dry_run
@@ -3442,8 +3905,8 @@ BEGIN
   END IF;
 
   RETURN QUERY
-    SELECT k.key, k.place::integer IN (SELECT unnest(v_new))
-    FROM unnest(v_keys) WITH ORDINALITY k (key, place) ORDER BY k.place;
+    SELECT least(k.key COLLATE "C", k.twin), k.place::integer IN (SELECT unnest(v_new))
+    FROM unnest(v_keys, v_twins) WITH ORDINALITY k (key, twin, place) ORDER BY k.place;
 END
 $$;
 
@@ -3461,15 +3924,53 @@ LANGUAGE plpgsql VOLATILE ROWS 1
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
+-- A plan made while the queue was empty must still serve when a flood fills it.
+SET enable_seqscan = off
+SET enable_bitmapscan = off
+SET jit = off
 AS $$
+DECLARE
+  v_now timestamptz := clock_timestamp();
+  v_turn record;
+  v_id uuid;
 BEGIN
+  FOR v_turn IN
+    -- The first mail of each kind, found by stepping through the index from one kind to the next.
+    WITH RECURSIVE firsts AS (
+      (SELECT m.kind, m.due_at, m.account_id FROM latch.mail m
+       WHERE m.state = 'queued' ORDER BY m.kind, m.due_at LIMIT 1)
+      UNION ALL
+      SELECT following.* FROM firsts f, LATERAL (
+        SELECT m.kind, m.due_at, m.account_id FROM latch.mail m
+        WHERE m.state = 'queued' AND m.kind > f.kind ORDER BY m.kind, m.due_at LIMIT 1) following
+    )
+    -- A kind that has fallen behind is served from both ends, so that a new request need not wait out a backlog.
+    SELECT f.kind, f.due_at < v_now - interval '10 seconds' AND t.took_newest IS FALSE AS take_newest
+    FROM firsts f LEFT JOIN latch.mail_turns t ON t.kind = f.kind
+    WHERE f.due_at <= v_now
+    -- The kind whose last turn was longest ago goes first. Mail to no account sits out 5 seconds after each turn.
+    ORDER BY t.taken_at + CASE WHEN f.account_id IS NULL THEN interval '5 seconds' ELSE interval '0' END NULLS FIRST,
+             f.account_id IS NULL, f.due_at
+  LOOP
+    IF v_turn.take_newest THEN
+      SELECT m.id INTO v_id FROM latch.mail m WHERE m.state = 'queued' AND m.kind = v_turn.kind AND m.due_at <= v_now
+      ORDER BY m.due_at DESC LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED;
+    ELSE
+      SELECT m.id INTO v_id FROM latch.mail m WHERE m.state = 'queued' AND m.kind = v_turn.kind AND m.due_at <= v_now
+      ORDER BY m.due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED;
+    END IF;
+    EXIT WHEN v_id IS NOT NULL;
+  END LOOP;
+  IF v_id IS NULL THEN
+    RETURN;
+  END IF;
+
   -- Push due_at forward instead of holding a lock. No connection then waits on SMTP, and if the server dies the
   -- mail simply falls due again.
   RETURN QUERY
   WITH leased AS (
     UPDATE latch.mail m SET tries = m.tries + 1, due_at = clock_timestamp() + interval '30 seconds'
-    WHERE m.id = (SELECT d.id FROM latch.mail d WHERE d.state = 'queued' AND d.due_at <= statement_timestamp()
-                  ORDER BY d.due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
+    WHERE m.id = v_id
     RETURNING m.*
   ), link AS (
     -- A link's time runs from when it is sent, however long SMTP was down.
@@ -3478,11 +3979,15 @@ BEGIN
   )
   SELECT m.id, m.tries, m.kind, m.recipient, m.queued_at, m.locked_until, link.purpose, link.expires_at
   FROM leased m LEFT JOIN link ON true;
+
+  INSERT INTO latch.mail_turns (kind, taken_at, took_newest) VALUES (v_turn.kind, v_now, v_turn.take_newest)
+  ON CONFLICT ON CONSTRAINT mail_turns_pkey DO UPDATE SET taken_at = v_now, took_newest = v_turn.take_newest;
 END
 $$;
 
 COMMENT ON FUNCTION latch.lease_mail() IS
-  'Hands out the mail that has been due longest, to this caller alone for 30 seconds. No row if none is due.';
+  'Hands out a mail that is due, to this caller alone for 30 seconds. Kinds take turns, and mail to accounts goes '
+  'before sign-ups. No row if none is due.';
 REVOKE ALL ON FUNCTION latch.lease_mail() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.lease_mail() TO latch_server;
 
@@ -3880,7 +4385,9 @@ SET enable_seqscan = off
 SET jit = off
 AS $$
 DECLARE
-  v_key text COLLATE "C" := latch._login_key(email);
+  v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
+  -- Before the account existed, its email may have been counted under the domain's other form.
+  v_twin text COLLATE "C" := (SELECT twin FROM latch._twin_key(v_key) twin WHERE latch._account_key(twin) = v_key);
   v_account latch.accounts;
   v_policy text;
 BEGIN
@@ -3892,16 +4399,17 @@ BEGIN
   FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name LOOP
     PERFORM latch.forget_login(v_account.email, v_policy);
     PERFORM latch.forget_login(v_account.id::text, v_policy);
+    PERFORM latch.forget_login(v_twin, v_policy) WHERE v_twin IS NOT NULL;
   END LOOP;
   -- admin_log also has rows for policies that were deleted, which the loop above did not visit.
   UPDATE latch.admin_actions a SET login = NULL, login_key = NULL
-  WHERE a.login_key IN (v_key, v_account.id::text) AND a.login IS NOT NULL;
+  WHERE a.login_key IN (v_key, v_twin, v_account.id::text) AND a.login IS NOT NULL;
 
   -- Delete the account after the gate's rows. A claim that holds a budget may be about to queue mail, and the
   -- foreign key would make it wait for a deleted account.
   DELETE FROM latch.accounts a WHERE a.id = v_account.id;
   -- Sign-up mail has no account_id, so the cascade missed it.
-  DELETE FROM latch.mail m WHERE m.email_key = v_key;
+  DELETE FROM latch.mail m WHERE m.email_key IN (v_key, v_twin);
   INSERT INTO latch.admin_actions (action, policy) VALUES ('remove_account', 'login');
 END
 $$;
@@ -4091,39 +4599,14 @@ SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
-DECLARE
-  v_typed text := btrim(email, E' \t\r\n');
-  v_key text COLLATE "C" := latch._login_key(email);
-  v_account latch.accounts;
-  v_claim latch.claim_result;
 BEGIN
-  IF signing_up AND NOT latch._is_email(v_typed) THEN
-    SELECT false, 'invalid', false, false, ''
-    INTO v_claim.compare, v_claim.outcome, v_claim.latched, v_claim.known_device, v_claim.message;
-    RETURN NEXT v_claim;
-    RETURN;
-  END IF;
-
-  -- This attempt is never cleared, so the mail policy's pause limits how often an email can be mailed.
-  SELECT * INTO v_claim FROM latch.claim_login_attempt(latch._login_for(email), client_ip, NULL, 'mail');
-  SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = v_key;
-
-  IF v_claim.compare AND v_key IS NOT NULL AND v_account.disabled_at IS NULL THEN
-    IF v_account.id IS NOT NULL THEN
-      -- Mail the stored address. The typed one may be a look-alike that belongs to someone else.
-      PERFORM latch._queue_mail(CASE WHEN signing_up THEN 'already_registered' ELSE 'reset' END,
-                               v_account.email, v_account.id, 'reset', NULL);
-    ELSIF signing_up THEN
-      PERFORM latch._queue_mail('sign_up', v_typed, NULL, 'sign_up', NULL);
-    END IF;
-  END IF;
-  RETURN NEXT v_claim;
+  RETURN QUERY
+  SELECT * FROM latch.ask_for_link(email, CASE WHEN signing_up THEN 'sign_up' ELSE 'reset' END, client_ip, '{}');
 END
 $$;
 
 COMMENT ON FUNCTION latch.request_link(text, boolean, inet) IS
-  'Counts a request for a sign-up or reset link under the mail policy, and queues the mail. The result is the same '
-  'whoever the email belongs to.';
+  'ask_for_link for a browser that has no device token.';
 REVOKE ALL ON FUNCTION latch.request_link(text, boolean, inet) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.request_link(text, boolean, inet) TO latch_server;
 
@@ -4275,7 +4758,7 @@ DECLARE
   v_count bigint;
 BEGIN
   -- A mail that is locked is being cancelled or removed, and waiting for it could deadlock.
-  UPDATE latch.mail m SET state = 'queued', due_at = DEFAULT, give_up_at = DEFAULT
+  UPDATE latch.mail m SET state = 'queued', due_at = DEFAULT, give_up_at = DEFAULT, unanswered_tries = DEFAULT
   WHERE m.id = ANY (ARRAY(SELECT d.id FROM latch.mail d WHERE d.state = 'dead' FOR NO KEY UPDATE SKIP LOCKED));
   GET DIAGNOSTICS v_count = ROW_COUNT;
   INSERT INTO latch.admin_actions (action, policy, detail)
@@ -4971,18 +5454,19 @@ BEGIN
         schema_version}'),
       ('EXECUTE to latch_monitor', '{check_backlogs, check_durability, check_grants, check_notes, check_policies,
         login_status, rehearse_claim, schema_version}'),
-      ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, begin_passkey, begin_totp,
-        change_password, change_password_and_renew, claim_login_attempt, claim_password_attempt, claimed_factor,
-        claimed_password_hash, clear_login_attempt, confirm_lock, confirm_totp, count_unreadable_factors,
-        end_session, factor_is_unreadable, find_link, find_passkey, find_pending,
-        find_session, find_totp_enrolment, finish_mail, hash_kinds, lease_mail,
-        list_factors, list_passkeys, list_sessions, passkey_email, prove_owner,
-        prove_password, prune, prune_accounts, rehash_password, rehearse_claim,
-        remember_device, remove_factor, remove_passkey, remove_sessions, replace_recovery_codes,
-        report_breached_password, request_challenge, request_link, require_passkey, reseal,
-        reset_login, schema_version, sealed_under, server_health, set_first_pin,
-        set_password_by_link, sign_in_with_passkey, sign_in_with_password, sign_in_with_recovery_code, sign_in_with_totp,
-        take_challenge, try_passkey, try_recovery_code, try_totp, unlock_by_link}'),
+      ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_link, begin_passkey,
+        begin_totp, change_password, change_password_and_renew, claim_login_attempt, claim_password_attempt,
+        claimed_factor, claimed_password_hash, clear_login_attempt, confirm_lock, confirm_totp,
+        count_unreadable_factors, end_session, factor_is_unreadable, find_link, find_passkey,
+        find_pending, find_session, find_totp_enrolment, finish_mail, hand_over_mail,
+        hash_kinds, lease_mail, list_factors, list_passkeys, list_sessions,
+        passkey_email, prove_owner, prove_password, prune, prune_accounts,
+        rehash_password, rehearse_claim, remember_device, remove_factor, remove_passkey,
+        remove_sessions, replace_recovery_codes, report_breached_password, request_challenge, request_link,
+        require_passkey, reseal, reset_login, schema_version, sealed_under,
+        server_health, set_first_pin, set_password_by_link, sign_in_with_passkey, sign_in_with_password,
+        sign_in_with_recovery_code, sign_in_with_totp, take_challenge, try_passkey, try_recovery_code,
+        try_totp, unlock_by_link}'),
       ('EXECUTE to latch_support', '{account_status, check_backlogs, check_durability, check_grants, check_notes,
         check_policies, login_status, rehearse_claim, schema_version, unlock_address,
         unlock_login}'),

@@ -43,6 +43,8 @@ func TestEitherFormOfADomainIsOneAccount(t *testing.T) {
 			check.Equal(t, "status", pgtest.Value[string](s.DB, pgtest.Support, "SELECT email FROM latch.account_status($1)", typed), stored)
 			s.DB.Exec(pgtest.Admin, "SELECT latch.disable_account($1)", typed)
 			s.Browser().Login(stored, right).Expect(401, "INVALID_CREDENTIALS")
+			s.DB.Exec(pgtest.Admin, "SELECT latch.remove_account($1), latch.remove_account('a' || $1)", typed)
+			check.Equal(t, "a trace after erasure", strings.Contains(strings.ToLower(s.dump()), "ines@"), false)
 		})
 	}
 }
@@ -71,6 +73,8 @@ func TestAccountsStoredUnderBothFormsEachKeepWorking(t *testing.T) {
 	s.ask("/password/reset", inUnicode).Expect(202, "")
 	set(s.Browser(), s.Mail.Await(inASCII, 1).Token(), fresh+"!").Expect(204, "")
 	s.Browser().Login(inUnicode, fresh+"!").Expect(200, "")
+	s.DB.Exec(pgtest.Admin, "SELECT latch.remove_account($1)", inUnicode)
+	check.Equal(t, "the other's devices", s.DB.Count("latch.devices"), 1)
 	s.Browser().Login(inASCII, fresh).Expect(200, "")
 }
 

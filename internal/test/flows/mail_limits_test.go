@@ -157,3 +157,29 @@ func TestSignUpRefusesAnAddressThatCannotBeMailed(t *testing.T) {
 	}
 	s.mailed("/register", "taro..k@carrier.example")
 }
+
+func TestALeaseReadsAFewRowsOfALongQueue(t *testing.T) {
+	t.Parallel()
+	s := unstartedSite(t)
+	tx, err := s.DB.Pool(pgtest.Owner).Begin(t.Context())
+	check.NoError(t, err)
+	defer func() { check.NoError(t, tx.Rollback(t.Context())) }()
+	// The first leases fix their plans while the queue is short.
+	_, err = tx.Exec(t.Context(), `
+		SELECT latch.request_link(n || '@x.test', true, NULL), latch.lease_mail() FROM generate_series(1, 10) n;
+		INSERT INTO latch.mail (kind, recipient, email_key) SELECT 'sign_up', n, n FROM generate_series(1, 5000) n;
+		SELECT latch.request_link('`+bob+`', false, NULL)`)
+	check.NoError(t, err)
+	rowsRead := func() (rows int) {
+		check.NoError(t, tx.QueryRow(t.Context(),
+			"SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relid = 'latch.mail'::regclass").Scan(&rows))
+		return rows
+	}
+	before := rowsRead()
+	var recipient string
+	check.NoError(t, tx.QueryRow(t.Context(), "SELECT recipient FROM latch.lease_mail()").Scan(&recipient))
+	check.Equal(t, "first out", recipient, bob)
+	if read := rowsRead() - before; read < 1 || read > 20 {
+		t.Errorf("a lease read %d rows", read)
+	}
+}

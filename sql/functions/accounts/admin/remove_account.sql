@@ -8,7 +8,9 @@ SET enable_seqscan = off
 SET jit = off
 AS $$
 DECLARE
-  v_key text COLLATE "C" := latch._login_key(email);
+  v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
+  -- Before the account existed, its email may have been counted under the domain's other form.
+  v_twin text COLLATE "C" := (SELECT twin FROM latch._twin_key(v_key) twin WHERE latch._account_key(twin) = v_key);
   v_account latch.accounts;
   v_policy text;
 BEGIN
@@ -20,16 +22,17 @@ BEGIN
   FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name LOOP
     PERFORM latch.forget_login(v_account.email, v_policy);
     PERFORM latch.forget_login(v_account.id::text, v_policy);
+    PERFORM latch.forget_login(v_twin, v_policy) WHERE v_twin IS NOT NULL;
   END LOOP;
   -- admin_log also has rows for policies that were deleted, which the loop above did not visit.
   UPDATE latch.admin_actions a SET login = NULL, login_key = NULL
-  WHERE a.login_key IN (v_key, v_account.id::text) AND a.login IS NOT NULL;
+  WHERE a.login_key IN (v_key, v_twin, v_account.id::text) AND a.login IS NOT NULL;
 
   -- Delete the account after the gate's rows. A claim that holds a budget may be about to queue mail, and the
   -- foreign key would make it wait for a deleted account.
   DELETE FROM latch.accounts a WHERE a.id = v_account.id;
   -- Sign-up mail has no account_id, so the cascade missed it.
-  DELETE FROM latch.mail m WHERE m.email_key = v_key;
+  DELETE FROM latch.mail m WHERE m.email_key IN (v_key, v_twin);
   INSERT INTO latch.admin_actions (action, policy) VALUES ('remove_account', 'login');
 END
 $$;

@@ -4,6 +4,10 @@ LANGUAGE plpgsql VOLATILE ROWS 1
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
+-- A plan made while the queue was empty must still serve when a flood fills it.
+SET enable_seqscan = off
+SET enable_bitmapscan = off
+SET jit = off
 AS $$
 DECLARE
   v_now timestamptz := clock_timestamp();
