@@ -2512,7 +2512,7 @@ DECLARE
   v_unicode text COLLATE "C";
   v_ascii text COLLATE "C";
 BEGIN
-  IF octet_length(v_domain) = length(v_domain) AND strpos(v_domain, 'xn--') = 0 THEN
+  IF email_key IS NULL OR octet_length(v_domain) = length(v_domain) AND strpos(v_domain, 'xn--') = 0 THEN
     RETURN NULL;
   END IF;
 
