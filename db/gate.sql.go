@@ -13,7 +13,7 @@ import (
 )
 
 const claimLoginAttempt = `-- name: ClaimLoginAttempt :one
-SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for FROM latch.claim_login_attempt($1::text, $2::inet, $3::text, $4::text)
+SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.claim_login_attempt($1::text, $2::inet, $3::text, $4::text)
 `
 
 type ClaimLoginAttemptParams struct {
@@ -46,6 +46,7 @@ func (q *Queries) ClaimLoginAttempt(ctx context.Context, arg ClaimLoginAttemptPa
 		&i.Message,
 		&i.RateWindow,
 		&i.LockedFor,
+		&i.NeedsPass,
 	)
 	return i, err
 }
@@ -60,6 +61,23 @@ func (q *Queries) ClearLoginAttempt(ctx context.Context, attempt uuid.UUID) (boo
 	var clear_login_attempt bool
 	err := row.Scan(&clear_login_attempt)
 	return clear_login_attempt, err
+}
+
+const issuePass = `-- name: IssuePass :one
+SELECT coalesce(latch.issue_pass($1::text, $2::text), '')::text AS pass
+`
+
+type IssuePassParams struct {
+	Login  string `json:"login"`
+	Policy string `json:"policy"`
+}
+
+// Returns a token that takes one claim through a siege, or "" if the login is invalid.
+func (q *Queries) IssuePass(ctx context.Context, arg IssuePassParams) (string, error) {
+	row := q.db.QueryRow(ctx, issuePass, arg.Login, arg.Policy)
+	var pass string
+	err := row.Scan(&pass)
+	return pass, err
 }
 
 const prune = `-- name: Prune :one

@@ -8,7 +8,71 @@ package db
 import (
 	"context"
 	"net/netip"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
 )
+
+const banNetwork = `-- name: BanNetwork :exec
+SELECT latch.ban_network($1::cidr, $2::interval, $3::text)
+`
+
+type BanNetworkParams struct {
+	Network  netip.Prefix    `json:"network"`
+	Duration pgtype.Interval `json:"duration"`
+	Reason   *string         `json:"reason"`
+}
+
+// A null duration has no end.
+func (q *Queries) BanNetwork(ctx context.Context, arg BanNetworkParams) error {
+	_, err := q.db.Exec(ctx, banNetwork, arg.Network, arg.Duration, arg.Reason)
+	return err
+}
+
+const banNetworks = `-- name: BanNetworks :one
+SELECT latch.ban_networks($1::cidr[], $2::interval, $3::text)
+`
+
+type BanNetworksParams struct {
+	Networks []netip.Prefix  `json:"networks"`
+	Duration pgtype.Interval `json:"duration"`
+	Reason   *string         `json:"reason"`
+}
+
+func (q *Queries) BanNetworks(ctx context.Context, arg BanNetworksParams) (int64, error) {
+	row := q.db.QueryRow(ctx, banNetworks, arg.Networks, arg.Duration, arg.Reason)
+	var ban_networks int64
+	err := row.Scan(&ban_networks)
+	return ban_networks, err
+}
+
+const beginSiege = `-- name: BeginSiege :one
+SELECT latch.begin_siege($1::interval, $2::text)
+`
+
+type BeginSiegeParams struct {
+	Duration pgtype.Interval `json:"duration"`
+	Policy   string          `json:"policy"`
+}
+
+// Returns when the siege ends.
+func (q *Queries) BeginSiege(ctx context.Context, arg BeginSiegeParams) (time.Time, error) {
+	row := q.db.QueryRow(ctx, beginSiege, arg.Duration, arg.Policy)
+	var begin_siege time.Time
+	err := row.Scan(&begin_siege)
+	return begin_siege, err
+}
+
+const endSiege = `-- name: EndSiege :one
+SELECT latch.end_siege($1::text)
+`
+
+func (q *Queries) EndSiege(ctx context.Context, policy string) (bool, error) {
+	row := q.db.QueryRow(ctx, endSiege, policy)
+	var end_siege bool
+	err := row.Scan(&end_siege)
+	return end_siege, err
+}
 
 const forgetLogin = `-- name: ForgetLogin :exec
 SELECT latch.forget_login($1::text, $2::text)
@@ -25,7 +89,7 @@ func (q *Queries) ForgetLogin(ctx context.Context, arg ForgetLoginParams) error 
 }
 
 const loginStatus = `-- name: LoginStatus :one
-SELECT policy, login, state, failures, consecutive_failures, last_failure_at, locked_until, limited_addresses, limited_until, known_devices, locked_devices, limited_devices, exempt, enforced FROM latch.login_status($1::text, $2::text)
+SELECT policy, login, state, failures, consecutive_failures, last_failure_at, locked_until, limited_addresses, limited_until, known_devices, locked_devices, limited_devices, exempt, enforced, besieged_until, banned_networks FROM latch.login_status($1::text, $2::text)
 `
 
 type LoginStatusParams struct {
@@ -51,6 +115,8 @@ func (q *Queries) LoginStatus(ctx context.Context, arg LoginStatusParams) (Statu
 		&i.LimitedDevices,
 		&i.Exempt,
 		&i.Enforced,
+		&i.BesiegedUntil,
+		&i.BannedNetworks,
 	)
 	return i, err
 }
@@ -103,6 +169,29 @@ type SetLockoutEnabledParams struct {
 func (q *Queries) SetLockoutEnabled(ctx context.Context, arg SetLockoutEnabledParams) error {
 	_, err := q.db.Exec(ctx, setLockoutEnabled, arg.Login, arg.Enabled, arg.Policy)
 	return err
+}
+
+const suggestSiteLimit = `-- name: SuggestSiteLimit :one
+SELECT coalesce(latch.suggest_site_limit($1::text), 0)::integer AS site_limit
+`
+
+// Returns 0 if the log is too short to tell.
+func (q *Queries) SuggestSiteLimit(ctx context.Context, policy string) (int32, error) {
+	row := q.db.QueryRow(ctx, suggestSiteLimit, policy)
+	var site_limit int32
+	err := row.Scan(&site_limit)
+	return site_limit, err
+}
+
+const unbanNetwork = `-- name: UnbanNetwork :one
+SELECT latch.unban_network($1::cidr)
+`
+
+func (q *Queries) UnbanNetwork(ctx context.Context, network netip.Prefix) (bool, error) {
+	row := q.db.QueryRow(ctx, unbanNetwork, network)
+	var unban_network bool
+	err := row.Scan(&unban_network)
+	return unban_network, err
 }
 
 const unlockAddress = `-- name: UnlockAddress :one

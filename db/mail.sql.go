@@ -13,7 +13,7 @@ import (
 )
 
 const askForLink = `-- name: AskForLink :one
-SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for FROM latch.ask_for_link($1::text, $2::text, $3::inet, $4::text[])
+SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.ask_for_link($1::text, $2::text, $3::inet, $4::text[])
 `
 
 type AskForLinkParams struct {
@@ -45,6 +45,7 @@ func (q *Queries) AskForLink(ctx context.Context, arg AskForLinkParams) (Claim, 
 		&i.Message,
 		&i.RateWindow,
 		&i.LockedFor,
+		&i.NeedsPass,
 	)
 	return i, err
 }
@@ -123,7 +124,7 @@ func (q *Queries) LeaseMail(ctx context.Context) (Letter, error) {
 }
 
 const requestLink = `-- name: RequestLink :one
-SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for FROM latch.request_link($1::text, $2::boolean, $3::inet)
+SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.request_link($1::text, $2::boolean, $3::inet)
 `
 
 type RequestLinkParams struct {
@@ -149,6 +150,7 @@ func (q *Queries) RequestLink(ctx context.Context, arg RequestLinkParams) (Claim
 		&i.Message,
 		&i.RateWindow,
 		&i.LockedFor,
+		&i.NeedsPass,
 	)
 	return i, err
 }

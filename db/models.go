@@ -26,7 +26,7 @@ type Claim struct {
 	Compare bool `json:"compare"`
 	// What clear_login_attempt takes. Null unless compare.
 	Attempt *uuid.UUID `json:"attempt"`
-	// compare, locked, blocked, rate_limited or invalid. For logs, not for the client.
+	// compare, locked, blocked, rate_limited, besieged, banned or invalid. For logs, not for the client.
 	Outcome string `json:"outcome"`
 	// Seconds to wait, for a refusal that the client may be told of.
 	RetryAfter *int32 `json:"retry_after"`
@@ -48,6 +48,8 @@ type Claim struct {
 	RateWindow *int32 `json:"rate_window"`
 	// Seconds from now to locked_until, by the database's clock.
 	LockedFor *int32 `json:"locked_for"`
+	// The policy is under siege. A pass or a known device would get this attempt through.
+	NeedsPass bool `json:"needs_pass"`
 }
 
 // Always empty: the shape of what claimed_password_hash returns.
@@ -237,4 +239,8 @@ type Status struct {
 	Exempt bool `json:"exempt"`
 	// False in a dry run.
 	Enforced bool `json:"enforced"`
+	// When the siege of this policy ends. Null if there is none.
+	BesiegedUntil *time.Time `json:"besieged_until"`
+	// Bans in force that cover an address in this login's last 100 attempts.
+	BannedNetworks []netip.Prefix `json:"banned_networks"`
 }

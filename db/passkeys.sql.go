@@ -167,7 +167,7 @@ func (q *Queries) RemovePasskey(ctx context.Context, arg RemovePasskeyParams) (b
 }
 
 const requestChallenge = `-- name: RequestChallenge :one
-SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for FROM latch.request_challenge($1::text, $2::inet, $3::text[])
+SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.request_challenge($1::text, $2::inet, $3::text[])
 `
 
 type RequestChallengeParams struct {
@@ -193,6 +193,7 @@ func (q *Queries) RequestChallenge(ctx context.Context, arg RequestChallengePara
 		&i.Message,
 		&i.RateWindow,
 		&i.LockedFor,
+		&i.NeedsPass,
 	)
 	return i, err
 }

@@ -28,7 +28,7 @@ func (q *Queries) ChangePassword(ctx context.Context, arg ChangePasswordParams) 
 }
 
 const claimPasswordAttempt = `-- name: ClaimPasswordAttempt :one
-SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for FROM latch.claim_password_attempt($1::text, $2::inet, $3::text[])
+SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.claim_password_attempt($1::text, $2::inet, $3::text[])
 `
 
 type ClaimPasswordAttemptParams struct {
@@ -54,6 +54,7 @@ func (q *Queries) ClaimPasswordAttempt(ctx context.Context, arg ClaimPasswordAtt
 		&i.Message,
 		&i.RateWindow,
 		&i.LockedFor,
+		&i.NeedsPass,
 	)
 	return i, err
 }

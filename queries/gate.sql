@@ -18,3 +18,7 @@ SELECT latch.prune();
 
 -- name: SchemaVersion :one
 SELECT latch.schema_version();
+
+-- name: IssuePass :one
+-- Returns a token that takes one claim through a siege, or "" if the login is invalid.
+SELECT coalesce(latch.issue_pass(@login::text, @policy::text), '')::text AS pass;

@@ -21,3 +21,24 @@ SELECT latch.unlock_all(@policy::text);
 
 -- name: RevokeAllDevices :one
 SELECT latch.revoke_all_devices(@policy::text);
+
+-- name: BeginSiege :one
+-- Returns when the siege ends.
+SELECT latch.begin_siege(@duration::interval, @policy::text);
+
+-- name: EndSiege :one
+SELECT latch.end_siege(@policy::text);
+
+-- name: SuggestSiteLimit :one
+-- Returns 0 if the log is too short to tell.
+SELECT coalesce(latch.suggest_site_limit(@policy::text), 0)::integer AS site_limit;
+
+-- name: BanNetwork :exec
+-- A null duration has no end.
+SELECT latch.ban_network(@network::cidr, sqlc.narg(duration)::interval, sqlc.narg(reason)::text);
+
+-- name: BanNetworks :one
+SELECT latch.ban_networks(@networks::cidr[], sqlc.narg(duration)::interval, sqlc.narg(reason)::text);
+
+-- name: UnbanNetwork :one
+SELECT latch.unban_network(@network::cidr);

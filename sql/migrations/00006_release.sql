@@ -107,13 +107,14 @@ CREATE TYPE latch.rate_check AS (
   retry_at       timestamptz,
   address_window timestamptz,
   pair_window    timestamptz,
+  site_window    timestamptz,
   shown_limit    integer,
   shown_used     integer,
   shown_window   timestamptz
 );
 COMMENT ON TYPE latch.rate_check IS
-  'Private. How an attempt fared at the quotas. retry_at is set if one refused it. address_window and pair_window '
-  'are when the windows that it was charged to opened. The shown quota is the one that the client may be told of.';
+  'Private. How an attempt fared at the quotas. retry_at is set if one refused it. Each of the three windows is when '
+  'the one that it was charged to opened. The shown quota is the one that the client may be told of.';
 
 -- tables/002_outcomes.sql
 ALTER TABLE latch.sign_in_result ADD COLUMN outcome text NOT NULL;
@@ -257,6 +258,95 @@ COMMENT ON COLUMN latch.policies.keep_successes IS
   'do.';
 
 ALTER TABLE latch.attempt_log ADD COLUMN repeats integer NOT NULL DEFAULT 0;
+
+-- tables/080_wide_attacks.sql
+ALTER TABLE latch.policies
+  ADD COLUMN site_limit integer CONSTRAINT site_limit_is_not_negative CHECK (site_limit >= 0),
+  ADD COLUMN site_window interval NOT NULL DEFAULT '1 hour' CONSTRAINT site_window_is_1_second_to_28_days
+    CHECK (site_window BETWEEN '1 second' AND '28 days' AND date_trunc('month', site_window) = '0');
+COMMENT ON COLUMN latch.policies.site_limit IS
+  'Strangers'' attempts that may be compared and stay uncleared in one site_window, over all logins and addresses. 0: '
+  'every new browser needs a pass. Null: no limit.';
+COMMENT ON COLUMN latch.policies.site_window IS 'How often the site quota refills.';
+
+ALTER TABLE latch.claim_result ADD COLUMN needs_pass boolean NOT NULL;
+COMMENT ON COLUMN latch.claim_result.needs_pass IS
+  'The policy is under siege. A pass or a known device would get this attempt through.';
+COMMENT ON COLUMN latch.claim_result.outcome IS
+  'compare, locked, blocked, rate_limited, besieged, banned or invalid. For logs, not for the client.';
+
+ALTER TABLE latch.status_result
+  ADD COLUMN besieged_until timestamptz,
+  ADD COLUMN banned_networks cidr[] NOT NULL;
+COMMENT ON COLUMN latch.status_result.besieged_until IS 'When the siege of this policy ends. Null if there is none.';
+COMMENT ON COLUMN latch.status_result.banned_networks IS
+  'Bans in force that cover an address in this login''s last 100 attempts.';
+
+ALTER TABLE latch.attempt_log ADD COLUMN site_window timestamptz;
+
+CREATE TYPE latch.site_check AS (refusal text, retry_at timestamptz, owes_unit boolean);
+COMMENT ON TYPE latch.site_check IS
+  'Private. How an attempt fared at the bans and sieges. owes_unit is true if comparing it spends the site quota.';
+
+CREATE TABLE latch.site_shares (
+  opened_at timestamptz NOT NULL,
+  share_no  integer     NOT NULL,
+  units     integer     NOT NULL,
+  used      integer     NOT NULL,
+  policy    text COLLATE "C" NOT NULL REFERENCES latch.policies ON DELETE CASCADE,
+  PRIMARY KEY (policy, share_no)
+) WITH (fillfactor = 50);
+COMMENT ON TABLE latch.site_shares IS
+  'Private. A site quota, dealt out over up to 256 rows so that claims never queue on one. The units add up to '
+  'site_limit. used belongs to the window that began at opened_at.';
+
+CREATE TABLE latch.siege_log (
+  id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  started_at timestamptz NOT NULL,
+  ends_at    timestamptz NOT NULL,
+  refills_at timestamptz,
+  refused    bigint NOT NULL DEFAULT 0,
+  policy     text COLLATE "C" NOT NULL REFERENCES latch.policies ON DELETE CASCADE
+);
+CREATE UNIQUE INDEX one_siege_a_window ON latch.siege_log (policy, refills_at) WHERE refills_at IS NOT NULL;
+CREATE INDEX sieges_by_hand ON latch.siege_log (policy, ends_at) WHERE refills_at IS NULL;
+COMMENT ON TABLE latch.siege_log IS
+  'Private. Each siege. refills_at is the end of the window whose quota was spent, or null if an operator began it. '
+  'Read latch.sieges instead.';
+
+CREATE TABLE latch.siege_counters (
+  siege_id   bigint  NOT NULL REFERENCES latch.siege_log ON DELETE CASCADE,
+  refused    bigint  NOT NULL DEFAULT 0,
+  counter_no integer NOT NULL,
+  PRIMARY KEY (siege_id, counter_no)
+) WITH (fillfactor = 50);
+COMMENT ON TABLE latch.siege_counters IS
+  'Private. The refusals of a siege, spread over 32 rows so that they never queue on one. Once it is over, prune adds '
+  'them to siege_log.';
+
+CREATE TABLE latch.passes (
+  expires_at timestamptz NOT NULL,
+  token_hash bytea PRIMARY KEY,
+  policy     text COLLATE "C" NOT NULL,
+  login      text COLLATE "C" NOT NULL,
+  login_key  text COLLATE "C" NOT NULL
+);
+CREATE INDEX passes_by_login ON latch.passes (login_key);
+CREATE INDEX passes_by_expiry ON latch.passes (expires_at);
+COMMENT ON TABLE latch.passes IS
+  'Private. Hashed tokens that each let one claim of one exact spelling through a siege.';
+
+CREATE TABLE latch.bans (
+  banned_at timestamptz NOT NULL,
+  until     timestamptz,
+  network   cidr PRIMARY KEY,
+  actor     text NOT NULL,
+  reason    text
+);
+CREATE INDEX bans_by_address ON latch.bans USING spgist (network inet_ops);
+CREATE INDEX bans_by_expiry ON latch.bans (until) WHERE until IS NOT NULL;
+COMMENT ON TABLE latch.bans IS
+  'Private. Networks that are refused under every policy. Read latch.banned_networks instead.';
 
 -- _accept_password
 CREATE OR REPLACE FUNCTION latch._accept_password(claimed uuid)
@@ -411,6 +501,20 @@ COMMENT ON FUNCTION latch._account_of_session(uuid) IS
   'Private. The account of a live session, or null. Functions use this and not find_session, which can lock the '
   'session before its account.';
 REVOKE ALL ON FUNCTION latch._account_of_session(uuid) FROM PUBLIC;
+
+-- _add_siege_counters
+CREATE OR REPLACE FUNCTION latch._add_siege_counters(siege bigint)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  INSERT INTO latch.siege_counters (siege_id, counter_no) SELECT siege, generate_series(0, 31) ON CONFLICT DO NOTHING;
+END
+$$;
+
+COMMENT ON FUNCTION latch._add_siege_counters(bigint) IS
+  'Private. Gives a siege the 32 rows that its refusals are counted in.';
+REVOKE ALL ON FUNCTION latch._add_siege_counters(bigint) FROM PUBLIC;
 
 -- _address_limit
 CREATE OR REPLACE FUNCTION latch._address_limit(rules latch.policies, host inet)
@@ -577,6 +681,58 @@ COMMENT ON FUNCTION latch._check_hash(text, text) IS
   'server checks encodings and bounds.';
 REVOKE ALL ON FUNCTION latch._check_hash(text, text) FROM PUBLIC;
 
+-- _check_site
+CREATE OR REPLACE FUNCTION latch._check_site(rules latch.policies, spelling text, host inet, pass text)
+RETURNS latch.site_check
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_now timestamptz := clock_timestamp();
+  v_siege bigint;
+  v_site latch.site_check;
+BEGIN
+  -- Every stranger's claim asks both questions, so they share a statement. A ban comes first.
+  SELECT 'banned', least(b.until, v_now + interval '1 hour'), NULL INTO v_site.refusal, v_site.retry_at, v_siege
+  FROM latch.bans b WHERE b.network >>= host AND (b.until > v_now) IS NOT FALSE
+  UNION ALL
+  SELECT 'besieged', s.ends_at, s.id
+  FROM latch.siege_log s WHERE s.policy = rules.name AND s.refills_at IS NULL AND s.ends_at > v_now;
+  IF v_site.refusal = 'banned' OR NOT FOUND AND rules.site_limit IS NULL AND pass IS NULL THEN
+    RETURN v_site;
+  END IF;
+
+  -- Whoever is on an exempt network or has a pass is no stranger.
+  IF host <<= ANY (rules.exempt_networks) THEN
+    RETURN NULL;
+  ELSIF pass IS NOT NULL THEN
+    DELETE FROM latch.passes p
+    WHERE p.token_hash = latch._token_hash(pass) AND (p.policy, p.login) = (rules.name, spelling)
+      AND p.expires_at > v_now;
+    IF FOUND THEN
+      RETURN NULL;
+    END IF;
+  END IF;
+
+  IF v_siege IS NOT NULL THEN
+    PERFORM latch._count_refusal(v_siege);
+  ELSIF rules.site_limit IS NULL THEN
+    RETURN NULL;
+  ELSIF latch._site_has_room(rules) THEN
+    v_site.owes_unit := true;
+  ELSE
+    v_site.refusal := 'besieged';
+    v_site.retry_at := latch._site_refills_at(rules);
+    PERFORM latch._count_refusal(latch._open_siege(rules.name, v_site.retry_at));
+  END IF;
+  RETURN v_site;
+END
+$$;
+
+COMMENT ON FUNCTION latch._check_site(latch.policies, text, inet, text) IS
+  'Private. Whether a ban or a siege refuses an attempt that has no known device. It spends the attempt''s pass, if '
+  'it has one, and nothing else.';
+REVOKE ALL ON FUNCTION latch._check_site(latch.policies, text, inet, text) FROM PUBLIC;
+
 -- _claim_mail
 CREATE OR REPLACE FUNCTION latch._claim_mail(rules latch.policies, login text, client_ip inet, device_tokens text[])
 RETURNS latch.claim_result
@@ -640,6 +796,52 @@ COMMENT ON FUNCTION latch._claim_named_quota(latch.policies, text, inet, bigint)
   'address_limit. The name must have a capital letter, which no folded login has.';
 REVOKE ALL ON FUNCTION latch._claim_named_quota(latch.policies, text, inet, bigint) FROM PUBLIC;
 
+-- _close_siege
+CREATE OR REPLACE FUNCTION latch._close_siege(policy_name text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_now timestamptz := clock_timestamp();
+BEGIN
+  UPDATE latch.siege_log SET ends_at = v_now WHERE id = ANY (ARRAY(
+    SELECT s.id FROM latch.siege_log s WHERE s.policy = policy_name AND s.refills_at > v_now AND s.ends_at > v_now
+    FOR NO KEY UPDATE SKIP LOCKED));
+END
+$$;
+
+COMMENT ON FUNCTION latch._close_siege(text) IS
+  'Private. Records that the site quota has room again before the end of its window.';
+REVOKE ALL ON FUNCTION latch._close_siege(text) FROM PUBLIC;
+
+-- _count_refusal
+CREATE OR REPLACE FUNCTION latch._count_refusal(siege bigint)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_chosen integer := floor(random() * 32);
+  v_step bigint;
+BEGIN
+  -- Adding a step once in that many times gives the right count on average. The step grows with the count, so a
+  -- million refusals make about 12,000 writes.
+  SELECT 1 + c.refused / 50 INTO v_step FROM latch.siege_counters c
+  WHERE (c.siege_id, c.counter_no) = (siege, v_chosen);
+  IF random() * v_step < 1 THEN
+    -- If the chosen counter is held, any other will do. Wait for it only if all are held.
+    UPDATE latch.siege_counters c SET refused = c.refused + v_step
+    WHERE c.siege_id = siege AND c.counter_no = coalesce((
+      SELECT free.counter_no FROM latch.siege_counters free WHERE free.siege_id = siege
+      ORDER BY (free.counter_no + 32 - v_chosen) % 32 LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED), v_chosen);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._count_refusal(bigint) IS
+  'Private. Counts one refusal of a siege: exactly for about the first 1,600, and then by sampling, to within a few '
+  'percent.';
+REVOKE ALL ON FUNCTION latch._count_refusal(bigint) FROM PUBLIC;
+
 -- _create_account
 CREATE OR REPLACE FUNCTION latch._create_account(new_email text, new_hash text, new_kind text)
 RETURNS latch.accounts
@@ -673,6 +875,42 @@ COMMENT ON FUNCTION latch._create_account(text, text, text) IS
   'Private. Makes an account, or returns null if any spelling of the email is taken.';
 REVOKE ALL ON FUNCTION latch._create_account(text, text, text) FROM PUBLIC;
 
+-- _deal_site_quota
+CREATE OR REPLACE FUNCTION latch._deal_site_quota(rules latch.policies, kept_window interval)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_shares integer := greatest(1, least(rules.site_limit, 256));
+  v_now timestamptz := clock_timestamp();
+  v_opened_at timestamptz;
+  v_used bigint;
+BEGIN
+  -- The delete waits for the claims that hold a share, so that their units are in the sum.
+  WITH gone AS (DELETE FROM latch.site_shares s WHERE s.policy = rules.name RETURNING s.opened_at, s.used)
+  SELECT date_bin(kept_window, v_now, max(g.opened_at)),
+         greatest(0, sum(g.used) FILTER (WHERE g.opened_at > v_now - latch._in_seconds(kept_window)))
+  INTO v_opened_at, v_used FROM gone g;
+
+  -- Each total is divided as evenly as whole numbers allow.
+  INSERT INTO latch.site_shares (policy, share_no, opened_at, units, used)
+  SELECT rules.name, n, coalesce(v_opened_at, v_now),
+         (rules.site_limit::bigint + v_shares - 1 - n) / v_shares, (v_used + v_shares - 1 - n) / v_shares
+  FROM generate_series(0, v_shares - 1) n
+  WHERE rules.site_limit IS NOT NULL;
+
+  PERFORM latch._close_siege(rules.name);
+  IF rules.site_limit IS NOT NULL AND NOT latch._site_has_room(rules) THEN
+    PERFORM latch._open_siege(rules.name, latch._site_refills_at(rules));
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._deal_site_quota(latch.policies, interval) IS
+  'Private. Deals site_limit out over new shares. The present window, of the given length, goes on with what it has '
+  'used. Null refills the quota.';
+REVOKE ALL ON FUNCTION latch._deal_site_quota(latch.policies, interval) FROM PUBLIC;
+
 -- _describe_claim
 CREATE OR REPLACE FUNCTION latch._describe_claim(
   INOUT claim latch.claim_result, rules latch.policies, device bigint, rate latch.rate_check)
@@ -681,6 +919,7 @@ AS $$
 BEGIN
   claim.latched := claim.latched IS TRUE;
   claim.known_device := device <> 0;
+  claim.needs_pass := claim.outcome = 'besieged' AND NOT claim.compare;
   claim.message := rules.refusal_text;
 
   IF claim.locked_until IS NOT NULL THEN
@@ -843,6 +1082,25 @@ COMMENT ON FUNCTION latch._end_enrolments(uuid) IS
   'second step was due must not finish without it.';
 REVOKE ALL ON FUNCTION latch._end_enrolments(uuid) FROM PUBLIC;
 
+-- _end_of
+CREATE OR REPLACE FUNCTION latch._end_of(duration interval)
+RETURNS timestamptz
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  IF (duration > '0' AND duration <= '100 years') IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'the duration is not between 0 and 100 years', HINT = 'Pass an interval such as ''2 hours''.';
+  END IF;
+  RETURN clock_timestamp() + duration;
+END
+$$;
+
+COMMENT ON FUNCTION latch._end_of(interval) IS
+  'Private. The moment at which a siege or ban of this duration ends if it begins now. Error 22023 unless the '
+  'duration is positive and at most 100 years.';
+REVOKE ALL ON FUNCTION latch._end_of(interval) FROM PUBLIC;
+
 -- _end_sessions
 CREATE OR REPLACE FUNCTION latch._end_sessions(account uuid, kept_session uuid)
 RETURNS integer
@@ -970,6 +1228,16 @@ COMMENT ON FUNCTION latch._grant_proof(uuid, uuid, interval, boolean) IS
   'within a minute.';
 REVOKE ALL ON FUNCTION latch._grant_proof(uuid, uuid, interval, boolean) FROM PUBLIC;
 
+-- _in_seconds
+CREATE OR REPLACE FUNCTION latch._in_seconds(span interval)
+RETURNS interval
+LANGUAGE sql IMMUTABLE
+RETURN make_interval(secs => date_part('epoch', span));
+
+COMMENT ON FUNCTION latch._in_seconds(interval) IS
+  'Private. An interval with its days as 24 hours each, so that adding it does not depend on the time zone.';
+REVOKE ALL ON FUNCTION latch._in_seconds(interval) FROM PUBLIC;
+
 -- _interval_in_words
 CREATE OR REPLACE FUNCTION latch._interval_in_words(span interval)
 RETURNS text
@@ -1070,9 +1338,10 @@ DECLARE
   v_id uuid := latch._new_attempt_id();
 BEGIN
   INSERT INTO latch.attempt_log (id, at, xact, policy, login, login_key, client_ip, device_id,
-                                 outcome, compared, latched, address_window, pair_window)
+                                 outcome, compared, latched, address_window, pair_window, site_window)
   VALUES (v_id, clock_timestamp(), pg_current_xact_id(), policy_name, left(spelling, 320), folded, host, device,
-          claim.outcome, claim.compare, claim.latched IS TRUE, rate.address_window, rate.pair_window);
+          claim.outcome, claim.compare, claim.latched IS TRUE, rate.address_window, rate.pair_window,
+          rate.site_window);
 
   IF device <> 0 THEN
     UPDATE latch.devices d SET presented_at = clock_timestamp() WHERE d.id = device;
@@ -1418,6 +1687,8 @@ BEGIN
       ORDER BY b.login_key, b.device_id FOR UPDATE);
     DELETE FROM latch.devices WHERE id IN (
       SELECT d.id FROM latch.devices d WHERE d.policy = OLD.name ORDER BY d.id FOR UPDATE);
+  ELSIF (NEW.site_limit, NEW.site_window) IS DISTINCT FROM (OLD.site_limit, OLD.site_window) THEN
+    PERFORM latch._deal_site_quota(NEW, OLD.site_window);
   END IF;
   RETURN NULL;
 END
@@ -1427,7 +1698,8 @@ CREATE OR REPLACE TRIGGER on_policy_changed AFTER INSERT OR UPDATE OR DELETE ON 
 FOR EACH ROW EXECUTE FUNCTION latch._on_policy_changed();
 
 COMMENT ON FUNCTION latch._on_policy_changed() IS
-  'Private trigger. Records each change of a policy, and takes the rows of a deleted one with it.';
+  'Private trigger. Records each change of a policy, deals out its site quota, and takes the rows of a deleted one '
+  'with it.';
 REVOKE ALL ON FUNCTION latch._on_policy_changed() FROM PUBLIC;
 
 -- _on_policy_saved
@@ -1549,6 +1821,43 @@ COMMENT ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text
   'Private. Completes a sign-in: a new session in place of the one presented, and a known device.';
 REVOKE ALL ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text, text[]) FROM PUBLIC;
 
+-- _open_siege
+CREATE OR REPLACE FUNCTION latch._open_siege(policy_name text, window_end timestamptz)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+SET lock_timeout = '100ms'
+AS $$
+DECLARE
+  v_id bigint;
+BEGIN
+  SELECT s.id INTO v_id FROM latch.siege_log s
+  WHERE (s.policy, s.refills_at) = (policy_name, window_end) AND s.ends_at = window_end;
+  IF FOUND THEN
+    RETURN v_id;
+  END IF;
+
+  BEGIN
+    -- A success can end a siege by giving a unit back. If the quota is spent again, the same siege goes on.
+    INSERT INTO latch.siege_log (policy, started_at, ends_at, refills_at)
+    VALUES (policy_name, least(clock_timestamp(), window_end), window_end, window_end) ON CONFLICT DO NOTHING;
+    UPDATE latch.siege_log s SET ends_at = window_end
+    WHERE (s.policy, s.refills_at) = (policy_name, window_end) AND s.ends_at <> window_end;
+
+    SELECT s.id INTO v_id FROM latch.siege_log s WHERE (s.policy, s.refills_at) = (policy_name, window_end);
+    PERFORM latch._add_siege_counters(v_id);
+    RETURN v_id;
+  EXCEPTION WHEN lock_not_available THEN
+    -- Another claim is recording it, and its transaction is still open. Go on without a record, and do not wait.
+    RETURN NULL;
+  END;
+END
+$$;
+
+COMMENT ON FUNCTION latch._open_siege(text, timestamptz) IS
+  'Private. The id of the siege of the window that ends at this time, which it records if that is not yet done. The '
+  'record decides nothing: the shares do.';
+REVOKE ALL ON FUNCTION latch._open_siege(text, timestamptz) FROM PUBLIC;
+
 -- _owes_second_step
 CREATE OR REPLACE FUNCTION latch._owes_second_step(account latch.accounts, session_id uuid, grace interval)
 RETURNS boolean
@@ -1622,6 +1931,44 @@ $$;
 COMMENT ON FUNCTION latch._plain_address(inet) IS
   'Private. One host, with IPv4-mapped and NAT64 addresses as their IPv4.';
 REVOKE ALL ON FUNCTION latch._plain_address(inet) FROM PUBLIC;
+
+-- _plain_network
+CREATE OR REPLACE FUNCTION latch._plain_network(network cidr)
+RETURNS cidr
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+DECLARE
+  v_first inet := latch._plain_address(network);
+BEGIN
+  IF network IS NULL THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'the network is null', HINT = 'Pass one such as 203.0.113.0/24.';
+  ELSIF family(v_first) <> family(network) AND masklen(network) >= 96 THEN
+    RETURN set_masklen(v_first, masklen(network) - 96);
+  END IF;
+  RETURN network;
+END
+$$;
+
+COMMENT ON FUNCTION latch._plain_network(cidr) IS
+  'Private. A network as claims are matched against it: an IPv4-mapped or NAT64 one is its IPv4 network. Error 22023 '
+  'if it is null.';
+REVOKE ALL ON FUNCTION latch._plain_network(cidr) FROM PUBLIC;
+
+-- _policy_locked
+CREATE OR REPLACE FUNCTION latch._policy_locked(policy text)
+RETURNS latch.policies
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  PERFORM FROM latch.policies p WHERE p.name = policy COLLATE "C" FOR NO KEY UPDATE;
+  RETURN latch._policy_named(policy);
+END
+$$;
+
+COMMENT ON FUNCTION latch._policy_locked(text) IS
+  'Private. The policy, locked so that changes to its siege and its site quota take turns. Claims do not wait for '
+  'this lock.';
+REVOKE ALL ON FUNCTION latch._policy_locked(text) FROM PUBLIC;
 
 -- _policy_named
 CREATE OR REPLACE FUNCTION latch._policy_named(policy text)
@@ -1809,7 +2156,8 @@ BEGIN
 
   -- SKIP LOCKED throughout: prune never waits for a claim, so the two cannot deadlock.
   -- The rows that a claim may want come last, and are held the shortest.
-  removed := latch._prune_attempts(run.horizon, v_batch) + latch._prune_devices(run.horizon, v_batch);
+  removed := latch._prune_attempts(run.horizon, v_batch) + latch._prune_devices(run.horizon, v_batch)
+    + latch._prune_site(run.horizon, v_batch);
   BEGIN
     -- Test each row again under its lock, since a claim may have just counted on it.
     DELETE FROM latch.budgets WHERE ctid = ANY (ARRAY(
@@ -1837,6 +2185,41 @@ COMMENT ON FUNCTION latch._prune_gate_batch(latch.prune_runs) IS
   'Private. Removes up to 5,000 rows that had expired at the run''s horizon from each table of the gate, and says '
   'where the next batch starts.';
 REVOKE ALL ON FUNCTION latch._prune_gate_batch(latch.prune_runs) FROM PUBLIC;
+
+-- _prune_site
+CREATE OR REPLACE FUNCTION latch._prune_site(horizon timestamptz, batch integer)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_passes bigint;
+  v_bans bigint;
+BEGIN
+  DELETE FROM latch.passes WHERE token_hash = ANY (ARRAY(
+    SELECT p.token_hash FROM latch.passes p WHERE p.expires_at <= horizon LIMIT batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_passes = ROW_COUNT;
+  DELETE FROM latch.bans WHERE network = ANY (ARRAY(
+    SELECT b.network FROM latch.bans b WHERE b.until <= horizon LIMIT batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_bans = ROW_COUNT;
+
+  WITH folded AS (
+    DELETE FROM latch.siege_counters WHERE (siege_id, counter_no) IN (
+      SELECT c.siege_id, c.counter_no FROM latch.siege_counters c JOIN latch.siege_log s ON s.id = c.siege_id
+      WHERE coalesce(s.refills_at, s.ends_at) <= horizon LIMIT batch FOR UPDATE OF c, s SKIP LOCKED)
+    RETURNING siege_id, refused)
+  UPDATE latch.siege_log s SET refused = s.refused + total.refused
+  FROM (SELECT f.siege_id, sum(f.refused) AS refused FROM folded f GROUP BY f.siege_id) total
+  WHERE s.id = total.siege_id;
+  RETURN v_passes + v_bans;
+EXCEPTION WHEN lock_not_available THEN
+  RETURN 0; -- Give way to a claim, and leave these for next time.
+END
+$$;
+
+COMMENT ON FUNCTION latch._prune_site(timestamptz, integer) IS
+  'Private. Removes a batch of expired passes and bans, and folds the counters of sieges that are over into their '
+  'records. Returns how many passes and bans went.';
+REVOKE ALL ON FUNCTION latch._prune_site(timestamptz, integer) FROM PUBLIC;
 
 -- _punycode_bias
 CREATE OR REPLACE FUNCTION latch._punycode_bias(delta bigint, characters integer, is_first boolean)
@@ -1997,6 +2380,58 @@ COMMENT ON FUNCTION latch._read_budget(latch.policies, text, text, bigint) IS
   'Private. The outcome of a claim that is not to be counted, because its login is exempt, blocked or locked. The '
   'outcome is null for any other.';
 REVOKE ALL ON FUNCTION latch._read_budget(latch.policies, text, text, bigint) FROM PUBLIC;
+
+-- _refund_quotas
+CREATE OR REPLACE FUNCTION latch._refund_quotas(
+  policy_name text, quota_key text, host inet, device bigint, address_window timestamptz, pair_window timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_network cidr := latch._quota_network(host, device);
+BEGIN
+  UPDATE latch.quotas q SET used = q.used - 1
+  WHERE (q.login_key, q.network, q.policy, q.device_id) = ('', v_network, policy_name, 0)
+    AND q.opened_at = address_window;
+  UPDATE latch.quotas q SET used = q.used - 1
+  WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, v_network, policy_name, device)
+    AND q.opened_at = pair_window;
+END
+$$;
+
+COMMENT ON FUNCTION latch._refund_quotas(text, text, inet, bigint, timestamptz, timestamptz) IS
+  'Private. Gives one unit back to each of an attempt''s two quotas, in the windows that it was charged to.';
+REVOKE ALL ON FUNCTION latch._refund_quotas(text, text, inet, bigint, timestamptz, timestamptz) FROM PUBLIC;
+
+-- _refund_site_unit
+CREATE OR REPLACE FUNCTION latch._refund_site_unit(rules latch.policies, charged_window timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  IF charged_window + latch._in_seconds(rules.site_window) <= clock_timestamp() THEN
+    RETURN;
+  END IF;
+
+  -- Only the sum over the shares matters, so any that no other transaction holds will do, even if it then goes
+  -- below zero. Wait for the first only if all are held.
+  UPDATE latch.site_shares s
+  SET used = CASE WHEN s.opened_at = charged_window THEN s.used ELSE 0 END - 1, opened_at = charged_window
+  WHERE s.policy = rules.name AND s.opened_at <= charged_window AND s.share_no = coalesce((
+    SELECT free.share_no FROM latch.site_shares free
+    WHERE free.policy = rules.name AND free.opened_at <= charged_window
+    ORDER BY free.opened_at DESC, free.used - free.units DESC LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED), 0);
+
+  IF FOUND THEN
+    PERFORM latch._close_siege(rules.name);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz) IS
+  'Private. Gives one unit back to the window of the site quota that opened at this time, unless it has refilled '
+  'since.';
+REVOKE ALL ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz) FROM PUBLIC;
 
 -- _refused_sign_in
 CREATE OR REPLACE FUNCTION latch._refused_sign_in(account uuid, account_email text, reason text)
@@ -2232,6 +2667,43 @@ COMMENT ON FUNCTION latch._shipped_policies() IS
   'Private. The limits of the policies that Latch ships with, for doctor to compare with and to restore.';
 REVOKE ALL ON FUNCTION latch._shipped_policies() FROM PUBLIC;
 
+-- _site_has_room
+CREATE OR REPLACE FUNCTION latch._site_has_room(rules latch.policies)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_over timestamptz := clock_timestamp() - latch._in_seconds(rules.site_window);
+BEGIN
+  PERFORM FROM latch.site_shares s
+  WHERE s.policy = rules.name AND CASE WHEN s.opened_at > v_over THEN s.used ELSE 0 END < s.units LIMIT 1;
+  RETURN FOUND;
+END
+$$;
+
+COMMENT ON FUNCTION latch._site_has_room(latch.policies) IS
+  'Private. Whether the site quota has a unit left. It takes no lock.';
+REVOKE ALL ON FUNCTION latch._site_has_room(latch.policies) FROM PUBLIC;
+
+-- _site_refills_at
+CREATE OR REPLACE FUNCTION latch._site_refills_at(rules latch.policies)
+RETURNS timestamptz
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_opened_at timestamptz;
+BEGIN
+  -- Windows follow one another without a gap, so the start of any one tells where the present one lies.
+  SELECT s.opened_at INTO v_opened_at FROM latch.site_shares s WHERE (s.policy, s.share_no) = (rules.name, 0);
+  RETURN date_bin(rules.site_window, clock_timestamp(), coalesce(v_opened_at, 'epoch'))
+    + latch._in_seconds(rules.site_window);
+END
+$$;
+
+COMMENT ON FUNCTION latch._site_refills_at(latch.policies) IS
+  'Private. When the site quota''s present window ends.';
+REVOKE ALL ON FUNCTION latch._site_refills_at(latch.policies) FROM PUBLIC;
+
 -- _spend_link
 CREATE OR REPLACE FUNCTION latch._spend_link(link uuid, purposes text[])
 RETURNS latch.mail
@@ -2428,6 +2900,45 @@ COMMENT ON FUNCTION latch._spend_read(uuid, text) IS
   'login key, or null.';
 REVOKE ALL ON FUNCTION latch._spend_read(uuid, text) FROM PUBLIC;
 
+-- _spend_site_unit
+CREATE OR REPLACE FUNCTION latch._spend_site_unit(rules latch.policies)
+RETURNS timestamptz
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_now timestamptz := clock_timestamp();
+  v_over timestamptz := v_now - latch._in_seconds(rules.site_window);
+  v_first integer := floor(random() * least(rules.site_limit, 256));
+  v_opened_at timestamptz;
+  v_share_spent boolean;
+BEGIN
+  -- Take from any share that has room and that no other claim holds. Starting at a random one spreads the claims.
+  LOOP
+    UPDATE latch.site_shares s
+    SET used = CASE WHEN s.opened_at > v_over THEN s.used ELSE 0 END + 1,
+        opened_at = greatest(s.opened_at, date_bin(rules.site_window, v_now, s.opened_at))
+    WHERE s.policy = rules.name AND s.share_no = (
+      SELECT free.share_no FROM latch.site_shares free
+      WHERE free.policy = rules.name AND free.share_no >= v_first
+        AND CASE WHEN free.opened_at > v_over THEN free.used ELSE 0 END < free.units
+      LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
+    RETURNING s.opened_at, s.used >= s.units INTO v_opened_at, v_share_spent;
+    EXIT WHEN FOUND OR v_first = 0;
+    v_first := 0;
+  END LOOP;
+
+  IF v_share_spent AND NOT latch._site_has_room(rules) THEN
+    PERFORM latch._open_siege(rules.name, latch._site_refills_at(rules));
+  END IF;
+  RETURN v_opened_at;
+END
+$$;
+
+COMMENT ON FUNCTION latch._spend_site_unit(latch.policies) IS
+  'Private. Takes one unit of the site quota, and returns when its window opened. Null if there is none to take. It '
+  'never waits for a share.';
+REVOKE ALL ON FUNCTION latch._spend_site_unit(latch.policies) FROM PUBLIC;
+
 -- _spent_quotas
 -- This is a view and not a function because limited_addresses needs it. PostgreSQL checks a function inside a view
 -- against whoever reads the view, but a view inside a view against its owner.
@@ -2462,6 +2973,38 @@ COMMENT ON FUNCTION latch._step_not_offered(text, text) IS
   'Private. The refusal of a live pending token that this step cannot complete. No row otherwise.';
 REVOKE ALL ON FUNCTION latch._step_not_offered(text, text) FROM PUBLIC;
 
+-- _store_bans
+CREATE OR REPLACE FUNCTION latch._store_bans(networks cidr[], duration interval, why text)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_until timestamptz := CASE WHEN duration IS NOT NULL THEN latch._end_of(duration) END;
+  v_networks cidr[] := ARRAY(SELECT DISTINCT latch._plain_network(n) FROM unnest(networks) n ORDER BY 1);
+  v_too_wide cidr;
+BEGIN
+  SELECT n INTO v_too_wide FROM unnest(v_networks) n WHERE masklen(n) < CASE family(n) WHEN 4 THEN 8 ELSE 19 END;
+  IF FOUND THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = format('%s is too wide to ban', v_too_wide),
+      HINT = 'Ban at most a /8, or an IPv6 /19. To stop every stranger, call begin_siege.';
+  ELSIF length(why) > 1000 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'the reason is over 1,000 characters', HINT = 'Shorten it.';
+  END IF;
+
+  INSERT INTO latch.bans (network, banned_at, until, reason, actor)
+  SELECT n, now(), v_until, why, session_user FROM unnest(v_networks) n
+  ON CONFLICT (network) DO UPDATE
+  SET banned_at = excluded.banned_at, until = excluded.until, reason = excluded.reason, actor = excluded.actor;
+  RETURN cardinality(v_networks);
+END
+$$;
+
+COMMENT ON FUNCTION latch._store_bans(cidr[], interval, text) IS
+  'Private. Bans these networks, in place of any earlier bans of the same ones, and returns how many there are. It '
+  'stores none if one is too wide.';
+REVOKE ALL ON FUNCTION latch._store_bans(cidr[], interval, text) FROM PUBLIC;
+
 -- _store_recovery_codes
 CREATE OR REPLACE FUNCTION latch._store_recovery_codes(account uuid, code_hashes bytea[])
 RETURNS void
@@ -2476,6 +3019,47 @@ $$;
 COMMENT ON FUNCTION latch._store_recovery_codes(uuid, bytea[]) IS
   'Private. Replaces the recovery codes of an account.';
 REVOKE ALL ON FUNCTION latch._store_recovery_codes(uuid, bytea[]) FROM PUBLIC;
+
+-- _take_back
+CREATE OR REPLACE FUNCTION latch._take_back(
+  rules latch.policies, budget_key text, spelling text, host inet, rate latch.rate_check)
+RETURNS latch.rate_check
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_own latch.spelling_failures;
+  v_refused latch.rate_check;
+BEGIN
+  PERFORM latch._refund_quotas(rules.name, budget_key, host, 0, rate.address_window, rate.pair_window);
+  DELETE FROM latch.quotas q
+  WHERE q.login_key IN ('', budget_key)
+    AND (q.network, q.policy, q.device_id) = (latch._network_of(host), rules.name, 0)
+    AND q.opened_at IN (rate.address_window, rate.pair_window) AND q.used = 0;
+
+  -- The spelling that was counted last is at the end of the list. An exempt one was not counted, and is not there.
+  v_own := (SELECT b.spellings[cardinality(b.spellings)] FROM latch.budgets b
+            WHERE (b.login_key, b.policy, b.device_id) = (budget_key, rules.name, 0));
+  IF v_own.spelling = spelling THEN
+    v_own.failures := v_own.failures - 1;
+    v_own.streak := v_own.streak - 1;
+    DELETE FROM latch.budgets b
+    WHERE (b.login_key, b.policy, b.device_id) = (budget_key, rules.name, 0) AND b.streak = 1;
+    UPDATE latch.budgets b
+    SET failures = b.failures - 1, streak = b.streak - 1, locked_until = NULL,
+        spellings = trim_array(b.spellings, 1) || CASE WHEN v_own.streak > 0 THEN ARRAY[v_own] END
+    WHERE (b.login_key, b.policy, b.device_id) = (budget_key, rules.name, 0);
+  END IF;
+
+  v_refused.retry_at := latch._site_refills_at(rules);
+  PERFORM latch._count_refusal(latch._open_siege(rules.name, v_refused.retry_at));
+  RETURN v_refused;
+END
+$$;
+
+COMMENT ON FUNCTION latch._take_back(latch.policies, text, text, inet, latch.rate_check) IS
+  'Private. Undoes what a stranger''s claim has just counted, because it lost the race for the site quota''s last '
+  'unit and will not be compared. The claim still holds all of these rows.';
+REVOKE ALL ON FUNCTION latch._take_back(latch.policies, text, text, inet, latch.rate_check) FROM PUBLIC;
 
 -- _tell_owner
 CREATE OR REPLACE FUNCTION latch._tell_owner(account latch.accounts, mail_kind text)
@@ -2739,9 +3323,9 @@ COMMENT ON COLUMN latch.admin_log.at IS 'When.';
 COMMENT ON COLUMN latch.admin_log.actor IS 'The database user who was connected.';
 COMMENT ON COLUMN latch.admin_log.action IS
   'The function called, or insert_policy, update_policy, delete_policy or update_session_rules.';
-COMMENT ON COLUMN latch.admin_log.policy IS 'The policy concerned.';
+COMMENT ON COLUMN latch.admin_log.policy IS 'The policy concerned. Empty for a ban, which holds under all.';
 COMMENT ON COLUMN latch.admin_log.login IS 'The login concerned, until it is forgotten.';
-COMMENT ON COLUMN latch.admin_log.client_ip IS 'The address concerned.';
+COMMENT ON COLUMN latch.admin_log.client_ip IS 'The address or network concerned.';
 COMMENT ON COLUMN latch.admin_log.detail IS 'What changed: for a policy, each setting with its old and new value.';
 GRANT SELECT ON latch.admin_log TO latch_monitor, latch_support, latch_admin;
 
@@ -2765,9 +3349,8 @@ BEGIN
     RAISE invalid_parameter_value USING
       MESSAGE = format('no link has the purpose %L', left(purpose, 63)), HINT = 'Pass sign_up or reset.';
   ELSIF purpose = 'sign_up' AND NOT latch._can_be_mailed(v_typed) THEN
-    SELECT false, 'invalid', false, false, ''
-    INTO v_claim.compare, v_claim.outcome, v_claim.latched, v_claim.known_device, v_claim.message;
-    RETURN NEXT v_claim;
+    SELECT false, 'invalid' INTO v_claim.compare, v_claim.outcome;
+    RETURN NEXT latch._describe_claim(v_claim, v_rules, 0, NULL);
     RETURN;
   END IF;
 
@@ -2813,7 +3396,8 @@ COMMENT ON COLUMN latch.attempts.policy IS 'The policy it was claimed under.';
 COMMENT ON COLUMN latch.attempts.login IS 'Exactly as the caller passed it. It may be anything a stranger typed.';
 COMMENT ON COLUMN latch.attempts.client_ip IS 'Where it came from.';
 COMMENT ON COLUMN latch.attempts.outcome IS
-  'compare, locked, blocked, rate_limited or invalid. In a dry run, what would have happened.';
+  'compare, locked, blocked, rate_limited or invalid. In a dry run, what would have happened, which can also be '
+  'besieged or banned.';
 COMMENT ON COLUMN latch.attempts.compared IS 'The caller was told to compare the secret.';
 COMMENT ON COLUMN latch.attempts.cleared IS 'The secret was right.';
 COMMENT ON COLUMN latch.attempts.latched IS 'It started a pause.';
@@ -2821,6 +3405,62 @@ COMMENT ON COLUMN latch.attempts.known_device IS 'It came with a valid device to
 COMMENT ON COLUMN latch.attempts.repeats IS
   'Further successes of this login in the same minute that have no row, because it was past keep_successes.';
 GRANT SELECT ON latch.attempts TO latch_monitor, latch_support, latch_admin;
+
+-- ban_network
+CREATE OR REPLACE FUNCTION latch.ban_network(network cidr, duration interval DEFAULT NULL, reason text DEFAULT NULL)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  PERFORM latch._store_bans(ARRAY[network], duration, reason);
+  INSERT INTO latch.admin_actions (action, policy, client_ip, detail)
+  VALUES ('ban_network', '', latch._plain_network(network), jsonb_build_object('duration', duration, 'reason', reason));
+END
+$$;
+
+COMMENT ON FUNCTION latch.ban_network(cidr, interval, text) IS
+  'Refuses every claim from a network, under every policy, unless it has a known device. A null duration has no end. '
+  'Error 22023 if the network is wider than /8, or /19 for IPv6.';
+REVOKE ALL ON FUNCTION latch.ban_network(cidr, interval, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.ban_network(cidr, interval, text) TO latch_admin;
+
+-- ban_networks
+CREATE OR REPLACE FUNCTION latch.ban_networks(networks cidr[], duration interval DEFAULT NULL, reason text DEFAULT NULL)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_count bigint := latch._store_bans(networks, duration, reason);
+BEGIN
+  INSERT INTO latch.admin_actions (action, policy, detail)
+  VALUES ('ban_networks', '', jsonb_build_object('networks', v_count, 'duration', duration, 'reason', reason));
+  RETURN v_count;
+END
+$$;
+
+COMMENT ON FUNCTION latch.ban_networks(cidr[], interval, text) IS
+  'ban_network for a whole list, with one row in admin_log. Returns how many different networks it holds.';
+REVOKE ALL ON FUNCTION latch.ban_networks(cidr[], interval, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.ban_networks(cidr[], interval, text) TO latch_admin;
+
+-- banned_networks
+CREATE OR REPLACE VIEW latch.banned_networks AS
+SELECT b.network, b.banned_at, b.until, b.reason, b.actor
+FROM latch.bans b WHERE (b.until > statement_timestamp()) IS NOT FALSE;
+
+COMMENT ON VIEW latch.banned_networks IS 'Each ban in force. A ban holds under every policy.';
+COMMENT ON COLUMN latch.banned_networks.network IS 'The network. unban_network takes it.';
+COMMENT ON COLUMN latch.banned_networks.banned_at IS 'When it was last banned.';
+COMMENT ON COLUMN latch.banned_networks.until IS 'When the ban ends. Null if it has no end.';
+COMMENT ON COLUMN latch.banned_networks.reason IS 'Why, as whoever banned it said.';
+COMMENT ON COLUMN latch.banned_networks.actor IS 'The database user who banned it.';
+GRANT SELECT ON latch.banned_networks TO latch_monitor, latch_support, latch_admin;
 
 -- begin_passkey
 CREATE OR REPLACE FUNCTION latch.begin_passkey(session_id uuid, challenge text)
@@ -2841,6 +3481,39 @@ COMMENT ON FUNCTION latch.begin_passkey(uuid, text) IS
   'Call after prove_owner: stores the challenge with which this session may register a passkey, in place of its last.';
 REVOKE ALL ON FUNCTION latch.begin_passkey(uuid, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.begin_passkey(uuid, text) TO latch_server;
+
+-- begin_siege
+CREATE OR REPLACE FUNCTION latch.begin_siege(duration interval, policy text DEFAULT 'login')
+RETURNS timestamptz
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_locked(policy);
+  v_ends_at timestamptz := latch._end_of(duration);
+  v_id bigint;
+BEGIN
+  UPDATE latch.siege_log s SET ends_at = v_ends_at
+  WHERE s.policy = v_rules.name AND s.refills_at IS NULL AND s.ends_at > clock_timestamp();
+  IF NOT FOUND THEN
+    INSERT INTO latch.siege_log (policy, started_at, ends_at) VALUES (v_rules.name, clock_timestamp(), v_ends_at)
+    RETURNING id INTO v_id;
+    PERFORM latch._add_siege_counters(v_id);
+  END IF;
+
+  INSERT INTO latch.admin_actions (action, policy, detail)
+  VALUES ('begin_siege', v_rules.name, jsonb_build_object('duration', duration));
+  RETURN v_ends_at;
+END
+$$;
+
+COMMENT ON FUNCTION latch.begin_siege(interval, text) IS
+  'Refuses strangers for this long from now, whatever site_limit is, and returns when that ends. A second call moves '
+  'the end.';
+REVOKE ALL ON FUNCTION latch.begin_siege(interval, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.begin_siege(interval, text) TO latch_admin;
 
 -- begin_totp
 CREATE OR REPLACE FUNCTION latch.begin_totp(session_id uuid, sealed_secret bytea)
@@ -3241,7 +3914,8 @@ GRANT EXECUTE ON FUNCTION latch.check_policies() TO latch_monitor, latch_support
 -- claim_login_attempt
 -- It returns a set, so that SELECT (claim_login_attempt(...)).* runs once and not once for each column.
 -- Sequential scans are off, so that a plan made while the tables were empty still serves when an attack fills them.
--- Rows are locked in one order everywhere: attempt, address quota, address+login quota, budget, device.
+-- A refusal is returned and never raised, because raising would roll the count back.
+-- Rows are locked in one order: attempt, pass, address quota, address+login quota, budget, site share, device.
 CREATE OR REPLACE FUNCTION latch.claim_login_attempt(
   login text, client_ip inet DEFAULT NULL, device_token text DEFAULT NULL, policy text DEFAULT 'login')
 RETURNS SETOF latch.claim_result
@@ -3255,25 +3929,31 @@ AS $$
 DECLARE
   v_rules  latch.policies   := latch._policy_named(policy);
   v_key    text COLLATE "C" := latch._login_key(login); -- What all its spellings share. Null if it is invalid.
-  v_host   inet;
-  v_device bigint := 0; -- 0 stands for all strangers, who share one budget.
+  v_host   inet             := CASE WHEN v_key IS NOT NULL THEN latch._plain_address(client_ip) END;
+  v_device bigint           := 0; -- 0 stands for all strangers, who share one budget.
+  v_site   latch.site_check;
   v_rate   latch.rate_check;
   v_claim  latch.claim_result; -- Its outcome is null until a step decides.
 BEGIN
-  -- 1. The quotas: of this address, then of this login from this address or device.
-  -- A refusal is returned, never raised: raising would roll the count back.
+  -- 1. Bans and sieges, which refuse before anything is spent. A known device passes both.
+  IF device_token IS NOT NULL THEN
+    v_device := latch._known_device(v_rules, login, device_token);
+  END IF;
   IF v_key IS NULL THEN
     v_claim.outcome := 'invalid';
-  ELSE
-    v_host := latch._plain_address(client_ip);
-    IF device_token IS NOT NULL THEN
-      v_device := latch._known_device(v_rules, login, device_token);
-    END IF;
+  ELSIF v_device = 0 THEN
+    v_site := latch._check_site(v_rules, login, v_host, device_token);
+    v_claim.outcome := v_site.refusal;
+    v_rate.retry_at := v_site.retry_at;
+  END IF;
+
+  -- 2. The quotas: of this address, then of this login from this address or device.
+  IF v_claim.outcome IS NULL THEN
     v_rate := latch._spend_quotas(v_rules, v_key, login, v_host, v_device);
     v_claim.outcome := CASE WHEN v_rate.retry_at IS NOT NULL THEN 'rate_limited' END;
   END IF;
 
-  -- 2. The latch. The loop goes round only if another claim latched between the read and the write.
+  -- 3. The latch. The loop goes round only if another claim latched between the read and the write.
   WHILE v_claim.outcome IS NULL LOOP
     -- Read first, so that a flood against a locked login takes no lock and writes nothing.
     v_claim := latch._read_budget(v_rules, v_key, login, v_device);
@@ -3293,13 +3973,21 @@ BEGIN
       FROM latch._failures_so_far(b, v_rules) so_far)
     WHERE (b.locked_until > clock_timestamp() OR b.streak >= v_rules.max_failures) IS NOT TRUE -- the guard
     RETURNING 'compare', b.locked_until IS NOT NULL INTO v_claim.outcome, v_claim.latched;
-
     IF v_claim.latched THEN
       v_claim.locked_until := latch._settle_pause(v_rules, v_key, v_device);
     END IF;
   END LOOP;
 
-  -- 3. The answer. A refusal that moved no counter is not logged, so a flood cannot fill the disk.
+  -- 4. The site quota. A stranger's attempt is compared only if it also gets one of the site's units.
+  IF v_site.owes_unit AND v_claim.outcome = 'compare' THEN
+    v_rate.site_window := latch._spend_site_unit(v_rules);
+    IF v_rate.site_window IS NULL THEN -- Other claims have taken the last since step 1.
+      v_rate := latch._take_back(v_rules, v_key, login, v_host, v_rate);
+      SELECT 'besieged', false, NULL::timestamptz INTO v_claim.outcome, v_claim.latched, v_claim.locked_until;
+    END IF;
+  END IF;
+
+  -- 5. The answer. A refusal that moved no counter is not logged, so a flood cannot fill the disk.
   v_claim.compare := v_claim.outcome = 'compare' OR NOT v_rules.enforced;
   IF v_claim.compare OR v_rate.address_window IS NOT NULL OR v_rate.pair_window IS NOT NULL THEN
     v_claim.attempt := latch._log_attempt(v_claim, v_rules.name, v_key, login, v_host, v_device, v_rate);
@@ -3428,15 +4116,12 @@ BEGIN
   END IF;
 
   -- Give back one unit of each quota, never the whole, or a guesser could refill it by signing in to their own account.
-  UPDATE latch.quotas q SET used = q.used - 1
-  WHERE (q.login_key, q.network, q.policy, q.device_id) = ('', latch._network_of(v_attempt.client_ip), v_rules.name, 0)
-    AND q.opened_at = v_attempt.address_window;
-  UPDATE latch.quotas q SET used = q.used - 1
-  WHERE (q.login_key, q.policy, q.device_id) = (v_attempt.login_key, v_rules.name, v_attempt.device_id)
-    AND q.network = latch._quota_network(v_attempt.client_ip, v_attempt.device_id)
-    AND q.opened_at = v_attempt.pair_window;
-
+  PERFORM latch._refund_quotas(v_rules.name, v_attempt.login_key, v_attempt.client_ip, v_attempt.device_id,
+                               v_attempt.address_window, v_attempt.pair_window);
   PERFORM latch._drop_failures(v_rules, v_attempt.login, v_attempt.device_id);
+  IF v_attempt.site_window IS NOT NULL THEN
+    PERFORM latch._refund_site_unit(v_rules, v_attempt.site_window);
+  END IF;
   PERFORM latch._merge_repeated_success(v_rules, v_attempt);
   RETURN true;
 END
@@ -3600,6 +4285,34 @@ COMMENT ON FUNCTION latch.end_all_sessions() IS
 REVOKE ALL ON FUNCTION latch.end_all_sessions() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.end_all_sessions() TO latch_admin;
 
+-- end_siege
+CREATE OR REPLACE FUNCTION latch.end_siege(policy text DEFAULT 'login')
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_locked(policy);
+  v_changed boolean := EXISTS (
+    SELECT FROM latch.site_quotas q WHERE q.policy = v_rules.name AND q.besieged_until IS NOT NULL);
+BEGIN
+  PERFORM latch._deal_site_quota(v_rules, NULL);
+  UPDATE latch.siege_log s SET ends_at = clock_timestamp()
+  WHERE s.policy = v_rules.name AND s.refills_at IS NULL AND s.ends_at > clock_timestamp();
+
+  INSERT INTO latch.admin_actions (action, policy, detail)
+  VALUES ('end_siege', v_rules.name, jsonb_build_object('changed', v_changed));
+  RETURN v_changed;
+END
+$$;
+
+COMMENT ON FUNCTION latch.end_siege(text) IS
+  'Ends a siege, however it began, and refills the site quota. False if there was none.';
+REVOKE ALL ON FUNCTION latch.end_siege(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.end_siege(text) TO latch_admin;
+
 -- factor_is_unreadable
 CREATE OR REPLACE FUNCTION latch.factor_is_unreadable(account uuid, factor text, key_ids bytea[])
 RETURNS boolean
@@ -3757,6 +4470,9 @@ BEGIN
     SELECT t.id FROM latch.attempt_log t
     WHERE (t.login_key = v_key OR t.login_key IS NULL AND t.login = v_login) AND t.policy = v_rules.name
     ORDER BY t.id FOR UPDATE);
+  DELETE FROM latch.passes WHERE token_hash IN (
+    SELECT p.token_hash FROM latch.passes p WHERE p.login_key = v_key AND p.policy = v_rules.name
+    ORDER BY p.token_hash FOR UPDATE);
   PERFORM latch._drop_quotas(v_rules.name, v_key, NULL);
   PERFORM latch._drop_budgets(v_rules.name, v_key);
   DELETE FROM latch.devices WHERE id IN (
@@ -3916,6 +4632,34 @@ COMMENT ON FUNCTION latch.import_accounts(text[], text[], text[], boolean, boole
   'failures.';
 REVOKE ALL ON FUNCTION latch.import_accounts(text[], text[], text[], boolean, boolean) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.import_accounts(text[], text[], text[], boolean, boolean) TO latch_admin;
+
+-- issue_pass
+CREATE OR REPLACE FUNCTION latch.issue_pass(login text, policy text DEFAULT 'login')
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  v_key text COLLATE "C" := latch._login_key(login);
+  v_token text := latch._new_token();
+BEGIN
+  IF v_key IS NULL THEN
+    RETURN NULL;
+  END IF;
+  INSERT INTO latch.passes (token_hash, policy, login, login_key, expires_at)
+  VALUES (latch._token_hash(v_token), v_rules.name, issue_pass.login, v_key, clock_timestamp() + interval '5 minutes');
+  RETURN v_token;
+END
+$$;
+
+COMMENT ON FUNCTION latch.issue_pass(text, text) IS
+  'Call after a CAPTCHA or another proof of your own. Given as device_token within 5 minutes, it lets one claim of '
+  'this exact spelling skip the site quota and any siege. Null if the login is invalid.';
+REVOKE ALL ON FUNCTION latch.issue_pass(text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.issue_pass(text, text) TO latch_app, latch_server;
 
 -- lease_mail
 CREATE OR REPLACE FUNCTION latch.lease_mail()
@@ -4148,6 +4892,13 @@ BEGIN
   WHERE d.login_key = v_key AND d.policy = v_rules.name
     AND d.created_at > latch._device_cutoff(v_rules, v_now) AND v_rules.max_devices > 0;
 
+  v_status.besieged_until := (SELECT q.besieged_until FROM latch.site_quotas q WHERE q.policy = v_rules.name);
+  -- A banned claim is not logged, so look at where this login came from before.
+  v_status.banned_networks := ARRAY(
+    SELECT DISTINCT b.network
+    FROM (SELECT t.client_ip FROM latch.attempt_log t WHERE t.login_key = v_key ORDER BY t.at DESC LIMIT 100) recent
+    JOIN latch.banned_networks b ON b.network >>= recent.client_ip ORDER BY 1);
+
   v_status.state := CASE
     WHEN v_key IS NULL THEN 'invalid'
     WHEN v_status.exempt THEN 'exempt'
@@ -4306,9 +5057,9 @@ DECLARE
   v_address CONSTANT inet := format('2001:db8:%s:%s::1', substr(v_login, 1, 4), substr(v_login, 5, 4));
 BEGIN
   -- Make a real claim and take it back. On a full disk a row can still be rewritten in place, and only adding rows
-  -- to the claim's own tables fails.
+  -- to the claim's own tables fails. The pass takes it through a siege, and keeps it off the site quota.
   BEGIN
-    PERFORM FROM latch.claim_login_attempt(v_login, v_address);
+    PERFORM FROM latch.claim_login_attempt(v_login, v_address, latch.issue_pass(v_login));
     RAISE SQLSTATE 'LT000';
   EXCEPTION WHEN SQLSTATE 'LT000' THEN
     NULL;
@@ -4974,6 +5725,26 @@ COMMENT ON FUNCTION latch.set_password_by_link(uuid, text, text) IS
 REVOKE ALL ON FUNCTION latch.set_password_by_link(uuid, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_password_by_link(uuid, text, text) TO latch_server;
 
+-- sieges
+CREATE OR REPLACE VIEW latch.sieges AS
+SELECT s.policy, s.started_at, s.ends_at, (s.refused + counted.refused)::bigint AS refused,
+       (s.refills_at IS NULL)::boolean AS by_hand
+FROM latch.siege_log s,
+     LATERAL (SELECT coalesce(sum(c.refused), 0) AS refused FROM latch.siege_counters c WHERE c.siege_id = s.id) counted
+-- If the last unit was given back before anyone was refused, there was no siege to speak of.
+WHERE s.refills_at IS NULL OR s.ends_at = s.refills_at OR s.refused + counted.refused > 0;
+
+COMMENT ON VIEW latch.sieges IS
+  'Each siege, past ones too. A quota that is spent in several windows makes a siege in each. In a dry run, each that '
+  'there would have been.';
+COMMENT ON COLUMN latch.sieges.policy IS 'The policy under siege.';
+COMMENT ON COLUMN latch.sieges.started_at IS 'When the quota ran out, or an operator began it.';
+COMMENT ON COLUMN latch.sieges.ends_at IS 'When it ended, or is due to.';
+COMMENT ON COLUMN latch.sieges.refused IS
+  'Strangers refused. Past about 1,600 it is an estimate, good to a few percent.';
+COMMENT ON COLUMN latch.sieges.by_hand IS 'An operator began it.';
+GRANT SELECT ON latch.sieges TO latch_monitor, latch_support, latch_admin;
+
 -- sign_in_with_passkey
 CREATE OR REPLACE FUNCTION latch.sign_in_with_passkey(
   challenge text, credential_id bytea, counter bigint, is_backed_up boolean, user_verified boolean, pending_token text,
@@ -5085,6 +5856,70 @@ COMMENT ON FUNCTION latch.sign_in_with_totp(uuid, text, bigint, inet, text, text
   'the attempt has failed.';
 REVOKE ALL ON FUNCTION latch.sign_in_with_totp(uuid, text, bigint, inet, text, text, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.sign_in_with_totp(uuid, text, bigint, inet, text, text, text[]) TO latch_server;
+
+-- site_quotas
+CREATE OR REPLACE VIEW latch.site_quotas AS
+SELECT p.name AS policy, p.site_limit, p.site_window, quota.used, quota.refills_at,
+       greatest(by_hand.ends_at, CASE WHEN quota.used >= p.site_limit THEN quota.refills_at END) AS besieged_until,
+       p.enforced
+FROM latch.policies p,
+LATERAL (SELECT make_interval(secs => date_part('epoch', p.site_window)) AS length) w,
+LATERAL (
+  SELECT coalesce(sum(s.used) FILTER (WHERE s.opened_at > clock_timestamp() - w.length), 0)::integer AS used,
+         date_bin(w.length, clock_timestamp(), min(s.opened_at)) + w.length AS refills_at
+  FROM latch.site_shares s WHERE s.policy = p.name) quota,
+LATERAL (
+  SELECT max(s.ends_at) AS ends_at FROM latch.siege_log s
+  WHERE s.policy = p.name AND s.refills_at IS NULL AND s.ends_at > clock_timestamp()) by_hand;
+
+COMMENT ON VIEW latch.site_quotas IS 'How the site quota of each policy stands now.';
+COMMENT ON COLUMN latch.site_quotas.policy IS 'The policy.';
+COMMENT ON COLUMN latch.site_quotas.site_limit IS 'Its limit. Null if the quota is off.';
+COMMENT ON COLUMN latch.site_quotas.site_window IS 'How often the quota refills.';
+COMMENT ON COLUMN latch.site_quotas.used IS 'Strangers'' attempts compared in this window and not cleared.';
+COMMENT ON COLUMN latch.site_quotas.refills_at IS 'When this window ends. Null if the quota is off.';
+COMMENT ON COLUMN latch.site_quotas.besieged_until IS
+  'When strangers are next let in. Null unless the policy is under siege.';
+COMMENT ON COLUMN latch.site_quotas.enforced IS 'False in a dry run, when a siege refuses nobody.';
+GRANT SELECT ON latch.site_quotas TO latch_monitor, latch_support, latch_admin;
+
+-- suggest_site_limit
+CREATE OR REPLACE FUNCTION latch.suggest_site_limit(policy text DEFAULT 'login')
+RETURNS integer
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET jit = off
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+BEGIN
+  RETURN (
+    WITH windows AS (
+      SELECT min(t.at) AS first_at,
+             count(*) FILTER (WHERE t.cleared_at IS NULL AND t.device_id = 0
+                                AND (t.client_ip <<= ANY (v_rules.exempt_networks)) IS NOT TRUE) AS failures,
+             sum(1 + t.repeats) FILTER (WHERE t.cleared_at IS NOT NULL) AS successes
+      FROM latch.attempt_log t
+      WHERE t.policy = v_rules.name AND t.compared AND t.at > now() - interval '30 days'
+      GROUP BY date_bin(v_rules.site_window, t.at, 'epoch')
+    ), usual AS (
+      SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY w.failures) AS failures FROM windows w
+    )
+    -- A window is an attack if its failures are far above the median's, and are not explained by as many successes.
+    SELECT greatest(50, 3 * max(w.failures) FILTER (WHERE w.failures <= greatest(10 + 5 * u.failures, w.successes)))
+    FROM windows w, usual u
+    -- Less than most of a week may have missed the busiest day.
+    HAVING min(w.first_at) <= now() - interval '6 days');
+END
+$$;
+
+COMMENT ON FUNCTION latch.suggest_site_limit(text) IS
+  'A site_limit for this policy: three times the strangers'' failures in the busiest ordinary window of the last 30 '
+  'days, and at least 50. Null until the log reaches back 6 days.';
+REVOKE ALL ON FUNCTION latch.suggest_site_limit(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.suggest_site_limit(text) TO latch_monitor, latch_support, latch_admin;
 
 -- take_challenge
 CREATE OR REPLACE FUNCTION latch.take_challenge(challenge text, session_id uuid)
@@ -5251,6 +6086,31 @@ COMMENT ON FUNCTION latch.try_totp(uuid, text, bigint, inet, text, text, text[])
   'attempt or the pending token has ended.';
 REVOKE ALL ON FUNCTION latch.try_totp(uuid, text, bigint, inet, text, text, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.try_totp(uuid, text, bigint, inet, text, text, text[]) TO latch_server;
+
+-- unban_network
+CREATE OR REPLACE FUNCTION latch.unban_network(network cidr)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_network cidr := latch._plain_network(network);
+  v_changed boolean;
+BEGIN
+  DELETE FROM latch.bans b WHERE b.network = v_network AND (b.until > clock_timestamp()) IS NOT FALSE;
+  v_changed := FOUND;
+  INSERT INTO latch.admin_actions (action, policy, client_ip, detail)
+  VALUES ('unban_network', '', v_network, jsonb_build_object('changed', v_changed));
+  RETURN v_changed;
+END
+$$;
+
+COMMENT ON FUNCTION latch.unban_network(cidr) IS
+  'Lifts the ban of exactly this network. False if it had none. A ban of a wider or narrower network stays.';
+REVOKE ALL ON FUNCTION latch.unban_network(cidr) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.unban_network(cidr) TO latch_admin;
 
 -- unlock_address
 CREATE OR REPLACE FUNCTION latch.unlock_address(client_ip inet, policy text DEFAULT 'login')
@@ -5444,39 +6304,43 @@ BEGIN
       UNION ALL
       SELECT v.privilege, v.names::text[] FROM (VALUES
       ('DELETE to latch_admin', '{policies}'),
-      ('EXECUTE to latch_admin', '{account_status, add_account, check_backlogs, check_durability, check_grants,
-        check_notes, check_policies, disable_account, enable_account, end_account_sessions,
-        end_all_sessions, forget_login, hash_kinds, import_accounts, list_accounts,
-        login_status, prune, prune_accounts, rehearse_claim, remove_account,
-        reset_factors, retry_dead_mail, revoke_all_devices, schema_version, set_lockout_enabled,
-        unlock_address, unlock_all, unlock_login}'),
-      ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, prune, remember_device, reset_login,
-        schema_version}'),
+      ('EXECUTE to latch_admin', '{account_status, add_account, ban_network, ban_networks, begin_siege,
+        check_backlogs, check_durability, check_grants, check_notes, check_policies,
+        disable_account, enable_account, end_account_sessions, end_all_sessions, end_siege,
+        forget_login, hash_kinds, import_accounts, list_accounts, login_status,
+        prune, prune_accounts, rehearse_claim, remove_account, reset_factors,
+        retry_dead_mail, revoke_all_devices, schema_version, set_lockout_enabled, suggest_site_limit,
+        unban_network, unlock_address, unlock_all, unlock_login}'),
+      ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, issue_pass, prune, remember_device,
+        reset_login, schema_version}'),
       ('EXECUTE to latch_monitor', '{check_backlogs, check_durability, check_grants, check_notes, check_policies,
-        login_status, rehearse_claim, schema_version}'),
+        login_status, rehearse_claim, schema_version, suggest_site_limit}'),
       ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_link, begin_passkey,
         begin_totp, change_password, change_password_and_renew, claim_login_attempt, claim_password_attempt,
         claimed_factor, claimed_password_hash, clear_login_attempt, confirm_lock, confirm_totp,
         count_unreadable_factors, end_session, factor_is_unreadable, find_link, find_passkey,
         find_pending, find_session, find_totp_enrolment, finish_mail, hand_over_mail,
-        hash_kinds, lease_mail, list_factors, list_passkeys, list_sessions,
-        passkey_email, prove_owner, prove_password, prune, prune_accounts,
-        rehash_password, rehearse_claim, remember_device, remove_factor, remove_passkey,
-        remove_sessions, replace_recovery_codes, report_breached_password, request_challenge, request_link,
-        require_passkey, reseal, reset_login, schema_version, sealed_under,
-        server_health, set_first_pin, set_password_by_link, sign_in_with_passkey, sign_in_with_password,
-        sign_in_with_recovery_code, sign_in_with_totp, take_challenge, try_passkey, try_recovery_code,
-        try_totp, unlock_by_link}'),
+        hash_kinds, issue_pass, lease_mail, list_factors, list_passkeys,
+        list_sessions, passkey_email, prove_owner, prove_password, prune,
+        prune_accounts, rehash_password, rehearse_claim, remember_device, remove_factor,
+        remove_passkey, remove_sessions, replace_recovery_codes, report_breached_password, request_challenge,
+        request_link, require_passkey, reseal, reset_login, schema_version,
+        sealed_under, server_health, set_first_pin, set_password_by_link, sign_in_with_passkey,
+        sign_in_with_password, sign_in_with_recovery_code, sign_in_with_totp, take_challenge, try_passkey,
+        try_recovery_code, try_totp, unlock_by_link}'),
       ('EXECUTE to latch_support', '{account_status, check_backlogs, check_durability, check_grants, check_notes,
-        check_policies, login_status, rehearse_claim, schema_version, unlock_address,
-        unlock_login}'),
+        check_policies, login_status, rehearse_claim, schema_version, suggest_site_limit,
+        unlock_address, unlock_login}'),
       ('INSERT to latch_admin', '{policies}'),
-      ('SELECT to latch_admin', '{admin_log, alerts, attempts, limited_addresses, locked_logins,
-        mail_queue, policies, session_rules}'),
-      ('SELECT to latch_monitor', '{admin_log, alerts, attempts, limited_addresses, locked_logins,
-        mail_queue, policies, session_rules}'),
-      ('SELECT to latch_support', '{admin_log, alerts, attempts, limited_addresses, locked_logins,
-        mail_queue, policies, session_rules}'),
+      ('SELECT to latch_admin', '{admin_log, alerts, attempts, banned_networks, limited_addresses,
+        locked_logins, mail_queue, policies, session_rules, sieges,
+        site_quotas}'),
+      ('SELECT to latch_monitor', '{admin_log, alerts, attempts, banned_networks, limited_addresses,
+        locked_logins, mail_queue, policies, session_rules, sieges,
+        site_quotas}'),
+      ('SELECT to latch_support', '{admin_log, alerts, attempts, banned_networks, limited_addresses,
+        locked_logins, mail_queue, policies, session_rules, sieges,
+        site_quotas}'),
       ('UPDATE to latch_admin', '{policies}')) v (privilege, names))
     SELECT format('REVOKE %s%s ON %s %s FROM %s CASCADE', CASE WHEN own.is_shipped THEN 'GRANT OPTION FOR ' END,
                   g.privilege_type, o.kind, o.signature, holder)

@@ -11,10 +11,11 @@ CREATE TYPE latch.rate_check AS (
   retry_at       timestamptz,
   address_window timestamptz,
   pair_window    timestamptz,
+  site_window    timestamptz,
   shown_limit    integer,
   shown_used     integer,
   shown_window   timestamptz
 );
 COMMENT ON TYPE latch.rate_check IS
-  'Private. How an attempt fared at the quotas. retry_at is set if one refused it. address_window and pair_window '
-  'are when the windows that it was charged to opened. The shown quota is the one that the client may be told of.';
+  'Private. How an attempt fared at the quotas. retry_at is set if one refused it. Each of the three windows is when '
+  'the one that it was charged to opened. The shown quota is the one that the client may be told of.';

@@ -7,8 +7,8 @@ COMMENT ON COLUMN latch.admin_log.at IS 'When.';
 COMMENT ON COLUMN latch.admin_log.actor IS 'The database user who was connected.';
 COMMENT ON COLUMN latch.admin_log.action IS
   'The function called, or insert_policy, update_policy, delete_policy or update_session_rules.';
-COMMENT ON COLUMN latch.admin_log.policy IS 'The policy concerned.';
+COMMENT ON COLUMN latch.admin_log.policy IS 'The policy concerned. Empty for a ban, which holds under all.';
 COMMENT ON COLUMN latch.admin_log.login IS 'The login concerned, until it is forgotten.';
-COMMENT ON COLUMN latch.admin_log.client_ip IS 'The address concerned.';
+COMMENT ON COLUMN latch.admin_log.client_ip IS 'The address or network concerned.';
 COMMENT ON COLUMN latch.admin_log.detail IS 'What changed: for a policy, each setting with its old and new value.';
 GRANT SELECT ON latch.admin_log TO latch_monitor, latch_support, latch_admin;

@@ -11,7 +11,8 @@ COMMENT ON COLUMN latch.attempts.policy IS 'The policy it was claimed under.';
 COMMENT ON COLUMN latch.attempts.login IS 'Exactly as the caller passed it. It may be anything a stranger typed.';
 COMMENT ON COLUMN latch.attempts.client_ip IS 'Where it came from.';
 COMMENT ON COLUMN latch.attempts.outcome IS
-  'compare, locked, blocked, rate_limited or invalid. In a dry run, what would have happened.';
+  'compare, locked, blocked, rate_limited or invalid. In a dry run, what would have happened, which can also be '
+  'besieged or banned.';
 COMMENT ON COLUMN latch.attempts.compared IS 'The caller was told to compare the secret.';
 COMMENT ON COLUMN latch.attempts.cleared IS 'The secret was right.';
 COMMENT ON COLUMN latch.attempts.latched IS 'It started a pause.';

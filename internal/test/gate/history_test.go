@@ -54,6 +54,10 @@ var policyFamilies = []struct {
 	}, []string{"locked"}},
 	{"max_failures", func(p *policy) { p.MaxFailures = len(p.Delays) + 1 }, []string{"locked", "blocked"}},
 	{"dry_run", func(p *policy) { p.Enforced = false }, []string{"locked"}},
+	{"site", func(p *policy) { p.Site = siteQuota{Limit: 5, Window: 29 * minute} },
+		[]string{"locked", "besieged", "banned", "known device", "through on a pass"}},
+	{"site_dry_run", func(p *policy) { p.Site, p.Enforced = siteQuota{Limit: 5, Window: 29 * minute}, false },
+		[]string{"besieged", "banned"}},
 }
 
 func drawLockout(t *rapid.T) policy {
@@ -113,6 +117,7 @@ type history struct {
 	model               *model
 	ids                 map[*attempt]uuid.UUID
 	issued              []*device // Those that are no longer valid too.
+	passes              []*pass
 	reached             map[string]int
 }
 
@@ -126,6 +131,7 @@ func newHistory(database *pgtest.DB, p policy, reached map[string]int) *history 
 		VALUES ($1, $2, $3, $4, $5, $6, $7, nullif($8, 0), nullif($9, 0), nullif($10, 0), $11, $12, '{198.51.100.0/24}')`,
 		name, p.Delays, p.Restarts, p.RevealsWait, p.Enforced, p.ForgetAfter, p.RateWindow,
 		p.MaxFailures, p.PairLimit, p.AddressLimit, p.MaxDevices, p.DeviceLifetime)
+	startSite(database, name, p.Site)
 	return &history{
 		database: database,
 		app:      db.New(database.Pool(pgtest.App)),
@@ -144,7 +150,7 @@ func (h *history) actions() map[string]func(*rapid.T) {
 		"remember": h.remember, "reset": h.reset, "unlock login": h.unlockLogin,
 		"unlock address": h.unlockAddress, "exempt": h.exempt, "prune": h.prune,
 	}
-	return map[string]func(*rapid.T){
+	actions := map[string]func(*rapid.T){
 		"claim":             h.claimAsStranger,
 		"claim again":       h.claimAsStranger,
 		"claim with device": h.claimWithDevice,
@@ -154,11 +160,15 @@ func (h *history) actions() map[string]func(*rapid.T) {
 			rare[pick(t, "which", "remember", "reset", "exempt", "prune", "unlock login", "unlock address")](t)
 		},
 	}
+	if h.model.Site.Window > 0 {
+		actions["claim with pass"], actions["defend"] = h.claimWithPass, h.defend
+	}
+	return actions
 }
 
 func (h *history) claimAsStranger(t *rapid.T) {
 	s := pick(t, "login", append(slices.Clone(spellings), blank)...)
-	h.claims(t, s, nil)
+	h.claims(t, s, nil, nil)
 }
 
 func (h *history) claimWithDevice(t *rapid.T) {
@@ -166,10 +176,10 @@ func (h *history) claimWithDevice(t *rapid.T) {
 		h.remember(t)
 	}
 	d := h.issued[len(h.issued)-1-rapid.IntRange(0, len(h.issued)-1).Draw(t, "devices ago")]
-	h.claims(t, pick(t, "login", d.spelling, d.spelling, spellings[0], spellings[1]), d)
+	h.claims(t, pick(t, "login", d.spelling, d.spelling, spellings[0], spellings[1]), d, nil)
 }
 
-func (h *history) claims(t *rapid.T, s spelling, d *device) {
+func (h *history) claims(t *rapid.T, s spelling, d *device, shown *pass) {
 	from := pick(t, "from", append(slices.Clone(addresses), address{})...)
 	params := db.ClaimLoginAttemptParams{Login: s.Text, Policy: h.policy}
 	if from.IP != "" {
@@ -177,11 +187,14 @@ func (h *history) claims(t *rapid.T, s spelling, d *device) {
 	}
 	if d != nil {
 		params.DeviceToken = &d.token
+	} else if shown != nil {
+		params.DeviceToken = &shown.token
 	}
 	for range rapid.IntRange(1, 3).Draw(t, "times") {
 		got, err := h.app.ClaimLoginAttempt(t.Context(), params)
 		check.NoError(t, err)
-		want := h.model.claim(s, from, d)
+		besieged := h.model.besiegedFor() > 0
+		want := h.model.claim(s, from, d, shown)
 		compare(t, got, want)
 		if want.attempt != nil {
 			h.ids[want.attempt] = *got.Attempt
@@ -189,7 +202,8 @@ func (h *history) claims(t *rapid.T, s spelling, d *device) {
 		h.reached[want.outcome]++
 		for event, happened := range map[string]bool{
 			"latched": want.latched, "known device": want.knownDevice, "exempt": h.model.exempt[s],
-			"stale device": d != nil && d.spelling == s && !want.knownDevice,
+			"through on a pass": besieged && shown != nil && !from.Office && want.outcome == "compare",
+			"stale device":      d != nil && d.spelling == s && !want.knownDevice,
 		} {
 			if happened {
 				h.reached[event]++
@@ -210,6 +224,7 @@ func compare(t *rapid.T, got db.Claim, want answer) {
 		{"outcome", got.Outcome, want.outcome},
 		{"compare", got.Compare, want.attempt != nil},
 		{"attempt is set", got.Attempt != nil, want.attempt != nil},
+		{"needs_pass", got.NeedsPass, want.outcome == "besieged" && want.attempt == nil},
 		{"latched", got.Latched, want.latched},
 		{"known_device", got.KnownDevice, want.knownDevice},
 		{"retry_after", (time.Duration(orZero(got.RetryAfter)) * time.Second).Round(minute), want.retryAfter},

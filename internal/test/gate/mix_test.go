@@ -79,6 +79,7 @@ func TestAMixOfEveryFunctionNeverDeadlocks(t *testing.T) {
 	rounds, _ := strconv.Atoi(os.Getenv("LATCH_MIX_ROUNDS"))
 	g := newGate(t)
 	g.Exec(pgtest.Superuser, mixSettings)
+	g.SetLoginPolicy("site_limit = 20")
 	rows, _ := g.Pool(pgtest.Owner).Query(t.Context(), grantedFunctions) // Collecting reports the error.
 	functions, err := pgx.CollectRows(rows, pgx.RowToStructByPos[grantedFunction])
 	check.NoError(t, err)

@@ -20,6 +20,7 @@ type policy struct {
 	ForgetAfter, RateWindow, DeviceLifetime time.Duration
 	MaxFailures, PairLimit, AddressLimit    int
 	MaxDevices                              int
+	Site                                    siteQuota
 }
 
 // spelling is a login as it was typed. Spellings of one Person share a budget, and one with no Person is invalid.
@@ -74,6 +75,7 @@ type attempt struct {
 	at       moment
 	charged  []*window
 	closed   bool
+	stranger bool
 }
 
 // answer is what a claim should say. Zero stands for null.
@@ -95,6 +97,7 @@ type model struct {
 	devices  []*device
 	attempts []*attempt
 	exempt   map[spelling]bool
+	site     siteModel
 }
 
 func newModel(p policy) *model {
@@ -104,6 +107,7 @@ func newModel(p policy) *model {
 // elapse is the only place where anything expires.
 func (m *model) elapse(d time.Duration) {
 	m.now += d
+	m.elapseSite()
 	for b, p := range m.pauses {
 		if p.until > m.now {
 			continue
@@ -146,7 +150,7 @@ func (m *model) earned(b budget) (earned modelPause, consecutive int) {
 	return earned, consecutive
 }
 
-func (m *model) claim(s spelling, from address, presented *device) answer {
+func (m *model) claim(s spelling, from address, presented *device, shown *pass) answer {
 	m.claims++
 	a := &attempt{budget: budget{person: s.Person}, spelling: s, at: m.now}
 	if slices.Contains(m.devices, presented) && presented.spelling == s {
@@ -155,11 +159,17 @@ func (m *model) claim(s spelling, from address, presented *device) answer {
 	said := answer{outcome: "compare", knownDevice: a.budget.device != nil}
 	if s.Person == "" {
 		said.outcome = "invalid"
-	} else if from.IP != "" {
+	} else if !said.knownDevice {
+		m.passSite(a, from, shown, &said)
+	}
+	if said.outcome == "compare" && from.IP != "" {
 		m.passQuotas(a, from, &said)
 	}
 	if said.outcome == "compare" && !m.exempt[s] {
 		m.passPauses(a, &said)
+	}
+	if said.outcome == "compare" && a.stranger {
+		m.site.spenders = append(m.site.spenders, a)
 	}
 	if !m.Enforced {
 		said.retryAfter = 0
@@ -227,6 +237,7 @@ func (m *model) clear(a *attempt) bool {
 		return false
 	}
 	a.closed = true
+	m.site.spenders = slices.DeleteFunc(m.site.spenders, func(spender *attempt) bool { return spender == a })
 	for _, w := range a.charged {
 		w.spent--
 	}

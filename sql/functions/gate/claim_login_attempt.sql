@@ -1,6 +1,7 @@
 -- It returns a set, so that SELECT (claim_login_attempt(...)).* runs once and not once for each column.
 -- Sequential scans are off, so that a plan made while the tables were empty still serves when an attack fills them.
--- Rows are locked in one order everywhere: attempt, address quota, address+login quota, budget, device.
+-- A refusal is returned and never raised, because raising would roll the count back.
+-- Rows are locked in one order: attempt, pass, address quota, address+login quota, budget, site share, device.
 CREATE OR REPLACE FUNCTION latch.claim_login_attempt(
   login text, client_ip inet DEFAULT NULL, device_token text DEFAULT NULL, policy text DEFAULT 'login')
 RETURNS SETOF latch.claim_result
@@ -14,25 +15,31 @@ AS $$
 DECLARE
   v_rules  latch.policies   := latch._policy_named(policy);
   v_key    text COLLATE "C" := latch._login_key(login); -- What all its spellings share. Null if it is invalid.
-  v_host   inet;
-  v_device bigint := 0; -- 0 stands for all strangers, who share one budget.
+  v_host   inet             := CASE WHEN v_key IS NOT NULL THEN latch._plain_address(client_ip) END;
+  v_device bigint           := 0; -- 0 stands for all strangers, who share one budget.
+  v_site   latch.site_check;
   v_rate   latch.rate_check;
   v_claim  latch.claim_result; -- Its outcome is null until a step decides.
 BEGIN
-  -- 1. The quotas: of this address, then of this login from this address or device.
-  -- A refusal is returned, never raised: raising would roll the count back.
+  -- 1. Bans and sieges, which refuse before anything is spent. A known device passes both.
+  IF device_token IS NOT NULL THEN
+    v_device := latch._known_device(v_rules, login, device_token);
+  END IF;
   IF v_key IS NULL THEN
     v_claim.outcome := 'invalid';
-  ELSE
-    v_host := latch._plain_address(client_ip);
-    IF device_token IS NOT NULL THEN
-      v_device := latch._known_device(v_rules, login, device_token);
-    END IF;
+  ELSIF v_device = 0 THEN
+    v_site := latch._check_site(v_rules, login, v_host, device_token);
+    v_claim.outcome := v_site.refusal;
+    v_rate.retry_at := v_site.retry_at;
+  END IF;
+
+  -- 2. The quotas: of this address, then of this login from this address or device.
+  IF v_claim.outcome IS NULL THEN
     v_rate := latch._spend_quotas(v_rules, v_key, login, v_host, v_device);
     v_claim.outcome := CASE WHEN v_rate.retry_at IS NOT NULL THEN 'rate_limited' END;
   END IF;
 
-  -- 2. The latch. The loop goes round only if another claim latched between the read and the write.
+  -- 3. The latch. The loop goes round only if another claim latched between the read and the write.
   WHILE v_claim.outcome IS NULL LOOP
     -- Read first, so that a flood against a locked login takes no lock and writes nothing.
     v_claim := latch._read_budget(v_rules, v_key, login, v_device);
@@ -52,13 +59,21 @@ BEGIN
       FROM latch._failures_so_far(b, v_rules) so_far)
     WHERE (b.locked_until > clock_timestamp() OR b.streak >= v_rules.max_failures) IS NOT TRUE -- the guard
     RETURNING 'compare', b.locked_until IS NOT NULL INTO v_claim.outcome, v_claim.latched;
-
     IF v_claim.latched THEN
       v_claim.locked_until := latch._settle_pause(v_rules, v_key, v_device);
     END IF;
   END LOOP;
 
-  -- 3. The answer. A refusal that moved no counter is not logged, so a flood cannot fill the disk.
+  -- 4. The site quota. A stranger's attempt is compared only if it also gets one of the site's units.
+  IF v_site.owes_unit AND v_claim.outcome = 'compare' THEN
+    v_rate.site_window := latch._spend_site_unit(v_rules);
+    IF v_rate.site_window IS NULL THEN -- Other claims have taken the last since step 1.
+      v_rate := latch._take_back(v_rules, v_key, login, v_host, v_rate);
+      SELECT 'besieged', false, NULL::timestamptz INTO v_claim.outcome, v_claim.latched, v_claim.locked_until;
+    END IF;
+  END IF;
+
+  -- 5. The answer. A refusal that moved no counter is not logged, so a flood cannot fill the disk.
   v_claim.compare := v_claim.outcome = 'compare' OR NOT v_rules.enforced;
   IF v_claim.compare OR v_rate.address_window IS NOT NULL OR v_rate.pair_window IS NOT NULL THEN
     v_claim.attempt := latch._log_attempt(v_claim, v_rules.name, v_key, login, v_host, v_device, v_rate);

@@ -26,15 +26,12 @@ BEGIN
   END IF;
 
   -- Give back one unit of each quota, never the whole, or a guesser could refill it by signing in to their own account.
-  UPDATE latch.quotas q SET used = q.used - 1
-  WHERE (q.login_key, q.network, q.policy, q.device_id) = ('', latch._network_of(v_attempt.client_ip), v_rules.name, 0)
-    AND q.opened_at = v_attempt.address_window;
-  UPDATE latch.quotas q SET used = q.used - 1
-  WHERE (q.login_key, q.policy, q.device_id) = (v_attempt.login_key, v_rules.name, v_attempt.device_id)
-    AND q.network = latch._quota_network(v_attempt.client_ip, v_attempt.device_id)
-    AND q.opened_at = v_attempt.pair_window;
-
+  PERFORM latch._refund_quotas(v_rules.name, v_attempt.login_key, v_attempt.client_ip, v_attempt.device_id,
+                               v_attempt.address_window, v_attempt.pair_window);
   PERFORM latch._drop_failures(v_rules, v_attempt.login, v_attempt.device_id);
+  IF v_attempt.site_window IS NOT NULL THEN
+    PERFORM latch._refund_site_unit(v_rules, v_attempt.site_window);
+  END IF;
   PERFORM latch._merge_repeated_success(v_rules, v_attempt);
   RETURN true;
 END

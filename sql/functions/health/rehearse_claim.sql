@@ -11,9 +11,9 @@ DECLARE
   v_address CONSTANT inet := format('2001:db8:%s:%s::1', substr(v_login, 1, 4), substr(v_login, 5, 4));
 BEGIN
   -- Make a real claim and take it back. On a full disk a row can still be rewritten in place, and only adding rows
-  -- to the claim's own tables fails.
+  -- to the claim's own tables fails. The pass takes it through a siege, and keeps it off the site quota.
   BEGIN
-    PERFORM FROM latch.claim_login_attempt(v_login, v_address);
+    PERFORM FROM latch.claim_login_attempt(v_login, v_address, latch.issue_pass(v_login));
     RAISE SQLSTATE 'LT000';
   EXCEPTION WHEN SQLSTATE 'LT000' THEN
     NULL;

@@ -17,9 +17,8 @@ BEGIN
     RAISE invalid_parameter_value USING
       MESSAGE = format('no link has the purpose %L', left(purpose, 63)), HINT = 'Pass sign_up or reset.';
   ELSIF purpose = 'sign_up' AND NOT latch._can_be_mailed(v_typed) THEN
-    SELECT false, 'invalid', false, false, ''
-    INTO v_claim.compare, v_claim.outcome, v_claim.latched, v_claim.known_device, v_claim.message;
-    RETURN NEXT v_claim;
+    SELECT false, 'invalid' INTO v_claim.compare, v_claim.outcome;
+    RETURN NEXT latch._describe_claim(v_claim, v_rules, 0, NULL);
     RETURN;
   END IF;
 

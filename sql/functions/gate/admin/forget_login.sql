@@ -16,6 +16,9 @@ BEGIN
     SELECT t.id FROM latch.attempt_log t
     WHERE (t.login_key = v_key OR t.login_key IS NULL AND t.login = v_login) AND t.policy = v_rules.name
     ORDER BY t.id FOR UPDATE);
+  DELETE FROM latch.passes WHERE token_hash IN (
+    SELECT p.token_hash FROM latch.passes p WHERE p.login_key = v_key AND p.policy = v_rules.name
+    ORDER BY p.token_hash FOR UPDATE);
   PERFORM latch._drop_quotas(v_rules.name, v_key, NULL);
   PERFORM latch._drop_budgets(v_rules.name, v_key);
   DELETE FROM latch.devices WHERE id IN (

@@ -43,6 +43,13 @@ BEGIN
   WHERE d.login_key = v_key AND d.policy = v_rules.name
     AND d.created_at > latch._device_cutoff(v_rules, v_now) AND v_rules.max_devices > 0;
 
+  v_status.besieged_until := (SELECT q.besieged_until FROM latch.site_quotas q WHERE q.policy = v_rules.name);
+  -- A banned claim is not logged, so look at where this login came from before.
+  v_status.banned_networks := ARRAY(
+    SELECT DISTINCT b.network
+    FROM (SELECT t.client_ip FROM latch.attempt_log t WHERE t.login_key = v_key ORDER BY t.at DESC LIMIT 100) recent
+    JOIN latch.banned_networks b ON b.network >>= recent.client_ip ORDER BY 1);
+
   v_status.state := CASE
     WHEN v_key IS NULL THEN 'invalid'
     WHEN v_status.exempt THEN 'exempt'

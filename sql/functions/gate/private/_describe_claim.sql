@@ -5,6 +5,7 @@ AS $$
 BEGIN
   claim.latched := claim.latched IS TRUE;
   claim.known_device := device <> 0;
+  claim.needs_pass := claim.outcome = 'besieged' AND NOT claim.compare;
   claim.message := rules.refusal_text;
 
   IF claim.locked_until IS NOT NULL THEN

@@ -30,6 +30,8 @@ BEGIN
       ORDER BY b.login_key, b.device_id FOR UPDATE);
     DELETE FROM latch.devices WHERE id IN (
       SELECT d.id FROM latch.devices d WHERE d.policy = OLD.name ORDER BY d.id FOR UPDATE);
+  ELSIF (NEW.site_limit, NEW.site_window) IS DISTINCT FROM (OLD.site_limit, OLD.site_window) THEN
+    PERFORM latch._deal_site_quota(NEW, OLD.site_window);
   END IF;
   RETURN NULL;
 END
@@ -39,5 +41,6 @@ CREATE OR REPLACE TRIGGER on_policy_changed AFTER INSERT OR UPDATE OR DELETE ON 
 FOR EACH ROW EXECUTE FUNCTION latch._on_policy_changed();
 
 COMMENT ON FUNCTION latch._on_policy_changed() IS
-  'Private trigger. Records each change of a policy, and takes the rows of a deleted one with it.';
+  'Private trigger. Records each change of a policy, deals out its site quota, and takes the rows of a deleted one '
+  'with it.';
 REVOKE ALL ON FUNCTION latch._on_policy_changed() FROM PUBLIC;

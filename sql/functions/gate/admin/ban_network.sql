@@ -1,0 +1,19 @@
+CREATE OR REPLACE FUNCTION latch.ban_network(network cidr, duration interval DEFAULT NULL, reason text DEFAULT NULL)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  PERFORM latch._store_bans(ARRAY[network], duration, reason);
+  INSERT INTO latch.admin_actions (action, policy, client_ip, detail)
+  VALUES ('ban_network', '', latch._plain_network(network), jsonb_build_object('duration', duration, 'reason', reason));
+END
+$$;
+
+COMMENT ON FUNCTION latch.ban_network(cidr, interval, text) IS
+  'Refuses every claim from a network, under every policy, unless it has a known device. A null duration has no end. '
+  'Error 22023 if the network is wider than /8, or /19 for IPv6.';
+REVOKE ALL ON FUNCTION latch.ban_network(cidr, interval, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.ban_network(cidr, interval, text) TO latch_admin;

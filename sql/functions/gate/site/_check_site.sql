@@ -1,0 +1,50 @@
+CREATE OR REPLACE FUNCTION latch._check_site(rules latch.policies, spelling text, host inet, pass text)
+RETURNS latch.site_check
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_now timestamptz := clock_timestamp();
+  v_siege bigint;
+  v_site latch.site_check;
+BEGIN
+  -- Every stranger's claim asks both questions, so they share a statement. A ban comes first.
+  SELECT 'banned', least(b.until, v_now + interval '1 hour'), NULL INTO v_site.refusal, v_site.retry_at, v_siege
+  FROM latch.bans b WHERE b.network >>= host AND (b.until > v_now) IS NOT FALSE
+  UNION ALL
+  SELECT 'besieged', s.ends_at, s.id
+  FROM latch.siege_log s WHERE s.policy = rules.name AND s.refills_at IS NULL AND s.ends_at > v_now;
+  IF v_site.refusal = 'banned' OR NOT FOUND AND rules.site_limit IS NULL AND pass IS NULL THEN
+    RETURN v_site;
+  END IF;
+
+  -- Whoever is on an exempt network or has a pass is no stranger.
+  IF host <<= ANY (rules.exempt_networks) THEN
+    RETURN NULL;
+  ELSIF pass IS NOT NULL THEN
+    DELETE FROM latch.passes p
+    WHERE p.token_hash = latch._token_hash(pass) AND (p.policy, p.login) = (rules.name, spelling)
+      AND p.expires_at > v_now;
+    IF FOUND THEN
+      RETURN NULL;
+    END IF;
+  END IF;
+
+  IF v_siege IS NOT NULL THEN
+    PERFORM latch._count_refusal(v_siege);
+  ELSIF rules.site_limit IS NULL THEN
+    RETURN NULL;
+  ELSIF latch._site_has_room(rules) THEN
+    v_site.owes_unit := true;
+  ELSE
+    v_site.refusal := 'besieged';
+    v_site.retry_at := latch._site_refills_at(rules);
+    PERFORM latch._count_refusal(latch._open_siege(rules.name, v_site.retry_at));
+  END IF;
+  RETURN v_site;
+END
+$$;
+
+COMMENT ON FUNCTION latch._check_site(latch.policies, text, inet, text) IS
+  'Private. Whether a ban or a siege refuses an attempt that has no known device. It spends the attempt''s pass, if '
+  'it has one, and nothing else.';
+REVOKE ALL ON FUNCTION latch._check_site(latch.policies, text, inet, text) FROM PUBLIC;

@@ -1,0 +1,34 @@
+CREATE OR REPLACE FUNCTION latch._deal_site_quota(rules latch.policies, kept_window interval)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_shares integer := greatest(1, least(rules.site_limit, 256));
+  v_now timestamptz := clock_timestamp();
+  v_opened_at timestamptz;
+  v_used bigint;
+BEGIN
+  -- The delete waits for the claims that hold a share, so that their units are in the sum.
+  WITH gone AS (DELETE FROM latch.site_shares s WHERE s.policy = rules.name RETURNING s.opened_at, s.used)
+  SELECT date_bin(kept_window, v_now, max(g.opened_at)),
+         greatest(0, sum(g.used) FILTER (WHERE g.opened_at > v_now - latch._in_seconds(kept_window)))
+  INTO v_opened_at, v_used FROM gone g;
+
+  -- Each total is divided as evenly as whole numbers allow.
+  INSERT INTO latch.site_shares (policy, share_no, opened_at, units, used)
+  SELECT rules.name, n, coalesce(v_opened_at, v_now),
+         (rules.site_limit::bigint + v_shares - 1 - n) / v_shares, (v_used + v_shares - 1 - n) / v_shares
+  FROM generate_series(0, v_shares - 1) n
+  WHERE rules.site_limit IS NOT NULL;
+
+  PERFORM latch._close_siege(rules.name);
+  IF rules.site_limit IS NOT NULL AND NOT latch._site_has_room(rules) THEN
+    PERFORM latch._open_siege(rules.name, latch._site_refills_at(rules));
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._deal_site_quota(latch.policies, interval) IS
+  'Private. Deals site_limit out over new shares. The present window, of the given length, goes on with what it has '
+  'used. Null refills the quota.';
+REVOKE ALL ON FUNCTION latch._deal_site_quota(latch.policies, interval) FROM PUBLIC;

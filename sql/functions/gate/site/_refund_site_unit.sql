@@ -1,0 +1,28 @@
+CREATE OR REPLACE FUNCTION latch._refund_site_unit(rules latch.policies, charged_window timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  IF charged_window + latch._in_seconds(rules.site_window) <= clock_timestamp() THEN
+    RETURN;
+  END IF;
+
+  -- Only the sum over the shares matters, so any that no other transaction holds will do, even if it then goes
+  -- below zero. Wait for the first only if all are held.
+  UPDATE latch.site_shares s
+  SET used = CASE WHEN s.opened_at = charged_window THEN s.used ELSE 0 END - 1, opened_at = charged_window
+  WHERE s.policy = rules.name AND s.opened_at <= charged_window AND s.share_no = coalesce((
+    SELECT free.share_no FROM latch.site_shares free
+    WHERE free.policy = rules.name AND free.opened_at <= charged_window
+    ORDER BY free.opened_at DESC, free.used - free.units DESC LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED), 0);
+
+  IF FOUND THEN
+    PERFORM latch._close_siege(rules.name);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz) IS
+  'Private. Gives one unit back to the window of the site quota that opened at this time, unless it has refilled '
+  'since.';
+REVOKE ALL ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz) FROM PUBLIC;

@@ -1,0 +1,30 @@
+CREATE OR REPLACE FUNCTION latch._store_bans(networks cidr[], duration interval, why text)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_until timestamptz := CASE WHEN duration IS NOT NULL THEN latch._end_of(duration) END;
+  v_networks cidr[] := ARRAY(SELECT DISTINCT latch._plain_network(n) FROM unnest(networks) n ORDER BY 1);
+  v_too_wide cidr;
+BEGIN
+  SELECT n INTO v_too_wide FROM unnest(v_networks) n WHERE masklen(n) < CASE family(n) WHEN 4 THEN 8 ELSE 19 END;
+  IF FOUND THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = format('%s is too wide to ban', v_too_wide),
+      HINT = 'Ban at most a /8, or an IPv6 /19. To stop every stranger, call begin_siege.';
+  ELSIF length(why) > 1000 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'the reason is over 1,000 characters', HINT = 'Shorten it.';
+  END IF;
+
+  INSERT INTO latch.bans (network, banned_at, until, reason, actor)
+  SELECT n, now(), v_until, why, session_user FROM unnest(v_networks) n
+  ON CONFLICT (network) DO UPDATE
+  SET banned_at = excluded.banned_at, until = excluded.until, reason = excluded.reason, actor = excluded.actor;
+  RETURN cardinality(v_networks);
+END
+$$;
+
+COMMENT ON FUNCTION latch._store_bans(cidr[], interval, text) IS
+  'Private. Bans these networks, in place of any earlier bans of the same ones, and returns how many there are. It '
+  'stores none if one is too wide.';
+REVOKE ALL ON FUNCTION latch._store_bans(cidr[], interval, text) FROM PUBLIC;
