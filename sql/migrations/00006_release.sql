@@ -651,7 +651,7 @@ BEGIN
   v_kind := regexp_replace(CASE
     WHEN v_bcrypt IS NOT NULL THEN 'bcrypt cost=' || v_bcrypt[1]
     WHEN v_argon2 IS NOT NULL THEN 'argon2id ' || v_argon2[1]
-    WHEN v_scrypt IS NOT NULL THEN format('scrypt n=%s,r=%s,p=%s', VARIADIC v_scrypt)
+    WHEN v_scrypt IS NOT NULL THEN format('scrypt n=%s,r=%s,p=%s', v_scrypt[1], v_scrypt[2], v_scrypt[3])
   END, '=0+', '=', 'g');
 
   IF v_kind IS NOT NULL THEN
@@ -2289,7 +2289,7 @@ DECLARE
   -- A link lives longer than the mail policy's pause. If a stranger's requests use up someone's mails, the last
   -- link that they caused still works until the owner may ask again.
   v_lifetime interval := CASE link_purpose WHEN 'reset' THEN interval '2 hours' ELSE interval '24 hours' END;
-  v_wait interval := '0';
+  v_wait interval := interval '0';
   v_id uuid;
 BEGIN
   -- Take the foreign key's lock before that of any mail, as remove_account does. The account may have just gone.
@@ -5053,8 +5053,8 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   -- A login that is nobody's, from a network of the range that is kept for documentation.
-  v_login CONSTANT text := gen_random_uuid();
-  v_address CONSTANT inet := format('2001:db8:%s:%s::1', substr(v_login, 1, 4), substr(v_login, 5, 4));
+  v_login CONSTANT text := gen_random_uuid()::text;
+  v_address CONSTANT inet := format('2001:db8:%s:%s::1', substr(v_login, 1, 4), substr(v_login, 5, 4))::inet;
 BEGIN
   -- Make a real claim and take it back. On a full disk a row can still be rewritten in place, and only adding rows
   -- to the claim's own tables fails. The pass takes it through a siege, and keeps it off the site quota.

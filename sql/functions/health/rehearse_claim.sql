@@ -7,8 +7,8 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   -- A login that is nobody's, from a network of the range that is kept for documentation.
-  v_login CONSTANT text := gen_random_uuid();
-  v_address CONSTANT inet := format('2001:db8:%s:%s::1', substr(v_login, 1, 4), substr(v_login, 5, 4));
+  v_login CONSTANT text := gen_random_uuid()::text;
+  v_address CONSTANT inet := format('2001:db8:%s:%s::1', substr(v_login, 1, 4), substr(v_login, 5, 4))::inet;
 BEGIN
   -- Make a real claim and take it back. On a full disk a row can still be rewritten in place, and only adding rows
   -- to the claim's own tables fails. The pass takes it through a siege, and keeps it off the site quota.

@@ -17,7 +17,7 @@ BEGIN
   v_kind := regexp_replace(CASE
     WHEN v_bcrypt IS NOT NULL THEN 'bcrypt cost=' || v_bcrypt[1]
     WHEN v_argon2 IS NOT NULL THEN 'argon2id ' || v_argon2[1]
-    WHEN v_scrypt IS NOT NULL THEN format('scrypt n=%s,r=%s,p=%s', VARIADIC v_scrypt)
+    WHEN v_scrypt IS NOT NULL THEN format('scrypt n=%s,r=%s,p=%s', v_scrypt[1], v_scrypt[2], v_scrypt[3])
   END, '=0+', '=', 'g');
 
   IF v_kind IS NOT NULL THEN

@@ -8,7 +8,7 @@ DECLARE
   -- A link lives longer than the mail policy's pause. If a stranger's requests use up someone's mails, the last
   -- link that they caused still works until the owner may ask again.
   v_lifetime interval := CASE link_purpose WHEN 'reset' THEN interval '2 hours' ELSE interval '24 hours' END;
-  v_wait interval := '0';
+  v_wait interval := interval '0';
   v_id uuid;
 BEGIN
   -- Take the foreign key's lock before that of any mail, as remove_account does. The account may have just gone.
