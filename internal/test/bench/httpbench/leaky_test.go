@@ -11,8 +11,8 @@ import (
 
 // leaks are the two defences that the leaky build lacks. Each text must occur exactly once in its file.
 var leaks = []struct{ file, text, replacement string }{
-	{"../../../auth/password_trial.go", "_, _ = s.verify(password.Dummy(), typed)", ""},
-	{"../../../auth/trial.go", "time.Sleep(s.Floor.Length() - time.Since(started))", "_ = started"},
+	{"../../../auth/password_trial.go", "_, _ = s.verify(ctx, password.Dummy(), typed)", ""},
+	{"../../../auth/trial.go", "time.Sleep(s.Floor.Length() + standingOf(ctx).slotWait - time.Since(started))", "_ = started"},
 }
 
 // buildLeaky builds Latch without the dummy hash and the response floor. The product has no switch for that.
