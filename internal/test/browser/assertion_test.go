@@ -81,7 +81,7 @@ func TestOnlyASoundAssertionSignsIn(t *testing.T) {
 	assertion = b.sign(options)
 	b.visit(blankPage)
 	b.expectRefused(assertion)
-	check.Equal(t, "a foreign origin", s.lastResult(), "wrong")
+	check.Equal(t, "a foreign origin", s.lastResult(), "wrong_origin")
 	b.expectAccepted(b.sign(b.challenge()))
 
 	// Without user verification, a passkey is only a second step.
