@@ -15,7 +15,7 @@ import (
 // The current one is not checked for breaches, since it is being replaced.
 func (s *Service) ChangePassword(ctx context.Context, visit *Visit, session db.Session, current, chosen string) error {
 	// Check the new password before the claim, so that a poor choice costs no attempt.
-	if err := s.Passwords.Check(ctx, "newPassword", session.Email, chosen); err != nil {
+	if err := s.checkNewPassword(ctx, "newPassword", session.Email, chosen); err != nil {
 		return err
 	}
 

@@ -69,7 +69,7 @@ func (s *Service) SetPassword(ctx context.Context, visit *Visit, token, chosen s
 	if err != nil {
 		return err
 	}
-	if err := s.Passwords.Check(ctx, "password", email, chosen); err != nil {
+	if err := s.checkNewPassword(ctx, "password", email, chosen); err != nil {
 		return err
 	}
 

@@ -47,3 +47,14 @@ func (r PasswordRules) Check(ctx context.Context, field, email, password string)
 	}
 	return nil
 }
+
+// checkNewPassword applies the rules in the account's turn, so that its look-ups cannot crowd out those of sign-ins.
+func (s *Service) checkNewPassword(ctx context.Context, field, email, password string) error {
+	queueAs(ctx, knownAs(email))
+	ticket, err := s.takeTurn(ctx, s.Admission.NewPasswords)
+	if err != nil {
+		return err
+	}
+	defer ticket.Leave()
+	return s.Passwords.Check(ctx, field, email, password)
+}

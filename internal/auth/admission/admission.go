@@ -38,6 +38,8 @@ type Request struct {
 // Scheduler is a server's queues.
 type Scheduler struct {
 	Entry, Connections, Slots *Queue
+	// NewPasswords is for their breach look-ups, which need no right secret and so no claim limits.
+	NewPasswords *Queue
 }
 
 // New returns the queues of a server with this many cores and database connections.
@@ -51,6 +53,8 @@ func New(cores, connections int) *Scheduler {
 			Shares{All: connections, Class: max(1, connections*3/5), Network: quarter, Login: quarter}, room, 4*time.Second),
 		// Entry bounds those who wait here, and none of them is refused.
 		Slots: NewQueue(Shares{All: cores, Class: cores, Network: cores, Login: cores}, 0, 0),
+		// Half of the breach API's turns are left to sign-ins.
+		NewPasswords: NewQueue(Shares{All: 8, Class: 8, Network: 4, Login: 1}, room, 4*time.Second),
 	}
 }
 
