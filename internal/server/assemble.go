@@ -52,7 +52,13 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	if s.pool, err = store.Open(ctx, config.DatabaseURL); err != nil {
 		return err
 	}
-	s.ready = sharing(func(ctx context.Context) error { return store.Ready(ctx, s.pool) })
+	s.ready = sharing(func(ctx context.Context) error {
+		err := store.Ready(ctx, s.pool)
+		if err != nil {
+			s.log.Error("not ready", "error", err)
+		}
+		return err
+	})
 	if s.auth, err = s.newAuth(config, keys); err != nil {
 		return err
 	}

@@ -108,5 +108,8 @@ func (a *API) healthz(*web.Request) (http.Handler, error) {
 }
 
 func (a *API) readyz(r *web.Request) (http.Handler, error) {
-	return reply(http.StatusOK, object{"status": "ok"}), a.Ready(r.Context())
+	if a.Ready(r.Context()) != nil {
+		return nil, auth.NotAvailable() // The check logs its cause once, however many ask.
+	}
+	return reply(http.StatusOK, object{"status": "ok"}), nil
 }
