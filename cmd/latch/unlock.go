@@ -7,8 +7,12 @@ import (
 	"fmt"
 	"net/netip"
 
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5"
+
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/cli/output"
+	"github.com/pglatch/pglatch/internal/store"
 )
 
 type unlockCommand struct {
@@ -23,7 +27,7 @@ func (c *unlockCommand) Run(ctx context.Context, target *target) error {
 	}
 	return target.withRole(ctx, "latch_support", func(queries *db.Queries) error {
 		if c.Login != "" {
-			changed, err := queries.UnlockLogin(ctx, db.UnlockLoginParams{Login: c.Login, Policy: cmp.Or(c.Policy, "login")})
+			changed, err := c.unlockLogin(ctx, queries)
 			if err != nil {
 				return err
 			}
@@ -34,6 +38,20 @@ func (c *unlockCommand) Run(ctx context.Context, target *target) error {
 		}
 		return c.unlockAddress(ctx, queries)
 	})
+}
+
+func (c *unlockCommand) unlockLogin(ctx context.Context, queries *db.Queries) (bool, error) {
+	params := db.UnlockLoginParams{Login: c.Login, Policy: cmp.Or(c.Policy, "login")}
+	if params.Policy == "login" || params.Policy == "mail" {
+		// An account is counted under its stored email, which may have the other form of an international domain.
+		account, err := queries.AccountStatus(ctx, c.Login)
+		if err == nil {
+			params.Login = account.Email
+		} else if !errors.Is(err, pgx.ErrNoRows) && store.State(err) != pgerrcode.InsufficientPrivilege {
+			return false, err
+		}
+	}
+	return queries.UnlockLogin(ctx, params)
 }
 
 func (c *unlockCommand) unlockAddress(ctx context.Context, queries *db.Queries) (err error) {
