@@ -101,3 +101,17 @@ func TestAnUpgradeKeepsWhatWasGrantedAndLeaksNothingNew(t *testing.T) {
 		})
 	}
 }
+
+// pg_dump fails on the first table or sequence that it cannot read.
+func TestAnUpgradeLeavesABackupUserAbleToReadEverything(t *testing.T) {
+	db := pgtest.Empty(t)
+	backup := userOf(db, pgtest.Nobody)
+	db.Exec(pgtest.Owner, fmt.Sprintf(`ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO %[1]s;
+		ALTER DEFAULT PRIVILEGES GRANT SELECT ON SEQUENCES TO %[1]s`, backup))
+	upgrade.Releases[0].Install(t, db)
+	db.Exec(pgtest.App, "SELECT latch.claim_login_attempt('ada@example.com')")
+	check.NoError(t, withLatch(t, db.URL(pgtest.Owner)))
+	check.Equal(t, "unreadable", strings.Join(pgtest.Values[string](db, pgtest.Owner, `
+		SELECT relname::text FROM pg_class WHERE relnamespace = 'latch'::regnamespace AND relkind IN ('r', 'S')
+		  AND NOT has_table_privilege($1::name, oid, 'SELECT')`, backup), " "), "")
+}

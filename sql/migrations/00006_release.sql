@@ -6294,6 +6294,12 @@ DROP FUNCTION
 DO $$
 DECLARE
   v_existing CONSTANT text[] := current_setting('latch.existing_objects');
+  -- A user who only reads the accounts, such as a backup's, sees every hash already. It keeps a default SELECT on
+  -- new tables too, or pg_dump would fail from this upgrade on.
+  v_readers CONSTANT oid[] := ARRAY(
+    SELECT g.grantee FROM pg_class c, aclexplode(c.relacl) g
+    WHERE c.oid = 'latch.accounts'::regclass AND g.grantee <> 0 AND NOT current_setting('latch.is_fresh')::boolean
+    GROUP BY g.grantee HAVING every(g.privilege_type = 'SELECT'));
   v_revoke text;
 BEGIN
   FOR v_revoke IN
@@ -6365,6 +6371,7 @@ BEGIN
         SELECT FROM shipped s
         WHERE s.privilege = format('%s to %s', g.privilege_type, holder) AND o.name = ANY (s.names))) own (is_shipped)
     WHERE g.grantee <> o.owner AND pg_has_role(o.owner, 'USAGE') AND (g.is_grantable OR NOT own.is_shipped)
+      AND NOT (g.privilege_type = 'SELECT' AND g.grantee = ANY (v_readers))
       AND (o.id <> ALL (v_existing) OR current_setting('latch.is_fresh')::boolean AND EXISTS (
         -- Only a default that is older than the object, and so has a lower oid, can have given the grant.
         SELECT FROM pg_default_acl d, aclexplode(d.defaclacl) given
