@@ -577,18 +577,15 @@ COMMENT ON FUNCTION latch._ascii_label(text) IS
 REVOKE ALL ON FUNCTION latch._ascii_label(text) FROM PUBLIC;
 
 -- _await_second_step
-CREATE OR REPLACE FUNCTION latch._await_second_step(account latch.accounts, attempt uuid)
+CREATE OR REPLACE FUNCTION latch._await_second_step(account latch.accounts, attempt latch.attempt_log)
 RETURNS latch.sign_in_result
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_device bigint;
-  v_network inet;
+  v_device bigint := nullif(attempt.device_id, 0);
+  v_network inet := CASE WHEN v_device IS NULL THEN latch._network_of(latch._plain_address(attempt.client_ip)) END;
   v_result latch.sign_in_result;
 BEGIN
-  SELECT nullif(t.device_id, 0), CASE WHEN t.device_id = 0 THEN latch._network_of(latch._plain_address(t.client_ip)) END
-  INTO v_device, v_network FROM latch.attempt_log t WHERE t.id = attempt;
-
   -- Make room under the cap. Someone who has only the password must not evict the owner while they type a code, so
   -- the places are shared between sources, known devices first.
   DELETE FROM latch.pending_sign_ins WHERE token_hash = ANY (ARRAY(
@@ -610,9 +607,9 @@ BEGIN
 END
 $$;
 
-COMMENT ON FUNCTION latch._await_second_step(latch.accounts, uuid) IS
+COMMENT ON FUNCTION latch._await_second_step(latch.accounts, latch.attempt_log) IS
   'Private. Issues a pending token for a locked account, good for 5 minutes and one success.';
-REVOKE ALL ON FUNCTION latch._await_second_step(latch.accounts, uuid) FROM PUBLIC;
+REVOKE ALL ON FUNCTION latch._await_second_step(latch.accounts, latch.attempt_log) FROM PUBLIC;
 
 -- _can_be_mailed
 CREATE OR REPLACE FUNCTION latch._can_be_mailed(email text)
@@ -1198,6 +1195,8 @@ RETURNS SETOF latch.sign_in_result
 LANGUAGE plpgsql VOLATILE ROWS 1
 AS $$
 DECLARE
+  -- Read the attempt first: clearing it may merge its row into another's.
+  v_attempt latch.attempt_log := (SELECT t FROM latch.attempt_log t WHERE t.id = attempt);
   v_account latch.accounts := latch._accept_password(attempt);
   v_result latch.sign_in_result;
 BEGIN
@@ -1209,7 +1208,7 @@ BEGIN
   IF NOT FOUND THEN
     RETURN;
   ELSIF latch._owes_second_step(v_account, session_id, grace) THEN
-    v_result := latch._await_second_step(v_account, attempt);
+    v_result := latch._await_second_step(v_account, v_attempt);
   ELSIF breach_checked OR latch._second_steps(v_account) <> '{}' THEN
     -- Store the proof, and leave the change to another transaction. This one has locked the budget, and a change
     -- locks quotas, which must come before budgets to avoid a deadlock.
@@ -5782,6 +5781,8 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
+  -- Read the attempt first: clearing it may merge its row into another's.
+  v_attempt latch.attempt_log := (SELECT t FROM latch.attempt_log t WHERE t.id = attempt);
   v_account latch.accounts := latch._accept_password(attempt);
   v_result latch.sign_in_result;
 BEGIN
@@ -5792,7 +5793,7 @@ BEGIN
   v_result.account_id := v_account.id;
   v_result.email := v_account.email;
   IF latch._second_steps(v_account) <> '{}' THEN
-    v_result := latch._await_second_step(v_account, attempt);
+    v_result := latch._await_second_step(v_account, v_attempt);
   ELSIF breach_checked THEN
     v_result := latch._open_session(v_account, '{pwd}', client_ip, user_agent, presented_session, device_tokens);
   ELSE

@@ -226,3 +226,22 @@ func TestASessionIsFoundWhenItsUseCannotBeWritten(t *testing.T) {
 		return tx.QueryRow(t.Context(), "SELECT FROM latch.find_session($1, NULL)", token).Scan()
 	}))
 }
+
+func TestAPendingSignInKeepsItsSourceWhenItsLogRowIsMerged(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	known := s.signedIn()
+	app := s.enrol(known)
+	s.setSessionRules("max_sessions = 4")
+	s.DB.SetLoginPolicy("keep_successes = 1")
+	flood := func() {
+		for i := range 10 {
+			s.signInBySQL(fmt.Sprint("203.0.113.", i), "pending_token")
+		}
+	}
+	flood()
+	pending := known.Login(bob, right).Expect(403, "SECOND_FACTOR_REQUIRED").Text("pendingToken")
+	flood()
+	check.Equal(t, "pending from nowhere", s.DB.Count("latch.pending_sign_ins WHERE device_id IS NULL AND network IS NULL"), 0)
+	step(known, "totp", pending, app.unspent()).Expect(200, "")
+}

@@ -3,6 +3,8 @@ RETURNS SETOF latch.sign_in_result
 LANGUAGE plpgsql VOLATILE ROWS 1
 AS $$
 DECLARE
+  -- Read the attempt first: clearing it may merge its row into another's.
+  v_attempt latch.attempt_log := (SELECT t FROM latch.attempt_log t WHERE t.id = attempt);
   v_account latch.accounts := latch._accept_password(attempt);
   v_result latch.sign_in_result;
 BEGIN
@@ -14,7 +16,7 @@ BEGIN
   IF NOT FOUND THEN
     RETURN;
   ELSIF latch._owes_second_step(v_account, session_id, grace) THEN
-    v_result := latch._await_second_step(v_account, attempt);
+    v_result := latch._await_second_step(v_account, v_attempt);
   ELSIF breach_checked OR latch._second_steps(v_account) <> '{}' THEN
     -- Store the proof, and leave the change to another transaction. This one has locked the budget, and a change
     -- locks quotas, which must come before budgets to avoid a deadlock.

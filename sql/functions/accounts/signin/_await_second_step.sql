@@ -1,15 +1,12 @@
-CREATE OR REPLACE FUNCTION latch._await_second_step(account latch.accounts, attempt uuid)
+CREATE OR REPLACE FUNCTION latch._await_second_step(account latch.accounts, attempt latch.attempt_log)
 RETURNS latch.sign_in_result
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_device bigint;
-  v_network inet;
+  v_device bigint := nullif(attempt.device_id, 0);
+  v_network inet := CASE WHEN v_device IS NULL THEN latch._network_of(latch._plain_address(attempt.client_ip)) END;
   v_result latch.sign_in_result;
 BEGIN
-  SELECT nullif(t.device_id, 0), CASE WHEN t.device_id = 0 THEN latch._network_of(latch._plain_address(t.client_ip)) END
-  INTO v_device, v_network FROM latch.attempt_log t WHERE t.id = attempt;
-
   -- Make room under the cap. Someone who has only the password must not evict the owner while they type a code, so
   -- the places are shared between sources, known devices first.
   DELETE FROM latch.pending_sign_ins WHERE token_hash = ANY (ARRAY(
@@ -31,6 +28,6 @@ BEGIN
 END
 $$;
 
-COMMENT ON FUNCTION latch._await_second_step(latch.accounts, uuid) IS
+COMMENT ON FUNCTION latch._await_second_step(latch.accounts, latch.attempt_log) IS
   'Private. Issues a pending token for a locked account, good for 5 minutes and one success.';
-REVOKE ALL ON FUNCTION latch._await_second_step(latch.accounts, uuid) FROM PUBLIC;
+REVOKE ALL ON FUNCTION latch._await_second_step(latch.accounts, latch.attempt_log) FROM PUBLIC;

@@ -7,6 +7,8 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
+  -- Read the attempt first: clearing it may merge its row into another's.
+  v_attempt latch.attempt_log := (SELECT t FROM latch.attempt_log t WHERE t.id = attempt);
   v_account latch.accounts := latch._accept_password(attempt);
   v_result latch.sign_in_result;
 BEGIN
@@ -17,7 +19,7 @@ BEGIN
   v_result.account_id := v_account.id;
   v_result.email := v_account.email;
   IF latch._second_steps(v_account) <> '{}' THEN
-    v_result := latch._await_second_step(v_account, attempt);
+    v_result := latch._await_second_step(v_account, v_attempt);
   ELSIF breach_checked THEN
     v_result := latch._open_session(v_account, '{pwd}', client_ip, user_agent, presented_session, device_tokens);
   ELSE
