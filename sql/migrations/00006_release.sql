@@ -684,18 +684,24 @@ RETURNS latch.site_check
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_now timestamptz := clock_timestamp();
   v_siege bigint;
   v_site latch.site_check;
 BEGIN
-  -- Every stranger's claim asks both questions, so they share a statement. A ban comes first.
-  SELECT 'banned', least(b.until, v_now + interval '1 hour'), NULL INTO v_site.refusal, v_site.retry_at, v_siege
-  FROM latch.bans b WHERE b.network >>= host AND (b.until > v_now) IS NOT FALSE
+  -- Every stranger's claim asks about bans and sieges by hand, and there is mostly neither. So ask cheaply first.
+  PERFORM FROM latch.bans b WHERE b.network >>= host
   UNION ALL
-  SELECT 'besieged', s.ends_at, s.id
-  FROM latch.siege_log s WHERE s.policy = rules.name AND s.refills_at IS NULL AND s.ends_at > v_now;
-  IF v_site.refusal = 'banned' OR NOT FOUND AND rules.site_limit IS NULL AND pass IS NULL THEN
-    RETURN v_site;
+  SELECT FROM latch.siege_log s WHERE s.policy = rules.name AND s.refills_at IS NULL AND s.ends_at > now();
+
+  IF FOUND THEN
+    SELECT 'banned', least(b.until, clock_timestamp() + interval '1 hour') INTO v_site.refusal, v_site.retry_at
+    FROM latch.bans b WHERE b.network >>= host AND (b.until > clock_timestamp()) IS NOT FALSE ORDER BY 2 DESC;
+    IF FOUND THEN
+      RETURN v_site;
+    END IF;
+    SELECT 'besieged', s.ends_at, s.id INTO v_site.refusal, v_site.retry_at, v_siege FROM latch.siege_log s
+    WHERE s.policy = rules.name AND s.refills_at IS NULL AND s.ends_at > clock_timestamp();
+  ELSIF rules.site_limit IS NULL AND pass IS NULL THEN
+    RETURN NULL;
   END IF;
 
   -- Whoever is on an exempt network or has a pass is no stranger.
@@ -704,7 +710,7 @@ BEGIN
   ELSIF pass IS NOT NULL THEN
     DELETE FROM latch.passes p
     WHERE p.token_hash = latch._token_hash(pass) AND (p.policy, p.login) = (rules.name, spelling)
-      AND p.expires_at > v_now;
+      AND p.expires_at > clock_timestamp();
     IF FOUND THEN
       RETURN NULL;
     END IF;
@@ -773,7 +779,7 @@ DECLARE
 BEGIN
   v_rate.shown_limit := latch._address_limit(rules, host);
   IF v_rate.shown_limit IS NOT NULL THEN
-    v_quota := latch._spend_quota(rules.name, rules.rate_window, v_rate.shown_limit,
+    v_quota := latch._spend_quota(rules, v_rate.shown_limit,
                                   quota_name, latch._quota_network(host, device), device, NULL, is_named => true);
     v_rate.shown_used := v_quota.used;
     v_rate.shown_window := v_quota.opened_at;
@@ -2780,52 +2786,44 @@ REVOKE ALL ON FUNCTION latch._spend_proof(uuid) FROM PUBLIC;
 
 -- _spend_quota
 CREATE OR REPLACE FUNCTION latch._spend_quota(
-  policy_name text, rate_window interval, allowance integer,
+  rules latch.policies, allowance integer,
   quota_key text, quota_network cidr, device bigint, login text, is_named boolean DEFAULT false,
   OUT spent boolean, OUT used integer, OUT opened_at timestamptz)
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
   v_now timestamptz := clock_timestamp();
-  -- An attack mostly brings new logins, so a login's quota skips the first read.
-  v_row_may_exist boolean := login IS NULL;
+  v_over timestamptz := v_now - rules.rate_window;
 BEGIN
   -- This is no upsert, because an upsert locks the row and writes WAL even when the quota is spent.
-  -- The loop goes round only if another claim made the row, or took its last unit, between two statements.
+  -- The loop goes round only if another claim made the row, or gave a unit back, between two of these statements.
   LOOP
-    IF v_row_may_exist THEN
-      SELECT q.used, q.opened_at INTO used, opened_at FROM latch.quotas q
-      WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, quota_network, policy_name, device);
-    END IF;
+    UPDATE latch.quotas q
+    SET used      = CASE WHEN q.opened_at > v_over THEN q.used + 1 ELSE 1 END,
+        opened_at = CASE WHEN q.opened_at > v_over THEN q.opened_at ELSE v_now END,
+        spelling  = CASE WHEN q.opened_at <= v_over OR q.spelling = login THEN login END,
+        named     = is_named
+    WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, quota_network, rules.name, device)
+      AND (q.used < allowance OR q.opened_at <= v_over)
+    RETURNING true, q.used, q.opened_at INTO spent, used, opened_at;
+    EXIT WHEN FOUND;
 
-    IF used IS NULL THEN
-      INSERT INTO latch.quotas (login_key, network, policy, device_id, used, opened_at, spelling, named)
-      VALUES (quota_key, quota_network, policy_name, device, 1, v_now, login, is_named) ON CONFLICT DO NOTHING;
-      spent := FOUND;
-      used := 1;
-      opened_at := v_now;
-    ELSIF used < allowance OR opened_at <= v_now - rate_window THEN
-      UPDATE latch.quotas q
-      SET used      = CASE WHEN q.opened_at > v_now - rate_window THEN q.used + 1 ELSE 1 END,
-          opened_at = CASE WHEN q.opened_at > v_now - rate_window THEN q.opened_at ELSE v_now END,
-          spelling  = CASE WHEN q.opened_at <= v_now - rate_window OR q.spelling = login THEN login END,
-          named     = is_named
-      WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, quota_network, policy_name, device)
-        AND (q.used < allowance OR q.opened_at <= v_now - rate_window)
-      RETURNING true, q.used, q.opened_at INTO spent, used, opened_at;
-    ELSE
-      spent := false;
-      RETURN;
-    END IF;
-    EXIT WHEN spent;
-    v_row_may_exist := true;
+    SELECT false, q.used, q.opened_at INTO spent, used, opened_at FROM latch.quotas q
+    WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, quota_network, rules.name, device)
+      AND q.used >= allowance;
+    EXIT WHEN FOUND;
+
+    INSERT INTO latch.quotas AS q (login_key, network, policy, device_id, used, opened_at, spelling, named)
+    VALUES (quota_key, quota_network, rules.name, device, 1, v_now, login, is_named) ON CONFLICT DO NOTHING
+    RETURNING true, q.used, q.opened_at INTO spent, used, opened_at;
+    EXIT WHEN FOUND;
   END LOOP;
 END
 $$;
 
-COMMENT ON FUNCTION latch._spend_quota(text, interval, integer, text, cidr, bigint, text, boolean) IS
+COMMENT ON FUNCTION latch._spend_quota(latch.policies, integer, text, cidr, bigint, text, boolean) IS
   'Private. Takes one unit of a quota if fewer than the allowance are used, and says how the quota then stands.';
-REVOKE ALL ON FUNCTION latch._spend_quota(text, interval, integer, text, cidr, bigint, text, boolean) FROM PUBLIC;
+REVOKE ALL ON FUNCTION latch._spend_quota(latch.policies, integer, text, cidr, bigint, text, boolean) FROM PUBLIC;
 
 -- _spend_quotas
 CREATE OR REPLACE FUNCTION latch._spend_quotas(
@@ -2835,38 +2833,59 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
   v_network cidr := latch._quota_network(host, device);
+  v_now timestamptz := clock_timestamp();
   v_quota record;
   v_rate latch.rate_check;
 BEGIN
+  -- An attack brings either new addresses and logins, or an address that is already refused. Both cases are handled
+  -- here in few statements. _spend_quota handles every other.
+
   -- A known device skips the address's quota, which a stranger at the same address could have spent.
   IF device = 0 AND latch._address_limit(rules, host) IS NOT NULL THEN
-    v_quota := latch._spend_quota(rules.name, rules.rate_window, rules.address_limit, '', v_network, 0, NULL);
-    IF v_quota.spent THEN
-      v_rate.address_window := v_quota.opened_at;
-    ELSE
+    SELECT q.used, q.opened_at INTO v_quota FROM latch.quotas q
+    WHERE (q.login_key, q.network, q.policy, q.device_id) = ('', v_network, rules.name, 0);
+    IF NOT FOUND THEN
+      INSERT INTO latch.quotas (login_key, network, policy, device_id, used, opened_at)
+      VALUES ('', v_network, rules.name, 0, 1, v_now) ON CONFLICT DO NOTHING;
+      v_rate.address_window := CASE WHEN FOUND THEN v_now END;
+    ELSIF v_quota.used >= rules.address_limit AND v_quota.opened_at + rules.rate_window > v_now THEN
       v_rate.retry_at := v_quota.opened_at + rules.rate_window;
+    END IF;
+
+    IF coalesce(v_rate.address_window, v_rate.retry_at) IS NULL THEN
+      v_quota := latch._spend_quota(rules, rules.address_limit, '', v_network, 0, NULL);
+      v_rate.address_window := CASE WHEN v_quota.spent THEN v_quota.opened_at END;
+      v_rate.retry_at := CASE WHEN NOT v_quota.spent THEN v_quota.opened_at + rules.rate_window END;
     END IF;
   END IF;
 
   IF host IS NULL OR rules.pair_limit IS NULL THEN
     RETURN v_rate;
-  ELSIF v_rate.retry_at IS NULL THEN
-    v_quota := latch._spend_quota(
-      rules.name, rules.rate_window, rules.pair_limit, quota_key, v_network, device, spelling);
-  ELSE
+  END IF;
+  v_rate.shown_limit := rules.pair_limit;
+
+  IF v_rate.retry_at IS NOT NULL THEN
     -- The address is refused, so this quota is not spent. It is read, for the RateLimit headers.
-    SELECT false AS spent, q.used, q.opened_at INTO v_quota FROM latch.quotas q
+    SELECT q.used, q.opened_at INTO v_rate.shown_used, v_rate.shown_window FROM latch.quotas q
     WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, v_network, rules.name, 0)
-      AND q.opened_at > clock_timestamp() - rules.rate_window;
+      AND q.opened_at > v_now - rules.rate_window;
+  ELSE
+    INSERT INTO latch.quotas (login_key, network, policy, device_id, used, opened_at, spelling)
+    VALUES (quota_key, v_network, rules.name, device, 1, v_now, spelling) ON CONFLICT DO NOTHING;
+    IF FOUND THEN
+      v_rate.pair_window := v_now;
+      v_rate.shown_window := v_now;
+      v_rate.shown_used := 1;
+      RETURN v_rate;
+    END IF;
+    v_quota := latch._spend_quota(rules, rules.pair_limit, quota_key, v_network, device, spelling);
+    v_rate.pair_window := CASE WHEN v_quota.spent THEN v_quota.opened_at END;
+    v_rate.shown_window := v_quota.opened_at;
+    v_rate.shown_used := v_quota.used;
   END IF;
 
-  v_rate.shown_limit := rules.pair_limit;
-  v_rate.shown_used := v_quota.used;
-  v_rate.shown_window := v_quota.opened_at;
-  IF v_quota.spent THEN
-    v_rate.pair_window := v_quota.opened_at;
-  ELSIF v_quota.used >= rules.pair_limit THEN
-    v_rate.retry_at := greatest(v_rate.retry_at, v_quota.opened_at + rules.rate_window);
+  IF v_rate.pair_window IS NULL AND v_rate.shown_used >= rules.pair_limit THEN
+    v_rate.retry_at := greatest(v_rate.retry_at, v_rate.shown_window + rules.rate_window);
   END IF;
   RETURN v_rate;
 END

@@ -9,7 +9,7 @@ DECLARE
 BEGIN
   v_rate.shown_limit := latch._address_limit(rules, host);
   IF v_rate.shown_limit IS NOT NULL THEN
-    v_quota := latch._spend_quota(rules.name, rules.rate_window, v_rate.shown_limit,
+    v_quota := latch._spend_quota(rules, v_rate.shown_limit,
                                   quota_name, latch._quota_network(host, device), device, NULL, is_named => true);
     v_rate.shown_used := v_quota.used;
     v_rate.shown_window := v_quota.opened_at;

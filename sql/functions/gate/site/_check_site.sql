@@ -3,18 +3,24 @@ RETURNS latch.site_check
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_now timestamptz := clock_timestamp();
   v_siege bigint;
   v_site latch.site_check;
 BEGIN
-  -- Every stranger's claim asks both questions, so they share a statement. A ban comes first.
-  SELECT 'banned', least(b.until, v_now + interval '1 hour'), NULL INTO v_site.refusal, v_site.retry_at, v_siege
-  FROM latch.bans b WHERE b.network >>= host AND (b.until > v_now) IS NOT FALSE
+  -- Every stranger's claim asks about bans and sieges by hand, and there is mostly neither. So ask cheaply first.
+  PERFORM FROM latch.bans b WHERE b.network >>= host
   UNION ALL
-  SELECT 'besieged', s.ends_at, s.id
-  FROM latch.siege_log s WHERE s.policy = rules.name AND s.refills_at IS NULL AND s.ends_at > v_now;
-  IF v_site.refusal = 'banned' OR NOT FOUND AND rules.site_limit IS NULL AND pass IS NULL THEN
-    RETURN v_site;
+  SELECT FROM latch.siege_log s WHERE s.policy = rules.name AND s.refills_at IS NULL AND s.ends_at > now();
+
+  IF FOUND THEN
+    SELECT 'banned', least(b.until, clock_timestamp() + interval '1 hour') INTO v_site.refusal, v_site.retry_at
+    FROM latch.bans b WHERE b.network >>= host AND (b.until > clock_timestamp()) IS NOT FALSE ORDER BY 2 DESC;
+    IF FOUND THEN
+      RETURN v_site;
+    END IF;
+    SELECT 'besieged', s.ends_at, s.id INTO v_site.refusal, v_site.retry_at, v_siege FROM latch.siege_log s
+    WHERE s.policy = rules.name AND s.refills_at IS NULL AND s.ends_at > clock_timestamp();
+  ELSIF rules.site_limit IS NULL AND pass IS NULL THEN
+    RETURN NULL;
   END IF;
 
   -- Whoever is on an exempt network or has a pass is no stranger.
@@ -23,7 +29,7 @@ BEGIN
   ELSIF pass IS NOT NULL THEN
     DELETE FROM latch.passes p
     WHERE p.token_hash = latch._token_hash(pass) AND (p.policy, p.login) = (rules.name, spelling)
-      AND p.expires_at > v_now;
+      AND p.expires_at > clock_timestamp();
     IF FOUND THEN
       RETURN NULL;
     END IF;
