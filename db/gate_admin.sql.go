@@ -13,6 +13,21 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
+const annotateActions = `-- name: AnnotateActions :exec
+SELECT latch.annotate_actions($1::text, $2::text)
+`
+
+type AnnotateActionsParams struct {
+	Reason   string `json:"reason"`
+	Operator string `json:"operator"`
+}
+
+// Holds until the transaction ends. An empty string is none.
+func (q *Queries) AnnotateActions(ctx context.Context, arg AnnotateActionsParams) error {
+	_, err := q.db.Exec(ctx, annotateActions, arg.Reason, arg.Operator)
+	return err
+}
+
 const banNetwork = `-- name: BanNetwork :exec
 SELECT latch.ban_network($1::cidr, $2::interval, $3::text)
 `

@@ -100,6 +100,20 @@ type LatchAlert struct {
 	LastAt time.Time `json:"last_at"`
 }
 
+// Each ban in force. A ban holds under every policy.
+type LatchBannedNetwork struct {
+	// The network. unban_network takes it.
+	Network netip.Prefix `json:"network"`
+	// When it was last banned.
+	BannedAt time.Time `json:"banned_at"`
+	// When the ban ends. Null if it has no end.
+	Until *time.Time `json:"until"`
+	// Why, as whoever banned it said.
+	Reason *string `json:"reason"`
+	// The database user who banned it.
+	Actor string `json:"actor"`
+}
+
 // Each budget that is paused or blocked now. In a dry run, each that would be.
 type LatchLockedLogin struct {
 	// The policy whose budget it is.
@@ -118,6 +132,20 @@ type LatchLockedLogin struct {
 	KnownDevice bool `json:"known_device"`
 	// When the last failure was counted.
 	LastFailureAt time.Time `json:"last_failure_at"`
+}
+
+// Each siege, past ones too. A quota that is spent in several windows makes a siege in each. In a dry run, each that there would have been.
+type LatchSiege struct {
+	// The policy under siege.
+	Policy string `json:"policy"`
+	// When the quota ran out, or an operator began it.
+	StartedAt time.Time `json:"started_at"`
+	// When it ended, or is due to.
+	EndsAt time.Time `json:"ends_at"`
+	// Strangers refused. Past about 1,600 it is an estimate, good to a few percent.
+	Refused int64 `json:"refused"`
+	// An operator began it.
+	ByHand bool `json:"by_hand"`
 }
 
 // Always empty: the shape of what lease_mail returns.

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"net/netip"
 )
 
 const alerts = `-- name: Alerts :many
@@ -41,6 +42,50 @@ func (q *Queries) Alerts(ctx context.Context) ([]LatchAlert, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const bannedNetworks = `-- name: BannedNetworks :many
+SELECT network, banned_at, until, reason, actor FROM latch.banned_networks
+WHERE $1::cidr IS NULL OR network && $1::cidr
+ORDER BY network
+`
+
+// The bans that share an address with a network, or all if it is nil. Each comes before those within it.
+func (q *Queries) BannedNetworks(ctx context.Context, overlapping *netip.Prefix) ([]LatchBannedNetwork, error) {
+	rows, err := q.db.Query(ctx, bannedNetworks, overlapping)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []LatchBannedNetwork{}
+	for rows.Next() {
+		var i LatchBannedNetwork
+		if err := rows.Scan(
+			&i.Network,
+			&i.BannedAt,
+			&i.Until,
+			&i.Reason,
+			&i.Actor,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const countBans = `-- name: CountBans :one
+SELECT count(*) FROM latch.banned_networks
+`
+
+func (q *Queries) CountBans(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, countBans)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
 }
 
 const lockedLogins = `-- name: LockedLogins :many
@@ -83,4 +128,66 @@ func (q *Queries) LockedLogins(ctx context.Context, arg LockedLoginsParams) ([]L
 		return nil, err
 	}
 	return items, nil
+}
+
+const sieges = `-- name: Sieges :many
+SELECT policy, started_at, ends_at, refused, by_hand FROM latch.sieges WHERE policy = $1::text ORDER BY started_at DESC LIMIT $2::integer
+`
+
+type SiegesParams struct {
+	Policy  string `json:"policy"`
+	MaxRows int32  `json:"max_rows"`
+}
+
+// The latest first.
+func (q *Queries) Sieges(ctx context.Context, arg SiegesParams) ([]LatchSiege, error) {
+	rows, err := q.db.Query(ctx, sieges, arg.Policy, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []LatchSiege{}
+	for rows.Next() {
+		var i LatchSiege
+		if err := rows.Scan(
+			&i.Policy,
+			&i.StartedAt,
+			&i.EndsAt,
+			&i.Refused,
+			&i.ByHand,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const siteQuota = `-- name: SiteQuota :one
+SELECT policy, site_limit, extract(epoch FROM site_window)::float8 AS window_seconds, used, enforced
+FROM latch.site_quotas WHERE policy = $1::text
+`
+
+type SiteQuotaRow struct {
+	Policy        string  `json:"policy"`
+	SiteLimit     *int32  `json:"site_limit"`
+	WindowSeconds float64 `json:"window_seconds"`
+	Used          int32   `json:"used"`
+	Enforced      bool    `json:"enforced"`
+}
+
+func (q *Queries) SiteQuota(ctx context.Context, policy string) (SiteQuotaRow, error) {
+	row := q.db.QueryRow(ctx, siteQuota, policy)
+	var i SiteQuotaRow
+	err := row.Scan(
+		&i.Policy,
+		&i.SiteLimit,
+		&i.WindowSeconds,
+		&i.Used,
+		&i.Enforced,
+	)
+	return i, err
 }

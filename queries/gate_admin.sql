@@ -42,3 +42,7 @@ SELECT latch.ban_networks(@networks::cidr[], sqlc.narg(duration)::interval, sqlc
 
 -- name: UnbanNetwork :one
 SELECT latch.unban_network(@network::cidr);
+
+-- name: AnnotateActions :exec
+-- Holds until the transaction ends. An empty string is none.
+SELECT latch.annotate_actions(@reason::text, @operator::text);

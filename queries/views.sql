@@ -8,3 +8,20 @@ LIMIT @max_rows::integer;
 -- name: Alerts :many
 -- Stuffing first, then the most failures.
 SELECT * FROM latch.alerts ORDER BY kind DESC, failures DESC, policy, login;
+
+-- name: SiteQuota :one
+SELECT policy, site_limit, extract(epoch FROM site_window)::float8 AS window_seconds, used, enforced
+FROM latch.site_quotas WHERE policy = @policy::text;
+
+-- name: Sieges :many
+-- The latest first.
+SELECT * FROM latch.sieges WHERE policy = @policy::text ORDER BY started_at DESC LIMIT @max_rows::integer;
+
+-- name: BannedNetworks :many
+-- The bans that share an address with a network, or all if it is nil. Each comes before those within it.
+SELECT * FROM latch.banned_networks
+WHERE sqlc.narg(overlapping)::cidr IS NULL OR network && sqlc.narg(overlapping)::cidr
+ORDER BY network;
+
+-- name: CountBans :one
+SELECT count(*) FROM latch.banned_networks;

@@ -23,15 +23,12 @@ type accountImportCommand struct {
 	HashColumn  string `placeholder:"NAME" help:"The column that holds the password hash. Unset: found by its name."`
 }
 
-func (c *accountImportCommand) Run(ctx context.Context, target *target) (err error) {
-	file := os.Stdin
-	if c.File != "-" {
-		// Opening a named pipe waits for its writer.
-		if file, err = unlessStopped(ctx, func() (*os.File, error) { return os.Open(c.File) }); err != nil {
-			return err
-		}
-		defer file.Close()
+func (c *accountImportCommand) Run(ctx context.Context, target *target) error {
+	file, err := openInput(ctx, c.File)
+	if err != nil {
+		return err
 	}
+	defer file.Close()
 	return target.withPool(ctx, func(pool *pgxpool.Pool) error {
 		bar := newProgressBar(file)
 		input := untilStopped(ctx, file)

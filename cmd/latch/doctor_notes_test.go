@@ -30,6 +30,7 @@ func TestDoctorNamesWhoCanComeFromAnotherDatabase(t *testing.T) {
 
 	db.Exec(pgtest.Owner, fmt.Sprintf("GRANT CONNECT ON DATABASE %[1]s TO %[2]s; REVOKE CONNECT ON DATABASE %[1]s FROM PUBLIC",
 		database, userOf(db, pgtest.Monitor)))
+	db.Exec(pgtest.Owner, "UPDATE latch.policies SET site_limit = 100 WHERE name = 'login'")
 	check.Equal(t, "notes after the install steps", len(advice(db, "")), 0)
 	_, err := pgx.Connect(t.Context(), db.URL(pgtest.Server))
 	check.Equal(t, "the stranger's connection", pgtest.SQLState(err), "42501")

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"io"
+	"os"
 )
 
 // A signal only cancels the context, which a call that waits on a terminal or a pipe never sees. These helpers leave
@@ -23,6 +24,14 @@ func unlessStopped[T any](ctx context.Context, wait func() (T, error)) (T, error
 	case <-ctx.Done():
 		return none, context.Cause(ctx)
 	}
+}
+
+// openInput opens a file, or standard input for "-". Opening a named pipe waits for its writer.
+func openInput(ctx context.Context, name string) (*os.File, error) {
+	if name == "-" {
+		return os.Stdin, nil
+	}
+	return unlessStopped(ctx, func() (*os.File, error) { return os.Open(name) })
 }
 
 // untilStopped returns a reader of input that fails once ctx ends.

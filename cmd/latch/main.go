@@ -26,6 +26,14 @@ type commands struct {
 	Status statusCommand `cmd:"" help:"Say why someone cannot sign in."`
 	Locks  locksCommand  `cmd:"" help:"List the logins that are locked now."`
 	Unlock unlockCommand `cmd:"" help:"Lift the locks of a login, or the rate limits of an address."`
+	Siege  struct {
+		Begin  siegeBeginCommand  `cmd:"" help:"Refuse new browsers for a time, whatever the site quota says."`
+		End    siegeEndCommand    `cmd:"" help:"End a siege, and refill the site quota."`
+		Status siegeStatusCommand `cmd:"" help:"Show the site quota and the latest sieges."`
+	} `cmd:"" help:"Hold off a wide attack."`
+	Ban    banCommand    `cmd:"" help:"Refuse a network, or a list of them, under every policy."`
+	Unban  unbanCommand  `cmd:"" help:"Lift the ban of a network."`
+	Bans   bansCommand   `cmd:"" help:"List the bans in force."`
 	Prune  pruneCommand  `cmd:"" help:"Remove expired rows."`
 	Doctor doctorCommand `cmd:"" help:"Check the installation, and give the fix for each problem."`
 

@@ -16,6 +16,11 @@ import (
 var (
 	alertsDesc     = prometheus.NewDesc("latch_alerts", "Rows in latch.alerts.", []string{"kind", "policy"}, nil)
 	lockedDesc     = prometheus.NewDesc("latch_locked_logins", "Logins in latch.locked_logins.", []string{"policy"}, nil)
+	besiegedDesc   = prometheus.NewDesc("latch_under_siege", "1 while the policy is under siege.", []string{"policy"}, nil)
+	siteUsedDesc   = prometheus.NewDesc("latch_site_quota_used", "Units of the site quota spent in this window.", []string{"policy"}, nil)
+	siteLimitDesc  = prometheus.NewDesc("latch_site_quota_limit", "The policy's site_limit.", []string{"policy"}, nil)
+	refusalsDesc   = prometheus.NewDesc("latch_siege_refusals_total", "Strangers refused in all of latch.sieges.", []string{"policy"}, nil)
+	bansDesc       = prometheus.NewDesc("latch_banned_networks", "Bans in force.", nil, nil)
 	mailQueuedDesc = prometheus.NewDesc("latch_mail_queued", "Mails that wait to be sent.", nil, nil)
 	mailDeadDesc   = prometheus.NewDesc("latch_mail_dead", "Mails that were given up.", nil, nil)
 	mailOldestDesc = prometheus.NewDesc("latch_mail_oldest_queued_seconds", "The age of the oldest mail that waits, or 0.", nil, nil)
@@ -33,6 +38,8 @@ type reading struct {
 	Alerts            []alert `json:"alerts"`
 	AlertCounts       []tally `json:"alert_counts"`
 	LockedLogins      []tally `json:"locked_logins"`
+	Sites             []site  `json:"sites"`
+	Bans              float64 `json:"bans"`
 	MailQueued        float64 `json:"mail_queued"`
 	MailDead          float64 `json:"mail_dead"`
 	MailOldestSeconds float64 `json:"mail_oldest_seconds"`
@@ -43,6 +50,14 @@ type reading struct {
 type tally struct {
 	Kind, Policy string
 	Count        float64
+}
+
+// site is how one policy stands against a wide attack. Limit is nil if its site quota is off.
+type site struct {
+	Policy        string
+	Limit         *float64 `json:"site_limit"`
+	Used, Refused float64
+	Besieged      bool
 }
 
 // subject identifies an alert from one reading to the next, so that it is logged once while it lasts.
@@ -83,7 +98,10 @@ func (h *Health) Refresh(ctx context.Context) error {
 
 // Describe implements prometheus.Collector.
 func (h *Health) Describe(descs chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{alertsDesc, lockedDesc, mailQueuedDesc, mailDeadDesc, mailOldestDesc, refreshedDesc} {
+	for _, desc := range []*prometheus.Desc{
+		alertsDesc, lockedDesc, besiegedDesc, siteUsedDesc, siteLimitDesc, refusalsDesc, bansDesc,
+		mailQueuedDesc, mailDeadDesc, mailOldestDesc, refreshedDesc,
+	} {
 		descs <- desc
 	}
 }
@@ -107,5 +125,18 @@ func (h *Health) Collect(metrics chan<- prometheus.Metric) {
 	}
 	for _, locked := range last.LockedLogins {
 		gauge(lockedDesc, locked.Count, locked.Policy)
+	}
+	gauge(bansDesc, last.Bans)
+	for _, site := range last.Sites {
+		besieged := 0.0
+		if site.Besieged {
+			besieged = 1
+		}
+		gauge(besiegedDesc, besieged, site.Policy)
+		metrics <- prometheus.MustNewConstMetric(refusalsDesc, prometheus.CounterValue, site.Refused, site.Policy)
+		if site.Limit != nil {
+			gauge(siteUsedDesc, site.Used, site.Policy)
+			gauge(siteLimitDesc, *site.Limit, site.Policy)
+		}
 	}
 }

@@ -11,6 +11,7 @@ var Grants = []struct {
 	{"latch.account_status(text)", []string{"latch_admin", "latch_support"}},
 	{"latch.add_account(text, text, text)", []string{"latch_admin", "latch_server"}},
 	{"latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text)", []string{"latch_server"}},
+	{"latch.annotate_actions(text, text)", []string{"latch_admin", "latch_support"}},
 	{"latch.ask_for_link(text, text, inet, text[])", []string{"latch_server"}},
 	{"latch.ban_network(cidr, interval, text)", []string{"latch_admin"}},
 	{"latch.ban_networks(cidr[], interval, text)", []string{"latch_admin"}},

@@ -348,6 +348,9 @@ CREATE INDEX bans_by_expiry ON latch.bans (until) WHERE until IS NOT NULL;
 COMMENT ON TABLE latch.bans IS
   'Private. Networks that are refused under every policy. Read latch.banned_networks instead.';
 
+-- tables/083_admin_notes.sql
+ALTER TABLE latch.admin_actions ADD COLUMN reason text, ADD COLUMN operator text;
+
 -- _accept_password
 CREATE OR REPLACE FUNCTION latch._accept_password(claimed uuid)
 RETURNS latch.accounts
@@ -1042,6 +1045,25 @@ COMMENT ON FUNCTION latch._drop_quotas(text, text, text) IS
   'Private. Removes a login''s rate quotas: all, or those that one spelling alone has spent.';
 REVOKE ALL ON FUNCTION latch._drop_quotas(text, text, text) FROM PUBLIC;
 
+-- _drop_reason_naming
+CREATE OR REPLACE FUNCTION latch._drop_reason_naming(logins text[])
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_reason text := current_setting('latch.action_reason', true);
+BEGIN
+  PERFORM set_config('latch.action_reason', '', true)
+  FROM unnest(array_remove(logins, NULL)) login, unnest(ARRAY[login, latch._login_key(login)]) spelling
+  WHERE spelling <> '' AND strpos(lower(v_reason COLLATE "und-x-icu"), lower(spelling COLLATE "und-x-icu")) > 0;
+END
+$$;
+
+COMMENT ON FUNCTION latch._drop_reason_naming(text[]) IS
+  'Private. Drops this transaction''s reason if it holds one of these logins, so that the record of an erasure does '
+  'not name whom it erased.';
+REVOKE ALL ON FUNCTION latch._drop_reason_naming(text[]) FROM PUBLIC;
+
 -- _drop_spelling
 CREATE OR REPLACE FUNCTION latch._drop_spelling(rules latch.policies, login text)
 RETURNS void
@@ -1658,6 +1680,26 @@ $$;
 COMMENT ON FUNCTION latch._note_failure(latch.spelling_failures[], text, timestamptz) IS
   'Private. A budget''s list of spellings with one more failure under this one, which moves to the end.';
 REVOKE ALL ON FUNCTION latch._note_failure(latch.spelling_failures[], text, timestamptz) FROM PUBLIC;
+
+-- _on_action_logged
+CREATE OR REPLACE FUNCTION latch._on_action_logged()
+RETURNS trigger
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  -- Anyone can change a setting without annotate_actions, so the lengths are bounded here too.
+  NEW.reason := coalesce(nullif(NEW.reason, ''), nullif(left(current_setting('latch.action_reason', true), 1000), ''));
+  NEW.operator := coalesce(NEW.operator, nullif(left(current_setting('latch.action_operator', true), 320), ''));
+  RETURN NEW;
+END
+$$;
+
+COMMENT ON FUNCTION latch._on_action_logged() IS
+  'Private. Copies what annotate_actions was given into a new row of admin_log. An action''s own reason comes first.';
+REVOKE ALL ON FUNCTION latch._on_action_logged() FROM PUBLIC;
+
+CREATE OR REPLACE TRIGGER annotate BEFORE INSERT ON latch.admin_actions
+FOR EACH ROW EXECUTE FUNCTION latch._on_action_logged();
 
 -- _on_policy_changed
 CREATE OR REPLACE FUNCTION latch._on_policy_changed()
@@ -3333,7 +3375,7 @@ TO latch_server;
 
 -- admin_log
 CREATE OR REPLACE VIEW latch.admin_log AS
-SELECT a.at, a.actor, a.action, a.policy, a.login, a.client_ip, a.detail
+SELECT a.at, a.actor, a.action, a.policy, a.login, a.client_ip, a.detail, a.reason, a.operator
 FROM latch.admin_actions a;
 
 COMMENT ON VIEW latch.admin_log IS 'Who unlocked or changed what. It is never pruned.';
@@ -3345,7 +3387,37 @@ COMMENT ON COLUMN latch.admin_log.policy IS 'The policy concerned. Empty for a b
 COMMENT ON COLUMN latch.admin_log.login IS 'The login concerned, until it is forgotten.';
 COMMENT ON COLUMN latch.admin_log.client_ip IS 'The address or network concerned.';
 COMMENT ON COLUMN latch.admin_log.detail IS 'What changed: for a policy, each setting with its old and new value.';
+COMMENT ON COLUMN latch.admin_log.reason IS
+  'Why, as given to annotate_actions or to a ban. It is forgotten with the row''s login.';
+COMMENT ON COLUMN latch.admin_log.operator IS
+  'The person behind a shared database user, as the actor told annotate_actions. Latch does not check it.';
 GRANT SELECT ON latch.admin_log TO latch_monitor, latch_support, latch_admin;
+
+-- annotate_actions
+CREATE OR REPLACE FUNCTION latch.annotate_actions(reason text, operator text DEFAULT NULL)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  IF length(reason) > 1000 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'the reason is over 1,000 characters', HINT = 'Shorten it.';
+  ELSIF length(operator) > 320 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'the operator''s name is over 320 characters', HINT = 'Shorten it.';
+  END IF;
+  -- These settings end with the transaction, so a pooled connection carries nothing to its next user.
+  PERFORM set_config('latch.action_reason', coalesce(reason, ''), true),
+          set_config('latch.action_operator', coalesce(operator, ''), true);
+END
+$$;
+
+COMMENT ON FUNCTION latch.annotate_actions(text, text) IS
+  'Gives a reason and an operator''s name to every row that the rest of this transaction adds to admin_log. A second '
+  'call replaces both. Error 22023 past 1,000 and 320 characters.';
+REVOKE ALL ON FUNCTION latch.annotate_actions(text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.annotate_actions(text, text) TO latch_support, latch_admin;
 
 -- ask_for_link
 CREATE OR REPLACE FUNCTION latch.ask_for_link(email text, purpose text, client_ip inet, device_tokens text[])
@@ -3434,8 +3506,8 @@ SET lock_timeout = '1s'
 AS $$
 BEGIN
   PERFORM latch._store_bans(ARRAY[network], duration, reason);
-  INSERT INTO latch.admin_actions (action, policy, client_ip, detail)
-  VALUES ('ban_network', '', latch._plain_network(network), jsonb_build_object('duration', duration, 'reason', reason));
+  INSERT INTO latch.admin_actions (action, policy, client_ip, detail, reason)
+  VALUES ('ban_network', '', latch._plain_network(network), jsonb_build_object('duration', duration), reason);
 END
 $$;
 
@@ -3456,8 +3528,8 @@ AS $$
 DECLARE
   v_count bigint := latch._store_bans(networks, duration, reason);
 BEGIN
-  INSERT INTO latch.admin_actions (action, policy, detail)
-  VALUES ('ban_networks', '', jsonb_build_object('networks', v_count, 'duration', duration, 'reason', reason));
+  INSERT INTO latch.admin_actions (action, policy, detail, reason)
+  VALUES ('ban_networks', '', jsonb_build_object('networks', v_count, 'duration', duration), reason);
   RETURN v_count;
 END
 $$;
@@ -3851,6 +3923,19 @@ BEGIN
   WHERE NOT pg_has_role(o.oid, to_regrole(r.name)::oid, 'MEMBER WITH ADMIN OPTION')
     AND NOT (o.rolcreaterole AND current_setting('server_version_num')::integer < 160000)
   HAVING count(*) > 0;
+
+  -- The other shipped policies have no known devices, so a siege of one would stop everybody.
+  RETURN QUERY
+  SELECT 'policies',
+         format('policy %L has no site_limit, so nothing bounds one guess at each of many logins', p.name),
+         'Once a new browser has a way through a siege (docs/wide-attacks.md), ' || CASE WHEN suggested IS NULL
+           THEN 'set one. Doctor suggests a number when the log reaches back 6 days'
+           ELSE format('set what the log suggests: UPDATE latch.policies SET site_limit = %s WHERE name = %L;',
+                       suggested, p.name) END
+  FROM (SELECT o.name FROM latch.policies o
+        WHERE o.site_limit IS NULL AND o.name NOT IN ('mail', 'pin', 'recovery', 'totp')) p,
+       latch.suggest_site_limit(p.name) suggested
+  ORDER BY p.name;
 END
 $$;
 
@@ -4497,10 +4582,11 @@ BEGIN
     SELECT d.id FROM latch.devices d WHERE d.login_key = v_key AND d.policy = v_rules.name ORDER BY d.id FOR UPDATE);
   DELETE FROM latch.exemptions e WHERE e.login_key = v_key AND e.policy = v_rules.name;
 
-  -- Keep the admin log's rows, but take the login out of them.
-  UPDATE latch.admin_actions a SET login = NULL, login_key = NULL
+  -- Keep the admin log's rows, but take the login out of them, and the reason, which may describe the person.
+  UPDATE latch.admin_actions a SET login = NULL, login_key = NULL, reason = NULL
   WHERE (a.login_key = v_key OR a.login_key IS NULL AND a.login = v_login) AND a.login IS NOT NULL
     AND a.policy = v_rules.name;
+  PERFORM latch._drop_reason_naming(ARRAY[v_login]);
   INSERT INTO latch.admin_actions (action, policy) VALUES ('forget_login', v_rules.name);
 END
 $$;
@@ -5165,13 +5251,14 @@ BEGIN
   PERFORM latch._forget_old_attempts(a.id::text) FROM latch.accounts a WHERE a.email_key = v_key;
 
   v_account := latch._account_named(email);
+  PERFORM latch._drop_reason_naming(ARRAY[v_account.email, v_twin, v_account.id::text]);
   FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name LOOP
     PERFORM latch.forget_login(v_account.email, v_policy);
     PERFORM latch.forget_login(v_account.id::text, v_policy);
     PERFORM latch.forget_login(v_twin, v_policy) WHERE v_twin IS NOT NULL;
   END LOOP;
   -- admin_log also has rows for policies that were deleted, which the loop above did not visit.
-  UPDATE latch.admin_actions a SET login = NULL, login_key = NULL
+  UPDATE latch.admin_actions a SET login = NULL, login_key = NULL, reason = NULL
   WHERE a.login_key IN (v_key, v_twin, v_account.id::text) AND a.login IS NOT NULL;
 
   -- Delete the account after the gate's rows. A claim that holds a budget may be about to queue mail, and the
@@ -5627,11 +5714,16 @@ BEGIN
     -- The order does not depend on the counts, so a long list is cut at much the same place each time.
     listed AS (SELECT * FROM alerts a ORDER BY a.login IS NOT NULL, a.policy, a.login LIMIT 1000),
     counted AS (SELECT a.kind, a.policy, count(*) AS count FROM alerts a GROUP BY a.kind, a.policy),
-    locked AS (SELECT l.policy, count(DISTINCT l.login) AS count FROM latch.locked_logins l GROUP BY l.policy)
+    locked AS (SELECT l.policy, count(DISTINCT l.login) AS count FROM latch.locked_logins l GROUP BY l.policy),
+    sites AS (SELECT q.policy, q.site_limit, q.used, q.besieged_until IS NOT NULL AS besieged,
+                     (SELECT coalesce(sum(s.refused), 0) FROM latch.sieges s WHERE s.policy = q.policy) AS refused
+              FROM latch.site_quotas q)
     SELECT jsonb_build_object(
       'alerts', (SELECT jsonb_agg(listed) FROM listed),
       'alert_counts', (SELECT jsonb_agg(counted) FROM counted),
       'locked_logins', (SELECT jsonb_agg(locked) FROM locked),
+      'sites', (SELECT jsonb_agg(sites) FROM sites),
+      'bans', (SELECT count(*) FROM latch.banned_networks),
       -- Each of these states has an index, so the week's sent mail is not read.
       'mail_dead', (SELECT count(*) FROM latch.mail d WHERE d.state = 'dead'),
       'mail_queued', count(*),
@@ -5641,8 +5733,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.server_health() IS
-  'Counts of alerts, locked logins and unsent mail for the metrics, and up to 1,000 alerts for the log. It names no '
-  'login but theirs.';
+  'Counts of alerts, locked logins, site quotas, bans and unsent mail for the metrics, and up to 1,000 alerts for '
+  'the log. It names no login but theirs.';
 REVOKE ALL ON FUNCTION latch.server_health() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.server_health() TO latch_server;
 
@@ -6330,13 +6422,13 @@ BEGIN
       UNION ALL
       SELECT v.privilege, v.names::text[] FROM (VALUES
       ('DELETE to latch_admin', '{policies}'),
-      ('EXECUTE to latch_admin', '{account_status, add_account, ban_network, ban_networks, begin_siege,
-        check_backlogs, check_durability, check_grants, check_notes, check_policies,
-        disable_account, enable_account, end_account_sessions, end_all_sessions, end_siege,
-        forget_login, hash_kinds, import_accounts, list_accounts, login_status,
-        prune, prune_accounts, rehearse_claim, remove_account, reset_factors,
-        retry_dead_mail, revoke_all_devices, schema_version, set_lockout_enabled, suggest_site_limit,
-        unban_network, unlock_address, unlock_all, unlock_login}'),
+      ('EXECUTE to latch_admin', '{account_status, add_account, annotate_actions, ban_network, ban_networks,
+        begin_siege, check_backlogs, check_durability, check_grants, check_notes,
+        check_policies, disable_account, enable_account, end_account_sessions, end_all_sessions,
+        end_siege, forget_login, hash_kinds, import_accounts, list_accounts,
+        login_status, prune, prune_accounts, rehearse_claim, remove_account,
+        reset_factors, retry_dead_mail, revoke_all_devices, schema_version, set_lockout_enabled,
+        suggest_site_limit, unban_network, unlock_address, unlock_all, unlock_login}'),
       ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, issue_pass, prune, remember_device,
         reset_login, schema_version}'),
       ('EXECUTE to latch_monitor', '{check_backlogs, check_durability, check_grants, check_notes, check_policies,
@@ -6354,9 +6446,9 @@ BEGIN
         sealed_under, server_health, set_first_pin, set_password_by_link, sign_in_with_passkey,
         sign_in_with_password, sign_in_with_recovery_code, sign_in_with_totp, take_challenge, try_passkey,
         try_recovery_code, try_totp, unlock_by_link}'),
-      ('EXECUTE to latch_support', '{account_status, check_backlogs, check_durability, check_grants, check_notes,
-        check_policies, login_status, rehearse_claim, schema_version, suggest_site_limit,
-        unlock_address, unlock_login}'),
+      ('EXECUTE to latch_support', '{account_status, annotate_actions, check_backlogs, check_durability, check_grants,
+        check_notes, check_policies, login_status, rehearse_claim, schema_version,
+        suggest_site_limit, unlock_address, unlock_login}'),
       ('INSERT to latch_admin', '{policies}'),
       ('SELECT to latch_admin', '{admin_log, alerts, attempts, banned_networks, limited_addresses,
         locked_logins, mail_queue, policies, session_rules, sieges,

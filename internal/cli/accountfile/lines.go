@@ -2,13 +2,11 @@ package accountfile
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/pglatch/pglatch/internal/cli/textfile"
 )
 
 var errTooLong = errors.New("the row is longer than 1 MiB, or opens a quote that is never closed")
@@ -24,19 +22,7 @@ type lines struct {
 }
 
 func newLines(input io.Reader) *lines {
-	scanner := bufio.NewScanner(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
-	scanner.Buffer(nil, MaxRowBytes+len("\r\n"))
-	scanner.Split(splitLines)
-	return &lines{scanner: scanner}
-}
-
-// splitLines also ends a line at a lone CR, which spreadsheets on a Mac write.
-func splitLines(data []byte, atEOF bool) (int, []byte, error) {
-	end := bytes.IndexAny(data, "\r\n")
-	if end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
-		return end + 1, data[:end], nil
-	}
-	return bufio.ScanLines(data, atEOF)
+	return &lines{scanner: textfile.NewScanner(input, MaxRowBytes)}
 }
 
 func (l *lines) startRow() { l.rowStart, l.rowBytes = l.number+1, 0 }

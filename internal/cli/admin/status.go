@@ -20,11 +20,16 @@ type Status struct {
 	AccountChecked bool        `json:"account_checked"`
 	Account        *db.Account `json:"account"`
 	LockedFactors  []db.Status `json:"locked_factors"`
+	// BansInForce counts every ban, since an attempt that one refuses leaves no trace of its login.
+	BansInForce int64 `json:"bans_in_force"`
 }
 
 // ReadStatus asks the gate, and under the login policy the accounts layer too.
 func ReadStatus(ctx context.Context, queries *db.Queries, login, policy string) (status Status, err error) {
 	status.LockedFactors = []db.Status{}
+	if status.BansInForce, err = queries.CountBans(ctx); err != nil {
+		return status, err
+	}
 	if policy == "login" {
 		account, err := queries.AccountStatus(ctx, login)
 		switch {
@@ -55,12 +60,8 @@ func ReadStatus(ctx context.Context, queries *db.Queries, login, policy string) 
 
 // Sentences says it in words, the gravest first.
 func (s Status) Sentences() []string {
-	var lines []string
-	say := func(holds bool, format string, args ...any) {
-		if holds {
-			lines = append(lines, fmt.Sprintf(format, args...))
-		}
-	}
+	var lines sentences
+	say := lines.say
 	if s.Account != nil {
 		say(s.Account.DisabledAt != nil, "The account is disabled, since %s. To undo that: latch account enable", output.Time(s.Account.DisabledAt))
 		say(!s.Account.HasPassword, "The account has no password. Its owner can ask for a reset link.")
@@ -68,6 +69,15 @@ func (s Status) Sentences() []string {
 	say(true, "%s is %s.", output.Text(s.Login), stateInWords(s.Status))
 	say(s.State == "locked" || s.State == "blocked", "That stops every browser but its known devices. To lift it: latch unlock")
 	say(!s.Enforced, "The policy is a dry run, so no lock or limit refuses anyone.")
+	if s.Enforced {
+		say(s.BesiegedUntil != nil, "The policy is under siege until %s, so a new browser needs a mailed link or a pass. To see it: latch siege status --policy %s",
+			output.Time(s.BesiegedUntil), output.Text(s.Policy))
+		for _, network := range s.BannedNetworks {
+			say(true, "It has been tried from %[1]s, which is banned but for known devices. To lift that: latch unban %[1]s", network)
+		}
+		say(s.BansInForce > 0 && len(s.BannedNetworks) == 0,
+			"Bans in force: %d, none where it was last tried from. To check another address: latch bans ADDRESS", s.BansInForce)
+	}
 	for _, factor := range s.LockedFactors {
 		say(true, "Its %s factor is %s. To lift that: latch unlock %s --policy %s", factor.Policy, stateInWords(factor), factor.Login, factor.Policy)
 	}

@@ -215,6 +215,7 @@ func TestABadListenerIsRefusedByName(t *testing.T) {
 func TestTheRulesAndThePageNameRealMetrics(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)
+	db.SetLoginPolicy("site_limit = 100")
 	guessInSQL(db, bob)
 	s := withMetrics(t, db)
 	s.awaitMetric(`latch_alerts{kind="guessing",policy="login"}`, 1)

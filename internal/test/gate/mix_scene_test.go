@@ -36,10 +36,10 @@ var plainArguments = map[string][]string{
 	"factor":                                            {"pin", "totp"},
 	"purpose":                                           {"sign_up", "reset"},
 	"purposes":                                          {"{sign_up,reset,unlock}"},
-	"user_agent name failure reason after_email": {"text"},
-	"signatures grantees transports":             {"{}"},
-	"counter sign_count":                         {"0"},
-	"page_size":                                  {"10"},
+	"user_agent name failure reason operator after_email": {"text"},
+	"signatures grantees transports":                      {"{}"},
+	"counter sign_count":                                  {"0"},
+	"page_size":                                           {"10"},
 }
 
 // A scene is what one call of the mix needs to get past its first checks: an account and, as its arguments ask for

@@ -82,6 +82,19 @@ BEGIN
   WHERE NOT pg_has_role(o.oid, to_regrole(r.name)::oid, 'MEMBER WITH ADMIN OPTION')
     AND NOT (o.rolcreaterole AND current_setting('server_version_num')::integer < 160000)
   HAVING count(*) > 0;
+
+  -- The other shipped policies have no known devices, so a siege of one would stop everybody.
+  RETURN QUERY
+  SELECT 'policies',
+         format('policy %L has no site_limit, so nothing bounds one guess at each of many logins', p.name),
+         'Once a new browser has a way through a siege (docs/wide-attacks.md), ' || CASE WHEN suggested IS NULL
+           THEN 'set one. Doctor suggests a number when the log reaches back 6 days'
+           ELSE format('set what the log suggests: UPDATE latch.policies SET site_limit = %s WHERE name = %L;',
+                       suggested, p.name) END
+  FROM (SELECT o.name FROM latch.policies o
+        WHERE o.site_limit IS NULL AND o.name NOT IN ('mail', 'pin', 'recovery', 'totp')) p,
+       latch.suggest_site_limit(p.name) suggested
+  ORDER BY p.name;
 END
 $$;
 

@@ -12,11 +12,16 @@ BEGIN
     -- The order does not depend on the counts, so a long list is cut at much the same place each time.
     listed AS (SELECT * FROM alerts a ORDER BY a.login IS NOT NULL, a.policy, a.login LIMIT 1000),
     counted AS (SELECT a.kind, a.policy, count(*) AS count FROM alerts a GROUP BY a.kind, a.policy),
-    locked AS (SELECT l.policy, count(DISTINCT l.login) AS count FROM latch.locked_logins l GROUP BY l.policy)
+    locked AS (SELECT l.policy, count(DISTINCT l.login) AS count FROM latch.locked_logins l GROUP BY l.policy),
+    sites AS (SELECT q.policy, q.site_limit, q.used, q.besieged_until IS NOT NULL AS besieged,
+                     (SELECT coalesce(sum(s.refused), 0) FROM latch.sieges s WHERE s.policy = q.policy) AS refused
+              FROM latch.site_quotas q)
     SELECT jsonb_build_object(
       'alerts', (SELECT jsonb_agg(listed) FROM listed),
       'alert_counts', (SELECT jsonb_agg(counted) FROM counted),
       'locked_logins', (SELECT jsonb_agg(locked) FROM locked),
+      'sites', (SELECT jsonb_agg(sites) FROM sites),
+      'bans', (SELECT count(*) FROM latch.banned_networks),
       -- Each of these states has an index, so the week's sent mail is not read.
       'mail_dead', (SELECT count(*) FROM latch.mail d WHERE d.state = 'dead'),
       'mail_queued', count(*),
@@ -26,7 +31,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.server_health() IS
-  'Counts of alerts, locked logins and unsent mail for the metrics, and up to 1,000 alerts for the log. It names no '
-  'login but theirs.';
+  'Counts of alerts, locked logins, site quotas, bans and unsent mail for the metrics, and up to 1,000 alerts for '
+  'the log. It names no login but theirs.';
 REVOKE ALL ON FUNCTION latch.server_health() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.server_health() TO latch_server;

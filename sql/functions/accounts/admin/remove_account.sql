@@ -19,13 +19,14 @@ BEGIN
   PERFORM latch._forget_old_attempts(a.id::text) FROM latch.accounts a WHERE a.email_key = v_key;
 
   v_account := latch._account_named(email);
+  PERFORM latch._drop_reason_naming(ARRAY[v_account.email, v_twin, v_account.id::text]);
   FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name LOOP
     PERFORM latch.forget_login(v_account.email, v_policy);
     PERFORM latch.forget_login(v_account.id::text, v_policy);
     PERFORM latch.forget_login(v_twin, v_policy) WHERE v_twin IS NOT NULL;
   END LOOP;
   -- admin_log also has rows for policies that were deleted, which the loop above did not visit.
-  UPDATE latch.admin_actions a SET login = NULL, login_key = NULL
+  UPDATE latch.admin_actions a SET login = NULL, login_key = NULL, reason = NULL
   WHERE a.login_key IN (v_key, v_twin, v_account.id::text) AND a.login IS NOT NULL;
 
   -- Delete the account after the gate's rows. A claim that holds a budget may be about to queue mail, and the

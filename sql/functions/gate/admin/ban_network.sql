@@ -7,8 +7,8 @@ SET lock_timeout = '1s'
 AS $$
 BEGIN
   PERFORM latch._store_bans(ARRAY[network], duration, reason);
-  INSERT INTO latch.admin_actions (action, policy, client_ip, detail)
-  VALUES ('ban_network', '', latch._plain_network(network), jsonb_build_object('duration', duration, 'reason', reason));
+  INSERT INTO latch.admin_actions (action, policy, client_ip, detail, reason)
+  VALUES ('ban_network', '', latch._plain_network(network), jsonb_build_object('duration', duration), reason);
 END
 $$;
 

@@ -8,8 +8,8 @@ AS $$
 DECLARE
   v_count bigint := latch._store_bans(networks, duration, reason);
 BEGIN
-  INSERT INTO latch.admin_actions (action, policy, detail)
-  VALUES ('ban_networks', '', jsonb_build_object('networks', v_count, 'duration', duration, 'reason', reason));
+  INSERT INTO latch.admin_actions (action, policy, detail, reason)
+  VALUES ('ban_networks', '', jsonb_build_object('networks', v_count, 'duration', duration), reason);
   RETURN v_count;
 END
 $$;

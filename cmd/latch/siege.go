@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/cli/admin"
+	"github.com/pglatch/pglatch/internal/cli/duration"
+	"github.com/pglatch/pglatch/internal/cli/output"
+)
+
+type siegeBeginCommand struct {
+	For        duration.Duration `default:"1h" placeholder:"TIME" help:"How long from now: 30m, 2h, 7d, 1w. Unset: 1h."`
+	policyFlag `embed:""`
+	reasonFlag `embed:""`
+}
+
+func (c *siegeBeginCommand) Run(ctx context.Context, target *target) error {
+	return c.act(ctx, target, "latch_admin", func(queries *db.Queries) ([]string, error) {
+		if _, err := queries.BeginSiege(ctx, db.BeginSiegeParams{Duration: c.For.Interval(), Policy: c.Policy}); err != nil {
+			return nil, err
+		}
+		status, err := admin.ReadSiegeStatus(ctx, queries, c.Policy)
+		return status.State(), err
+	})
+}
+
+type siegeEndCommand struct {
+	policyFlag `embed:""`
+	reasonFlag `embed:""`
+}
+
+func (c *siegeEndCommand) Run(ctx context.Context, target *target) error {
+	return c.act(ctx, target, "latch_admin", func(queries *db.Queries) ([]string, error) {
+		ended, err := queries.EndSiege(ctx, c.Policy)
+		if err != nil {
+			return nil, err
+		}
+		status, err := admin.ReadSiegeStatus(ctx, queries, c.Policy)
+		if err != nil || status.BesiegedUntil != nil {
+			return status.State(), err
+		}
+		lines := []string{"The siege is over."}
+		if !ended {
+			lines = []string{"There was no siege."}
+		}
+		if status.SiteLimit != nil {
+			lines = append(lines, "The site quota is refilled.")
+		}
+		return lines, nil
+	})
+}
+
+type siegeStatusCommand struct {
+	policyFlag `embed:""`
+	jsonFlag   `embed:""`
+}
+
+func (c *siegeStatusCommand) Run(ctx context.Context, target *target) error {
+	return target.withRole(ctx, "latch_monitor", func(queries *db.Queries) error {
+		status, err := admin.ReadSiegeStatus(ctx, queries, c.Policy)
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			return output.JSON(os.Stdout, status)
+		}
+		_, err = fmt.Println(strings.Join(status.Sentences(), "\n"))
+		return err
+	})
+}
