@@ -13,7 +13,8 @@ import (
 )
 
 const askForLink = `-- name: AskForLink :one
-SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.ask_for_link($1::text, $2::text, $3::inet, $4::text[])
+SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.ask_for_link(
+  $1::text, $2::text, $3::inet, $4::text[], nullif($5::text, ''))
 `
 
 type AskForLinkParams struct {
@@ -21,6 +22,7 @@ type AskForLinkParams struct {
 	Purpose      string     `json:"purpose"`
 	ClientIP     netip.Addr `json:"client_ip"`
 	DeviceTokens []string   `json:"device_tokens"`
+	ReturnTo     string     `json:"return_to"`
 }
 
 func (q *Queries) AskForLink(ctx context.Context, arg AskForLinkParams) (Claim, error) {
@@ -29,6 +31,7 @@ func (q *Queries) AskForLink(ctx context.Context, arg AskForLinkParams) (Claim, 
 		arg.Purpose,
 		arg.ClientIP,
 		arg.DeviceTokens,
+		arg.ReturnTo,
 	)
 	var i Claim
 	err := row.Scan(
@@ -60,7 +63,7 @@ func (q *Queries) ConfirmLock(ctx context.Context, attempt uuid.UUID) error {
 }
 
 const findLink = `-- name: FindLink :one
-SELECT email, device_token FROM latch.find_link($1::uuid, $2::text[])
+SELECT email, device_token, return_to FROM latch.find_link($1::uuid, $2::text[])
 `
 
 type FindLinkParams struct {
@@ -71,7 +74,7 @@ type FindLinkParams struct {
 func (q *Queries) FindLink(ctx context.Context, arg FindLinkParams) (Link, error) {
 	row := q.db.QueryRow(ctx, findLink, arg.Link, arg.Purposes)
 	var i Link
-	err := row.Scan(&i.Email, &i.DeviceToken)
+	err := row.Scan(&i.Email, &i.DeviceToken, &i.ReturnTo)
 	return i, err
 }
 
@@ -156,7 +159,7 @@ func (q *Queries) RequestLink(ctx context.Context, arg RequestLinkParams) (Claim
 }
 
 const setPasswordByLink = `-- name: SetPasswordByLink :one
-SELECT email, device_token FROM latch.set_password_by_link($1::uuid, $2::text, $3::text)
+SELECT email, device_token, return_to FROM latch.set_password_by_link($1::uuid, $2::text, $3::text)
 `
 
 type SetPasswordByLinkParams struct {
@@ -168,17 +171,17 @@ type SetPasswordByLinkParams struct {
 func (q *Queries) SetPasswordByLink(ctx context.Context, arg SetPasswordByLinkParams) (Link, error) {
 	row := q.db.QueryRow(ctx, setPasswordByLink, arg.Link, arg.NewHash, arg.NewKind)
 	var i Link
-	err := row.Scan(&i.Email, &i.DeviceToken)
+	err := row.Scan(&i.Email, &i.DeviceToken, &i.ReturnTo)
 	return i, err
 }
 
 const unlockByLink = `-- name: UnlockByLink :one
-SELECT email, device_token FROM latch.unlock_by_link($1::uuid)
+SELECT email, device_token, return_to FROM latch.unlock_by_link($1::uuid)
 `
 
 func (q *Queries) UnlockByLink(ctx context.Context, link uuid.UUID) (Link, error) {
 	row := q.db.QueryRow(ctx, unlockByLink, link)
 	var i Link
-	err := row.Scan(&i.Email, &i.DeviceToken)
+	err := row.Scan(&i.Email, &i.DeviceToken, &i.ReturnTo)
 	return i, err
 }

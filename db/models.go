@@ -164,6 +164,8 @@ type Letter struct {
 type Link struct {
 	Email       string  `json:"email"`
 	DeviceToken *string `json:"device_token"`
+	// Where the link leads after sign-in. Only find_link gives it.
+	ReturnTo *string `json:"return_to"`
 }
 
 // Always empty: the shape of what list_sessions returns.

@@ -27,6 +27,76 @@ func (q *Queries) ChangePassword(ctx context.Context, arg ChangePasswordParams) 
 	return err
 }
 
+const claimFactorAttempt = `-- name: ClaimFactorAttempt :one
+SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.claim_factor_attempt($1::uuid, $2::text, $3::inet, $4::text[])
+`
+
+type ClaimFactorAttemptParams struct {
+	AccountID    uuid.UUID  `json:"account_id"`
+	Factor       string     `json:"factor"`
+	ClientIP     netip.Addr `json:"client_ip"`
+	DeviceTokens []string   `json:"device_tokens"`
+}
+
+func (q *Queries) ClaimFactorAttempt(ctx context.Context, arg ClaimFactorAttemptParams) (Claim, error) {
+	row := q.db.QueryRow(ctx, claimFactorAttempt,
+		arg.AccountID,
+		arg.Factor,
+		arg.ClientIP,
+		arg.DeviceTokens,
+	)
+	var i Claim
+	err := row.Scan(
+		&i.Compare,
+		&i.Attempt,
+		&i.Outcome,
+		&i.RetryAfter,
+		&i.LockedUntil,
+		&i.Latched,
+		&i.KnownDevice,
+		&i.RateLimit,
+		&i.RateRemaining,
+		&i.RateReset,
+		&i.Message,
+		&i.RateWindow,
+		&i.LockedFor,
+		&i.NeedsPass,
+	)
+	return i, err
+}
+
+const claimOwnerAttempt = `-- name: ClaimOwnerAttempt :one
+SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.claim_owner_attempt($1::uuid, $2::inet, $3::text[])
+`
+
+type ClaimOwnerAttemptParams struct {
+	SessionID    uuid.UUID  `json:"session_id"`
+	ClientIP     netip.Addr `json:"client_ip"`
+	DeviceTokens []string   `json:"device_tokens"`
+}
+
+func (q *Queries) ClaimOwnerAttempt(ctx context.Context, arg ClaimOwnerAttemptParams) (Claim, error) {
+	row := q.db.QueryRow(ctx, claimOwnerAttempt, arg.SessionID, arg.ClientIP, arg.DeviceTokens)
+	var i Claim
+	err := row.Scan(
+		&i.Compare,
+		&i.Attempt,
+		&i.Outcome,
+		&i.RetryAfter,
+		&i.LockedUntil,
+		&i.Latched,
+		&i.KnownDevice,
+		&i.RateLimit,
+		&i.RateRemaining,
+		&i.RateReset,
+		&i.Message,
+		&i.RateWindow,
+		&i.LockedFor,
+		&i.NeedsPass,
+	)
+	return i, err
+}
+
 const claimPasswordAttempt = `-- name: ClaimPasswordAttempt :one
 SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.claim_password_attempt($1::text, $2::inet, $3::text[])
 `

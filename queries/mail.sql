@@ -2,7 +2,8 @@
 SELECT * FROM latch.request_link(@email::text, @signing_up::boolean, @client_ip::inet);
 
 -- name: AskForLink :one
-SELECT * FROM latch.ask_for_link(@email::text, @purpose::text, @client_ip::inet, @device_tokens::text[]);
+SELECT * FROM latch.ask_for_link(
+  @email::text, @purpose::text, @client_ip::inet, @device_tokens::text[], nullif(@return_to::text, ''));
 
 -- name: FindLink :one
 SELECT * FROM latch.find_link(@link::uuid, @purposes::text[]);

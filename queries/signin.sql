@@ -1,6 +1,12 @@
 -- name: ClaimPasswordAttempt :one
 SELECT * FROM latch.claim_password_attempt(@email::text, @client_ip::inet, @device_tokens::text[]);
 
+-- name: ClaimOwnerAttempt :one
+SELECT * FROM latch.claim_owner_attempt(@session_id::uuid, @client_ip::inet, @device_tokens::text[]);
+
+-- name: ClaimFactorAttempt :one
+SELECT * FROM latch.claim_factor_attempt(@account_id::uuid, @factor::text, @client_ip::inet, @device_tokens::text[]);
+
 -- name: ClaimedPasswordHash :one
 SELECT * FROM latch.claimed_password_hash(@attempt::uuid);
 

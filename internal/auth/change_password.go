@@ -2,9 +2,11 @@ package auth
 
 import (
 	"context"
+	"errors"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/credential/password"
@@ -42,10 +44,19 @@ func (s *Service) ChangePassword(ctx context.Context, visit *Visit, session db.S
 	return s.try(ctx, visit, t)
 }
 
-// proofTrial is a try of the password by someone signed in, who may be told of a lock.
+// proofTrial is a try of the password by someone signed in, who may be told of a lock and meets no siege.
 func (s *Service) proofTrial(visit *Visit, session db.Session, typed string, accept func(context.Context, uuid.UUID) error) trial {
 	t := s.passwordTrial(visit, session.Email, typed, accept)
 	t.locked = AccountLocked
+	t.claim = func(ctx context.Context) (db.Claim, error) {
+		claim, err := s.DB.ClaimOwnerAttempt(ctx, db.ClaimOwnerAttemptParams{
+			SessionID: session.SessionID, ClientIP: visit.Address, DeviceTokens: visit.deviceTokens(),
+		})
+		if errors.Is(err, pgx.ErrNoRows) {
+			err = notSignedIn()
+		}
+		return claim, err
+	}
 	return t
 }
 

@@ -23,7 +23,9 @@ func (s *Service) factorTrial(visit *Visit, factor string, account uuid.UUID, em
 	return trial{
 		secret: factor, email: email, field: "code", wrong: InvalidCode, locked: CodeLocked,
 		claim: func(ctx context.Context) (db.Claim, error) {
-			return s.DB.ClaimLoginAttempt(ctx, db.ClaimLoginAttemptParams{Login: account.String(), ClientIP: &visit.Address, Policy: factor})
+			return s.DB.ClaimFactorAttempt(ctx, db.ClaimFactorAttemptParams{
+				AccountID: account, Factor: factor, ClientIP: visit.Address, DeviceTokens: visit.deviceTokens(),
+			})
 		},
 	}
 }

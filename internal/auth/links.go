@@ -13,29 +13,41 @@ import (
 	"github.com/pglatch/pglatch/internal/keyring/link"
 )
 
-// SignUp mails a link behind which the password is chosen. It returns what to tell whoever asked.
-func (s *Service) SignUp(ctx context.Context, visit *Visit, email string) (string, error) {
+// A LinkRequest is a flow that mails a link, and returns what to tell whoever asked. returnTo is empty, or a checked
+// address that is kept with the link, so that it leads there from any browser.
+type LinkRequest func(ctx context.Context, visit *Visit, email, returnTo string) (string, error)
+
+// SignUp mails a link behind which the password is chosen.
+func (s *Service) SignUp(ctx context.Context, visit *Visit, email, returnTo string) (string, error) {
 	if s.SignUpDisabled {
 		return "", &Refusal{Code: SignUpDisabled, Detail: "This service does not take sign-ups."}
 	}
-	return s.requestLink(ctx, visit, email, link.SignUp)
+	return s.requestLink(ctx, visit, email, returnTo, link.SignUp)
 }
 
-// RequestReset mails a reset link if the email has an account. It returns what to tell whoever asked.
-func (s *Service) RequestReset(ctx context.Context, visit *Visit, email string) (string, error) {
-	return s.requestLink(ctx, visit, email, link.Reset)
+// RequestReset mails a reset link if the email has an account.
+func (s *Service) RequestReset(ctx context.Context, visit *Visit, email, returnTo string) (string, error) {
+	return s.requestLink(ctx, visit, email, returnTo, link.Reset)
 }
 
-func (s *Service) requestLink(ctx context.Context, visit *Visit, email, purpose string) (string, error) {
+// RequestUnlock mails a link that makes a browser a known device, if the email has an account.
+func (s *Service) RequestUnlock(ctx context.Context, visit *Visit, email, returnTo string) (string, error) {
+	return s.requestLink(ctx, visit, email, returnTo, link.Unlock)
+}
+
+func (s *Service) requestLink(ctx context.Context, visit *Visit, email, returnTo, purpose string) (string, error) {
 	queueAs(ctx, parseDevices(visit.DeviceCookie).line(s.Keys, email))
 	started := time.Now()
 	claim, err := s.DB.AskForLink(ctx, db.AskForLinkParams{
-		Email: email, Purpose: purpose, ClientIP: visit.Address, DeviceTokens: visit.deviceTokens(),
+		Email: email, Purpose: purpose, ClientIP: visit.Address, DeviceTokens: visit.deviceTokens(), ReturnTo: returnTo,
 	})
 	if err != nil {
 		return "", err
 	}
-	s.Log.Info("link requested", "email", loggable(email), "sign_up", purpose == link.SignUp, "result", claim.Outcome, "address", visit.Address)
+	if s.floods.admits("link", claim.Outcome) {
+		s.Log.Info("link requested", "email", loggable(email), "purpose", purpose, "sign_up", purpose == link.SignUp,
+			"result", claim.Outcome, "address", visit.Address)
+	}
 	visit.noteQuota(claim)
 	if refusal := (trial{}).openRefusal(claim); refusal != nil {
 		return "", refusal
@@ -45,14 +57,14 @@ func (s *Service) requestLink(ctx context.Context, visit *Visit, email, purpose 
 	return claim.Message, nil
 }
 
-// LinkOwner returns the email of a live link with one of these purposes. It spends nothing.
-func (s *Service) LinkOwner(ctx context.Context, token string, purposes ...string) (string, error) {
+// FindLink returns the email and return address of a live link with one of these purposes. It spends nothing.
+func (s *Service) FindLink(ctx context.Context, token string, purposes ...string) (db.Link, error) {
 	id, signed := s.verifyLink(ctx, token)
 	if !signed {
-		return "", badLink()
+		return db.Link{}, badLink()
 	}
 	found, err := s.DB.FindLink(ctx, db.FindLinkParams{Link: id, Purposes: purposes})
-	return found.Email, orBadLink(err)
+	return found, orBadLink(err)
 }
 
 // PasswordLinks are the purposes that SetPassword takes.
@@ -65,16 +77,16 @@ func (s *Service) PasswordLinks() []string {
 
 // SetPassword spends a sign-up or reset link. It signs nobody in, and a refused password leaves the link good.
 func (s *Service) SetPassword(ctx context.Context, visit *Visit, token, chosen string) error {
-	email, err := s.LinkOwner(ctx, token, s.PasswordLinks()...)
+	found, err := s.FindLink(ctx, token, s.PasswordLinks()...)
 	if err != nil {
 		return err
 	}
-	if err := s.checkNewPassword(ctx, "password", email, chosen); err != nil {
+	if err := s.checkNewPassword(ctx, "password", found.Email, chosen); err != nil {
 		return err
 	}
 
 	// Queue with the known devices, so that a flood of guesses cannot keep the owner from setting a password.
-	ticket, err := s.enter(ctx, knownAs(email))
+	ticket, err := s.enter(ctx, knownAs(found.Email))
 	if err != nil {
 		return err
 	}
@@ -87,7 +99,7 @@ func (s *Service) SetPassword(ctx context.Context, visit *Visit, token, chosen s
 	return s.linkSpent(visit, "password set", spent, err)
 }
 
-// Unlock spends the link in a lock notice: this browser becomes a known device, with a budget of its own.
+// Unlock spends an unlock link: this browser becomes a known device, with a budget of its own.
 func (s *Service) Unlock(ctx context.Context, visit *Visit, token string) error {
 	id, signed := s.verifyLink(ctx, token)
 	if !signed {

@@ -10,6 +10,7 @@ const (
 	InvalidRequest       Code = "INVALID_REQUEST"
 	InvalidCredentials   Code = "INVALID_CREDENTIALS"
 	RateLimited          Code = "RATE_LIMITED"
+	VerificationRequired Code = "VERIFICATION_REQUIRED"
 	AccountLocked        Code = "ACCOUNT_LOCKED"
 	InvalidToken         Code = "INVALID_TOKEN"
 	SignUpDisabled       Code = "SIGN_UP_DISABLED"
@@ -51,6 +52,13 @@ func invalidEmail() *Refusal {
 
 func rateLimited(seconds int32) *Refusal {
 	return &Refusal{Code: RateLimited, Detail: "Too many attempts. Try again later.", RetryAfter: int(seconds)}
+}
+
+func verificationRequired(seconds int32) *Refusal {
+	return &Refusal{
+		Code: VerificationRequired, RetryAfter: int(seconds),
+		Detail: "We are taking extra care just now, so a new browser needs a link from your email, or a passkey.",
+	}
 }
 
 func notSignedIn() *Refusal {

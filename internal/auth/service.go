@@ -37,6 +37,8 @@ type Service struct {
 	Name string
 
 	SignUpDisabled bool
+
+	floods floodLog
 }
 
 // Visit describes the client of one request. Flows update its cookies and Quota, and package web sends the changes

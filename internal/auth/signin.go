@@ -12,7 +12,7 @@ import (
 // SignIn trades an email and password for a session. Every failure gets the same refusal after the same time.
 func (s *Service) SignIn(ctx context.Context, visit *Visit, email, password string) (token.Access, error) {
 	var signIn db.SignIn
-	err := s.try(ctx, visit, s.passwordTrial(visit, email, password, func(ctx context.Context, attempt uuid.UUID) error {
+	t := s.passwordTrial(visit, email, password, func(ctx context.Context, attempt uuid.UUID) error {
 		checked, err := s.screen(ctx, attempt, password)
 		if err != nil {
 			return err
@@ -25,8 +25,9 @@ func (s *Service) SignIn(ctx context.Context, visit *Visit, email, password stri
 			return err
 		}
 		return unfinished(signIn)
-	}))
-	if err != nil {
+	})
+	t.offersUnlock = true
+	if err := s.try(ctx, visit, t); err != nil {
 		return token.Access{}, err
 	}
 	return s.admit(visit, signIn)

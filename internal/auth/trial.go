@@ -53,6 +53,8 @@ type trial struct {
 	wrong Code
 	// locked is the code for a pause, when the caller is known. Left empty, a pause looks like a wrong secret.
 	locked Code
+	// offersUnlock is set if an unlock link gets the caller through a siege. Otherwise a siege is a plain rate limit.
+	offersUnlock bool
 }
 
 // try takes a secret through claim, compare and clear.
@@ -158,6 +160,8 @@ func (t trial) openRefusal(claim db.Claim) *Refusal {
 		return &Refusal{Code: Blocked, Field: t.field, Detail: "Too many failed attempts in a row. Waiting will not help: use another way in."}
 	case t.locked != "" && claim.Outcome == "locked":
 		return &Refusal{Code: t.locked, Field: t.field, Detail: "Too many failed attempts. Try again later.", RetryAfter: int(*claim.LockedFor), LockedUntil: *claim.LockedUntil}
+	case claim.NeedsPass && t.offersUnlock:
+		return verificationRequired(*claim.RetryAfter)
 	case claim.RetryAfter != nil:
 		return rateLimited(*claim.RetryAfter)
 	}
@@ -178,6 +182,8 @@ func resultOf(claim db.Claim, err error) string {
 		return "abandoned"
 	case !refused || refusal.Code == Unavailable:
 		return "error"
+	case claim.Outcome == "": // The session ended before the claim.
+		return "abandoned"
 	case claim.Outcome == "invalid" || !claim.Compare:
 		return claim.Outcome
 	}
@@ -186,5 +192,7 @@ func resultOf(claim db.Claim, err error) string {
 
 func (s *Service) logAttempt(visit *Visit, t trial, result string) {
 	s.Metrics.Attempt(t.secret, result)
-	s.Log.Info("attempt", "secret", t.secret, "email", loggable(t.email), "result", result, "address", visit.Address)
+	if s.floods.admits(t.secret, result) {
+		s.Log.Info("attempt", "secret", t.secret, "email", loggable(t.email), "result", result, "address", visit.Address)
+	}
 }

@@ -34,6 +34,7 @@ func (s *Server) startJobs(ctx context.Context, jobs *sync.WaitGroup) {
 	}
 	start("prune", every(time.Minute), s.prune)
 	start("response floor", every(2*time.Second), s.coverStoredHashes)
+	start("log summary", every(10*time.Second), s.summariseFloods)
 	start("health", sparingly, s.refreshHealth)
 	jobs.Go(func() { s.checkSecret(ctx) })
 	if len(s.auth.Keys.RetiredKeyIDs()) > 0 {
@@ -70,6 +71,11 @@ func (s *Server) refreshHealth(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
 	defer cancel()
 	return s.auth.Metrics.Health.Refresh(ctx)
+}
+
+func (s *Server) summariseFloods(context.Context) error {
+	s.auth.SummariseFloods()
+	return nil
 }
 
 func (s *Server) prune(ctx context.Context) error {

@@ -62,6 +62,7 @@ func (s *Server) Address() *net.TCPAddr {
 // Run serves until ctx ends, then lets the requests in flight finish.
 func (s *Server) Run(ctx context.Context) error {
 	defer s.close()
+	defer s.auth.SummariseFloods()
 	ctx, stop := context.WithCancel(ctx)
 	var jobs sync.WaitGroup
 	defer jobs.Wait()

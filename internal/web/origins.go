@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // ReturnAddress returns an absolute URL to send a browser to after sign-in, or "" if the one asked for is not on
@@ -22,6 +23,15 @@ func (e *Edge) ReturnAddress(asked string) string {
 		return ""
 	}
 	return target.String()
+}
+
+// LinkReturnAddress is ReturnAddress for an address that a mailed link will keep, which must be short, valid text.
+func (e *Edge) LinkReturnAddress(asked string) string {
+	const longest = 2048 // as in ask_for_link
+	if address := e.ReturnAddress(asked); len(address) <= longest && utf8.ValidString(address) {
+		return address
+	}
+	return ""
 }
 
 // AllowedOrigins are the other origins whose pages may call the server, and be returned to.

@@ -24,6 +24,7 @@ var Statuses = map[auth.Code]int{
 	MethodNotAllowed:          http.StatusMethodNotAllowed,
 	TooLarge:                  http.StatusRequestEntityTooLarge,
 	auth.RateLimited:          http.StatusTooManyRequests,
+	auth.VerificationRequired: http.StatusTooManyRequests,
 	auth.AccountLocked:        http.StatusTooManyRequests,
 	auth.InvalidToken:         http.StatusBadRequest,
 	auth.SignUpDisabled:       http.StatusForbidden,

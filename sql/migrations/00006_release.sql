@@ -348,6 +348,14 @@ CREATE INDEX bans_by_expiry ON latch.bans (until) WHERE until IS NOT NULL;
 COMMENT ON TABLE latch.bans IS
   'Private. Networks that are refused under every policy. Read latch.banned_networks instead.';
 
+-- tables/081_link_return.sql
+ALTER TABLE latch.links ADD COLUMN return_to text;
+COMMENT ON COLUMN latch.links.return_to IS
+  'Where whoever asked for the link was going. The server checks it when it is stored and again when it is used.';
+
+ALTER TABLE latch.link_result ADD COLUMN return_to text;
+COMMENT ON COLUMN latch.link_result.return_to IS 'Where the link leads after sign-in. Only find_link gives it.';
+
 -- tables/083_admin_notes.sql
 ALTER TABLE latch.admin_actions ADD COLUMN reason text, ADD COLUMN operator text;
 
@@ -754,9 +762,7 @@ BEGIN
   IF latch._pick_device(login, device_tokens) IS NOT NULL THEN
     v_rate := latch._spend_quotas(rules, latch._login_key(login), login, v_host, v_all_devices);
     IF v_rate.retry_at IS NULL THEN
-      -- A claim with no address meets no quota that strangers can spend.
-      SELECT * INTO v_claim FROM latch.claim_login_attempt(login, NULL, NULL, rules.name);
-      UPDATE latch.attempt_log t SET client_ip = v_host WHERE t.id = v_claim.attempt;
+      v_claim := latch._claim_with_pass(rules.name, login, client_ip, skips_address => true);
       RETURN latch._describe_claim(v_claim, rules, v_all_devices, v_rate);
     END IF;
   END IF;
@@ -767,7 +773,7 @@ $$;
 
 COMMENT ON FUNCTION latch._claim_mail(latch.policies, text, inet, text[]) IS
   'Private. Counts a request for mail. A device that the login policy knows spends its account''s quota first, and '
-  'its address''s only after that.';
+  'meets its address''s quotas, a ban or a siege only after that.';
 REVOKE ALL ON FUNCTION latch._claim_mail(latch.policies, text, inet, text[]) FROM PUBLIC;
 
 -- _claim_named_quota
@@ -801,6 +807,32 @@ COMMENT ON FUNCTION latch._claim_named_quota(latch.policies, text, inet, bigint)
   'Private. Counts a request that is no guess against a further quota of its address or known device, as large as '
   'address_limit. The name must have a capital letter, which no folded login has.';
 REVOKE ALL ON FUNCTION latch._claim_named_quota(latch.policies, text, inet, bigint) FROM PUBLIC;
+
+-- _claim_with_pass
+CREATE OR REPLACE FUNCTION latch._claim_with_pass(policy_name text, login text, client_ip inet, skips_address boolean)
+RETURNS latch.claim_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_pass text := latch.issue_pass(login, policy_name);
+  v_claim latch.claim_result;
+BEGIN
+  SELECT * INTO v_claim
+  FROM latch.claim_login_attempt(login, CASE WHEN NOT skips_address THEN client_ip END, v_pass, policy_name);
+  -- A ban or an exempt network leaves the pass unspent.
+  DELETE FROM latch.passes p WHERE p.token_hash = latch._token_hash(v_pass);
+  IF skips_address THEN
+    UPDATE latch.attempt_log t SET client_ip = latch._plain_address(_claim_with_pass.client_ip)
+    WHERE t.id = v_claim.attempt;
+  END IF;
+  RETURN v_claim;
+END
+$$;
+
+COMMENT ON FUNCTION latch._claim_with_pass(text, text, inet, boolean) IS
+  'Private. A claim that no siege refuses, for someone who has already shown who they are. With skips_address it meets '
+  'no ban or quota of its address either, though the address is logged.';
+REVOKE ALL ON FUNCTION latch._claim_with_pass(text, text, inet, boolean) FROM PUBLIC;
 
 -- _close_siege
 CREATE OR REPLACE FUNCTION latch._close_siege(policy_name text)
@@ -1255,6 +1287,36 @@ COMMENT ON FUNCTION latch._grant_proof(uuid, uuid, interval, boolean) IS
   'within a minute.';
 REVOKE ALL ON FUNCTION latch._grant_proof(uuid, uuid, interval, boolean) FROM PUBLIC;
 
+-- _has_enough_unlock_links
+CREATE OR REPLACE FUNCTION latch._has_enough_unlock_links(recipient_key text, share bigint)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_now timestamptz := clock_timestamp();
+  v_links record;
+BEGIN
+  -- Only links that still work are counted, so whoever is refused here has one, or has one on its way.
+  SELECT count(*) AS unused, max(m.queued_at) AS newest, bool_or(m.state = 'queued') AS one_waits INTO v_links
+  FROM latch.mail m JOIN latch.links l ON l.id = m.id
+  WHERE m.email_key = recipient_key AND m.kind = 'unlock'
+    AND (m.state = 'queued' OR m.state = 'sent' AND l.expires_at > v_now);
+
+  IF v_links.unused >= share AND v_links.newest > v_now - interval '4 hours' THEN
+    RETURN true;
+  END IF;
+  -- While the queue is behind, a second mail to one person would only make everyone else wait longer.
+  RETURN v_links.one_waits IS TRUE AND (
+    SELECT min(m.due_at) FROM latch.mail m WHERE m.state = 'queued' AND m.kind = 'unlock'
+  ) < v_now - interval '10 seconds';
+END
+$$;
+
+COMMENT ON FUNCTION latch._has_enough_unlock_links(text, bigint) IS
+  'Private. Whether to hold an unlock mail back. Someone who has a share of unused links gets one more in 4 hours. '
+  'Only the owner can use a link, so this bounds what strangers cause.';
+REVOKE ALL ON FUNCTION latch._has_enough_unlock_links(text, bigint) FROM PUBLIC;
+
 -- _in_seconds
 CREATE OR REPLACE FUNCTION latch._in_seconds(span interval)
 RETURNS interval
@@ -1515,6 +1577,10 @@ BEGIN
     SELECT count(*) FROM latch.mail m
     WHERE m.kind IN ('sign_up', 'already_registered') AND strpos(m.email_key, '+') > 0 AND m.queued_at > v_since
       AND split_part(m.email_key, '+', 1) = v_name AND split_part(m.email_key, '@', 2) = ANY (v_domains)) THEN
+    RETURN false;
+  END IF;
+
+  IF link_purpose = 'unlock' AND latch._has_enough_unlock_links(v_key, v_share) THEN
     RETURN false;
   END IF;
 
@@ -1949,8 +2015,12 @@ RETURNS text
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_rules latch.policies := latch._policy_named('login');
+  v_rules latch.policies;
 BEGIN
+  IF cardinality(device_tokens) = 0 THEN -- As in most of a flood.
+    RETURN NULL;
+  END IF;
+  v_rules := latch._policy_named('login');
   RETURN (SELECT token FROM unnest(device_tokens[:20]) token
           WHERE latch._known_device(v_rules, email, token) <> 0 LIMIT 1);
 END
@@ -3121,6 +3191,26 @@ COMMENT ON FUNCTION latch._take_back(latch.policies, text, text, inet, latch.rat
   'unit and will not be compared. The claim still holds all of these rows.';
 REVOKE ALL ON FUNCTION latch._take_back(latch.policies, text, text, inet, latch.rate_check) FROM PUBLIC;
 
+-- _tell_of_lock
+CREATE OR REPLACE FUNCTION latch._tell_of_lock(claim latch.claim_result, login text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  IF claim.outcome = 'compare' THEN
+    PERFORM latch._queue_lock_notice(claim.attempt);
+  ELSIF claim.outcome = 'blocked' AND NOT claim.compare THEN
+    -- Keep offering the unlock link while a block lasts, at most once a day, since waiting will not end it.
+    PERFORM latch._queue_mail('lock_notice', a.email, a.id, 'unlock', '24 hours')
+    FROM latch.accounts a WHERE a.email_key = latch._login_key(login) AND a.disabled_at IS NULL;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._tell_of_lock(latch.claim_result, text) IS
+  'Private. Queues the notice that a claim of a password calls for, if any.';
+REVOKE ALL ON FUNCTION latch._tell_of_lock(latch.claim_result, text) FROM PUBLIC;
+
 -- _tell_owner
 CREATE OR REPLACE FUNCTION latch._tell_owner(account latch.accounts, mail_kind text)
 RETURNS void
@@ -3420,7 +3510,8 @@ REVOKE ALL ON FUNCTION latch.annotate_actions(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.annotate_actions(text, text) TO latch_support, latch_admin;
 
 -- ask_for_link
-CREATE OR REPLACE FUNCTION latch.ask_for_link(email text, purpose text, client_ip inet, device_tokens text[])
+CREATE OR REPLACE FUNCTION latch.ask_for_link(
+  email text, purpose text, client_ip inet, device_tokens text[], return_to text DEFAULT NULL)
 RETURNS SETOF latch.claim_result
 LANGUAGE plpgsql VOLATILE ROWS 1
 SECURITY DEFINER
@@ -3434,10 +3525,13 @@ DECLARE
   v_account latch.accounts;
   v_claim latch.claim_result;
   v_mail record;
+  v_link uuid;
 BEGIN
-  IF (purpose IN ('sign_up', 'reset')) IS NOT TRUE THEN
+  IF (purpose IN ('sign_up', 'reset', 'unlock')) IS NOT TRUE THEN
     RAISE invalid_parameter_value USING
-      MESSAGE = format('no link has the purpose %L', left(purpose, 63)), HINT = 'Pass sign_up or reset.';
+      MESSAGE = format('no link has the purpose %L', left(purpose, 63)), HINT = 'Pass sign_up, reset or unlock.';
+  ELSIF octet_length(return_to) > 2048 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
   ELSIF purpose = 'sign_up' AND NOT latch._can_be_mailed(v_typed) THEN
     SELECT false, 'invalid' INTO v_claim.compare, v_claim.outcome;
     RETURN NEXT latch._describe_claim(v_claim, v_rules, 0, NULL);
@@ -3448,7 +3542,7 @@ BEGIN
   v_login := latch._login_for(email);
   v_claim := latch._claim_mail(v_rules, v_login, client_ip, device_tokens);
   RETURN NEXT v_claim;
-  IF v_claim.outcome = 'invalid' OR v_claim.outcome = 'rate_limited' AND NOT v_claim.compare THEN
+  IF v_claim.outcome = 'invalid' OR v_claim.outcome <> 'locked' AND NOT v_claim.compare THEN
     RETURN;
   END IF;
 
@@ -3457,20 +3551,24 @@ BEGIN
   SELECT m.kind, m.link, coalesce(v_account.email, v_typed) AS recipient INTO v_mail
   FROM (VALUES ('sign_up', false, 'sign_up',            'sign_up'),
                ('sign_up', true,  'already_registered', 'reset'),
-               ('reset',   true,  'reset',              'reset')) m (asked, has_account, kind, link)
+               ('reset',   true,  'reset',              'reset'),
+               ('unlock',  true,  'unlock',             'unlock')) m (asked, has_account, kind, link)
   WHERE m.asked = purpose AND m.has_account = (v_account.id IS NOT NULL) AND v_account.disabled_at IS NULL;
 
   IF FOUND AND latch._may_mail_link(v_rules, v_claim, latch._login_key(v_login), v_mail.link, purpose = 'sign_up') THEN
-    PERFORM latch._queue_mail(v_mail.kind, v_mail.recipient, v_account.id, v_mail.link, NULL, asked_for => true);
+    v_link := latch._queue_mail(v_mail.kind, v_mail.recipient, v_account.id, v_mail.link, NULL, asked_for => true);
+    UPDATE latch.links l SET return_to = ask_for_link.return_to
+    WHERE l.id = v_link AND ask_for_link.return_to IS NOT NULL;
   END IF;
 END
 $$;
 
-COMMENT ON FUNCTION latch.ask_for_link(text, text, inet, text[]) IS
-  'Counts a request for a sign_up or reset link under the mail policy, and queues the mail. A known device skips its '
-  'address''s quotas. For anyone else the result is the same whoever the email belongs to.';
-REVOKE ALL ON FUNCTION latch.ask_for_link(text, text, inet, text[]) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.ask_for_link(text, text, inet, text[]) TO latch_server;
+COMMENT ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) IS
+  'Counts a request for a sign_up, reset or unlock link under the mail policy, and queues the mail. The link keeps '
+  'return_to. A known device skips its address''s quotas. For anyone else the result is the same whoever the email '
+  'belongs to.';
+REVOKE ALL ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) TO latch_server;
 
 -- attempts
 CREATE OR REPLACE VIEW latch.attempts AS
@@ -4014,6 +4112,38 @@ COMMENT ON FUNCTION latch.check_policies() IS
 REVOKE ALL ON FUNCTION latch.check_policies() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.check_policies() TO latch_monitor, latch_support, latch_admin;
 
+-- claim_factor_attempt
+CREATE OR REPLACE FUNCTION latch.claim_factor_attempt(
+  account_id uuid, factor text, client_ip inet, device_tokens text[])
+RETURNS SETOF latch.claim_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_passes_ban boolean;
+BEGIN
+  IF (factor IN ('totp', 'recovery', 'pin')) IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = format('there is no factor %L', left(factor, 63)), HINT = 'Pass totp, recovery or pin.';
+  END IF;
+
+  -- These policies have no devices, so that all browsers share one budget. The login policy says who is known.
+  v_passes_ban := EXISTS (
+    SELECT FROM latch.bans b JOIN latch.accounts a ON a.id = account_id
+    WHERE b.network >>= latch._plain_address(client_ip) AND (b.until > clock_timestamp()) IS NOT FALSE
+      AND latch._pick_device(a.email, device_tokens) IS NOT NULL);
+  RETURN NEXT latch._claim_with_pass(factor, account_id::text, client_ip, skips_address => v_passes_ban);
+END
+$$;
+
+COMMENT ON FUNCTION latch.claim_factor_attempt(uuid, text, inet, text[]) IS
+  'Counts a try of a totp, recovery or pin code by someone who has a session or a pending token. No siege refuses it, '
+  'and a known device passes a ban.';
+REVOKE ALL ON FUNCTION latch.claim_factor_attempt(uuid, text, inet, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.claim_factor_attempt(uuid, text, inet, text[]) TO latch_server;
+
 -- claim_login_attempt
 -- It returns a set, so that SELECT (claim_login_attempt(...)).* runs once and not once for each column.
 -- Sequential scans are off, so that a plan made while the tables were empty still serves when an attack fills them.
@@ -4105,6 +4235,37 @@ COMMENT ON FUNCTION latch.claim_login_attempt(text, inet, text, text) IS
 REVOKE ALL ON FUNCTION latch.claim_login_attempt(text, inet, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.claim_login_attempt(text, inet, text, text) TO latch_app, latch_server;
 
+-- claim_owner_attempt
+CREATE OR REPLACE FUNCTION latch.claim_owner_attempt(session_id uuid, client_ip inet, device_tokens text[])
+RETURNS SETOF latch.claim_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account uuid := latch._account_of_session(session_id);
+  v_email text := (SELECT a.email FROM latch.accounts a WHERE a.id = v_account);
+  v_device text := latch._pick_device(v_email, device_tokens);
+  v_claim latch.claim_result;
+BEGIN
+  IF v_email IS NULL THEN
+    RETURN;
+  ELSIF v_device IS NULL THEN
+    v_claim := latch._claim_with_pass('login', v_email, client_ip, skips_address => false);
+  ELSE
+    SELECT * INTO v_claim FROM latch.claim_login_attempt(v_email, client_ip, v_device);
+  END IF;
+  PERFORM latch._tell_of_lock(v_claim, v_email);
+  RETURN NEXT v_claim;
+END
+$$;
+
+COMMENT ON FUNCTION latch.claim_owner_attempt(uuid, inet, text[]) IS
+  'claim_password_attempt for someone who is signed in, whom no siege refuses. No row if the session has ended.';
+REVOKE ALL ON FUNCTION latch.claim_owner_attempt(uuid, inet, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.claim_owner_attempt(uuid, inet, text[]) TO latch_server;
+
 -- claim_password_attempt
 CREATE OR REPLACE FUNCTION latch.claim_password_attempt(email text, client_ip inet, device_tokens text[])
 RETURNS SETOF latch.claim_result
@@ -4118,13 +4279,7 @@ DECLARE
   v_claim latch.claim_result;
 BEGIN
   SELECT * INTO v_claim FROM latch.claim_login_attempt(v_login, client_ip, latch._pick_device(v_login, device_tokens));
-  IF v_claim.outcome = 'compare' THEN
-    PERFORM latch._queue_lock_notice(v_claim.attempt);
-  ELSIF v_claim.outcome = 'blocked' AND NOT v_claim.compare THEN
-    -- Keep offering the unlock link while a block lasts, at most once a day, since waiting will not end it.
-    PERFORM latch._queue_mail('lock_notice', a.email, a.id, 'unlock', '24 hours')
-    FROM latch.accounts a WHERE a.email_key = latch._login_key(v_login) AND a.disabled_at IS NULL;
-  END IF;
+  PERFORM latch._tell_of_lock(v_claim, v_login);
   RETURN NEXT v_claim;
 END
 $$;
@@ -4446,7 +4601,7 @@ SET lock_timeout = '1s'
 AS $$
 BEGIN
   RETURN QUERY
-  SELECT m.recipient, NULL::text
+  SELECT m.recipient, NULL::text, l.return_to
   FROM latch.links l JOIN latch.mail m ON m.id = l.id
   LEFT JOIN latch.accounts a ON a.email_key = latch._account_key(m.email_key)
   WHERE l.id = link AND l.purpose = ANY (purposes) AND l.expires_at > clock_timestamp()
@@ -4456,7 +4611,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.find_link(uuid, text[]) IS
-  'Whose link this is, if it is live and has one of these purposes. It spends nothing.';
+  'Whose link this is and where it leads, if it is live and has one of these purposes. It spends nothing.';
 REVOKE ALL ON FUNCTION latch.find_link(uuid, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.find_link(uuid, text[]) TO latch_server;
 
@@ -5825,7 +5980,7 @@ BEGIN
     SELECT * INTO v_account FROM latch.accounts a WHERE a.id = v_mail.account_id;
     PERFORM latch._replace_password(v_account, new_hash, new_kind, NULL);
   END IF;
-  RETURN QUERY SELECT v_account.email COLLATE "default", latch.remember_device(v_account.email);
+  RETURN QUERY SELECT v_account.email COLLATE "default", latch.remember_device(v_account.email), NULL::text;
 END
 $$;
 
@@ -6313,7 +6468,7 @@ DECLARE
   v_mail latch.mail := latch._spend_link(link, '{unlock}');
 BEGIN
   IF v_mail.id IS NOT NULL THEN
-    RETURN QUERY SELECT v_mail.recipient, latch.remember_device(v_mail.recipient);
+    RETURN QUERY SELECT v_mail.recipient, latch.remember_device(v_mail.recipient), NULL::text;
   END IF;
 END
 $$;
@@ -6434,18 +6589,18 @@ BEGIN
       ('EXECUTE to latch_monitor', '{check_backlogs, check_durability, check_grants, check_notes, check_policies,
         login_status, rehearse_claim, schema_version, suggest_site_limit}'),
       ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_link, begin_passkey,
-        begin_totp, change_password, change_password_and_renew, claim_login_attempt, claim_password_attempt,
-        claimed_factor, claimed_password_hash, clear_login_attempt, confirm_lock, confirm_totp,
-        count_unreadable_factors, end_session, factor_is_unreadable, find_link, find_passkey,
-        find_pending, find_session, find_totp_enrolment, finish_mail, hand_over_mail,
-        hash_kinds, issue_pass, lease_mail, list_factors, list_passkeys,
-        list_sessions, passkey_email, prove_owner, prove_password, prune,
-        prune_accounts, rehash_password, rehearse_claim, remember_device, remove_factor,
-        remove_passkey, remove_sessions, replace_recovery_codes, report_breached_password, request_challenge,
-        request_link, require_passkey, reseal, reset_login, schema_version,
-        sealed_under, server_health, set_first_pin, set_password_by_link, sign_in_with_passkey,
-        sign_in_with_password, sign_in_with_recovery_code, sign_in_with_totp, take_challenge, try_passkey,
-        try_recovery_code, try_totp, unlock_by_link}'),
+        begin_totp, change_password, change_password_and_renew, claim_factor_attempt, claim_login_attempt,
+        claim_owner_attempt, claim_password_attempt, claimed_factor, claimed_password_hash, clear_login_attempt,
+        confirm_lock, confirm_totp, count_unreadable_factors, end_session, factor_is_unreadable,
+        find_link, find_passkey, find_pending, find_session, find_totp_enrolment,
+        finish_mail, hand_over_mail, hash_kinds, issue_pass, lease_mail,
+        list_factors, list_passkeys, list_sessions, passkey_email, prove_owner,
+        prove_password, prune, prune_accounts, rehash_password, rehearse_claim,
+        remember_device, remove_factor, remove_passkey, remove_sessions, replace_recovery_codes,
+        report_breached_password, request_challenge, request_link, require_passkey, reseal,
+        reset_login, schema_version, sealed_under, server_health, set_first_pin,
+        set_password_by_link, sign_in_with_passkey, sign_in_with_password, sign_in_with_recovery_code, sign_in_with_totp,
+        take_challenge, try_passkey, try_recovery_code, try_totp, unlock_by_link}'),
       ('EXECUTE to latch_support', '{account_status, annotate_actions, check_backlogs, check_durability, check_grants,
         check_notes, check_policies, login_status, rehearse_claim, schema_version,
         suggest_site_limit, unlock_address, unlock_login}'),

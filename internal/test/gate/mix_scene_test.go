@@ -34,11 +34,12 @@ var plainArguments = map[string][]string{
 	"duration":                                          {"50 ms"},
 	"policy":                                            {"login", "login", "login", "mail"},
 	"factor":                                            {"pin", "totp"},
-	"purpose":                                           {"sign_up", "reset"},
+	"purpose":                                           {"sign_up", "reset", "unlock"},
 	"purposes":                                          {"{sign_up,reset,unlock}"},
 	"user_agent name failure reason operator after_email": {"text"},
 	"signatures grantees transports":                      {"{}"},
 	"counter sign_count":                                  {"0"},
+	"return_to":                                           {"https://app.example/"},
 	"page_size":                                           {"10"},
 }
 

@@ -21,6 +21,8 @@ type API struct {
 	Auth *auth.Service
 	// Ready reports whether the database can be used.
 	Ready func(context.Context) error
+
+	edge *web.Edge
 }
 
 // Routes maps each ServeMux pattern to its route.
@@ -31,10 +33,11 @@ func (a *API) Routes() map[string]web.Route {
 		"POST /logout": a.logout,
 		"GET /me":      a.signedIn(a.me),
 
-		"POST /register":        mailsLink(a.Auth.SignUp),
-		"POST /password/reset":  mailsLink(a.Auth.RequestReset),
+		"POST /register":        a.mailsLink(a.Auth.SignUp),
+		"POST /password/reset":  a.mailsLink(a.Auth.RequestReset),
 		"POST /password/set":    a.setPassword,
 		"POST /password/change": a.signedIn(a.changePassword),
+		"POST /unlock/request":  a.mailsLink(a.Auth.RequestUnlock),
 		"POST /unlock":          a.unlock,
 
 		"POST /login/totp":      secondStep(a.Auth.SignInWithTOTP),
@@ -67,6 +70,7 @@ func (a *API) Routes() map[string]web.Route {
 
 // Register adds the routes to mux, and answers every request that nothing on it matches.
 func (a *API) Register(mux *http.ServeMux, e *web.Edge) {
+	a.edge = e
 	for pattern, route := range a.Routes() {
 		mux.Handle(pattern, e.Share(e.Handle(route, problem)))
 	}

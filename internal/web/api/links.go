@@ -1,7 +1,6 @@
 package api
 
 import (
-	"context"
 	"net/http"
 
 	"github.com/pglatch/pglatch/db"
@@ -9,14 +8,21 @@ import (
 	"github.com/pglatch/pglatch/internal/web"
 )
 
-func mailsLink(flow func(ctx context.Context, visit *auth.Visit, email string) (string, error)) web.Route {
+func (a *API) mailsLink(flow auth.LinkRequest) web.Route {
 	return func(r *web.Request) (http.Handler, error) {
 		in := fieldsOf(r)
-		email := in.text("email")
+		email, asked := in.text("email"), in.optionalText("return")
 		if in.err != nil {
 			return nil, in.err
 		}
-		detail, err := flow(r.Context(), r.Visit, email)
+		returnTo := a.edge.LinkReturnAddress(asked)
+		if asked != "" && returnTo == "" {
+			return nil, &auth.Refusal{
+				Code: auth.InvalidRequest, Field: "return",
+				Detail: "The field return must be a URL of at most 2,048 bytes, on this origin or an allowed one.",
+			}
+		}
+		detail, err := flow(r.Context(), r.Visit, email, returnTo)
 		return reply(http.StatusAccepted, object{"detail": detail}), err
 	}
 }

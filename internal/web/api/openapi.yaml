@@ -9,7 +9,9 @@ paths:
     post:
       operationId: login
       summary: Trade an email and password for a session and an access token
-      description: Sets the session and device cookies. Unknown, wrong, locked and disabled all get the same 401.
+      description: >-
+        Sets the session and device cookies. Unknown, wrong, locked and disabled all get the same 401. Under siege a new
+        browser gets 429 VERIFICATION_REQUIRED, whatever the email; offer it /unlock/request or a passkey.
       requestBody:
         required: true
         content:
@@ -82,6 +84,7 @@ paths:
               required: [email]
               properties:
                 email: {$ref: "#/components/schemas/Email"}
+                return: {$ref: "#/components/schemas/Return"}
       responses:
         "202": {$ref: "#/components/responses/Mailed"}
         "400": {$ref: "#/components/responses/Problem"}
@@ -102,6 +105,7 @@ paths:
               required: [email]
               properties:
                 email: {$ref: "#/components/schemas/Email"}
+                return: {$ref: "#/components/schemas/Return"}
       responses:
         "202": {$ref: "#/components/responses/Mailed"}
         "400": {$ref: "#/components/responses/Problem"}
@@ -156,10 +160,31 @@ paths:
         "422": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/Wait"}
         "503": {$ref: "#/components/responses/Wait"}
+  /unlock/request:
+    post:
+      operationId: requestUnlock
+      summary: Mail a link that makes a browser a known device
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [email]
+              properties:
+                email: {$ref: "#/components/schemas/Email"}
+                return: {$ref: "#/components/schemas/Return"}
+      responses:
+        "202": {$ref: "#/components/responses/Mailed"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
   /unlock:
     post:
       operationId: unlock
-      summary: Spend the link in a lock notice, which makes this browser a known device
+      summary: Spend an unlock link, which makes this browser a known device
       requestBody:
         required: true
         content:
@@ -736,6 +761,9 @@ components:
           schema: {$ref: "#/components/schemas/Problem"}
 
   schemas:
+    Return:
+      type: string
+      description: Where the mailed link leads after sign-in. At most 2,048 bytes, on this origin or an allowed one.
     Email: {type: string, minLength: 1, maxLength: 320}
     PIN: {type: string, description: "Six digits, of any script. Spaces and dashes are ignored."}
     Passkey:
@@ -819,4 +847,5 @@ components:
         - METHOD_NOT_ALLOWED
         - REQUEST_TOO_LARGE
         - RATE_LIMITED
+        - VERIFICATION_REQUIRED
         - UNAVAILABLE

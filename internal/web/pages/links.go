@@ -1,60 +1,90 @@
 package pages
 
 import (
-	"context"
 	"slices"
 
 	"github.com/pglatch/pglatch/internal/auth"
 	"github.com/pglatch/pglatch/internal/keyring/link"
 )
 
+// A return address travels from the sign-in page to the form that asks for a link, is stored with that link, and is
+// handed back to the sign-in page by whichever browser opens it.
+
 const checkEmailPath = "/check-email"
 
-var backToSignIn = anchor{"Back to sign in", signInPath}
+func backToSignIn(returnTo string) anchor {
+	return anchor{"Back to sign in", withReturn(signInPath, returnTo)}
+}
+
+// showLinkRequest prepares a form that asks for a link.
+func (s *site) showLinkRequest(c *call, title, intro, autocomplete string) {
+	returnTo := s.returnAddress(c)
+	c.view = message(title, backToSignIn(returnTo))
+	c.Intro, c.Return, c.Hidden = intro, returnTo, map[string]string{"return": returnTo}
+	c.Fields, c.Button = []field{c.typedEmail(autocomplete)}, "Send link"
+}
 
 func (s *site) showSignUp(c *call) error {
-	c.view = message("Create an account", backToSignIn)
 	if s.auth.SignUpDisabled {
+		c.view = message("Create an account", backToSignIn(s.returnAddress(c)))
 		return &auth.Refusal{Code: auth.SignUpDisabled, Detail: "This service does not take sign-ups."}
 	}
-	c.Intro = "We’ll email you a link to confirm your address and choose a password."
-	c.Fields, c.Button = []field{c.typedEmail("email")}, "Send link"
+	s.showLinkRequest(c, "Create an account", "We’ll email you a link to confirm your address and choose a password.", "email")
 	return nil
 }
 
-func showForgotPassword(c *call) error {
-	c.view = message("Reset your password", backToSignIn)
-	c.Intro = "We’ll email you a link to choose a new one."
-	c.Fields, c.Button = []field{c.typedEmail("username")}, "Send link"
+func (s *site) showForgotPassword(c *call) error {
+	s.showLinkRequest(c, "Reset your password", "We’ll email you a link to choose a new one.", "username")
 	return nil
 }
 
-func mailsLink(flow func(ctx context.Context, visit *auth.Visit, email string) (string, error), notice string) func(*call) error {
+func (s *site) showAskUnlock(c *call) error {
+	s.showLinkRequest(c, "Unlock this browser", "We’ll email you a link that lets this browser sign in.", "username")
+	return nil
+}
+
+func (s *site) mailsLink(flow auth.LinkRequest, notice string) func(*call) error {
 	return func(c *call) error {
-		_, err := flow(c.Context(), c.Visit, c.input.Get("email"))
-		return c.goTo(checkEmailPath, notice, err)
+		var kept string
+		if c.Return != accountPath {
+			kept = s.edge.LinkReturnAddress(c.Return)
+		}
+		_, err := flow(c.Context(), c.Visit, c.input.Get("email"), kept)
+		return c.goTo(withReturn(checkEmailPath, c.Return), notice, err)
 	}
 }
 
-func showCheckEmail(c *call) error {
-	c.view = message("Check your email", backToSignIn)
+func (s *site) showCheckEmail(c *call) error {
+	c.view = message("Check your email", backToSignIn(s.returnAddress(c)))
 	c.Intro = "It can take a few minutes. If nothing arrives, look in your spam folder."
 	return nil
 }
 
 // showLink offers the form only behind a live link.
-func (s *site) showLink(c *call, form view, purposes ...string) (err error) {
+func (s *site) showLink(c *call, form view, purposes ...string) error {
 	token := c.input.Get("token")
-	c.view = message(form.Title, anchor{"Reset your password", "/forgot-password"}, backToSignIn)
-	if form.Email, err = s.auth.LinkOwner(c.Context(), token, purposes...); err != nil {
+	found, err := s.auth.FindLink(c.Context(), token, purposes...)
+	if err != nil {
+		c.view = message(form.Title, anchor{"Reset your password", forgotPath}, backToSignIn(""))
 		if slices.Contains(purposes, link.SignUp) {
-			c.Links[1] = anchor{"Create an account", "/sign-up"}
+			c.Links[1] = anchor{"Create an account", signUpPath}
+		} else if slices.Contains(purposes, link.Unlock) {
+			c.Links[0] = anchor{"Get a new link", askUnlockPath}
 		}
 		return err
 	}
-	form.template, form.Hidden = "form", map[string]string{"token": token}
+	form.template, form.Email, form.Hidden = "form", found.Email, map[string]string{"token": token}
+	if found.ReturnTo != nil {
+		// Check it again: its origin may have been taken off the list since the link was mailed.
+		form.Return = s.edge.ReturnAddress(*found.ReturnTo)
+	}
 	c.view = form
 	return nil
+}
+
+// afterLink is the sign-in page, with the email and the return address of the link that is being shown.
+func (c *call) afterLink() string {
+	return withQuery(withReturn(signInPath, c.Return), "email", c.Email)
 }
 
 func (s *site) showSetPassword(c *call) error {
@@ -63,16 +93,16 @@ func (s *site) showSetPassword(c *call) error {
 }
 
 func (s *site) setPassword(c *call) error {
-	return c.goTo(signInPath, "password-set", s.auth.SetPassword(c.Context(), c.Visit, c.input.Get("token"), c.input.Get("password")))
+	return c.goTo(c.afterLink(), "password-set", s.auth.SetPassword(c.Context(), c.Visit, c.input.Get("token"), c.input.Get("password")))
 }
 
 func (s *site) showUnlock(c *call) error {
 	return s.showLink(c, view{
 		Title: "Unlock this browser", Button: "Unlock this browser",
-		Intro: "You will be able to sign in from this browser with your password. Whoever was guessing stays locked out.",
+		Intro: "You will be able to sign in from this browser with your password. It lets nobody else in.",
 	}, link.Unlock)
 }
 
 func (s *site) unlock(c *call) error {
-	return c.goTo(signInPath, "unlocked", s.auth.Unlock(c.Context(), c.Visit, c.input.Get("token")))
+	return c.goTo(c.afterLink(), "unlocked", s.auth.Unlock(c.Context(), c.Visit, c.input.Get("token")))
 }

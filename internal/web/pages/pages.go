@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/auth"
@@ -20,6 +21,9 @@ const (
 	signInPath     = "/sign-in"
 	secondStepPath = "/sign-in/second-step"
 	accountPath    = "/account"
+	signUpPath     = "/sign-up"
+	forgotPath     = "/forgot-password"
+	askUnlockPath  = "/sign-in/new-browser"
 )
 
 // A page is one URL. show must change nothing, since mail scanners and prefetchers open links. act handles the form,
@@ -54,9 +58,10 @@ func Register(mux *http.ServeMux, front *web.Edge, flows *auth.Service) {
 		signInPath:           {s.showSignIn, s.signIn},
 		secondStepPath:       {s.showSecondStep, s.takeSecondStep},
 		"/sign-out":          {s.showSignOut, s.signOut},
-		"/sign-up":           {s.showSignUp, mailsLink(flows.SignUp, "sign-up-sent")},
-		"/forgot-password":   {showForgotPassword, mailsLink(flows.RequestReset, "reset-sent")},
-		checkEmailPath:       {show: showCheckEmail},
+		signUpPath:           {s.showSignUp, s.mailsLink(flows.SignUp, "sign-up-sent")},
+		forgotPath:           {s.showForgotPassword, s.mailsLink(flows.RequestReset, "reset-sent")},
+		askUnlockPath:        {s.showAskUnlock, s.mailsLink(flows.RequestUnlock, "unlock-sent")},
+		checkEmailPath:       {show: s.showCheckEmail},
 		link.SetPasswordPath: {s.showSetPassword, s.setPassword},
 		link.UnlockPath:      {s.showUnlock, s.unlock},
 		accountPath:          {show: s.showAccount},
@@ -122,6 +127,8 @@ func (s *site) refuse(c *call, refusal *auth.Refusal) {
 			c.Return = withNotice(c.Return, "confirmed")
 		}
 		c.view = s.secondStepView(refusal.PendingToken, refusal.Methods, c.Return, "")
+	case auth.VerificationRequired:
+		c.view = s.siegeView(c.input.Get("email"), c.Return)
 	default:
 		c.explain(refusal)
 	}
@@ -134,8 +141,19 @@ func (c *call) goTo(path, notice string, err error) error {
 }
 
 func withReturn(path, address string) string {
-	if address == "" || address == accountPath {
+	if address == accountPath {
 		return path
 	}
-	return path + "?return=" + url.QueryEscape(address)
+	return withQuery(path, "return", address)
+}
+
+// withQuery adds a parameter to an address, unless its value is empty.
+func withQuery(address, name, value string) string {
+	switch {
+	case value == "":
+		return address
+	case strings.Contains(address, "?"):
+		return address + "&" + name + "=" + url.QueryEscape(value)
+	}
+	return address + "?" + name + "=" + url.QueryEscape(value)
 }

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -45,7 +46,7 @@ func (s *site) answer(c *call, status int) http.Handler {
 			return
 		}
 
-		c.Service, c.Action = s.auth.Name, r.URL.Path
+		c.Service, c.Action = s.auth.Name, cmp.Or(c.Action, r.URL.Path)
 		var body bytes.Buffer
 		if err := templates.ExecuteTemplate(&body, c.template+".html", &c.view); err != nil {
 			s.auth.Log.Error("a page could not be drawn", "route", r.Pattern, "error", err)

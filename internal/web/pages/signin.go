@@ -22,11 +22,12 @@ func (s *site) showSignIn(c *call) error {
 	c.view = view{
 		template: "sign-in", Title: "Sign in", Button: "Sign in", Return: s.returnAddress(c), Passkey: s.auth.Passkeys != nil,
 		Fields: []field{c.typedEmail("username webauthn"), password},
-		Links:  []anchor{{"Forgot your password?", "/forgot-password"}},
 	}
+	c.Fields[1].Focus = c.Method != http.MethodPost && c.input.Get("email") != ""
+	c.Links = []anchor{{"Forgot your password?", withReturn(forgotPath, c.Return)}}
 	c.Hidden = map[string]string{"return": c.Return}
 	if !s.auth.SignUpDisabled {
-		c.Links = append(c.Links, anchor{"Create an account", "/sign-up"})
+		c.Links = append(c.Links, anchor{"Create an account", withReturn(signUpPath, c.Return)})
 	}
 	return nil
 }
@@ -34,6 +35,16 @@ func (s *site) showSignIn(c *call) error {
 func (s *site) signIn(c *call) error {
 	_, err := s.auth.SignIn(c.Context(), c.Visit, c.input.Get("email"), c.input.Get("password"))
 	return c.goTo(c.Return, "", err)
+}
+
+// siegeView offers the ways through a siege. It depends on nothing but what was typed.
+func (s *site) siegeView(email, returnTo string) view {
+	return view{
+		template: "sign-in", Title: "One more step", Email: email, Return: returnTo, Passkey: s.auth.Passkeys != nil,
+		Intro:  "We’re taking extra care just now, so please confirm that this new browser is yours.",
+		Action: askUnlockPath, Hidden: map[string]string{"email": email, "return": returnTo}, Button: "Email me a link",
+		Links: []anchor{backToSignIn(returnTo)},
+	}
 }
 
 // secondStep holds the code fields on offer. The one that was submitted points into the view's Fields, so that a

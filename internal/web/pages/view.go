@@ -19,6 +19,7 @@ type view struct {
 	// Return is where a sign-in that starts from this page ends.
 	Return string
 
+	// Action is where the form goes, if not to this page.
 	Action string
 	Hidden map[string]string
 	Fields []field

@@ -15,8 +15,9 @@ var notices = map[string]string{
 	"signed-out":       "You are signed out.",
 	"sign-up-sent":     "If that address can receive mail, a message with the next step is on its way.",
 	"reset-sent":       "If that address has an account, a link to choose a new password is on its way.",
+	"unlock-sent":      "If that address has an account, a link is on its way. One that we sent in the past day and you have not used works too.",
 	"password-set":     "Your password is set. Sign in with it.",
-	"unlocked":         "This browser is unlocked. You can sign in now.",
+	"unlocked":         "This browser is unlocked. Enter your password to finish.",
 	"confirmed":        "Confirmed. Enter your password once more to finish.",
 	"password-changed": "Your password is changed, and your other sessions have ended.",
 	"passkey-added":    "Passkey added.",
@@ -31,15 +32,7 @@ var notices = map[string]string{
 	"sessions-ended":   "Your other sessions have ended.",
 }
 
-func withNotice(address, key string) string {
-	switch {
-	case key == "":
-		return address
-	case strings.Contains(address, "?"):
-		return address + "&notice=" + key
-	}
-	return address + "?notice=" + key
-}
+func withNotice(address, key string) string { return withQuery(address, "notice", key) }
 
 // inWords returns a refusal's message, with the actual wait in place of "later" if that may be shown.
 func inWords(refusal *auth.Refusal) string {

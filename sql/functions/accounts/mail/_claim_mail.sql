@@ -12,9 +12,7 @@ BEGIN
   IF latch._pick_device(login, device_tokens) IS NOT NULL THEN
     v_rate := latch._spend_quotas(rules, latch._login_key(login), login, v_host, v_all_devices);
     IF v_rate.retry_at IS NULL THEN
-      -- A claim with no address meets no quota that strangers can spend.
-      SELECT * INTO v_claim FROM latch.claim_login_attempt(login, NULL, NULL, rules.name);
-      UPDATE latch.attempt_log t SET client_ip = v_host WHERE t.id = v_claim.attempt;
+      v_claim := latch._claim_with_pass(rules.name, login, client_ip, skips_address => true);
       RETURN latch._describe_claim(v_claim, rules, v_all_devices, v_rate);
     END IF;
   END IF;
@@ -25,5 +23,5 @@ $$;
 
 COMMENT ON FUNCTION latch._claim_mail(latch.policies, text, inet, text[]) IS
   'Private. Counts a request for mail. A device that the login policy knows spends its account''s quota first, and '
-  'its address''s only after that.';
+  'meets its address''s quotas, a ban or a siege only after that.';
 REVOKE ALL ON FUNCTION latch._claim_mail(latch.policies, text, inet, text[]) FROM PUBLIC;

@@ -27,6 +27,10 @@ BEGIN
     RETURN false;
   END IF;
 
+  IF link_purpose = 'unlock' AND latch._has_enough_unlock_links(v_key, v_share) THEN
+    RETURN false;
+  END IF;
+
   -- A pause holds a link back only if the recipient has had their share for this purpose. Requests that mailed
   -- nothing, or a link for something else, then keep nobody from the link that they need.
   RETURN claim.compare OR v_share > (

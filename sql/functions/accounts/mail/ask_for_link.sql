@@ -1,4 +1,5 @@
-CREATE OR REPLACE FUNCTION latch.ask_for_link(email text, purpose text, client_ip inet, device_tokens text[])
+CREATE OR REPLACE FUNCTION latch.ask_for_link(
+  email text, purpose text, client_ip inet, device_tokens text[], return_to text DEFAULT NULL)
 RETURNS SETOF latch.claim_result
 LANGUAGE plpgsql VOLATILE ROWS 1
 SECURITY DEFINER
@@ -12,10 +13,13 @@ DECLARE
   v_account latch.accounts;
   v_claim latch.claim_result;
   v_mail record;
+  v_link uuid;
 BEGIN
-  IF (purpose IN ('sign_up', 'reset')) IS NOT TRUE THEN
+  IF (purpose IN ('sign_up', 'reset', 'unlock')) IS NOT TRUE THEN
     RAISE invalid_parameter_value USING
-      MESSAGE = format('no link has the purpose %L', left(purpose, 63)), HINT = 'Pass sign_up or reset.';
+      MESSAGE = format('no link has the purpose %L', left(purpose, 63)), HINT = 'Pass sign_up, reset or unlock.';
+  ELSIF octet_length(return_to) > 2048 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
   ELSIF purpose = 'sign_up' AND NOT latch._can_be_mailed(v_typed) THEN
     SELECT false, 'invalid' INTO v_claim.compare, v_claim.outcome;
     RETURN NEXT latch._describe_claim(v_claim, v_rules, 0, NULL);
@@ -26,7 +30,7 @@ BEGIN
   v_login := latch._login_for(email);
   v_claim := latch._claim_mail(v_rules, v_login, client_ip, device_tokens);
   RETURN NEXT v_claim;
-  IF v_claim.outcome = 'invalid' OR v_claim.outcome = 'rate_limited' AND NOT v_claim.compare THEN
+  IF v_claim.outcome = 'invalid' OR v_claim.outcome <> 'locked' AND NOT v_claim.compare THEN
     RETURN;
   END IF;
 
@@ -35,17 +39,21 @@ BEGIN
   SELECT m.kind, m.link, coalesce(v_account.email, v_typed) AS recipient INTO v_mail
   FROM (VALUES ('sign_up', false, 'sign_up',            'sign_up'),
                ('sign_up', true,  'already_registered', 'reset'),
-               ('reset',   true,  'reset',              'reset')) m (asked, has_account, kind, link)
+               ('reset',   true,  'reset',              'reset'),
+               ('unlock',  true,  'unlock',             'unlock')) m (asked, has_account, kind, link)
   WHERE m.asked = purpose AND m.has_account = (v_account.id IS NOT NULL) AND v_account.disabled_at IS NULL;
 
   IF FOUND AND latch._may_mail_link(v_rules, v_claim, latch._login_key(v_login), v_mail.link, purpose = 'sign_up') THEN
-    PERFORM latch._queue_mail(v_mail.kind, v_mail.recipient, v_account.id, v_mail.link, NULL, asked_for => true);
+    v_link := latch._queue_mail(v_mail.kind, v_mail.recipient, v_account.id, v_mail.link, NULL, asked_for => true);
+    UPDATE latch.links l SET return_to = ask_for_link.return_to
+    WHERE l.id = v_link AND ask_for_link.return_to IS NOT NULL;
   END IF;
 END
 $$;
 
-COMMENT ON FUNCTION latch.ask_for_link(text, text, inet, text[]) IS
-  'Counts a request for a sign_up or reset link under the mail policy, and queues the mail. A known device skips its '
-  'address''s quotas. For anyone else the result is the same whoever the email belongs to.';
-REVOKE ALL ON FUNCTION latch.ask_for_link(text, text, inet, text[]) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.ask_for_link(text, text, inet, text[]) TO latch_server;
+COMMENT ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) IS
+  'Counts a request for a sign_up, reset or unlock link under the mail policy, and queues the mail. The link keeps '
+  'return_to. A known device skips its address''s quotas. For anyone else the result is the same whoever the email '
+  'belongs to.';
+REVOKE ALL ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) TO latch_server;

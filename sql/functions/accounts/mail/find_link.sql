@@ -7,7 +7,7 @@ SET lock_timeout = '1s'
 AS $$
 BEGIN
   RETURN QUERY
-  SELECT m.recipient, NULL::text
+  SELECT m.recipient, NULL::text, l.return_to
   FROM latch.links l JOIN latch.mail m ON m.id = l.id
   LEFT JOIN latch.accounts a ON a.email_key = latch._account_key(m.email_key)
   WHERE l.id = link AND l.purpose = ANY (purposes) AND l.expires_at > clock_timestamp()
@@ -17,6 +17,6 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.find_link(uuid, text[]) IS
-  'Whose link this is, if it is live and has one of these purposes. It spends nothing.';
+  'Whose link this is and where it leads, if it is live and has one of these purposes. It spends nothing.';
 REVOKE ALL ON FUNCTION latch.find_link(uuid, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.find_link(uuid, text[]) TO latch_server;

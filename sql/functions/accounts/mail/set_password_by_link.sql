@@ -21,7 +21,7 @@ BEGIN
     SELECT * INTO v_account FROM latch.accounts a WHERE a.id = v_mail.account_id;
     PERFORM latch._replace_password(v_account, new_hash, new_kind, NULL);
   END IF;
-  RETURN QUERY SELECT v_account.email COLLATE "default", latch.remember_device(v_account.email);
+  RETURN QUERY SELECT v_account.email COLLATE "default", latch.remember_device(v_account.email), NULL::text;
 END
 $$;
 

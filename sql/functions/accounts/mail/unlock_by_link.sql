@@ -9,7 +9,7 @@ DECLARE
   v_mail latch.mail := latch._spend_link(link, '{unlock}');
 BEGIN
   IF v_mail.id IS NOT NULL THEN
-    RETURN QUERY SELECT v_mail.recipient, latch.remember_device(v_mail.recipient);
+    RETURN QUERY SELECT v_mail.recipient, latch.remember_device(v_mail.recipient), NULL::text;
   END IF;
 END
 $$;

@@ -10,13 +10,7 @@ DECLARE
   v_claim latch.claim_result;
 BEGIN
   SELECT * INTO v_claim FROM latch.claim_login_attempt(v_login, client_ip, latch._pick_device(v_login, device_tokens));
-  IF v_claim.outcome = 'compare' THEN
-    PERFORM latch._queue_lock_notice(v_claim.attempt);
-  ELSIF v_claim.outcome = 'blocked' AND NOT v_claim.compare THEN
-    -- Keep offering the unlock link while a block lasts, at most once a day, since waiting will not end it.
-    PERFORM latch._queue_mail('lock_notice', a.email, a.id, 'unlock', '24 hours')
-    FROM latch.accounts a WHERE a.email_key = latch._login_key(v_login) AND a.disabled_at IS NULL;
-  END IF;
+  PERFORM latch._tell_of_lock(v_claim, v_login);
   RETURN NEXT v_claim;
 END
 $$;
