@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -31,7 +32,7 @@ type defence struct {
 var defences = []defence{
 	{"Latch", django("latch"), "TRUNCATE latch.budgets, latch.quotas"},
 	{"django-axes", django("django-axes"), "DELETE FROM axes_accessattempt"},
-	{"Devise", rails, "UPDATE users SET failed_attempts = 0, locked_at = NULL"},
+	{"Devise", rails, "UPDATE users SET failed_attempts = 0, locked_at = NULL WHERE failed_attempts > 0"},
 }
 
 func absolute(b *testing.B, path string) string {
@@ -119,7 +120,20 @@ func startApp(b *testing.B, d defence, db *pgtest.DB, workers int) *app {
 var client = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: 2 * time.Minute}
 
 func (a *app) signIn(password string) (status int, err error) {
-	reply, err := client.PostForm(a.url+"/login", url.Values{"user[email]": {"ada@example.com"}, "user[password]": {password}})
+	return a.signInFrom("192.0.2.1", "ada@example.com", password)
+}
+
+// refusals are the statuses with which the apps turn a password down.
+var refusals = []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests}
+
+func (a *app) signInFrom(address, email, password string) (status int, err error) {
+	form := url.Values{"user[email]": {email}, "user[password]": {password}}
+	request, err := http.NewRequest(http.MethodPost, a.url+"/login", strings.NewReader(form.Encode()))
+	if err != nil {
+		return 0, err
+	}
+	request.Header = http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "X-Forwarded-For": {address}}
+	reply, err := client.Do(request)
 	if err != nil {
 		return 0, err
 	}

@@ -78,7 +78,6 @@ func (a *app) burst(b *testing.B, guesses int) int {
 	if err := os.Truncate(a.tally, 0); err != nil {
 		b.Fatal(err)
 	}
-	refusals := []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests}
 	servertest.Together(guesses, func(i int) {
 		if status, err := a.signIn(fmt.Sprint("wrong ", i)); !slices.Contains(refusals, status) {
 			b.Errorf("%s answered a wrong password with %d, %v", a.name, status, err)

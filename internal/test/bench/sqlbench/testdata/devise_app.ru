@@ -2,6 +2,8 @@
 
 # A Rails sign-in under Puma, guarded by Devise's lockable.
 # Each comparison that could sign in adds a byte to the file at COMPARISONS.
+# PEOPLE adds that many accounts, and makes the hash cheap.
+PEOPLE = ENV.fetch("PEOPLE", 0).to_i
 ENV["DATABASE_URL"] = "postgresql:///#{ENV.fetch("PGDATABASE")}"
 
 require "rails"
@@ -15,6 +17,7 @@ Devise.setup do |config|
   config.navigational_formats = []
   config.maximum_attempts = 5
   config.unlock_strategy = :time
+  config.stretches = 4 if PEOPLE.positive?
 end
 
 class Burst < Rails::Application
@@ -61,7 +64,12 @@ ActiveRecord::Base.connection.create_table(:users, if_not_exists: true) do |tabl
   table.string :email, :encrypted_password
   table.integer :failed_attempts, default: 0, null: false
   table.datetime :locked_at
+  table.index :email
 end
 User.create!(email: "ada@example.com", password: ENV.fetch("RIGHT_PASSWORD")) if User.none?
+if PEOPLE.positive?
+  encrypted_password = User.first.encrypted_password
+  User.insert_all(Array.new(PEOPLE) { |n| { email: "person#{n}@example.com", encrypted_password: encrypted_password } })
+end
 
 run Rails.application

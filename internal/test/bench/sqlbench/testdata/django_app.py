@@ -1,6 +1,7 @@
 """A Django sign-in under gunicorn, guarded by django-axes or Latch as DEFENCE says.
 
 Each comparison with the account's hash adds a byte to the file at COMPARISONS.
+PEOPLE adds that many accounts, and makes the hash cheap.
 """
 import os
 import secrets
@@ -18,7 +19,12 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
 DEFENCE = os.environ["DEFENCE"]
-DATABASE = {"ENGINE": "django.db.backends.postgresql", "NAME": os.environ["PGDATABASE"]}
+PEOPLE = int(os.environ.get("PEOPLE", 0))
+DATABASE = {
+    "ENGINE": "django.db.backends.postgresql",
+    "NAME": os.environ["PGDATABASE"],
+    "CONN_MAX_AGE": None if PEOPLE else 0,
+}
 APPS = ["django.contrib.auth", "django.contrib.contenttypes"]
 STOCK_BACKEND = "django.contrib.auth.backends.ModelBackend"
 DEFENCES: dict[str, dict[str, Any]] = {
@@ -27,6 +33,7 @@ DEFENCES: dict[str, dict[str, Any]] = {
         "AUTHENTICATION_BACKENDS": ["axes.backends.AxesBackend", STOCK_BACKEND],
         "MIDDLEWARE": ["axes.middleware.AxesMiddleware"],
         "AXES_FAILURE_LIMIT": 5,
+        "AXES_META_PRECEDENCE_ORDER": ["HTTP_X_FORWARDED_FOR"],
     },
     "latch": {
         "INSTALLED_APPS": APPS,
@@ -46,6 +53,8 @@ settings.configure(
 
 
 class CountingHasher(PBKDF2PasswordHasher):
+    iterations = 1 if PEOPLE else PBKDF2PasswordHasher.iterations
+
     def verify(self, password: str, encoded: str) -> bool:
         if encoded == account.password:  # Not a dummy hash, which signs nobody in.
             with open(os.environ["COMPARISONS"], "a") as tally:
@@ -69,5 +78,6 @@ django.setup()
 call_command("migrate", verbosity=0)
 users = get_user_model().objects
 account = users.first() or users.create_user("ada@example.com", password=os.environ["RIGHT_PASSWORD"])
+users.bulk_create(users.model(username=f"person{n}@example.com", password=account.password) for n in range(PEOPLE))
 connections.close_all()  # The workers are forked from this process.
 application = get_wsgi_application()
