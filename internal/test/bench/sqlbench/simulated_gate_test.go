@@ -1,7 +1,6 @@
 package sqlbench
 
 import (
-	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -45,15 +44,9 @@ type simulatedGate struct {
 	devices []*string // The token in each person's browser.
 }
 
-// newSimulatedGate starts everyone with a known device.
 func newSimulatedGate(b *testing.B) *simulatedGate {
-	g := &simulatedGate{b: b, db: pgtest.Durable(b).DB, devices: make([]*string, people)}
-	g.db.Exec(pgtest.Superuser, "ALTER SYSTEM SET synchronous_commit = off") // Nothing here is timed.
-	g.db.Exec(pgtest.Superuser, "SELECT pg_reload_conf()")
+	g := &simulatedGate{b: b, db: pgtest.New(b), devices: make([]*string, people)}
 	g.db.Exec(pgtest.Owner, replaceClock)
-	for person := range people {
-		g.remember(person)
-	}
 	return g
 }
 
@@ -101,6 +94,8 @@ func (g *simulatedGate) signIn(v visit, t *tally) {
 	t.signIns++
 	if v.newBrowser {
 		g.devices[v.person] = nil
+	} else if g.devices[v.person] == nil {
+		g.remember(v.person) // Everyone starts with a known device, which is stored when it is first needed.
 	}
 	for _, right := range v.passwords {
 		outcome := g.try(v, right)
@@ -126,14 +121,14 @@ func (g *simulatedGate) signIn(v visit, t *tally) {
 	}
 }
 
-// run plays the visits under a site_limit, which is nil for none.
+// run plays the visits under a site_limit, which is nil for none. A gate serves one run.
 func (g *simulatedGate) run(visits []visit, siteLimit *int) (t tally) {
 	// Set at midnight, so that the windows are the hours of the clock.
 	g.now = visits[0].at.Truncate(day)
 	g.call(pgtest.Admin, "UPDATE latch.policies SET site_limit = $1 WHERE name = 'login'", []any{siteLimit})
 	for i, v := range visits {
 		if i%20_000 == 1000 {
-			g.db.Exec(pgtest.Superuser, "VACUUM ANALYZE") // Autovacuum keeps real time.
+			g.db.Exec(pgtest.Superuser, "VACUUM ANALYZE latch.attempt_log, latch.budgets, latch.quotas, latch.devices") // Autovacuum keeps real time.
 		}
 		g.now = max(g.now, v.at)
 		if v.honest {
@@ -149,33 +144,16 @@ func (g *simulatedGate) run(visits []visit, siteLimit *int) (t tally) {
 		}
 	}
 	t.sieges = g.db.Count("latch.sieges")
-	if most := g.busiestHour(visits[0].at); siteLimit != nil && most > *siteLimit {
+	if most := g.busiestHour(); siteLimit != nil && most > *siteLimit {
 		g.b.Fatalf("%d of strangers' wrong passwords were compared in an hour, at a site_limit of %d", most, *siteLimit)
 	}
 	return t
 }
 
 // busiestHour returns the most of strangers' wrong passwords that the log shows as compared in one window.
-func (g *simulatedGate) busiestHour(since time.Duration) int {
+func (g *simulatedGate) busiestHour() int {
 	return pgtest.Value[int](g.db, pgtest.Superuser, `
 		SELECT max(failures) FROM (
 		  SELECT count(*) FILTER (WHERE compared AND cleared_at IS NULL AND device_id = 0) AS failures
-		  FROM latch.attempt_log WHERE at >= $1 GROUP BY date_bin('1 hour', at, $2)) hours`,
-		simulationStart.Add(since), simulationStart.Add(time.Millisecond))
-}
-
-// save returns a function that puts the counters and the browsers back as they are, with the quota off and an empty log.
-func (g *simulatedGate) save() (restore func()) {
-	tables, devices := []string{"budgets", "quotas", "devices"}, slices.Clone(g.devices)
-	for _, table := range tables {
-		g.db.Exec(pgtest.Superuser, fmt.Sprintf("CREATE TABLE public.saved_%[1]s AS TABLE latch.%[1]s", table))
-	}
-	return func() {
-		g.call(pgtest.Admin, "UPDATE latch.policies SET site_limit = NULL WHERE name = 'login'", nil)
-		g.db.Exec(pgtest.Superuser, "TRUNCATE latch.attempt_log, latch.siege_log, latch.budgets, latch.quotas, latch.devices CASCADE")
-		for _, table := range tables {
-			g.db.Exec(pgtest.Superuser, fmt.Sprintf("INSERT INTO latch.%[1]s OVERRIDING SYSTEM VALUE TABLE public.saved_%[1]s", table))
-		}
-		copy(g.devices, devices)
-	}
+		  FROM latch.attempt_log GROUP BY date_bin('1 hour', at, $1)) hours`, simulationStart.Add(time.Millisecond))
 }

@@ -15,10 +15,7 @@ func startPeers(b *testing.B) (peers []*app) {
 	b.Setenv("PEOPLE", fmt.Sprint(people))
 	for _, d := range defences {
 		if d.name != "Latch" {
-			db := pgtest.Durable(b).DB
-			db.Exec(pgtest.Superuser, "ALTER SYSTEM SET synchronous_commit = off")
-			db.Exec(pgtest.Superuser, "SELECT pg_reload_conf()")
-			peers = append(peers, startApp(b, d, db, 1))
+			peers = append(peers, startApp(b, d, pgtest.Empty(b), 1))
 		}
 	}
 	return peers

@@ -9,14 +9,17 @@ import (
 
 	"github.com/pglatch/pglatch/internal/test/bench"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
 
 // scenario is some traffic, and how each defence fared under it.
 type scenario struct {
 	name    string
 	visits  []visit
 	fast    bool // It lasts an hour, so the peers can be run on the real clock.
-	results []result
+	results []*result
 }
 
 type result struct {
@@ -26,35 +29,39 @@ type result struct {
 }
 
 // BenchmarkSimulation plays seeded people and attackers through the gate, with the site quota off and at the value that
-// suggest_site_limit gives after an ordinary month. Its figures are counts, and do not depend on the machine.
+// suggest_site_limit gives after an ordinary week. Its figures are counts, and do not depend on the machine.
 func BenchmarkSimulation(b *testing.B) {
-	month := sized(30*day, 7*day)
-	gate := newSimulatedGate(b)
-	ordinary := gate.run(period{0, month}.signIns(), nil)
-	busiest := gate.busiestHour(0)
+	const past = 7 * day
+	history := newSimulatedGate(b)
+	history.run(period{0, past}.signIns(), nil)
 	var limit int
-	gate.call(pgtest.Admin, "SELECT latch.suggest_site_limit()", nil, &limit)
-	restore := gate.save()
+	history.call(pgtest.Admin, "SELECT latch.suggest_site_limit()", nil, &limit)
 
-	const off = "Latch, quota off"
-	on := fmt.Sprint("Latch, quota of ", limit)
-	peers := startPeers(b)
-	attacks := attacksAfter(month, limit)
-	for _, s := range attacks {
-		restore()
-		s.results = append(s.results, result{defence: off, tally: gate.run(s.visits, nil)})
-		restore()
-		s.results = append(s.results, result{defence: on, tally: gate.run(s.visits, &limit)})
-		for _, peer := range peers {
-			if s.fast {
-				s.results = append(s.results, result{peer.name, true, peer.run(b, s.visits)})
-			}
+	attacks := attacksAfter(past, limit)
+	peace := &scenario{name: "No attack", visits: period{past, sized(30*day, day)}.signIns()}
+	// Each run has a database of its own, so they can share the cores and still give the same counts.
+	var runs []func()
+	for _, s := range append(attacks, peace) {
+		s.results = []*result{{defence: "Latch, quota off"}, {defence: fmt.Sprint("Latch, quota of ", limit)}}
+		for i, siteLimit := range []*int{nil, &limit} {
+			gate, r := newSimulatedGate(b), s.results[i]
+			runs = append(runs, func() { r.tally = gate.run(s.visits, siteLimit) })
 		}
 	}
-	restore()
-	peace := &scenario{name: "No attack", results: []result{
-		{defence: off, tally: ordinary}, {defence: on, tally: gate.run(period{month, month}.signIns(), &limit)},
-	}}
+	peers := startPeers(b)
+	runs = append(runs, func() {
+		for _, s := range attacks {
+			for _, peer := range peers {
+				if s.fast {
+					s.results = append(s.results, &result{peer.name, true, peer.run(b, s.visits)})
+				}
+			}
+		}
+	})
+	servertest.Together(len(runs), func(i int) { runs[i]() })
+	if b.Failed() {
+		b.FailNow()
+	}
 
 	var rows [][]string
 	for _, s := range append(attacks, peace) {
@@ -64,7 +71,7 @@ func BenchmarkSimulation(b *testing.B) {
 	}
 	fmt.Printf("\nSimulation of %d people. After %d ordinary days, whose busiest hour had %d failures of strangers,\n"+
 		"suggest_site_limit gave %d. The peers are %s; and %s.\n",
-		people, month/day, busiest, limit, peers[0].versions(b), peers[1].versions(b))
+		people, past/day, history.busiestHour(), limit, peers[0].versions(b), peers[1].versions(b))
 	bench.Table(os.Stdout, []string{"Attack", "Defence", "Guesses compared", "Accounts taken", "Honest sign-ins", "Refused",
 		"Sent to mail", "Known devices refused", "Sieges"}, rows...)
 
