@@ -50,12 +50,12 @@ type period struct{ start, length time.Duration }
 // signIns returns the honest traffic of a period. Each day has its own seed, so periods that overlap agree.
 func (p period) signIns() []visit {
 	var visits []visit
-	for date := p.start / day; date*day < p.start+p.length; date++ {
-		random := rand.New(rand.NewPCG(1, uint64(date)))
+	for midnight := p.start.Truncate(day); midnight < p.start+p.length; midnight += day {
+		random := rand.New(rand.NewPCG(1, uint64(midnight/day)))
 		for range people / daysBetweenSignIns {
 			// The mean of two even draws rises from midnight to noon, where it is twice the day's average.
 			timeOfDay := time.Duration((random.Float64() + random.Float64()) / 2 * float64(day))
-			v := signInOf(random.IntN(people), date*day+timeOfDay)
+			v := signInOf(random.IntN(people), midnight+timeOfDay)
 			v.newBrowser = random.Float64() < newBrowserShare
 			forgotten := random.Float64() < forgottenShare
 			for len(v.passwords) < triesBeforeReset && !slices.Contains(v.passwords, true) {
