@@ -107,7 +107,7 @@ func (q *Queries) HandOverMail(ctx context.Context, mailID uuid.UUID) (bool, err
 }
 
 const leaseMail = `-- name: LeaseMail :one
-SELECT id, tries, kind, recipient, queued_at, locked_until, link_purpose, link_expires_at FROM latch.lease_mail()
+SELECT id, tries, kind, recipient, queued_at, locked_until, link_purpose, link_expires_at, sign_ins, sign_in_count FROM latch.lease_mail()
 `
 
 func (q *Queries) LeaseMail(ctx context.Context) (Letter, error) {
@@ -122,6 +122,30 @@ func (q *Queries) LeaseMail(ctx context.Context) (Letter, error) {
 		&i.LockedUntil,
 		&i.LinkPurpose,
 		&i.LinkExpiresAt,
+		&i.SignIns,
+		&i.SignInCount,
+	)
+	return i, err
+}
+
+const leaseMailOfKinds = `-- name: LeaseMailOfKinds :one
+SELECT id, tries, kind, recipient, queued_at, locked_until, link_purpose, link_expires_at, sign_ins, sign_in_count FROM latch.lease_mail_of_kinds($1::text[])
+`
+
+func (q *Queries) LeaseMailOfKinds(ctx context.Context, kinds []string) (Letter, error) {
+	row := q.db.QueryRow(ctx, leaseMailOfKinds, kinds)
+	var i Letter
+	err := row.Scan(
+		&i.ID,
+		&i.Tries,
+		&i.Kind,
+		&i.Recipient,
+		&i.QueuedAt,
+		&i.LockedUntil,
+		&i.LinkPurpose,
+		&i.LinkExpiresAt,
+		&i.SignIns,
+		&i.SignInCount,
 	)
 	return i, err
 }

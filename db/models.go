@@ -158,6 +158,8 @@ type Letter struct {
 	LockedUntil   *time.Time `json:"locked_until"`
 	LinkPurpose   *string    `json:"link_purpose"`
 	LinkExpiresAt *time.Time `json:"link_expires_at"`
+	SignIns       *string    `json:"sign_ins"`
+	SignInCount   *int32     `json:"sign_in_count"`
 }
 
 // Always empty: the shape of what the functions that take a link return.

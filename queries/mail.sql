@@ -20,6 +20,9 @@ SELECT latch.confirm_lock(@attempt::uuid);
 -- name: LeaseMail :one
 SELECT * FROM latch.lease_mail();
 
+-- name: LeaseMailOfKinds :one
+SELECT * FROM latch.lease_mail_of_kinds(@kinds::text[]);
+
 -- name: HandOverMail :one
 SELECT latch.hand_over_mail(@mail_id::uuid);
 

@@ -41,7 +41,7 @@ func (c *serveCommand) Run(ctx context.Context, target *target) (err error) {
 }
 
 func serveDev(ctx context.Context, target *target, config server.Config) error {
-	env, err := dev.Open(ctx, dev.Options{Dir: target.DataDir, URL: target.DatabaseURL, Alone: true, Notice: printNotice})
+	env, err := dev.Open(ctx, dev.Options{Dir: target.DataDir, URL: target.DatabaseURL, Serving: true, Notice: printNotice})
 	if err != nil {
 		return err
 	}
@@ -55,6 +55,10 @@ func serveDev(ctx context.Context, target *target, config server.Config) error {
 		}
 	}
 	config.Dev, config.Links = true, os.Stdout
+	if len(config.TrustedProxies) == 0 {
+		// The greeting's wide attack names its addresses in X-Forwarded-For.
+		config.TrustedProxies = []string{"127.0.0.0/8", "::1"}
+	}
 	if config.SMTPURL == "" && config.MailDir == "" {
 		config.MailDir = filepath.Join(env.Dir, "mail")
 	}
@@ -66,7 +70,7 @@ func serveDev(ctx context.Context, target *target, config server.Config) error {
 	if err != nil {
 		return err
 	}
-	if err := env.Greet(os.Stdout, listening.Origin.String(), demo); err != nil {
+	if err := env.Greet(os.Stdout, listening.Origin.String(), listening.Address().String(), demo); err != nil {
 		return err
 	}
 	return listening.Run(ctx)

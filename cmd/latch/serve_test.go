@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
@@ -122,7 +123,7 @@ func TestDevPrintsAWorkingDemoAndKeepsItsData(t *testing.T) {
 		path := "PATH=" + filepath.Dir(pgtest.Need(t, "psql")) + string(os.PathListSeparator) + os.Getenv("PATH")
 		paste := func(start, want string) {
 			t.Helper()
-			shell := exec.Command("sh", "-c", printed(t, second, "("+start+" .*)"))
+			shell := exec.Command("sh", "-c", printed(t, second, "("+start+".*)"))
 			shell.Env = append(os.Environ(), path, "no_proxy=localhost")
 			if output := succeeds(t, shell, ""); !regexp.MustCompile(want).MatchString(output) {
 				t.Errorf("the %s line printed no %s:\n%s", start, want, output)
@@ -131,8 +132,32 @@ func TestDevPrintsAWorkingDemoAndKeepsItsData(t *testing.T) {
 		paste("curl", "accessToken")
 		paste("seq", `10 401\s`)
 		paste("psql", `compare +\| +5\s`)
+		// Without its cookies curl is a stranger, who gets in only if the unlock worked.
+		check.NoError(t, os.Remove(filepath.Join(dir, "cookies")))
 		paste("curl", "accessToken")
+
+		// The five guesses above have used part of the quota.
+		paste("for", `(?s)^ *45 401\s+\d+ 429\s.* 50 \| +50 \| \d`)
+		paste("for", `(?s)^ *\d+ 429\s.* 50 \| +50 \| \d`)
+		paste("curl", "accessToken")
+		paste(`psql .* count`, `compare +\| +5\s`)
+		check.Equal(t, "a new browser under siege", second.Browser().Login(email, password).Status, 429)
+		paste("psql .*end_siege", `\bt\b`)
+		second.Browser().Login(email, password).Expect(200, "")
+		paste("for", `^ *50 401\s+\d+ 429\s`)
 	})
+}
+
+func TestDevSetsTheSiteQuotaOfANewDatabaseOnly(t *testing.T) {
+	t.Parallel()
+	existing := pgtest.New(t)
+	for db, want := range map[*pgtest.DB]int{pgtest.Empty(t): 1, existing: 0} {
+		process := servertest.Launch(t, servertest.Command(t, []string{"DATABASE_URL=" + db.URL(pgtest.Owner)},
+			"serve", "--dev", "--data-dir", t.TempDir(), "--listen=127.0.0.1:0"))
+		process.Stop()
+		check.Equal(t, "policies with a quota", db.Count("latch.policies WHERE site_limit IS NOT NULL"), want)
+		check.Equal(t, "it says how to set one", strings.Contains(process.String(), "SET site_limit"), db == existing)
+	}
 }
 
 func TestDevRefusesToListenBeyondLoopback(t *testing.T) {

@@ -3,8 +3,6 @@ package dev
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
-	"io"
 	"strings"
 
 	"github.com/jackc/pgerrcode"
@@ -14,8 +12,15 @@ import (
 	"github.com/pglatch/pglatch/internal/store"
 )
 
-// Demo is an account to try things with.
-type Demo struct{ Email, Password string }
+// newSiteLimit is the site quota of a database that --dev installs.
+const newSiteLimit = 50
+
+// Demo is an account to try things with, and the site quota that they will meet.
+type Demo struct {
+	Email, Password string
+	// SiteLimit is nil if the quota is off.
+	SiteLimit *int
+}
 
 // Demo makes the demo account, with a random password, unless an earlier run did.
 func (e *Environment) Demo(ctx context.Context) (demo Demo, err error) {
@@ -39,34 +44,19 @@ func (e *Environment) Demo(ctx context.Context) (demo Demo, err error) {
 	_, err = db.New(pool).AddAccount(ctx, db.AddAccountParams{
 		Email: demo.Email, PasswordHash: password.Hash(demo.Password), HashKind: password.LiveKind,
 	})
-	if store.State(err) == pgerrcode.UniqueViolation {
-		err = nil
+	if err != nil && store.State(err) != pgerrcode.UniqueViolation {
+		return demo, err
 	}
+	err = pool.QueryRow(ctx, "SELECT site_limit FROM latch.policies WHERE name = 'login'").Scan(&demo.SiteLimit)
 	return demo, err
 }
 
-// Greet tells a newcomer what to paste.
-func (e *Environment) Greet(w io.Writer, origin string, demo Demo) error {
-	psql := `psql "$DATABASE_URL"`
-	if e.private != nil {
-		psql = "psql '" + strings.ReplaceAll(e.OwnerURL, "'", "%27") + "'"
+func (e *Environment) setSiteQuota(ctx context.Context) error {
+	pool, err := store.Open(ctx, e.OwnerURL)
+	if err != nil {
+		return err
 	}
-	_, err := fmt.Fprintf(w, `
-Latch is running at %[1]s in development mode. Ctrl-C stops it.
-Open %[1]s/sign-in in a browser. Mailed links are also printed here.
-
-  Demo account  %[2]s
-  Password      %[3]s
-
-Sign in:
-  curl -s %[1]s/login -H 'Content-Type: application/json' -d '{"email":"%[2]s","password":"%[3]s"}'
-
-Send 100 wrong passwords together:
-  seq 100 | xargs -P 100 -I{} curl -s -o /dev/null -w '%%{http_code}\n' %[1]s/login -H 'Content-Type: application/json' -d '{"email":"%[2]s","password":"guess {}"}' | sort | uniq -c
-
-See that five were compared, then unlock:
-  %[4]s -c "SELECT outcome, count(*) FROM latch.attempts WHERE NOT cleared GROUP BY 1" -c "SELECT latch.unlock_login('%[2]s'), latch.unlock_address('127.0.0.1')"
-
-`, origin, demo.Email, demo.Password, psql)
+	defer pool.Close()
+	_, err = pool.Exec(ctx, "UPDATE latch.policies SET site_limit = $1 WHERE name = 'login'", newSiteLimit)
 	return err
 }

@@ -35,13 +35,15 @@ type Options struct {
 	Dir string
 	// URL is a database to use in place of the folder's own.
 	URL string
-	// Alone refuses a private PostgreSQL that another process started, since it would stop when that process does.
-	Alone bool
+	// Serving is set for a server. It refuses a private PostgreSQL that another process started, since that would stop
+	// when the process does.
+	Serving bool
 	// Notice is told what a migration waits for.
 	Notice func(string)
 }
 
-// Open migrates the database at options.URL or else the folder's own, which it starts unless it is running.
+// Open migrates the database at options.URL or else the folder's own, which it starts unless it is running. A new
+// installation gets a site quota; one that exists keeps its policy.
 func Open(ctx context.Context, options Options) (*Environment, error) {
 	if err := os.MkdirAll(options.Dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make --data-dir: %w", err)
@@ -49,13 +51,18 @@ func Open(ctx context.Context, options Options) (*Environment, error) {
 	env := &Environment{Dir: options.Dir, OwnerURL: options.URL, ServerURL: options.URL}
 	if options.URL == "" {
 		var err error
-		if env.private, err = openPrivate(ctx, options.Dir, options.Alone); err != nil {
+		if env.private, err = openPrivate(ctx, options.Dir, options.Serving); err != nil {
 			return nil, err
 		}
 		env.OwnerURL = env.private.server.URL(localpg.Superuser, "postgres")
 		env.ServerURL = env.OwnerURL + "&role=latch_server"
 	}
-	if _, err := store.MigrateReporting(ctx, env.OwnerURL, options.Notice); err != nil {
+	applied, err := store.MigrateReporting(ctx, env.OwnerURL, options.Notice)
+	// A named database that is only migrated may be for an app that has no way through a siege.
+	if installed := len(applied) == store.Version(); err == nil && installed && (env.private != nil || options.Serving) {
+		err = env.setSiteQuota(ctx)
+	}
+	if err != nil {
 		env.Close()
 		return nil, err
 	}

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	htmltemplate "html/template"
 	"io/fs"
+	"maps"
 	netmail "net/mail"
 	"path"
+	"slices"
 	"strings"
 	"text/template"
 	"time"
@@ -44,6 +46,9 @@ func parseKinds() map[string]*template.Template {
 	}
 	return parsed
 }
+
+// Kinds returns the kinds of letter that this program can write.
+func Kinds() []string { return slices.Sorted(maps.Keys(kinds)) }
 
 func inWords(moment time.Time) string {
 	return moment.UTC().Format("2 January 2006 at 15:04 UTC")

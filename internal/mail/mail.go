@@ -40,6 +40,8 @@ type Letter struct {
 	LinkExpires time.Time
 	At          time.Time // when the cause happened; the same on every retry
 	LockedUntil time.Time // zero in a lock notice: blocked until the password is reset
+	SignIns     []SignIn  // what a new_browser letter lists
+	SignInCount int       // how many it stands for, listed or not
 
 	// BeforeHandOver, if set, runs at the last moment at which a relay can be
 	// left without the letter. An error from it stops the delivery.

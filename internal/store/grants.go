@@ -54,6 +54,7 @@ var Grants = []struct {
 	{"latch.import_accounts(text[], text[], text[], boolean, boolean)", []string{"latch_admin"}},
 	{"latch.issue_pass(text, text)", []string{"latch_app", "latch_server"}},
 	{"latch.lease_mail()", []string{"latch_server"}},
+	{"latch.lease_mail_of_kinds(text[])", []string{"latch_server"}},
 	{"latch.list_accounts(text, integer)", []string{"latch_admin"}},
 	{"latch.list_factors(uuid)", []string{"latch_server"}},
 	{"latch.list_passkeys(uuid)", []string{"latch_server"}},

@@ -359,6 +359,26 @@ COMMENT ON COLUMN latch.link_result.return_to IS 'Where the link leads after sig
 -- tables/083_admin_notes.sql
 ALTER TABLE latch.admin_actions ADD COLUMN reason text, ADD COLUMN operator text;
 
+-- tables/085_new_browsers.sql
+ALTER TABLE latch.accounts ADD COLUMN awaits_first_sign_in boolean NOT NULL DEFAULT false;
+COMMENT ON COLUMN latch.accounts.awaits_first_sign_in IS
+  'Certain never to have signed in. False for an account that was imported or is older than this column, since it may '
+  'have.';
+
+-- Devices that exist take the first default, without a rewrite. Later ones take the second.
+ALTER TABLE latch.devices ADD COLUMN signed_in boolean NOT NULL DEFAULT true;
+ALTER TABLE latch.devices ALTER COLUMN signed_in SET DEFAULT false;
+COMMENT ON COLUMN latch.devices.signed_in IS
+  'It has held a session of latch serve. One that a mailed link made known has not yet. The gate does not read this.';
+
+ALTER TABLE latch.mail ADD COLUMN sign_ins jsonb, ADD COLUMN sign_in_count integer;
+COMMENT ON COLUMN latch.mail.sign_ins IS
+  'What a new_browser mail lists: up to 10 objects with at, address and user_agent.';
+COMMENT ON COLUMN latch.mail.sign_in_count IS 'How many sign-ins a new_browser mail stands for, listed or not.';
+
+-- The JSON is passed as text, which keeps the Go struct of this result comparable.
+ALTER TABLE latch.letter_result ADD COLUMN sign_ins text, ADD COLUMN sign_in_count integer;
+
 -- _accept_password
 CREATE OR REPLACE FUNCTION latch._accept_password(claimed uuid)
 RETURNS latch.accounts
@@ -897,8 +917,8 @@ BEGIN
     END IF;
   END IF;
 
-  INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind)
-  VALUES (new_email, latch._login_key(new_email), new_hash, new_kind)
+  INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind, awaits_first_sign_in)
+  VALUES (new_email, latch._login_key(new_email), new_hash, new_kind, true)
   ON CONFLICT ON CONSTRAINT one_account_an_email DO NOTHING
   RETURNING * INTO v_account;
 
@@ -1714,6 +1734,27 @@ COMMENT ON FUNCTION latch._next_prune_pass(latch.prune_runs) IS
   'Private. What follows a pass that has nothing left to remove: another, or pass 0 if the run is over.';
 REVOKE ALL ON FUNCTION latch._next_prune_pass(latch.prune_runs) FROM PUBLIC;
 
+-- _note_device_signed_in
+CREATE OR REPLACE FUNCTION latch._note_device_signed_in(account latch.accounts, device_token text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_hash bytea := latch._token_hash(device_token);
+BEGIN
+  IF EXISTS (SELECT FROM latch.devices d WHERE d.token_hash = v_hash AND d.signed_in) THEN
+    RETURN true;
+  END IF;
+  PERFORM latch._lock_devices('login', account.email_key);
+  UPDATE latch.devices d SET signed_in = true WHERE d.token_hash = v_hash;
+  RETURN false;
+END
+$$;
+
+COMMENT ON FUNCTION latch._note_device_signed_in(latch.accounts, text) IS
+  'Private. Records that a known device of the account holds a session, and returns whether it had held one before.';
+REVOKE ALL ON FUNCTION latch._note_device_signed_in(latch.accounts, text) FROM PUBLIC;
+
 -- _note_failure
 CREATE OR REPLACE FUNCTION latch._note_failure(spellings latch.spelling_failures[], spelling text, moment timestamptz)
 RETURNS latch.spelling_failures[]
@@ -1904,6 +1945,8 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
   v_result latch.sign_in_result;
+  v_agent text := left(coalesce(user_agent, ''), 300);
+  v_been_here boolean;
 BEGIN
   v_result.outcome := 'signed_in';
   v_result.account_id := account.id;
@@ -1912,6 +1955,19 @@ BEGIN
   v_result.device_token :=
     coalesce(latch._pick_device(account.email, device_tokens), latch.remember_device(account.email));
   v_result.session_token := latch._new_token();
+
+  -- A mailed link makes a browser known to the gate, but it is new to the owner until it has signed in. A live session
+  -- shows that too, which matters under a policy that has no known devices.
+  v_been_here := latch._note_device_signed_in(account, v_result.device_token);
+  v_been_here := v_been_here OR EXISTS (
+    SELECT FROM latch.sessions s
+    WHERE s.token_hash = latch._token_hash(presented_session) AND s.account_id = account.id
+      AND latch._session_is_live(s));
+  IF account.awaits_first_sign_in THEN
+    UPDATE latch.accounts a SET awaits_first_sign_in = false WHERE a.id = account.id;
+  ELSIF NOT v_been_here THEN
+    PERFORM latch._tell_of_new_browser(account, client_ip, v_agent);
+  END IF;
 
   DELETE FROM latch.sessions s WHERE s.token_hash = latch._token_hash(presented_session);
   PERFORM latch._make_room_for_session(account.id);
@@ -1923,7 +1979,7 @@ BEGIN
     account_id, token_hash, created_at, expires_at, methods, client_ip, user_agent, second_step_at)
   VALUES (account.id, latch._token_hash(v_result.session_token), v_result.signed_in_at,
           v_result.signed_in_at + (SELECT r.lifetime FROM latch.session_rules r),
-          _open_session.methods, _open_session.client_ip, left(coalesce(_open_session.user_agent, ''), 300),
+          _open_session.methods, _open_session.client_ip, v_agent,
           CASE WHEN 'mfa' = ANY (_open_session.methods) THEN clock_timestamp() END)
   RETURNING s.id, s.expires_at INTO v_result.session_id, v_result.session_expires_at;
   RETURN v_result;
@@ -1931,7 +1987,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text, text[]) IS
-  'Private. Completes a sign-in: a new session in place of the one presented, and a known device.';
+  'Private. Completes a sign-in: a new session in place of the one presented, a known device, and a mail to the '
+  'owner if the browser is new and the account has signed in before.';
 REVOKE ALL ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text, text[]) FROM PUBLIC;
 
 -- _open_siege
@@ -2130,6 +2187,14 @@ BEGIN
   -- A week is longer than any link or quiet time, and long enough to look into a dead mail.
   DELETE FROM latch.mail WHERE id = ANY (ARRAY(
     SELECT m.id FROM latch.mail m WHERE m.state <> 'queued' AND m.due_at <= horizon - interval '7 days'
+    ORDER BY m.due_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  v_removed := v_removed + v_count;
+
+  -- These hold addresses, and where no server sends mail they would pile up with every sign-in.
+  DELETE FROM latch.mail WHERE id = ANY (ARRAY(
+    SELECT m.id FROM latch.mail m
+    WHERE m.state = 'queued' AND m.kind = 'new_browser' AND m.due_at <= horizon - interval '7 days'
     ORDER BY m.due_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
   GET DIAGNOSTICS v_count = ROW_COUNT;
   v_removed := v_removed + v_count;
@@ -3211,6 +3276,50 @@ COMMENT ON FUNCTION latch._tell_of_lock(latch.claim_result, text) IS
   'Private. Queues the notice that a claim of a password calls for, if any.';
 REVOKE ALL ON FUNCTION latch._tell_of_lock(latch.claim_result, text) FROM PUBLIC;
 
+-- _tell_of_new_browser
+CREATE OR REPLACE FUNCTION latch._tell_of_new_browser(account latch.accounts, client_ip inet, user_agent text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_notices_an_hour CONSTANT integer := 5;
+  v_most_listed CONSTANT integer := 10;
+  v_now timestamptz := clock_timestamp();
+  v_source jsonb := jsonb_build_object('address', host(latch._plain_address(client_ip)), 'user_agent', user_agent);
+  v_sign_in jsonb := jsonb_build_array(v_source || jsonb_build_object('at', v_now));
+  v_due_at timestamptz;
+BEGIN
+  -- A script that keeps no cookies is new every time, so a source that the owner has just been told of waits a day.
+  -- Past the limit, any other waits an hour. Neither is dropped, or an intruder could hide behind the owner.
+  SELECT v_now + CASE
+    WHEN bool_or(m.sign_ins @> jsonb_build_array(v_source)) THEN interval '1 day'
+    WHEN count(*) FILTER (WHERE m.queued_at > v_now - interval '1 hour' AND (m.tries > 0 OR m.due_at <= v_now))
+         >= v_notices_an_hour THEN interval '1 hour'
+    ELSE interval '0' END
+  INTO v_due_at
+  FROM latch.mail m WHERE m.account_id = account.id AND m.kind = 'new_browser' AND m.due_at > v_now - interval '1 day';
+
+  -- All that wait share one mail, and none of them can put it off.
+  UPDATE latch.mail m
+  SET due_at = least(m.due_at, v_due_at), sign_in_count = m.sign_in_count + 1,
+      sign_ins = CASE WHEN m.sign_ins @> jsonb_build_array(v_source) OR jsonb_array_length(m.sign_ins) >= v_most_listed
+                      THEN m.sign_ins ELSE m.sign_ins || v_sign_in END
+  WHERE v_due_at > v_now AND m.account_id = account.id AND m.kind = 'new_browser'
+    AND m.state = 'queued' AND m.tries = 0 AND m.due_at > v_now;
+  IF NOT FOUND THEN
+    INSERT INTO latch.mail (
+      kind, recipient, email_key, account_id, queued_at, due_at, give_up_at, sign_ins, sign_in_count)
+    VALUES ('new_browser', account.email, account.email_key, account.id, v_now, v_due_at, v_due_at + interval '2 days',
+            v_sign_in, 1);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._tell_of_new_browser(latch.accounts, inet, text) IS
+  'Private. Tells the owner of a locked account of a sign-in: at once five times an hour, or else in the one mail that '
+  'waits.';
+REVOKE ALL ON FUNCTION latch._tell_of_new_browser(latch.accounts, inet, text) FROM PUBLIC;
+
 -- _tell_owner
 CREATE OR REPLACE FUNCTION latch._tell_owner(account latch.accounts, mail_kind text)
 RETURNS void
@@ -3763,6 +3872,7 @@ BEGIN
   v_result.account_id := v_account.id;
   v_result.email := v_account.email;
   v_result.device_token := latch.remember_device(v_account.email);
+  PERFORM latch._note_device_signed_in(v_account, v_result.device_token);
 
   -- Only the holder of the old token gets the new one. An access token must not be traded for a session.
   SELECT s.id, s.methods, s.created_at, s.expires_at,
@@ -4927,6 +5037,28 @@ LANGUAGE plpgsql VOLATILE ROWS 1
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
+AS $$
+BEGIN
+  -- This list never grows: the first release's server calls this, and has a template for no other kind.
+  RETURN QUERY SELECT * FROM latch.lease_mail_of_kinds(ARRAY[
+    'already_registered', 'breached', 'factors_reset', 'lock_notice', 'passkey_added', 'passkey_optional',
+    'passkey_removed', 'passkey_required', 'password_changed', 'pin_removed', 'pin_set', 'recovery_code_used',
+    'recovery_codes_replaced', 'reset', 'sessions_ended', 'sign_up', 'totp_added', 'totp_removed']);
+END
+$$;
+
+COMMENT ON FUNCTION latch.lease_mail() IS
+  'lease_mail_of_kinds, for the kinds that the first release can write.';
+REVOKE ALL ON FUNCTION latch.lease_mail() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.lease_mail() TO latch_server;
+
+-- lease_mail_of_kinds
+CREATE OR REPLACE FUNCTION latch.lease_mail_of_kinds(kinds text[])
+RETURNS SETOF latch.letter_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
 -- A plan made while the queue was empty must still serve when a flood fills it.
 SET enable_seqscan = off
 SET enable_bitmapscan = off
@@ -4950,7 +5082,7 @@ BEGIN
     -- A kind that has fallen behind is served from both ends, so that a new request need not wait out a backlog.
     SELECT f.kind, f.due_at < v_now - interval '10 seconds' AND t.took_newest IS FALSE AS take_newest
     FROM firsts f LEFT JOIN latch.mail_turns t ON t.kind = f.kind
-    WHERE f.due_at <= v_now
+    WHERE f.due_at <= v_now AND f.kind = ANY (kinds)
     -- The kind whose last turn was longest ago goes first. Mail to no account sits out 5 seconds after each turn.
     ORDER BY t.taken_at + CASE WHEN f.account_id IS NULL THEN interval '5 seconds' ELSE interval '0' END NULLS FIRST,
              f.account_id IS NULL, f.due_at
@@ -4980,7 +5112,8 @@ BEGIN
     UPDATE latch.links l SET expires_at = clock_timestamp() + l.lifetime FROM leased WHERE l.id = leased.id
     RETURNING l.purpose, l.expires_at
   )
-  SELECT m.id, m.tries, m.kind, m.recipient, m.queued_at, m.locked_until, link.purpose, link.expires_at
+  SELECT m.id, m.tries, m.kind, m.recipient, m.queued_at, m.locked_until, link.purpose, link.expires_at,
+         m.sign_ins::text, m.sign_in_count
   FROM leased m LEFT JOIN link ON true;
 
   INSERT INTO latch.mail_turns (kind, taken_at, took_newest) VALUES (v_turn.kind, v_now, v_turn.take_newest)
@@ -4988,11 +5121,11 @@ BEGIN
 END
 $$;
 
-COMMENT ON FUNCTION latch.lease_mail() IS
-  'Hands out a mail that is due, to this caller alone for 30 seconds. Kinds take turns, and mail to accounts goes '
-  'before sign-ups. No row if none is due.';
-REVOKE ALL ON FUNCTION latch.lease_mail() FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.lease_mail() TO latch_server;
+COMMENT ON FUNCTION latch.lease_mail_of_kinds(text[]) IS
+  'Hands out a mail that is due, of a kind that the caller can write, to it alone for 30 seconds. Kinds take turns, '
+  'and mail to accounts goes before sign-ups. No row if none is due.';
+REVOKE ALL ON FUNCTION latch.lease_mail_of_kinds(text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.lease_mail_of_kinds(text[]) TO latch_server;
 
 -- limited_addresses
 CREATE OR REPLACE VIEW latch.limited_addresses AS
@@ -5882,7 +6015,9 @@ BEGIN
       -- Each of these states has an index, so the week's sent mail is not read.
       'mail_dead', (SELECT count(*) FROM latch.mail d WHERE d.state = 'dead'),
       'mail_queued', count(*),
-      'mail_oldest_seconds', extract(epoch FROM statement_timestamp() - min(m.queued_at)))
+      -- A notice that is held back on purpose starts to age when it falls due.
+      'mail_oldest_seconds', extract(epoch FROM statement_timestamp() - min(
+        CASE WHEN m.tries > 0 THEN m.queued_at WHEN m.due_at <= statement_timestamp() THEN m.due_at END)))
     FROM latch.mail m WHERE m.state = 'queued');
 END
 $$;
@@ -6594,13 +6729,14 @@ BEGIN
         confirm_lock, confirm_totp, count_unreadable_factors, end_session, factor_is_unreadable,
         find_link, find_passkey, find_pending, find_session, find_totp_enrolment,
         finish_mail, hand_over_mail, hash_kinds, issue_pass, lease_mail,
-        list_factors, list_passkeys, list_sessions, passkey_email, prove_owner,
-        prove_password, prune, prune_accounts, rehash_password, rehearse_claim,
-        remember_device, remove_factor, remove_passkey, remove_sessions, replace_recovery_codes,
-        report_breached_password, request_challenge, request_link, require_passkey, reseal,
-        reset_login, schema_version, sealed_under, server_health, set_first_pin,
-        set_password_by_link, sign_in_with_passkey, sign_in_with_password, sign_in_with_recovery_code, sign_in_with_totp,
-        take_challenge, try_passkey, try_recovery_code, try_totp, unlock_by_link}'),
+        lease_mail_of_kinds, list_factors, list_passkeys, list_sessions, passkey_email,
+        prove_owner, prove_password, prune, prune_accounts, rehash_password,
+        rehearse_claim, remember_device, remove_factor, remove_passkey, remove_sessions,
+        replace_recovery_codes, report_breached_password, request_challenge, request_link, require_passkey,
+        reseal, reset_login, schema_version, sealed_under, server_health,
+        set_first_pin, set_password_by_link, sign_in_with_passkey, sign_in_with_password, sign_in_with_recovery_code,
+        sign_in_with_totp, take_challenge, try_passkey, try_recovery_code, try_totp,
+        unlock_by_link}'),
       ('EXECUTE to latch_support', '{account_status, annotate_actions, check_backlogs, check_durability, check_grants,
         check_notes, check_policies, login_status, rehearse_claim, schema_version,
         suggest_site_limit, unlock_address, unlock_login}'),

@@ -6,6 +6,7 @@ package outbox
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -26,7 +27,7 @@ import (
 
 const (
 	senders = 4
-	// queryTimeout and the mailer's time-outs together stay within the leases of lease_mail and hand_over_mail.
+	// queryTimeout and the mailer's time-outs together stay within the leases of lease_mail_of_kinds and hand_over_mail.
 	queryTimeout = 4 * time.Second
 )
 
@@ -64,7 +65,7 @@ func (o *Outbox) Dispatch(ctx context.Context) error {
 	for o.slots.Acquire(ctx, 1) == nil {
 		// A mail that has been taken is seen through, even at shutdown.
 		leaseCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
-		letter, err := o.DB.LeaseMail(leaseCtx)
+		letter, err := o.DB.LeaseMailOfKinds(leaseCtx, mail.Kinds())
 		cancel()
 		if err != nil {
 			o.slots.Release(1)
@@ -121,6 +122,12 @@ func (o *Outbox) send(queued db.Letter) error {
 	letter := mail.Letter{ID: queued.ID, Kind: queued.Kind, To: queued.Recipient, At: queued.QueuedAt}
 	if queued.LockedUntil != nil {
 		letter.LockedUntil = *queued.LockedUntil
+	}
+	if queued.SignIns != nil {
+		if err := json.Unmarshal([]byte(*queued.SignIns), &letter.SignIns); err != nil {
+			return fmt.Errorf("read the sign-ins to list: %w", err)
+		}
+		letter.SignInCount = int(*queued.SignInCount)
 	}
 	if queued.LinkPurpose != nil {
 		letter.Link = link.URL(o.Keys, o.Origin, *queued.LinkPurpose, queued.ID)

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pglatch/pglatch/internal/mail"
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
@@ -22,7 +23,7 @@ func (s *site) backlog(kind string, mails int) {
 // lease takes mails in one statement, so that no time passes between them, and returns a column of each.
 func (s *site) lease(column string, mails int) []string {
 	return pgtest.Values[string](s.DB, pgtest.Server,
-		"SELECT (latch.lease_mail())."+column+" FROM generate_series(1, $1::int)", mails)
+		"SELECT (latch.lease_mail_of_kinds($2))."+column+" FROM generate_series(1, $1::int)", mails, append(mail.Kinds(), "a_later_kind"))
 }
 
 func TestKindsOfMailTakeTurnsAndSignUpsGoLast(t *testing.T) {

@@ -29,7 +29,7 @@ func TestAChangeEndsOtherSessionsLinksAndDevices(t *testing.T) {
 	set(s.Browser(), resetting, wrong).Expect(400, "INVALID_TOKEN")
 	unlock(s.Browser(), unlocking).Expect(400, "INVALID_TOKEN")
 	check.Equal(t, "the owner is told", s.queued("kind = 'password_changed'"), 1)
-	check.Equal(t, "its link", s.Mail.Await(bob, 3).Link(), "")
+	check.Equal(t, "its link", s.AwaitMail(bob, "was changed").Link(), "")
 
 	s.Browser().Login(bob, right).Expect(401, "INVALID_CREDENTIALS")
 	s.Browser().Login(bob, fresh).Expect(200, "")

@@ -35,6 +35,7 @@ var plainArguments = map[string][]string{
 	"policy":                                            {"login", "login", "login", "mail"},
 	"factor":                                            {"pin", "totp"},
 	"purpose":                                           {"sign_up", "reset", "unlock"},
+	"kinds":                                             {"{reset,new_browser}"},
 	"purposes":                                          {"{sign_up,reset,unlock}"},
 	"user_agent name failure reason operator after_email": {"text"},
 	"signatures grantees transports":                      {"{}"},

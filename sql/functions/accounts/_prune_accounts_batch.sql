@@ -22,6 +22,14 @@ BEGIN
   GET DIAGNOSTICS v_count = ROW_COUNT;
   v_removed := v_removed + v_count;
 
+  -- These hold addresses, and where no server sends mail they would pile up with every sign-in.
+  DELETE FROM latch.mail WHERE id = ANY (ARRAY(
+    SELECT m.id FROM latch.mail m
+    WHERE m.state = 'queued' AND m.kind = 'new_browser' AND m.due_at <= horizon - interval '7 days'
+    ORDER BY m.due_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  v_removed := v_removed + v_count;
+
   DELETE FROM latch.pending_sign_ins WHERE token_hash = ANY (ARRAY(
     SELECT p.token_hash FROM latch.pending_sign_ins p WHERE p.expires_at <= horizon
     ORDER BY p.expires_at LIMIT v_batch FOR UPDATE SKIP LOCKED));

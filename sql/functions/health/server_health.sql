@@ -25,7 +25,9 @@ BEGIN
       -- Each of these states has an index, so the week's sent mail is not read.
       'mail_dead', (SELECT count(*) FROM latch.mail d WHERE d.state = 'dead'),
       'mail_queued', count(*),
-      'mail_oldest_seconds', extract(epoch FROM statement_timestamp() - min(m.queued_at)))
+      -- A notice that is held back on purpose starts to age when it falls due.
+      'mail_oldest_seconds', extract(epoch FROM statement_timestamp() - min(
+        CASE WHEN m.tries > 0 THEN m.queued_at WHEN m.due_at <= statement_timestamp() THEN m.due_at END)))
     FROM latch.mail m WHERE m.state = 'queued');
 END
 $$;

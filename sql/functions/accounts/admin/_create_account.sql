@@ -14,8 +14,8 @@ BEGIN
     END IF;
   END IF;
 
-  INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind)
-  VALUES (new_email, latch._login_key(new_email), new_hash, new_kind)
+  INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind, awaits_first_sign_in)
+  VALUES (new_email, latch._login_key(new_email), new_hash, new_kind, true)
   ON CONFLICT ON CONSTRAINT one_account_an_email DO NOTHING
   RETURNING * INTO v_account;
 

@@ -5,6 +5,8 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
   v_result latch.sign_in_result;
+  v_agent text := left(coalesce(user_agent, ''), 300);
+  v_been_here boolean;
 BEGIN
   v_result.outcome := 'signed_in';
   v_result.account_id := account.id;
@@ -13,6 +15,19 @@ BEGIN
   v_result.device_token :=
     coalesce(latch._pick_device(account.email, device_tokens), latch.remember_device(account.email));
   v_result.session_token := latch._new_token();
+
+  -- A mailed link makes a browser known to the gate, but it is new to the owner until it has signed in. A live session
+  -- shows that too, which matters under a policy that has no known devices.
+  v_been_here := latch._note_device_signed_in(account, v_result.device_token);
+  v_been_here := v_been_here OR EXISTS (
+    SELECT FROM latch.sessions s
+    WHERE s.token_hash = latch._token_hash(presented_session) AND s.account_id = account.id
+      AND latch._session_is_live(s));
+  IF account.awaits_first_sign_in THEN
+    UPDATE latch.accounts a SET awaits_first_sign_in = false WHERE a.id = account.id;
+  ELSIF NOT v_been_here THEN
+    PERFORM latch._tell_of_new_browser(account, client_ip, v_agent);
+  END IF;
 
   DELETE FROM latch.sessions s WHERE s.token_hash = latch._token_hash(presented_session);
   PERFORM latch._make_room_for_session(account.id);
@@ -24,7 +39,7 @@ BEGIN
     account_id, token_hash, created_at, expires_at, methods, client_ip, user_agent, second_step_at)
   VALUES (account.id, latch._token_hash(v_result.session_token), v_result.signed_in_at,
           v_result.signed_in_at + (SELECT r.lifetime FROM latch.session_rules r),
-          _open_session.methods, _open_session.client_ip, left(coalesce(_open_session.user_agent, ''), 300),
+          _open_session.methods, _open_session.client_ip, v_agent,
           CASE WHEN 'mfa' = ANY (_open_session.methods) THEN clock_timestamp() END)
   RETURNING s.id, s.expires_at INTO v_result.session_id, v_result.session_expires_at;
   RETURN v_result;
@@ -32,5 +47,6 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text, text[]) IS
-  'Private. Completes a sign-in: a new session in place of the one presented, and a known device.';
+  'Private. Completes a sign-in: a new session in place of the one presented, a known device, and a mail to the '
+  'owner if the browser is new and the account has signed in before.';
 REVOKE ALL ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text, text[]) FROM PUBLIC;
