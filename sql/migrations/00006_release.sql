@@ -3344,6 +3344,36 @@ COMMENT ON FUNCTION latch._token_hash(text) IS
   'Private. The form in which tokens are stored.';
 REVOKE ALL ON FUNCTION latch._token_hash(text) FROM PUBLIC;
 
+-- _turn_away
+CREATE OR REPLACE FUNCTION latch._turn_away(rules latch.policies, client_ip inet)
+RETURNS latch.claim_result
+LANGUAGE plpgsql VOLATILE
+SET plan_cache_mode = force_generic_plan
+SET enable_seqscan = off
+AS $$
+DECLARE
+  v_site latch.site_check;
+  v_rate latch.rate_check;
+  v_claim latch.claim_result;
+BEGIN
+  IF rules.enforced THEN
+    v_site := latch._check_site(rules, NULL, latch._plain_address(client_ip), NULL);
+  END IF;
+  IF v_site.refusal IS NULL THEN
+    RETURN NULL;
+  END IF;
+  v_claim.outcome := v_site.refusal;
+  v_claim.compare := false;
+  v_rate.retry_at := v_site.retry_at;
+  RETURN latch._describe_claim(v_claim, rules, 0, v_rate);
+END
+$$;
+
+COMMENT ON FUNCTION latch._turn_away(latch.policies, inet) IS
+  'Private. The claim of a stranger whom a ban or a siege refuses, or null if neither does. It is for a caller who '
+  'would have to look the login up before claiming.';
+REVOKE ALL ON FUNCTION latch._turn_away(latch.policies, inet) FROM PUBLIC;
+
 -- _twin_key
 CREATE OR REPLACE FUNCTION latch._twin_key(email_key text)
 RETURNS text
@@ -4385,9 +4415,19 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_login text := latch._login_for(email);
+  v_login text;
   v_claim latch.claim_result;
 BEGIN
+  -- Most of a wide attack has no cookie. Refusing it needs no account, so spare it the look-up.
+  IF cardinality(device_tokens) = 0 AND latch._login_key(email) IS NOT NULL THEN
+    v_claim := latch._turn_away(latch._policy_named('login'), client_ip);
+    IF v_claim.outcome IS NOT NULL THEN
+      RETURN NEXT v_claim;
+      RETURN;
+    END IF;
+  END IF;
+
+  v_login := latch._login_for(email);
   SELECT * INTO v_claim FROM latch.claim_login_attempt(v_login, client_ip, latch._pick_device(v_login, device_tokens));
   PERFORM latch._tell_of_lock(v_claim, v_login);
   RETURN NEXT v_claim;

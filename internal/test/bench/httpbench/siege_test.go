@@ -71,20 +71,26 @@ func BenchmarkRefusalsUnderSiege(b *testing.B) {
 
 var stuffedLogins atomic.Int64
 
-// attack measures one round. The owner's sign-ins take their share of the cores during it.
+// attack measures one round: the refusals by themselves, as the bare hash is, and then the owner's sign-ins among them.
 func (s *besieged) attack(b *testing.B, length time.Duration) {
 	s.idle = append(s.idle, keepSigningIn(s.server, s.owner, length/4))
+	s.rates = append(s.rates, s.stuff(b, length))
 	tries := make(chan []reply, 1)
-	go func() { tries <- keepSigningIn(s.server, s.owner, length) }()
-	rate, err := closedLoop(siegeInFlight, length, func() error {
+	go func() { tries <- keepSigningIn(s.server, s.owner, length/2) }()
+	s.stuff(b, length/2)
+	s.flooded = append(s.flooded, <-tries)
+}
+
+func (s *besieged) stuff(b *testing.B, length time.Duration) (perSecond float64) {
+	perSecond, err := closedLoop(siegeInFlight, length, func() error {
 		stranger := newBrowser(fmt.Sprintf("stolen-%d@example.test", stuffedLogins.Add(1)))
 		if got := s.server.signIn(stranger, wrongPassword); got.status != s.refusal {
 			return fmt.Errorf("%s answered a stranger with %d %s", s.name, got.status, got.body)
 		}
 		return nil
 	})
-	s.rates, s.flooded = append(s.rates, rate), append(s.flooded, <-tries)
 	if err != nil {
 		b.Fatal(err)
 	}
+	return perSecond
 }

@@ -6,9 +6,19 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_login text := latch._login_for(email);
+  v_login text;
   v_claim latch.claim_result;
 BEGIN
+  -- Most of a wide attack has no cookie. Refusing it needs no account, so spare it the look-up.
+  IF cardinality(device_tokens) = 0 AND latch._login_key(email) IS NOT NULL THEN
+    v_claim := latch._turn_away(latch._policy_named('login'), client_ip);
+    IF v_claim.outcome IS NOT NULL THEN
+      RETURN NEXT v_claim;
+      RETURN;
+    END IF;
+  END IF;
+
+  v_login := latch._login_for(email);
   SELECT * INTO v_claim FROM latch.claim_login_attempt(v_login, client_ip, latch._pick_device(v_login, device_tokens));
   PERFORM latch._tell_of_lock(v_claim, v_login);
   RETURN NEXT v_claim;
