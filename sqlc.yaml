@@ -37,6 +37,9 @@ sql:
           latch_finding_result: Finding
           latch_note_result: Note
           latch_sign_in_result: SignIn
+          latch_activity_result: Activity
+          latch_network_result: Network
+          latch_suspect_result: Suspect
         overrides:
           - { db_type: uuid, go_type: github.com/google/uuid.UUID }
           - { db_type: uuid, nullable: true, go_type: { import: github.com/google/uuid, type: UUID, pointer: true } }

@@ -80,6 +80,15 @@ func (q *Queries) IssuePass(ctx context.Context, arg IssuePassParams) (string, e
 	return pass, err
 }
 
+const markBreached = `-- name: MarkBreached :exec
+SELECT latch.mark_breached($1::uuid)
+`
+
+func (q *Queries) MarkBreached(ctx context.Context, attempt uuid.UUID) error {
+	_, err := q.db.Exec(ctx, markBreached, attempt)
+	return err
+}
+
 const prune = `-- name: Prune :one
 SELECT latch.prune()
 `

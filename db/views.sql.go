@@ -8,6 +8,7 @@ package db
 import (
 	"context"
 	"net/netip"
+	"time"
 )
 
 const alerts = `-- name: Alerts :many
@@ -33,6 +34,54 @@ func (q *Queries) Alerts(ctx context.Context) ([]LatchAlert, error) {
 			&i.Addresses,
 			&i.FirstAt,
 			&i.LastAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const attacks = `-- name: Attacks :many
+SELECT policy, kind, login, first_at, last_at, failures FROM latch.attacks WHERE policy = $1::text AND last_at >= $2::timestamptz AND first_at < $3::timestamptz
+ORDER BY kind DESC, failures DESC, first_at DESC, login
+LIMIT $5::integer OFFSET $4::integer
+`
+
+type AttacksParams struct {
+	Policy  string    `json:"policy"`
+	Since   time.Time `json:"since"`
+	Until   time.Time `json:"until"`
+	Skip    int32     `json:"skip"`
+	MaxRows int32     `json:"max_rows"`
+}
+
+// The episodes that overlap a span: stuffing first, then the most failures.
+func (q *Queries) Attacks(ctx context.Context, arg AttacksParams) ([]LatchAttack, error) {
+	rows, err := q.db.Query(ctx, attacks,
+		arg.Policy,
+		arg.Since,
+		arg.Until,
+		arg.Skip,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []LatchAttack{}
+	for rows.Next() {
+		var i LatchAttack
+		if err := rows.Scan(
+			&i.Policy,
+			&i.Kind,
+			&i.Login,
+			&i.FirstAt,
+			&i.LastAt,
+			&i.Failures,
 		); err != nil {
 			return nil, err
 		}
@@ -142,6 +191,43 @@ type SiegesParams struct {
 // The latest first.
 func (q *Queries) Sieges(ctx context.Context, arg SiegesParams) ([]LatchSiege, error) {
 	rows, err := q.db.Query(ctx, sieges, arg.Policy, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []LatchSiege{}
+	for rows.Next() {
+		var i LatchSiege
+		if err := rows.Scan(
+			&i.Policy,
+			&i.StartedAt,
+			&i.EndsAt,
+			&i.Refused,
+			&i.ByHand,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const siegesBetween = `-- name: SiegesBetween :many
+SELECT policy, started_at, ends_at, refused, by_hand FROM latch.sieges WHERE policy = $1::text AND ends_at >= $2::timestamptz AND started_at < $3::timestamptz
+ORDER BY started_at
+`
+
+type SiegesBetweenParams struct {
+	Policy string    `json:"policy"`
+	Since  time.Time `json:"since"`
+	Until  time.Time `json:"until"`
+}
+
+func (q *Queries) SiegesBetween(ctx context.Context, arg SiegesBetweenParams) ([]LatchSiege, error) {
+	rows, err := q.db.Query(ctx, siegesBetween, arg.Policy, arg.Since, arg.Until)
 	if err != nil {
 		return nil, err
 	}

@@ -22,3 +22,6 @@ SELECT latch.schema_version();
 -- name: IssuePass :one
 -- Returns a token that takes one claim through a siege, or "" if the login is invalid.
 SELECT coalesce(latch.issue_pass(@login::text, @policy::text), '')::text AS pass;
+
+-- name: MarkBreached :exec
+SELECT latch.mark_breached(@attempt::uuid);

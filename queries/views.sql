@@ -25,3 +25,13 @@ ORDER BY network;
 
 -- name: CountBans :one
 SELECT count(*) FROM latch.banned_networks;
+
+-- name: Attacks :many
+-- The episodes that overlap a span: stuffing first, then the most failures.
+SELECT * FROM latch.attacks WHERE policy = @policy::text AND last_at >= @since::timestamptz AND first_at < @until::timestamptz
+ORDER BY kind DESC, failures DESC, first_at DESC, login
+LIMIT @max_rows::integer OFFSET @skip::integer;
+
+-- name: SiegesBetween :many
+SELECT * FROM latch.sieges WHERE policy = @policy::text AND ends_at >= @since::timestamptz AND started_at < @until::timestamptz
+ORDER BY started_at;

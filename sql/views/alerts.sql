@@ -1,9 +1,10 @@
 CREATE OR REPLACE VIEW latch.alerts AS
-WITH newest AS (
+WITH recent AS (
   SELECT t.at, t.policy, t.login, t.login_key, t.client_ip, t.cleared_at
   FROM latch.attempt_log t
   WHERE t.at > (SELECT statement_timestamp() - max(alert_window) FROM latch.policies)
-  ORDER BY t.at DESC LIMIT 20000
+    -- With a bound on both sides, the planner expects few rows and uses the index.
+    AND t.at < (SELECT timestamptz 'infinity')
 ), tried AS (
   SELECT n.policy, p.guessing_failures,
          CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
@@ -12,7 +13,7 @@ WITH newest AS (
          array_agg(n.client_ip) FILTER (WHERE n.cleared_at IS NULL) AS client_ips,
          min(n.at) FILTER (WHERE n.cleared_at IS NULL) AS first_at,
          max(n.at) FILTER (WHERE n.cleared_at IS NULL) AS last_at
-  FROM newest n JOIN latch.policies p ON p.name = n.policy
+  FROM recent n JOIN latch.policies p ON p.name = n.policy
   WHERE n.at > statement_timestamp() - p.alert_window AND n.login_key IS NOT NULL
   GROUP BY n.login_key, n.policy, p.guessing_failures
 )
@@ -33,8 +34,7 @@ SELECT 'guessing', g.policy, g.login, g.failures::integer, 1,
 FROM tried g WHERE g.failures >= g.guessing_failures;
 
 COMMENT ON VIEW latch.alerts IS
-  'Attacks within each policy''s alert_window. To stay quick it reads only the newest 20,000 attempts of all policies '
-  'together, so in a flood its counts are too low.';
+  'Attacks within each policy''s alert_window. latch.attacks has the earlier ones.';
 COMMENT ON COLUMN latch.alerts.kind IS
   'guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.';
 COMMENT ON COLUMN latch.alerts.policy IS 'The policy under attack, whose thresholds were met.';

@@ -1,7 +1,7 @@
 CREATE OR REPLACE VIEW latch.attempts AS
 SELECT t.at, t.policy, t.login, t.client_ip, t.outcome, t.compared,
        (t.cleared_at IS NOT NULL)::boolean AS cleared, t.latched, (t.device_id <> 0)::boolean AS known_device,
-       t.repeats
+       t.repeats, t.login_key AS folded_login, t.breached, t.claimed_by
 FROM latch.attempt_log t;
 
 COMMENT ON VIEW latch.attempts IS
@@ -19,4 +19,9 @@ COMMENT ON COLUMN latch.attempts.latched IS 'It started a pause.';
 COMMENT ON COLUMN latch.attempts.known_device IS 'It came with a valid device token.';
 COMMENT ON COLUMN latch.attempts.repeats IS
   'Further successes of this login in the same minute that have no row, because it was past keep_successes.';
+COMMENT ON COLUMN latch.attempts.folded_login IS
+  'What all spellings of the login share: for most, its lower case. Searching by it is quick.';
+COMMENT ON COLUMN latch.attempts.breached IS 'The password was right, but was refused because it is in a breach.';
+COMMENT ON COLUMN latch.attempts.claimed_by IS
+  'The database user who claimed it. Null if it was logged by the first release.';
 GRANT SELECT ON latch.attempts TO latch_monitor, latch_support, latch_admin;

@@ -34,6 +34,7 @@ func TestGatePagesRun(t *testing.T) {
 	t.Parallel()
 	runSQL(t, sqlPage)
 	runSQL(t, policiesPage)
+	runSQL(t, "../../../docs/reports.md")
 	runSQL(t, "../../../docs/wide-attacks.md")
 }
 

@@ -63,14 +63,14 @@ func BenchmarkSoak(b *testing.B) {
 	bench.Table(os.Stdout, []string{"Second", "Rows pruned", "Dead rows at most", "Live rows", "Tables MiB", "Indexes MiB", "Autovacuums"}, rows...)
 }
 
-// shortenRetention also rewrites latch._is_open, because prune keeps an open attempt.
+// shortenRetention also rewrites latch._attempt_lifetime, because prune keeps an open attempt.
 // Moving stored times back instead would itself leave a dead row for every live one.
 func shortenRetention(b *testing.B, db *pgtest.DB, retention time.Duration) {
 	db.Exec(pgtest.Admin, "UPDATE latch.policies SET keep_attempts = $1, forget_after = $1, rate_window = $1 WHERE name = 'login'", retention)
-	definition := pgtest.Value[string](db, pgtest.Owner, "SELECT pg_get_functiondef('latch._is_open'::regproc)")
+	definition := pgtest.Value[string](db, pgtest.Owner, "SELECT pg_get_functiondef('latch._attempt_lifetime'::regproc)")
 	before, after, found := strings.Cut(definition, "'00:05:00'")
 	if !found {
-		b.Fatalf("latch._is_open no longer has its 5 minutes:\n%s", definition)
+		b.Fatalf("latch._attempt_lifetime no longer has its 5 minutes:\n%s", definition)
 	}
 	db.Exec(pgtest.Owner, fmt.Sprintf("%s'%f seconds'%s", before, retention.Seconds(), after))
 }

@@ -9,6 +9,7 @@ DECLARE
   v_account latch.accounts := latch._account_of_password(attempt);
 BEGIN
   IF v_account.id IS NOT NULL THEN
+    PERFORM latch.mark_breached(attempt);
     PERFORM latch._queue_mail('breached', v_account.email, v_account.id, 'reset', '1 hour');
   END IF;
 END

@@ -25,6 +25,8 @@ BEGIN
     SELECT d.id FROM latch.devices d WHERE d.login_key = v_key AND d.policy = v_rules.name ORDER BY d.id FOR UPDATE);
   DELETE FROM latch.exemptions e WHERE e.login_key = v_key AND e.policy = v_rules.name;
 
+  UPDATE latch.attack_log a SET login = NULL, login_key = NULL WHERE a.login_key = v_key AND a.policy = v_rules.name;
+
   -- Keep the admin log's rows, but take the login out of them, and the reason, which may describe the person.
   UPDATE latch.admin_actions a SET login = NULL, login_key = NULL, reason = NULL
   WHERE (a.login_key = v_key OR a.login_key IS NULL AND a.login = v_login) AND a.login IS NOT NULL

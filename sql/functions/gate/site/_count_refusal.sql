@@ -12,7 +12,7 @@ BEGIN
   WHERE (c.siege_id, c.counter_no) = (siege, v_chosen);
   IF random() * v_step < 1 THEN
     -- If the chosen counter is held, any other will do. Wait for it only if all are held.
-    UPDATE latch.siege_counters c SET refused = c.refused + v_step
+    UPDATE latch.siege_counters c SET refused = c.refused + v_step, last_at = clock_timestamp()
     WHERE c.siege_id = siege AND c.counter_no = coalesce((
       SELECT free.counter_no FROM latch.siege_counters free WHERE free.siege_id = siege
       ORDER BY (free.counter_no + 32 - v_chosen) % 32 LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED), v_chosen);

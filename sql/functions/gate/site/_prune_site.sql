@@ -16,7 +16,9 @@ BEGIN
   WITH folded AS (
     DELETE FROM latch.siege_counters WHERE (siege_id, counter_no) IN (
       SELECT c.siege_id, c.counter_no FROM latch.siege_counters c JOIN latch.siege_log s ON s.id = c.siege_id
-      WHERE coalesce(s.refills_at, s.ends_at) <= horizon LIMIT batch FOR UPDATE OF c, s SKIP LOCKED)
+      WHERE coalesce(s.refills_at, s.ends_at) <= horizon
+        AND s.id NOT IN (SELECT n.siege_id FROM latch._new_refusals() n)
+      LIMIT batch FOR UPDATE OF c, s SKIP LOCKED)
     RETURNING siege_id, refused)
   UPDATE latch.siege_log s SET refused = s.refused + total.refused
   FROM (SELECT f.siege_id, sum(f.refused) AS refused FROM folded f GROUP BY f.siege_id) total

@@ -1,0 +1,44 @@
+CREATE OR REPLACE FUNCTION latch._prune_summaries(horizon timestamptz, batch integer)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_longer CONSTANT interval := '400 days';
+  v_changed bigint;
+BEGIN
+  WITH unnamed AS (
+    UPDATE latch.attack_log SET login = NULL, login_key = NULL WHERE id = ANY (ARRAY(
+      SELECT old.id FROM latch.policies p, LATERAL (
+        SELECT a.id FROM latch.attack_log a
+        WHERE a.policy = p.name AND a.login_key IS NOT NULL AND a.last_at <= horizon - p.keep_attempts
+          -- The search for attacks needs the login for as long as the episode may go on.
+          AND a.last_at <= horizon - p.alert_window
+        LIMIT batch FOR UPDATE SKIP LOCKED) old))
+    RETURNING 1
+  ), attacks AS (
+    DELETE FROM latch.attack_log WHERE id = ANY (ARRAY(
+      SELECT old.id FROM latch.policies p, LATERAL (
+        SELECT a.id FROM latch.attack_log a
+        WHERE a.policy = p.name AND a.kind IN ('guessing', 'stuffing') AND a.login_key IS NULL
+          AND a.last_at <= horizon - p.keep_attempts - v_longer
+        LIMIT batch FOR UPDATE SKIP LOCKED) old))
+    RETURNING 1
+  ), minutes AS (
+    DELETE FROM latch.activity_minutes WHERE ctid = ANY (ARRAY(
+      SELECT old.ctid FROM latch.policies p, LATERAL (
+        SELECT m.ctid FROM latch.activity_minutes m
+        WHERE m.policy = p.name AND m.at <= horizon - p.keep_attempts - v_longer
+        LIMIT batch FOR UPDATE SKIP LOCKED) old))
+    RETURNING 1
+  )
+  SELECT count(*) INTO v_changed FROM (TABLE unnamed UNION ALL TABLE attacks UNION ALL TABLE minutes) changed;
+  RETURN v_changed;
+EXCEPTION WHEN lock_not_available THEN
+  RETURN 0; -- Give way, and leave these for next time.
+END
+$$;
+
+COMMENT ON FUNCTION latch._prune_summaries(timestamptz, integer) IS
+  'Private. Takes the login out of a batch of attacks that are past keep_attempts, and removes summaries 400 days '
+  'after that. Returns how many rows it changed.';
+REVOKE ALL ON FUNCTION latch._prune_summaries(timestamptz, integer) FROM PUBLIC;

@@ -1,0 +1,33 @@
+CREATE OR REPLACE FUNCTION latch._record_guessing(rules latch.policies, moment timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_since timestamptz := moment - rules.alert_window;
+BEGIN
+  IF rules.guessing_failures IS NULL THEN
+    RETURN;
+  END IF;
+
+  UPDATE latch.attack_log a SET (failures, last_at) = (
+    SELECT a.failures + count(*), coalesce(max(t.at), a.last_at) FROM latch.attempt_log t
+    WHERE t.login_key = a.login_key AND t.at > a.last_at AND t.at <= moment
+      AND t.policy = rules.name AND t.cleared_at IS NULL)
+  WHERE a.policy = rules.name AND a.login_key IS NOT NULL AND a.last_at > v_since;
+
+  INSERT INTO latch.attack_log (policy, kind, login_key, login, first_at, last_at, failures)
+  SELECT rules.name, 'guessing', t.login_key,
+         CASE WHEN starts_with(t.login_key, 'SHA256:') THEN min(t.login) ELSE t.login_key END,
+         min(t.at), max(t.at), count(*)
+  FROM latch.attempt_log t
+  WHERE t.at > v_since AND t.at <= moment AND t.policy = rules.name AND t.cleared_at IS NULL AND t.login_key <> ''
+  GROUP BY t.login_key
+  HAVING count(*) >= rules.guessing_failures AND NOT EXISTS (
+    SELECT FROM latch.attack_log a WHERE a.login_key = t.login_key AND a.last_at > v_since AND a.policy = rules.name);
+END
+$$;
+
+COMMENT ON FUNCTION latch._record_guessing(latch.policies, timestamptz) IS
+  'Private. Begins an episode for each login that met guessing_failures in the alert window before a moment, and adds '
+  'new failures to those under way.';
+REVOKE ALL ON FUNCTION latch._record_guessing(latch.policies, timestamptz) FROM PUBLIC;

@@ -1,0 +1,33 @@
+CREATE OR REPLACE FUNCTION latch.top_networks(
+  since timestamptz, until timestamptz DEFAULT now(), policy text DEFAULT 'login')
+RETURNS SETOF latch.network_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET plan_cache_mode = force_custom_plan
+SET work_mem = '64MB'
+SET jit = off
+AS $$
+DECLARE
+  v_policy text COLLATE "C" := (latch._policy_named(policy)).name;
+  v_until timestamptz := latch._end_of_span(since, until);
+BEGIN
+  RETURN QUERY
+  SELECT network(set_masklen(t.client_ip, CASE family(t.client_ip) WHEN 4 THEN 16 ELSE 32 END)),
+         count(*) FILTER (WHERE t.cleared_at IS NULL),
+         count(DISTINCT t.login_key) FILTER (WHERE t.cleared_at IS NULL),
+         count(DISTINCT t.client_ip) FILTER (WHERE t.cleared_at IS NULL),
+         coalesce(sum(1 + t.repeats) FILTER (WHERE t.cleared_at IS NOT NULL), 0)
+  FROM latch.attempt_log t
+  WHERE t.at >= since AND t.at < v_until AND t.policy = v_policy AND t.client_ip IS NOT NULL
+  GROUP BY 1 HAVING bool_or(t.cleared_at IS NULL) ORDER BY 2 DESC, 1;
+END
+$$;
+
+COMMENT ON FUNCTION latch.top_networks(timestamptz, timestamptz, text) IS
+  'Each /16, or IPv6 /32, that had failures in the attempt log, worst first. logins and addresses count those that '
+  'failed. Refused attempts that were logged are failures too.';
+REVOKE ALL ON FUNCTION latch.top_networks(timestamptz, timestamptz, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.top_networks(timestamptz, timestamptz, text)
+TO latch_monitor, latch_support, latch_admin;

@@ -1,0 +1,16 @@
+CREATE OR REPLACE VIEW latch.attacks AS
+SELECT a.policy, a.kind, a.login, a.first_at, a.last_at, a.failures FROM latch.attack_log a;
+
+COMMENT ON VIEW latch.attacks IS
+  'Each episode of guessing or stuffing, past ones too, as of the last prune. It ends after an alert_window with no '
+  'more of it.';
+COMMENT ON COLUMN latch.attacks.policy IS 'The policy attacked.';
+COMMENT ON COLUMN latch.attacks.kind IS 'guessing or stuffing, as in latch.alerts.';
+COMMENT ON COLUMN latch.attacks.login IS
+  'The folded login that was guessed at, until it is erased or past keep_attempts. It may be anything a stranger '
+  'typed.';
+COMMENT ON COLUMN latch.attacks.first_at IS 'Its first failure.';
+COMMENT ON COLUMN latch.attacks.last_at IS 'Its latest failure.';
+COMMENT ON COLUMN latch.attacks.failures IS
+  'Logged attempts that were not cleared. A siege''s refusals are in latch.sieges.';
+GRANT SELECT ON latch.attacks TO latch_monitor, latch_support, latch_admin;
