@@ -20,6 +20,14 @@ type Account struct {
 	HasPassword bool       `json:"has_password"`
 }
 
+// Always empty: the shape of what activity returns.
+type Activity struct {
+	At        time.Time `json:"at"`
+	Succeeded int64     `json:"succeeded"`
+	Failed    int64     `json:"failed"`
+	Refused   int64     `json:"refused"`
+}
+
 // Always empty: the shape of what claim_login_attempt returns.
 type Claim struct {
 	// True: the attempt is counted, so compare the secret. False: do not read it.
@@ -80,7 +88,7 @@ type Finding struct {
 	Fix     string `json:"fix"`
 }
 
-// Attacks within each policy's alert_window. To stay quick it reads only the newest 20,000 attempts of all policies together, so in a flood its counts are too low.
+// Attacks within each policy's alert_window. latch.attacks has the earlier ones.
 type LatchAlert struct {
 	// guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.
 	Kind string `json:"kind"`
@@ -98,6 +106,52 @@ type LatchAlert struct {
 	FirstAt time.Time `json:"first_at"`
 	// The latest of them.
 	LastAt time.Time `json:"last_at"`
+}
+
+// Each episode of guessing or stuffing, past ones too, as of the last prune. It ends after an alert_window with no more of it.
+type LatchAttack struct {
+	// The policy attacked.
+	Policy string `json:"policy"`
+	// guessing or stuffing, as in latch.alerts.
+	Kind string `json:"kind"`
+	// The folded login that was guessed at, until it is erased or past keep_attempts. It may be anything a stranger typed.
+	Login *string `json:"login"`
+	// Its first failure.
+	FirstAt time.Time `json:"first_at"`
+	// Its latest failure.
+	LastAt time.Time `json:"last_at"`
+	// Logged attempts that were not cleared. A siege's refusals are in latch.sieges.
+	Failures int64 `json:"failures"`
+}
+
+// Each attempt that was granted or moved a counter, for as long as its policy keeps them.
+type LatchAttempt struct {
+	// When it was claimed.
+	At time.Time `json:"at"`
+	// The policy it was claimed under.
+	Policy string `json:"policy"`
+	// Exactly as the caller passed it. It may be anything a stranger typed.
+	Login string `json:"login"`
+	// Where it came from.
+	ClientIP *netip.Addr `json:"client_ip"`
+	// compare, locked, blocked, rate_limited or invalid. In a dry run, what would have happened, which can also be besieged or banned.
+	Outcome string `json:"outcome"`
+	// The caller was told to compare the secret.
+	Compared bool `json:"compared"`
+	// The secret was right.
+	Cleared bool `json:"cleared"`
+	// It started a pause.
+	Latched bool `json:"latched"`
+	// It came with a valid device token.
+	KnownDevice bool `json:"known_device"`
+	// Further successes of this login in the same minute that have no row, because it was past keep_successes.
+	Repeats int32 `json:"repeats"`
+	// What all spellings of the login share: for most, its lower case. Searching by it is quick.
+	FoldedLogin *string `json:"folded_login"`
+	// The password was right, but was refused because it is in a breach.
+	Breached bool `json:"breached"`
+	// The database user who claimed it. Null if it was logged by the first release.
+	ClaimedBy *string `json:"claimed_by"`
 }
 
 // Each ban in force. A ban holds under every policy.
@@ -178,6 +232,15 @@ type ListedSession struct {
 	ClientIP   *netip.Addr `json:"client_ip"`
 	UserAgent  string      `json:"user_agent"`
 	LastUsedAt *time.Time  `json:"last_used_at"`
+}
+
+// Always empty: the shape of what top_networks returns.
+type Network struct {
+	Network   netip.Prefix `json:"network"`
+	Failures  int64        `json:"failures"`
+	Logins    int64        `json:"logins"`
+	Addresses int64        `json:"addresses"`
+	Succeeded int64        `json:"succeeded"`
 }
 
 // Always empty: the shape of what check_notes returns.
@@ -275,4 +338,13 @@ type Status struct {
 	BesiegedUntil *time.Time `json:"besieged_until"`
 	// Bans in force that cover an address in this login's last 100 attempts.
 	BannedNetworks []netip.Prefix `json:"banned_networks"`
+}
+
+// Always empty: the shape of what suspect_sign_ins returns.
+type Suspect struct {
+	At         time.Time   `json:"at"`
+	Login      string      `json:"login"`
+	ClientIP   *netip.Addr `json:"client_ip"`
+	Confidence string      `json:"confidence"`
+	Reason     string      `json:"reason"`
 }

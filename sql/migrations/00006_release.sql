@@ -379,6 +379,85 @@ COMMENT ON COLUMN latch.mail.sign_in_count IS 'How many sign-ins a new_browser m
 -- The JSON is passed as text, which keeps the Go struct of this result comparable.
 ALTER TABLE latch.letter_result ADD COLUMN sign_ins text, ADD COLUMN sign_in_count integer;
 
+-- tables/090_summaries.sql
+ALTER TABLE latch.attempt_log
+  ADD COLUMN breached boolean NOT NULL DEFAULT false,
+  ADD COLUMN claimed_by text;
+
+ALTER TABLE latch.siege_counters ADD COLUMN last_at timestamptz;
+
+CREATE TABLE latch.summarised_refusals (
+  siege_id bigint PRIMARY KEY REFERENCES latch.siege_log ON DELETE CASCADE,
+  refused  bigint NOT NULL
+);
+COMMENT ON TABLE latch.summarised_refusals IS
+  'Private. How many of a siege''s refusals activity_minutes holds. It is a table of its own so that prune locks no '
+  'row that a refusal writes.';
+
+CREATE TABLE latch.summary_progress (
+  counted_to  timestamptz NOT NULL,
+  searched_to timestamptz NOT NULL
+);
+COMMENT ON TABLE latch.summary_progress IS
+  'Private. One row: the times up to which prune has counted the attempt log into activity_minutes, and has searched '
+  'it for attacks.';
+INSERT INTO latch.summary_progress VALUES ('-infinity', '-infinity');
+
+CREATE TABLE latch.activity_minutes (
+  at        timestamptz NOT NULL,
+  succeeded bigint NOT NULL,
+  failed    bigint NOT NULL,
+  refused   bigint NOT NULL,
+  policy    text COLLATE "C" NOT NULL REFERENCES latch.policies ON DELETE CASCADE,
+  PRIMARY KEY (policy, at)
+);
+COMMENT ON TABLE latch.activity_minutes IS
+  'Private. The counts of each minute that had an attempt, with no login or address. Call latch.activity instead.';
+
+CREATE TABLE latch.attack_log (
+  id        bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  first_at  timestamptz NOT NULL,
+  last_at   timestamptz NOT NULL,
+  failures  bigint NOT NULL,
+  kind      text NOT NULL CONSTRAINT kind_is_known CHECK (kind IN ('guessing', 'stuffing')),
+  policy    text COLLATE "C" NOT NULL REFERENCES latch.policies ON DELETE CASCADE,
+  login     text COLLATE "C",
+  login_key text COLLATE "C"
+);
+CREATE INDEX attacks_by_time ON latch.attack_log (policy, kind, last_at);
+CREATE INDEX attacks_by_login ON latch.attack_log (login_key, last_at) WHERE login_key IS NOT NULL;
+CREATE INDEX named_attacks_by_time ON latch.attack_log (policy, last_at) WHERE login_key IS NOT NULL;
+COMMENT ON TABLE latch.attack_log IS 'Private. Each episode of guessing or stuffing. Read latch.attacks instead.';
+
+CREATE TABLE latch.activity_result (
+  at        timestamptz NOT NULL,
+  succeeded bigint NOT NULL,
+  failed    bigint NOT NULL,
+  refused   bigint NOT NULL,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.activity_result IS 'Always empty: the shape of what activity returns.';
+
+CREATE TABLE latch.network_result (
+  network   cidr   NOT NULL,
+  failures  bigint NOT NULL,
+  logins    bigint NOT NULL,
+  addresses bigint NOT NULL,
+  succeeded bigint NOT NULL,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.network_result IS 'Always empty: the shape of what top_networks returns.';
+
+CREATE TABLE latch.suspect_result (
+  at         timestamptz NOT NULL,
+  login      text NOT NULL,
+  client_ip  inet,
+  confidence text NOT NULL,
+  reason     text NOT NULL,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.suspect_result IS 'Always empty: the shape of what suspect_sign_ins returns.';
+
 -- _accept_password
 CREATE OR REPLACE FUNCTION latch._accept_password(claimed uuid)
 RETURNS latch.accounts
@@ -533,6 +612,20 @@ COMMENT ON FUNCTION latch._account_of_session(uuid) IS
   'session before its account.';
 REVOKE ALL ON FUNCTION latch._account_of_session(uuid) FROM PUBLIC;
 
+-- _activity_between
+CREATE OR REPLACE FUNCTION latch._activity_between(after timestamptz, up_to timestamptz)
+RETURNS TABLE (policy text, at timestamptz, succeeded bigint, failed bigint, refused bigint)
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+  SELECT t.policy, t.at, CASE WHEN t.cleared_at IS NULL THEN 0 ELSE 1 + t.repeats END::bigint,
+         (t.compared AND t.cleared_at IS NULL)::integer::bigint, (NOT t.compared)::integer::bigint
+  FROM latch.attempt_log t WHERE t.at > after AND t.at <= up_to;
+END;
+
+COMMENT ON FUNCTION latch._activity_between(timestamptz, timestamptz) IS
+  'Private. Each attempt logged after one time and up to another, as what it adds to the counts.';
+REVOKE ALL ON FUNCTION latch._activity_between(timestamptz, timestamptz) FROM PUBLIC;
+
 -- _add_siege_counters
 CREATE OR REPLACE FUNCTION latch._add_siege_counters(siege bigint)
 RETURNS void
@@ -606,6 +699,16 @@ $$;
 COMMENT ON FUNCTION latch._ascii_label(text) IS
   'Private. One label of a domain in ASCII, by Punycode (RFC 3492). Null if it is too long for DNS.';
 REVOKE ALL ON FUNCTION latch._ascii_label(text) FROM PUBLIC;
+
+-- _attempt_lifetime
+CREATE OR REPLACE FUNCTION latch._attempt_lifetime()
+RETURNS interval
+LANGUAGE sql IMMUTABLE
+RETURN interval '5 minutes';
+
+COMMENT ON FUNCTION latch._attempt_lifetime() IS
+  'Private. How long after its claim an attempt can be cleared.';
+REVOKE ALL ON FUNCTION latch._attempt_lifetime() FROM PUBLIC;
 
 -- _await_second_step
 CREATE OR REPLACE FUNCTION latch._await_second_step(account latch.accounts, attempt latch.attempt_log)
@@ -872,6 +975,35 @@ COMMENT ON FUNCTION latch._close_siege(text) IS
   'Private. Records that the site quota has room again before the end of its window.';
 REVOKE ALL ON FUNCTION latch._close_siege(text) FROM PUBLIC;
 
+-- _count_activity
+CREATE OR REPLACE FUNCTION latch._count_activity(after timestamptz, up_to timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  WITH refusals AS (
+    SELECT * FROM latch._new_refusals()
+  ), noted AS (
+    INSERT INTO latch.summarised_refusals AS s (siege_id, refused) SELECT r.siege_id, r.refused FROM refusals r
+    ON CONFLICT (siege_id) DO UPDATE SET refused = s.refused + excluded.refused
+  ), new_counts (policy, at, succeeded, failed, refused) AS (
+    SELECT * FROM latch._activity_between(after, up_to)
+    UNION ALL
+    SELECT r.policy, r.at, 0, 0, r.refused FROM refusals r
+  )
+  INSERT INTO latch.activity_minutes AS m (policy, at, succeeded, failed, refused)
+  SELECT n.policy, date_bin('1 minute', n.at, 'epoch'), sum(n.succeeded), sum(n.failed), sum(n.refused)
+  FROM new_counts n WHERE n.policy IN (SELECT p.name FROM latch.policies p) GROUP BY 1, 2
+  ON CONFLICT (policy, at) DO UPDATE
+  SET succeeded = m.succeeded + excluded.succeeded, failed = m.failed + excluded.failed,
+      refused = m.refused + excluded.refused;
+END
+$$;
+
+COMMENT ON FUNCTION latch._count_activity(timestamptz, timestamptz) IS
+  'Private. Adds the attempts of a span of time, and the sieges'' new refusals, to activity_minutes.';
+REVOKE ALL ON FUNCTION latch._count_activity(timestamptz, timestamptz) FROM PUBLIC;
+
 -- _count_refusal
 CREATE OR REPLACE FUNCTION latch._count_refusal(siege bigint)
 RETURNS void
@@ -887,7 +1019,7 @@ BEGIN
   WHERE (c.siege_id, c.counter_no) = (siege, v_chosen);
   IF random() * v_step < 1 THEN
     -- If the chosen counter is held, any other will do. Wait for it only if all are held.
-    UPDATE latch.siege_counters c SET refused = c.refused + v_step
+    UPDATE latch.siege_counters c SET refused = c.refused + v_step, last_at = clock_timestamp()
     WHERE c.siege_id = siege AND c.counter_no = coalesce((
       SELECT free.counter_no FROM latch.siege_counters free WHERE free.siege_id = siege
       ORDER BY (free.counter_no + 32 - v_chosen) % 32 LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED), v_chosen);
@@ -1178,6 +1310,26 @@ COMMENT ON FUNCTION latch._end_of(interval) IS
   'duration is positive and at most 100 years.';
 REVOKE ALL ON FUNCTION latch._end_of(interval) FROM PUBLIC;
 
+-- _end_of_span
+CREATE OR REPLACE FUNCTION latch._end_of_span(since timestamptz, until timestamptz)
+RETURNS timestamptz
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+  v_until timestamptz := coalesce(until, now());
+BEGIN
+  IF (isfinite(since) AND isfinite(v_until) AND since <= v_until) IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'since is not a time before until', HINT = 'Pass a start such as now() - interval ''1 day''.';
+  END IF;
+  RETURN v_until;
+END
+$$;
+
+COMMENT ON FUNCTION latch._end_of_span(timestamptz, timestamptz) IS
+  'Private. The end of a report''s span: until, or now if that is null. Error 22023 unless since is a time before it.';
+REVOKE ALL ON FUNCTION latch._end_of_span(timestamptz, timestamptz) FROM PUBLIC;
+
 -- _end_sessions
 CREATE OR REPLACE FUNCTION latch._end_sessions(account uuid, kept_session uuid)
 RETURNS integer
@@ -1379,11 +1531,24 @@ CREATE OR REPLACE FUNCTION latch._is_open(attempt latch.attempt_log)
 RETURNS boolean
 LANGUAGE sql STABLE
 RETURN (attempt).compared AND (attempt).cleared_at IS NULL AND NOT (attempt).withdrawn
-  AND (attempt).at > statement_timestamp() - interval '5 minutes';
+  AND (attempt).at > statement_timestamp() - latch._attempt_lifetime();
 
 COMMENT ON FUNCTION latch._is_open(latch.attempt_log) IS
   'Private. Whether an attempt can still be cleared: granted in the last 5 minutes, and neither cleared nor withdrawn.';
 REVOKE ALL ON FUNCTION latch._is_open(latch.attempt_log) FROM PUBLIC;
+
+-- _is_typo_of
+CREATE OR REPLACE FUNCTION latch._is_typo_of(typed text, meant text)
+RETURNS boolean
+LANGUAGE sql IMMUTABLE
+RETURN abs(length(typed) - length(meant)) <= 2 AND EXISTS (
+  SELECT FROM generate_series(0, length(meant)) head,
+              LATERAL (SELECT greatest(0, greatest(length(typed), length(meant)) - head - 2) AS tail) rest
+  WHERE left(typed, head) = left(meant, head) AND right(typed, tail) = right(meant, tail));
+
+COMMENT ON FUNCTION latch._is_typo_of(text, text) IS
+  'Private. Whether two logins differ in no more than two neighbouring characters.';
+REVOKE ALL ON FUNCTION latch._is_typo_of(text, text) FROM PUBLIC;
 
 -- _known_device
 CREATE OR REPLACE FUNCTION latch._known_device(rules latch.policies, login text, device_token text)
@@ -1447,10 +1612,10 @@ DECLARE
   v_id uuid := latch._new_attempt_id();
 BEGIN
   INSERT INTO latch.attempt_log (id, at, xact, policy, login, login_key, client_ip, device_id,
-                                 outcome, compared, latched, address_window, pair_window, site_window)
+                                 outcome, compared, latched, address_window, pair_window, site_window, claimed_by)
   VALUES (v_id, clock_timestamp(), pg_current_xact_id(), policy_name, left(spelling, 320), folded, host, device,
           claim.outcome, claim.compare, claim.latched IS TRUE, rate.address_window, rate.pair_window,
-          rate.site_window);
+          rate.site_window, session_user);
 
   IF device <> 0 THEN
     UPDATE latch.devices d SET presented_at = clock_timestamp() WHERE d.id = device;
@@ -1679,6 +1844,24 @@ RETURN encode(
 COMMENT ON FUNCTION latch._new_attempt_id() IS
   'Private. A UUID that starts with the time, so that the log''s index grows at its end.';
 REVOKE ALL ON FUNCTION latch._new_attempt_id() FROM PUBLIC;
+
+-- _new_refusals
+CREATE OR REPLACE FUNCTION latch._new_refusals()
+RETURNS TABLE (siege_id bigint, policy text, at timestamptz, refused bigint)
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+  SELECT s.id, s.policy, counted.last_at, (s.refused + counted.refused - coalesce(r.refused, 0))::bigint
+  FROM (SELECT c.siege_id, max(c.last_at) AS last_at, sum(c.refused) AS refused
+        FROM latch.siege_counters c GROUP BY c.siege_id) counted
+  JOIN latch.siege_log s ON s.id = counted.siege_id
+  LEFT JOIN latch.summarised_refusals r ON r.siege_id = s.id
+  WHERE s.refused + counted.refused > coalesce(r.refused, 0) AND counted.last_at IS NOT NULL;
+END;
+
+COMMENT ON FUNCTION latch._new_refusals() IS
+  'Private. For each siege, the refusals that activity_minutes does not hold yet. They have no rows, so all are dated '
+  'by the latest.';
+REVOKE ALL ON FUNCTION latch._new_refusals() FROM PUBLIC;
 
 -- _new_token
 CREATE OR REPLACE FUNCTION latch._new_token()
@@ -2230,22 +2413,24 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
   v_longest CONSTANT interval := (SELECT max(p.keep_attempts) FROM latch.policies p);
+  -- An attempt stays until it is in the summaries, however briefly the log is kept. By then it cannot be cleared.
+  v_counted_to CONSTANT timestamptz := (SELECT p.counted_to FROM latch.summary_progress p);
   v_policy record;
   v_from timestamptz;
   v_removed bigint;
   v_count bigint;
 BEGIN
-  -- An attempt can be cleared for 5 minutes, however briefly the log is kept.
   DELETE FROM latch.attempt_log WHERE id = ANY (ARRAY(
     SELECT t.id FROM latch.attempt_log t
-    WHERE t.at <= horizon - v_longest AND NOT latch._is_open(t)
+    WHERE t.at <= least(horizon - v_longest, v_counted_to)
     ORDER BY t.at LIMIT batch FOR UPDATE SKIP LOCKED));
   GET DIAGNOSTICS v_removed = ROW_COUNT;
 
   -- The attempts of a policy that keeps them less long lie among those of others, which stay. Each search starts
   -- where the last one found its first, so that the others are not read again and again.
   FOR v_policy IN
-    SELECT p.name, horizon - p.keep_attempts AS cutoff, greatest(a.up_to, horizon - v_longest) AS up_to
+    SELECT p.name, least(horizon - p.keep_attempts, v_counted_to) AS cutoff,
+           greatest(a.up_to, horizon - v_longest) AS up_to
     FROM latch.policies p LEFT JOIN latch.pruned_attempts a ON a.policy = p.name
     WHERE p.keep_attempts < v_longest ORDER BY p.name
   LOOP
@@ -2255,15 +2440,14 @@ BEGIN
                         ORDER BY t.at LIMIT 1), v_policy.cutoff);
     DELETE FROM latch.attempt_log WHERE id = ANY (ARRAY(
       SELECT t.id FROM latch.attempt_log t
-      WHERE t.policy = v_policy.name AND t.at BETWEEN v_from AND v_policy.cutoff AND NOT latch._is_open(t)
+      WHERE t.policy = v_policy.name AND t.at BETWEEN v_from AND v_policy.cutoff
       ORDER BY t.at LIMIT batch - v_removed FOR UPDATE SKIP LOCKED));
     GET DIAGNOSTICS v_count = ROW_COUNT;
     v_removed := v_removed + v_count;
 
     BEGIN
-      -- Stay behind the present, where a claim may have logged an attempt and not yet committed.
       INSERT INTO latch.pruned_attempts (policy, up_to)
-      VALUES (v_policy.name, least(v_from, horizon - interval '5 minutes'))
+      VALUES (v_policy.name, v_from)
       ON CONFLICT (policy) DO UPDATE SET up_to = excluded.up_to;
     EXCEPTION WHEN lock_not_available THEN
       NULL; -- Another call is recording its own.
@@ -2339,7 +2523,7 @@ BEGIN
   -- SKIP LOCKED throughout: prune never waits for a claim, so the two cannot deadlock.
   -- The rows that a claim may want come last, and are held the shortest.
   removed := latch._prune_attempts(run.horizon, v_batch) + latch._prune_devices(run.horizon, v_batch)
-    + latch._prune_site(run.horizon, v_batch);
+    + latch._prune_site(run.horizon, v_batch) + latch._prune_summaries(run.horizon, v_batch);
   BEGIN
     -- Test each row again under its lock, since a claim may have just counted on it.
     DELETE FROM latch.budgets WHERE ctid = ANY (ARRAY(
@@ -2387,7 +2571,9 @@ BEGIN
   WITH folded AS (
     DELETE FROM latch.siege_counters WHERE (siege_id, counter_no) IN (
       SELECT c.siege_id, c.counter_no FROM latch.siege_counters c JOIN latch.siege_log s ON s.id = c.siege_id
-      WHERE coalesce(s.refills_at, s.ends_at) <= horizon LIMIT batch FOR UPDATE OF c, s SKIP LOCKED)
+      WHERE coalesce(s.refills_at, s.ends_at) <= horizon
+        AND s.id NOT IN (SELECT n.siege_id FROM latch._new_refusals() n)
+      LIMIT batch FOR UPDATE OF c, s SKIP LOCKED)
     RETURNING siege_id, refused)
   UPDATE latch.siege_log s SET refused = s.refused + total.refused
   FROM (SELECT f.siege_id, sum(f.refused) AS refused FROM folded f GROUP BY f.siege_id) total
@@ -2402,6 +2588,52 @@ COMMENT ON FUNCTION latch._prune_site(timestamptz, integer) IS
   'Private. Removes a batch of expired passes and bans, and folds the counters of sieges that are over into their '
   'records. Returns how many passes and bans went.';
 REVOKE ALL ON FUNCTION latch._prune_site(timestamptz, integer) FROM PUBLIC;
+
+-- _prune_summaries
+CREATE OR REPLACE FUNCTION latch._prune_summaries(horizon timestamptz, batch integer)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_longer CONSTANT interval := '400 days';
+  v_changed bigint;
+BEGIN
+  WITH unnamed AS (
+    UPDATE latch.attack_log SET login = NULL, login_key = NULL WHERE id = ANY (ARRAY(
+      SELECT old.id FROM latch.policies p, LATERAL (
+        SELECT a.id FROM latch.attack_log a
+        WHERE a.policy = p.name AND a.login_key IS NOT NULL AND a.last_at <= horizon - p.keep_attempts
+          -- The search for attacks needs the login for as long as the episode may go on.
+          AND a.last_at <= horizon - p.alert_window
+        LIMIT batch FOR UPDATE SKIP LOCKED) old))
+    RETURNING 1
+  ), attacks AS (
+    DELETE FROM latch.attack_log WHERE id = ANY (ARRAY(
+      SELECT old.id FROM latch.policies p, LATERAL (
+        SELECT a.id FROM latch.attack_log a
+        WHERE a.policy = p.name AND a.kind IN ('guessing', 'stuffing') AND a.login_key IS NULL
+          AND a.last_at <= horizon - p.keep_attempts - v_longer
+        LIMIT batch FOR UPDATE SKIP LOCKED) old))
+    RETURNING 1
+  ), minutes AS (
+    DELETE FROM latch.activity_minutes WHERE ctid = ANY (ARRAY(
+      SELECT old.ctid FROM latch.policies p, LATERAL (
+        SELECT m.ctid FROM latch.activity_minutes m
+        WHERE m.policy = p.name AND m.at <= horizon - p.keep_attempts - v_longer
+        LIMIT batch FOR UPDATE SKIP LOCKED) old))
+    RETURNING 1
+  )
+  SELECT count(*) INTO v_changed FROM (TABLE unnamed UNION ALL TABLE attacks UNION ALL TABLE minutes) changed;
+  RETURN v_changed;
+EXCEPTION WHEN lock_not_available THEN
+  RETURN 0; -- Give way, and leave these for next time.
+END
+$$;
+
+COMMENT ON FUNCTION latch._prune_summaries(timestamptz, integer) IS
+  'Private. Takes the login out of a batch of attacks that are past keep_attempts, and removes summaries 400 days '
+  'after that. Returns how many rows it changed.';
+REVOKE ALL ON FUNCTION latch._prune_summaries(timestamptz, integer) FROM PUBLIC;
 
 -- _punycode_bias
 CREATE OR REPLACE FUNCTION latch._punycode_bias(delta bigint, characters integer, is_first boolean)
@@ -2562,6 +2794,97 @@ COMMENT ON FUNCTION latch._read_budget(latch.policies, text, text, bigint) IS
   'Private. The outcome of a claim that is not to be counted, because its login is exempt, blocked or locked. The '
   'outcome is null for any other.';
 REVOKE ALL ON FUNCTION latch._read_budget(latch.policies, text, text, bigint) FROM PUBLIC;
+
+-- _record_guessing
+CREATE OR REPLACE FUNCTION latch._record_guessing(rules latch.policies, moment timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_since timestamptz := moment - rules.alert_window;
+BEGIN
+  IF rules.guessing_failures IS NULL THEN
+    RETURN;
+  END IF;
+
+  UPDATE latch.attack_log a SET (failures, last_at) = (
+    SELECT a.failures + count(*), coalesce(max(t.at), a.last_at) FROM latch.attempt_log t
+    WHERE t.login_key = a.login_key AND t.at > a.last_at AND t.at <= moment
+      AND t.policy = rules.name AND t.cleared_at IS NULL)
+  WHERE a.policy = rules.name AND a.login_key IS NOT NULL AND a.last_at > v_since;
+
+  INSERT INTO latch.attack_log (policy, kind, login_key, login, first_at, last_at, failures)
+  SELECT rules.name, 'guessing', t.login_key,
+         CASE WHEN starts_with(t.login_key, 'SHA256:') THEN min(t.login) ELSE t.login_key END,
+         min(t.at), max(t.at), count(*)
+  FROM latch.attempt_log t
+  WHERE t.at > v_since AND t.at <= moment AND t.policy = rules.name AND t.cleared_at IS NULL AND t.login_key <> ''
+  GROUP BY t.login_key
+  HAVING count(*) >= rules.guessing_failures AND NOT EXISTS (
+    SELECT FROM latch.attack_log a WHERE a.login_key = t.login_key AND a.last_at > v_since AND a.policy = rules.name);
+END
+$$;
+
+COMMENT ON FUNCTION latch._record_guessing(latch.policies, timestamptz) IS
+  'Private. Begins an episode for each login that met guessing_failures in the alert window before a moment, and adds '
+  'new failures to those under way.';
+REVOKE ALL ON FUNCTION latch._record_guessing(latch.policies, timestamptz) FROM PUBLIC;
+
+-- _record_stuffing
+CREATE OR REPLACE FUNCTION latch._record_stuffing(rules latch.policies, moment timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_since timestamptz := moment - rules.alert_window;
+  v_episode latch.attack_log;
+  v_found record;
+BEGIN
+  IF rules.stuffing_logins IS NULL THEN
+    RETURN;
+  END IF;
+  SELECT * INTO v_episode FROM latch.attack_log a
+  WHERE (a.policy, a.kind) = (rules.name, 'stuffing') AND a.last_at > v_since ORDER BY a.last_at DESC LIMIT 1;
+
+  WITH tried AS (
+    SELECT t.at, bool_or(t.cleared_at IS NOT NULL) OVER login AS succeeded, row_number() OVER login = 1 AS is_first
+    FROM latch.attempt_log t WHERE t.at > v_since AND t.at <= moment AND t.policy = rules.name AND t.login_key <> ''
+    WINDOW login AS (PARTITION BY t.login_key)
+  ), rates AS (
+    SELECT min(t.at) AS first_at, max(t.at) AS last_at,
+           sum(count(*)) OVER (ORDER BY second RANGE BETWEEN CURRENT ROW AND '1 minute' FOLLOWING) AS minute_after,
+           sum(count(*)) OVER (ORDER BY second RANGE BETWEEN '1 minute' PRECEDING AND CURRENT ROW) AS minute_before
+    FROM tried t, LATERAL (SELECT date_trunc('second', t.at) AS second) rounded WHERE NOT t.succeeded GROUP BY second
+  ), span AS (
+    -- Ordinary typos fall before and after the attack. It is the part that runs at a fifth of its peak rate or more.
+    SELECT min(r.first_at) FILTER (WHERE 5 * r.minute_after >= peak.rate) AS first_at,
+           max(r.last_at) FILTER (WHERE 5 * r.minute_before >= peak.rate) AS last_at
+    FROM rates r, (SELECT max(minute_after) AS rate FROM rates) peak
+  )
+  SELECT s.first_at, s.last_at,
+         count(*) FILTER (WHERE t.is_first) AS logins,
+         count(*) FILTER (WHERE t.is_first AND NOT t.succeeded) AS failed_logins,
+         count(*) FILTER (WHERE NOT t.succeeded AND t.at <= s.last_at
+                            AND coalesce(t.at > v_episode.last_at, t.at >= s.first_at)) AS new_failures
+  INTO v_found FROM span s, tried t GROUP BY s.first_at, s.last_at;
+
+  IF NOT FOUND OR v_found.new_failures = 0
+     OR v_found.failed_logins < greatest(rules.stuffing_logins, rules.stuffing_share * v_found.logins) THEN
+    RETURN;
+  ELSIF v_episode.id IS NULL THEN
+    INSERT INTO latch.attack_log (policy, kind, first_at, last_at, failures)
+    VALUES (rules.name, 'stuffing', v_found.first_at, v_found.last_at, v_found.new_failures);
+  ELSE
+    UPDATE latch.attack_log a SET last_at = v_found.last_at, failures = a.failures + v_found.new_failures
+    WHERE a.id = v_episode.id;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._record_stuffing(latch.policies, timestamptz) IS
+  'Private. Begins or extends an episode of stuffing, if the policy''s thresholds were met in the alert window before '
+  'a moment.';
+REVOKE ALL ON FUNCTION latch._record_stuffing(latch.policies, timestamptz) FROM PUBLIC;
 
 -- _refund_quotas
 CREATE OR REPLACE FUNCTION latch._refund_quotas(
@@ -3215,6 +3538,53 @@ COMMENT ON FUNCTION latch._store_recovery_codes(uuid, bytea[]) IS
   'Private. Replaces the recovery codes of an account.';
 REVOKE ALL ON FUNCTION latch._store_recovery_codes(uuid, bytea[]) FROM PUBLIC;
 
+-- _summarise
+CREATE OR REPLACE FUNCTION latch._summarise(horizon timestamptz)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SET lock_timeout = '100ms'
+SET work_mem = '64MB'
+AS $$
+DECLARE
+  v_done latch.summary_progress;
+  v_to timestamptz;
+  v_step record;
+BEGIN
+  SELECT * INTO v_done FROM latch.summary_progress FOR UPDATE SKIP LOCKED;
+  IF NOT FOUND OR v_done.searched_to >= horizon THEN
+    RETURN false; -- Another call is doing it, or has done it.
+  END IF;
+  v_to := least(horizon, (SELECT t.at FROM latch.attempt_log t WHERE t.at > v_done.searched_to
+                          ORDER BY t.at OFFSET 50000 LIMIT 1));
+
+  -- An attempt is counted once it can no longer be cleared, when it is known whether it failed.
+  PERFORM latch._count_activity(v_done.counted_to, least(v_to, horizon - latch._attempt_lifetime()));
+
+  -- Look back as latch.alerts would have, twice in each alert window that had a failure.
+  FOR v_step IN
+    SELECT t.policy, max(t.at) AS moment
+    FROM latch.attempt_log t JOIN latch.policies p ON p.name = t.policy
+    WHERE t.at > v_done.searched_to AND t.at <= v_to AND t.cleared_at IS NULL
+    GROUP BY t.policy, floor(date_part('epoch', t.at) * 2 / date_part('epoch', p.alert_window))
+    ORDER BY moment
+  LOOP
+    PERFORM latch._record_guessing(latch._policy_named(v_step.policy), v_step.moment);
+    PERFORM latch._record_stuffing(latch._policy_named(v_step.policy), v_step.moment);
+  END LOOP;
+
+  UPDATE latch.summary_progress
+  SET searched_to = v_to, counted_to = greatest(counted_to, least(v_to, horizon - latch._attempt_lifetime()));
+  RETURN v_to < horizon;
+EXCEPTION WHEN lock_not_available THEN
+  RETURN false; -- Give way to an erasure or a change of policy, and leave this for next time.
+END
+$$;
+
+COMMENT ON FUNCTION latch._summarise(timestamptz) IS
+  'Private. Brings the summaries up to the horizon, or by about 50,000 attempts towards it. True if there is more to '
+  'do.';
+REVOKE ALL ON FUNCTION latch._summarise(timestamptz) FROM PUBLIC;
+
 -- _take_back
 CREATE OR REPLACE FUNCTION latch._take_back(
   rules latch.policies, budget_key text, spelling text, host inet, rate latch.rate_check)
@@ -3333,6 +3703,32 @@ $$;
 COMMENT ON FUNCTION latch._tell_owner(latch.accounts, text) IS
   'Private. Queues a notice, with no link, to the owner of an account.';
 REVOKE ALL ON FUNCTION latch._tell_owner(latch.accounts, text) FROM PUBLIC;
+
+-- _times_under_attack
+CREATE OR REPLACE FUNCTION latch._times_under_attack(rules latch.policies, since timestamptz, until timestamptz)
+RETURNS tstzmultirange
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+  -- A run's first and last sign-ins can lie just outside its failures.
+  v_margin CONSTANT interval := '1 minute';
+BEGIN
+  RETURN (
+    SELECT range_agg(tstzrange(s.first_at - v_margin, s.last_at + v_margin)) FROM (
+      SELECT a.first_at, a.last_at FROM latch.attack_log a WHERE (a.policy, a.kind) = (rules.name, 'stuffing')
+      UNION ALL
+      SELECT s.started_at, s.ends_at FROM latch.sieges s WHERE s.policy = rules.name
+      UNION ALL
+      -- An attack that prune has not seen yet.
+      SELECT a.first_at, a.last_at FROM latch.alerts a
+      WHERE (a.policy, a.kind) = (rules.name, 'stuffing') AND until > now() - rules.alert_window
+    ) s WHERE s.last_at + v_margin >= since AND s.first_at - v_margin <= until);
+END
+$$;
+
+COMMENT ON FUNCTION latch._times_under_attack(latch.policies, timestamptz, timestamptz) IS
+  'Private. The times in a span at which a policy was under stuffing or under siege.';
+REVOKE ALL ON FUNCTION latch._times_under_attack(latch.policies, timestamptz, timestamptz) FROM PUBLIC;
 
 -- _token_hash
 CREATE OR REPLACE FUNCTION latch._token_hash(token text)
@@ -3518,6 +3914,55 @@ COMMENT ON FUNCTION latch.account_status(text) IS
 REVOKE ALL ON FUNCTION latch.account_status(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.account_status(text) TO latch_support, latch_admin;
 
+-- activity
+CREATE OR REPLACE FUNCTION latch.activity(
+  since timestamptz, until timestamptz DEFAULT now(), bucket interval DEFAULT '1 hour', policy text DEFAULT 'login')
+RETURNS SETOF latch.activity_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET plan_cache_mode = force_custom_plan
+SET work_mem = '64MB'
+SET jit = off
+AS $$
+DECLARE
+  v_policy text COLLATE "C" := (latch._policy_named(policy)).name;
+  v_until timestamptz := latch._end_of_span(since, until);
+  v_bucket interval := latch._in_seconds(bucket);
+  v_counted_to timestamptz := (SELECT p.counted_to FROM latch.summary_progress p);
+BEGIN
+  IF (v_bucket >= '1 second' AND v_until - since <= v_bucket * 100000) IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'the bucket is under a second, or makes over 100,000 rows', HINT = 'Pass a longer bucket.';
+  END IF;
+
+  RETURN QUERY
+  WITH counts (at, succeeded, failed, refused) AS (
+    SELECT greatest(m.at, since), m.succeeded, m.failed, m.refused FROM latch.activity_minutes m
+    WHERE m.policy = v_policy AND m.at > since - interval '1 minute' AND m.at < v_until
+    UNION ALL
+    SELECT a.at, a.succeeded, a.failed, a.refused
+    FROM latch._activity_between(greatest(v_counted_to, since - interval '1 microsecond'), v_until) a
+    WHERE a.policy = v_policy AND a.at < v_until
+    UNION ALL
+    SELECT r.at, 0, 0, r.refused FROM latch._new_refusals() r
+    WHERE r.policy = v_policy AND r.at >= since AND r.at < v_until
+    UNION ALL
+    SELECT empty, 0, 0, 0 FROM generate_series(since, v_until - interval '1 microsecond', v_bucket) empty
+  )
+  SELECT date_bin(v_bucket, c.at, since), sum(c.succeeded)::bigint, sum(c.failed)::bigint, sum(c.refused)::bigint
+  FROM counts c GROUP BY 1 ORDER BY 1;
+END
+$$;
+
+COMMENT ON FUNCTION latch.activity(timestamptz, timestamptz, interval, text) IS
+  'Successes, failures and refusals, with a row for each bucket from since. It reaches back past keep_attempts. What '
+  'prune has summarised is dated to the minute.';
+REVOKE ALL ON FUNCTION latch.activity(timestamptz, timestamptz, interval, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.activity(timestamptz, timestamptz, interval, text)
+TO latch_monitor, latch_support, latch_admin;
+
 -- add_account
 CREATE OR REPLACE FUNCTION latch.add_account(email text, password_hash text, hash_kind text)
 RETURNS uuid
@@ -3622,6 +4067,94 @@ COMMENT ON COLUMN latch.admin_log.operator IS
   'The person behind a shared database user, as the actor told annotate_actions. Latch does not check it.';
 GRANT SELECT ON latch.admin_log TO latch_monitor, latch_support, latch_admin;
 
+-- sieges
+CREATE OR REPLACE VIEW latch.sieges AS
+SELECT s.policy, s.started_at, s.ends_at, (s.refused + counted.refused)::bigint AS refused,
+       (s.refills_at IS NULL)::boolean AS by_hand
+FROM latch.siege_log s,
+     LATERAL (SELECT coalesce(sum(c.refused), 0) AS refused FROM latch.siege_counters c WHERE c.siege_id = s.id) counted
+-- If the last unit was given back before anyone was refused, there was no siege to speak of.
+WHERE s.refills_at IS NULL OR s.ends_at = s.refills_at OR s.refused + counted.refused > 0;
+
+COMMENT ON VIEW latch.sieges IS
+  'Each siege, past ones too. A quota that is spent in several windows makes a siege in each. In a dry run, each that '
+  'there would have been.';
+COMMENT ON COLUMN latch.sieges.policy IS 'The policy under siege.';
+COMMENT ON COLUMN latch.sieges.started_at IS 'When the quota ran out, or an operator began it.';
+COMMENT ON COLUMN latch.sieges.ends_at IS 'When it ended, or is due to.';
+COMMENT ON COLUMN latch.sieges.refused IS
+  'Strangers refused. Past about 1,600 it is an estimate, good to a few percent.';
+COMMENT ON COLUMN latch.sieges.by_hand IS 'An operator began it.';
+GRANT SELECT ON latch.sieges TO latch_monitor, latch_support, latch_admin;
+
+-- attacks
+CREATE OR REPLACE VIEW latch.attacks AS
+SELECT a.policy, a.kind, a.login, a.first_at, a.last_at, a.failures FROM latch.attack_log a;
+
+COMMENT ON VIEW latch.attacks IS
+  'Each episode of guessing or stuffing, past ones too, as of the last prune. It ends after an alert_window with no '
+  'more of it.';
+COMMENT ON COLUMN latch.attacks.policy IS 'The policy attacked.';
+COMMENT ON COLUMN latch.attacks.kind IS 'guessing or stuffing, as in latch.alerts.';
+COMMENT ON COLUMN latch.attacks.login IS
+  'The folded login that was guessed at, until it is erased or past keep_attempts. It may be anything a stranger '
+  'typed.';
+COMMENT ON COLUMN latch.attacks.first_at IS 'Its first failure.';
+COMMENT ON COLUMN latch.attacks.last_at IS 'Its latest failure.';
+COMMENT ON COLUMN latch.attacks.failures IS
+  'Logged attempts that were not cleared. A siege''s refusals are in latch.sieges.';
+GRANT SELECT ON latch.attacks TO latch_monitor, latch_support, latch_admin;
+
+-- alerts
+CREATE OR REPLACE VIEW latch.alerts AS
+WITH recent AS (
+  SELECT t.at, t.policy, t.login, t.login_key, t.client_ip, t.cleared_at
+  FROM latch.attempt_log t
+  WHERE t.at > (SELECT statement_timestamp() - max(alert_window) FROM latch.policies)
+    -- With a bound on both sides, the planner expects few rows and uses the index.
+    AND t.at < (SELECT timestamptz 'infinity')
+), tried AS (
+  SELECT n.policy, p.guessing_failures,
+         CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
+         bool_or(n.cleared_at IS NOT NULL) AS succeeded,
+         count(*) FILTER (WHERE n.cleared_at IS NULL) AS failures,
+         array_agg(n.client_ip) FILTER (WHERE n.cleared_at IS NULL) AS client_ips,
+         min(n.at) FILTER (WHERE n.cleared_at IS NULL) AS first_at,
+         max(n.at) FILTER (WHERE n.cleared_at IS NULL) AS last_at
+  FROM recent n JOIN latch.policies p ON p.name = n.policy
+  WHERE n.at > statement_timestamp() - p.alert_window AND n.login_key IS NOT NULL
+  GROUP BY n.login_key, n.policy, p.guessing_failures
+)
+-- sqlc reads a union's types from its first branch, so the null goes there.
+SELECT 'stuffing'::text AS kind, f.policy, NULL::text AS login,
+       sum(f.failures)::integer AS failures, count(*)::integer AS logins,
+       (SELECT count(DISTINCT ip) FROM tried a, unnest(a.client_ips) ip
+        WHERE a.policy = f.policy AND NOT a.succeeded)::integer AS addresses,
+       min(f.first_at)::timestamptz AS first_at, max(f.last_at)::timestamptz AS last_at
+FROM tried f JOIN latch.policies p ON p.name = f.policy
+WHERE NOT f.succeeded
+GROUP BY f.policy, p.stuffing_logins, p.stuffing_share
+HAVING count(*) >= p.stuffing_logins
+   AND count(*) >= coalesce(p.stuffing_share, 0) * (SELECT count(*) FROM tried a WHERE a.policy = f.policy)
+UNION ALL
+SELECT 'guessing', g.policy, g.login, g.failures::integer, 1,
+       (SELECT count(DISTINCT ip) FROM unnest(g.client_ips) ip)::integer, g.first_at, g.last_at
+FROM tried g WHERE g.failures >= g.guessing_failures;
+
+COMMENT ON VIEW latch.alerts IS
+  'Attacks within each policy''s alert_window. latch.attacks has the earlier ones.';
+COMMENT ON COLUMN latch.alerts.kind IS
+  'guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.';
+COMMENT ON COLUMN latch.alerts.policy IS 'The policy under attack, whose thresholds were met.';
+COMMENT ON COLUMN latch.alerts.login IS
+  'The folded login, or one spelling of a very long one. Null for stuffing. It may be anything a stranger typed.';
+COMMENT ON COLUMN latch.alerts.failures IS 'Logged attempts that were not cleared, refused ones included.';
+COMMENT ON COLUMN latch.alerts.logins IS 'How many logins they tried.';
+COMMENT ON COLUMN latch.alerts.addresses IS 'How many addresses they came from.';
+COMMENT ON COLUMN latch.alerts.first_at IS 'The earliest of them.';
+COMMENT ON COLUMN latch.alerts.last_at IS 'The latest of them.';
+GRANT SELECT ON latch.alerts TO latch_monitor, latch_support, latch_admin;
+
 -- annotate_actions
 CREATE OR REPLACE FUNCTION latch.annotate_actions(reason text, operator text DEFAULT NULL)
 RETURNS void
@@ -3713,7 +4246,7 @@ GRANT EXECUTE ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) TO 
 CREATE OR REPLACE VIEW latch.attempts AS
 SELECT t.at, t.policy, t.login, t.client_ip, t.outcome, t.compared,
        (t.cleared_at IS NOT NULL)::boolean AS cleared, t.latched, (t.device_id <> 0)::boolean AS known_device,
-       t.repeats
+       t.repeats, t.login_key AS folded_login, t.breached, t.claimed_by
 FROM latch.attempt_log t;
 
 COMMENT ON VIEW latch.attempts IS
@@ -3731,6 +4264,11 @@ COMMENT ON COLUMN latch.attempts.latched IS 'It started a pause.';
 COMMENT ON COLUMN latch.attempts.known_device IS 'It came with a valid device token.';
 COMMENT ON COLUMN latch.attempts.repeats IS
   'Further successes of this login in the same minute that have no row, because it was past keep_successes.';
+COMMENT ON COLUMN latch.attempts.folded_login IS
+  'What all spellings of the login share: for most, its lower case. Searching by it is quick.';
+COMMENT ON COLUMN latch.attempts.breached IS 'The password was right, but was refused because it is in a breach.';
+COMMENT ON COLUMN latch.attempts.claimed_by IS
+  'The database user who claimed it. Null if it was logged by the first release.';
 GRANT SELECT ON latch.attempts TO latch_monitor, latch_support, latch_admin;
 
 -- ban_network
@@ -4887,6 +5425,8 @@ BEGIN
     SELECT d.id FROM latch.devices d WHERE d.login_key = v_key AND d.policy = v_rules.name ORDER BY d.id FOR UPDATE);
   DELETE FROM latch.exemptions e WHERE e.login_key = v_key AND e.policy = v_rules.name;
 
+  UPDATE latch.attack_log a SET login = NULL, login_key = NULL WHERE a.login_key = v_key AND a.policy = v_rules.name;
+
   -- Keep the admin log's rows, but take the login out of them, and the reason, which may describe the person.
   UPDATE latch.admin_actions a SET login = NULL, login_key = NULL, reason = NULL
   WHERE (a.login_key = v_key OR a.login_key IS NULL AND a.login = v_login) AND a.login IS NOT NULL
@@ -5347,6 +5887,25 @@ COMMENT ON FUNCTION latch.login_status(text, text) IS
 REVOKE ALL ON FUNCTION latch.login_status(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.login_status(text, text) TO latch_monitor, latch_support, latch_admin;
 
+-- mark_breached
+CREATE OR REPLACE FUNCTION latch.mark_breached(attempt uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  UPDATE latch.attempt_log t SET breached = true WHERE t.id = attempt AND latch._is_open(t);
+END
+$$;
+
+COMMENT ON FUNCTION latch.mark_breached(uuid) IS
+  'Call instead of clear_login_attempt when the password was right but is in a breach. The attempt stays a failure, '
+  'and the log says why.';
+REVOKE ALL ON FUNCTION latch.mark_breached(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.mark_breached(uuid) TO latch_app, latch_server;
+
 -- passkey_email
 CREATE OR REPLACE FUNCTION latch.passkey_email(credential_id bytea, pending_token text)
 RETURNS text
@@ -5423,25 +5982,27 @@ AS $$
 DECLARE
   v_run latch.prune_runs := latch._resume_prune('gate');
   v_batch record;
+  v_behind boolean;
 BEGIN
   LOOP
+    v_behind := latch._summarise(v_run.horizon);
     v_batch := latch._prune_gate_batch(v_run);
     v_run.budgets_from := v_batch.budgets_from;
     v_run.quotas_from := v_batch.quotas_from;
-    EXIT WHEN v_batch.removed > 0;
+    EXIT WHEN v_batch.removed > 0 OR v_behind;
     -- A whole batch was held by others. Read on, since 0 tells the caller that nothing is left.
     CONTINUE WHEN v_run.budgets_from IS NOT NULL OR v_run.quotas_from IS NOT NULL;
     v_run := latch._next_prune_pass(v_run);
     EXIT WHEN v_run.pass = 0;
   END LOOP;
   PERFORM latch._save_prune(v_run);
-  RETURN v_batch.removed;
+  RETURN greatest(v_batch.removed, v_behind::integer);
 END
 $$;
 
 COMMENT ON FUNCTION latch.prune() IS
-  'Removes up to 5,000 expired rows from each table and returns how many. Repeat, committing each time, until it '
-  'returns 0.';
+  'Updates the summaries, removes up to 5,000 expired rows from each table and returns how many, or 1 if it only has '
+  'more to summarise. Repeat, committing each time, until it returns 0.';
 REVOKE ALL ON FUNCTION latch.prune() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.prune() TO latch_app, latch_server, latch_admin;
 
@@ -5474,6 +6035,26 @@ COMMENT ON FUNCTION latch.prune_accounts() IS
   'What prune is to the gate: removes one batch of expired rows from the accounts layer. Repeat until it returns 0.';
 REVOKE ALL ON FUNCTION latch.prune_accounts() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.prune_accounts() TO latch_server, latch_admin;
+
+-- recent_attempts
+CREATE OR REPLACE FUNCTION latch.recent_attempts(login text, max_rows integer DEFAULT 20)
+RETURNS SETOF latch.attempts
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._login_key(login);
+BEGIN
+  RETURN QUERY SELECT * FROM latch.attempts a WHERE a.folded_login = v_key ORDER BY a.at DESC LIMIT max_rows;
+END
+$$;
+
+COMMENT ON FUNCTION latch.recent_attempts(text, integer) IS
+  'The newest attempts at any spelling of a login, under every policy, newest first.';
+REVOKE ALL ON FUNCTION latch.recent_attempts(text, integer) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.recent_attempts(text, integer) TO latch_monitor, latch_support, latch_admin;
 
 -- rehearse_claim
 CREATE OR REPLACE FUNCTION latch.rehearse_claim()
@@ -5734,6 +6315,7 @@ DECLARE
   v_account latch.accounts := latch._account_of_password(attempt);
 BEGIN
   IF v_account.id IS NOT NULL THEN
+    PERFORM latch.mark_breached(attempt);
     PERFORM latch._queue_mail('breached', v_account.email, v_account.id, 'reset', '1 hour');
   END IF;
 END
@@ -6165,26 +6747,6 @@ COMMENT ON FUNCTION latch.set_password_by_link(uuid, text, text) IS
 REVOKE ALL ON FUNCTION latch.set_password_by_link(uuid, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_password_by_link(uuid, text, text) TO latch_server;
 
--- sieges
-CREATE OR REPLACE VIEW latch.sieges AS
-SELECT s.policy, s.started_at, s.ends_at, (s.refused + counted.refused)::bigint AS refused,
-       (s.refills_at IS NULL)::boolean AS by_hand
-FROM latch.siege_log s,
-     LATERAL (SELECT coalesce(sum(c.refused), 0) AS refused FROM latch.siege_counters c WHERE c.siege_id = s.id) counted
--- If the last unit was given back before anyone was refused, there was no siege to speak of.
-WHERE s.refills_at IS NULL OR s.ends_at = s.refills_at OR s.refused + counted.refused > 0;
-
-COMMENT ON VIEW latch.sieges IS
-  'Each siege, past ones too. A quota that is spent in several windows makes a siege in each. In a dry run, each that '
-  'there would have been.';
-COMMENT ON COLUMN latch.sieges.policy IS 'The policy under siege.';
-COMMENT ON COLUMN latch.sieges.started_at IS 'When the quota ran out, or an operator began it.';
-COMMENT ON COLUMN latch.sieges.ends_at IS 'When it ended, or is due to.';
-COMMENT ON COLUMN latch.sieges.refused IS
-  'Strangers refused. Past about 1,600 it is an estimate, good to a few percent.';
-COMMENT ON COLUMN latch.sieges.by_hand IS 'An operator began it.';
-GRANT SELECT ON latch.sieges TO latch_monitor, latch_support, latch_admin;
-
 -- sign_in_with_passkey
 CREATE OR REPLACE FUNCTION latch.sign_in_with_passkey(
   challenge text, credential_id bytea, counter bigint, is_backed_up boolean, user_verified boolean, pending_token text,
@@ -6363,6 +6925,82 @@ COMMENT ON FUNCTION latch.suggest_site_limit(text) IS
 REVOKE ALL ON FUNCTION latch.suggest_site_limit(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.suggest_site_limit(text) TO latch_monitor, latch_support, latch_admin;
 
+-- suspect_sign_ins
+CREATE OR REPLACE FUNCTION latch.suspect_sign_ins(
+  since timestamptz, until timestamptz DEFAULT now(), policy text DEFAULT 'login')
+RETURNS SETOF latch.suspect_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET plan_cache_mode = force_custom_plan
+SET work_mem = '64MB'
+SET jit = off
+SET enable_nestloop = off -- An attack is newer than the statistics, so the planner expects far too few rows.
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  v_until timestamptz := latch._end_of_span(since, until);
+  v_near CONSTANT interval := '1 day'; -- Failures further than this from a sign-in say nothing about it.
+  v_guesses CONSTANT integer := 3;
+  v_attacks tstzmultirange := latch._times_under_attack(v_rules, since, v_until);
+BEGIN
+  RETURN QUERY
+  -- A login that failed and also succeeded at one address was mistyped by its owner, so only the rest count.
+  WITH pairs AS (
+    SELECT latch._network_of(t.client_ip) AS network, t.login_key, bool_or(t.cleared_at IS NOT NULL) AS succeeded,
+           count(*) AS attempts, min(t.at) AS first_at, max(t.at) AS last_at
+    FROM latch.attempt_log t
+    WHERE t.at >= since - v_near AND t.at < v_until + v_near AND t.policy = v_rules.name AND t.device_id = 0
+    GROUP BY 1, 2
+  ), failing_addresses AS (
+    SELECT p.network, count(*) FILTER (WHERE NOT p.succeeded) AS logins,
+           min(p.login_key) FILTER (WHERE NOT p.succeeded) AS one_login,
+           min(p.first_at) FILTER (WHERE NOT p.succeeded) AS first_at,
+           max(p.last_at) FILTER (WHERE NOT p.succeeded) AS last_at
+    FROM pairs p WHERE NOT p.network <<= ANY (v_rules.exempt_networks) GROUP BY p.network
+    -- An address that many people share has a few failures too, but far more successes.
+    HAVING count(*) FILTER (WHERE p.succeeded) BETWEEN 1 AND 3 * count(*) FILTER (WHERE NOT p.succeeded)
+  ), guessed_logins AS (
+    SELECT p.login_key FROM pairs p WHERE NOT p.succeeded GROUP BY p.login_key HAVING sum(p.attempts) >= v_guesses
+  ), judged AS MATERIALIZED (
+    SELECT t.at, t.login, t.login_key, t.client_ip, CASE
+      WHEN t.at BETWEEN f.first_at - v_near AND f.last_at + v_near
+           AND (f.logins > 1 OR NOT latch._is_typo_of(f.one_login, t.login_key))
+        THEN format('the address failed at %s other login%s', f.logins, CASE WHEN f.logins > 1 THEN 's' END)
+      WHEN g.login_key IS NOT NULL AND EXISTS (
+          SELECT FROM latch.attempt_log guess
+          WHERE guess.login_key = t.login_key AND guess.at BETWEEN t.at - v_near AND t.at AND guess.policy = t.policy
+            AND guess.cleared_at IS NULL AND guess.device_id = 0
+            AND latch._network_of(guess.client_ip) <> latch._network_of(t.client_ip) OFFSET v_guesses - 1)
+        THEN 'it followed strangers'' guesses from other addresses' END AS evidence
+    FROM latch.attempt_log t
+    LEFT JOIN failing_addresses f ON f.network = latch._network_of(t.client_ip)
+    LEFT JOIN guessed_logins g ON g.login_key = t.login_key
+    WHERE t.at >= since AND t.at < v_until AND t.policy = v_rules.name AND t.device_id = 0 AND t.cleared_at IS NOT NULL
+  ), ranked AS (
+    -- An owner whose login is being guessed at still signs in, mostly from where they always have.
+    SELECT j.*, j.evidence IS NOT NULL AND (
+      SELECT true FROM latch.attempt_log usual
+      WHERE usual.login_key = j.login_key AND usual.at < j.at - v_near AND usual.policy = v_rules.name
+        AND usual.cleared_at IS NOT NULL AND usual.client_ip = j.client_ip LIMIT 1) IS NULL AS high
+    FROM judged j WHERE j.evidence IS NOT NULL OR j.at <@ v_attacks
+  )
+  SELECT r.at, r.login COLLATE "default", r.client_ip, CASE WHEN r.high THEN 'high' ELSE 'low' END,
+         CASE WHEN r.high THEN r.evidence
+              ELSE coalesce(r.evidence || ', but this login has used the address before',
+                            'a new browser during an attack') END
+  FROM ranked r ORDER BY r.high DESC, r.at DESC;
+END
+$$;
+
+COMMENT ON FUNCTION latch.suspect_sign_ins(timestamptz, timestamptz, text) IS
+  'Right passwords from a new browser that may have been an intruder''s, high confidence first and then newest first. '
+  'It reads the attempt log, from a day before since.';
+REVOKE ALL ON FUNCTION latch.suspect_sign_ins(timestamptz, timestamptz, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.suspect_sign_ins(timestamptz, timestamptz, text)
+TO latch_monitor, latch_support, latch_admin;
+
 -- take_challenge
 CREATE OR REPLACE FUNCTION latch.take_challenge(challenge text, session_id uuid)
 RETURNS boolean
@@ -6384,6 +7022,41 @@ COMMENT ON FUNCTION latch.take_challenge(text, uuid) IS
   'fails has still spent it.';
 REVOKE ALL ON FUNCTION latch.take_challenge(text, uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.take_challenge(text, uuid) TO latch_server;
+
+-- top_networks
+CREATE OR REPLACE FUNCTION latch.top_networks(
+  since timestamptz, until timestamptz DEFAULT now(), policy text DEFAULT 'login')
+RETURNS SETOF latch.network_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET plan_cache_mode = force_custom_plan
+SET work_mem = '64MB'
+SET jit = off
+AS $$
+DECLARE
+  v_policy text COLLATE "C" := (latch._policy_named(policy)).name;
+  v_until timestamptz := latch._end_of_span(since, until);
+BEGIN
+  RETURN QUERY
+  SELECT network(set_masklen(t.client_ip, CASE family(t.client_ip) WHEN 4 THEN 16 ELSE 32 END)),
+         count(*) FILTER (WHERE t.cleared_at IS NULL),
+         count(DISTINCT t.login_key) FILTER (WHERE t.cleared_at IS NULL),
+         count(DISTINCT t.client_ip) FILTER (WHERE t.cleared_at IS NULL),
+         coalesce(sum(1 + t.repeats) FILTER (WHERE t.cleared_at IS NOT NULL), 0)
+  FROM latch.attempt_log t
+  WHERE t.at >= since AND t.at < v_until AND t.policy = v_policy AND t.client_ip IS NOT NULL
+  GROUP BY 1 HAVING bool_or(t.cleared_at IS NULL) ORDER BY 2 DESC, 1;
+END
+$$;
+
+COMMENT ON FUNCTION latch.top_networks(timestamptz, timestamptz, text) IS
+  'Each /16, or IPv6 /32, that had failures in the attempt log, worst first. logins and addresses count those that '
+  'failed. Refused attempts that were logged are failures too.';
+REVOKE ALL ON FUNCTION latch.top_networks(timestamptz, timestamptz, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.top_networks(timestamptz, timestamptz, text)
+TO latch_monitor, latch_support, latch_admin;
 
 -- try_passkey
 CREATE OR REPLACE FUNCTION latch.try_passkey(
@@ -6752,44 +7425,47 @@ BEGIN
       UNION ALL
       SELECT v.privilege, v.names::text[] FROM (VALUES
       ('DELETE to latch_admin', '{policies}'),
-      ('EXECUTE to latch_admin', '{account_status, add_account, annotate_actions, ban_network, ban_networks,
-        begin_siege, check_backlogs, check_durability, check_grants, check_notes,
-        check_policies, disable_account, enable_account, end_account_sessions, end_all_sessions,
-        end_siege, forget_login, hash_kinds, import_accounts, list_accounts,
-        login_status, prune, prune_accounts, rehearse_claim, remove_account,
-        reset_factors, retry_dead_mail, revoke_all_devices, schema_version, set_lockout_enabled,
-        suggest_site_limit, unban_network, unlock_address, unlock_all, unlock_login}'),
-      ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, issue_pass, prune, remember_device,
-        reset_login, schema_version}'),
-      ('EXECUTE to latch_monitor', '{check_backlogs, check_durability, check_grants, check_notes, check_policies,
-        login_status, rehearse_claim, schema_version, suggest_site_limit}'),
+      ('EXECUTE to latch_admin', '{account_status, activity, add_account, annotate_actions, ban_network,
+        ban_networks, begin_siege, check_backlogs, check_durability, check_grants,
+        check_notes, check_policies, disable_account, enable_account, end_account_sessions,
+        end_all_sessions, end_siege, forget_login, hash_kinds, import_accounts,
+        list_accounts, login_status, prune, prune_accounts, recent_attempts,
+        rehearse_claim, remove_account, reset_factors, retry_dead_mail, revoke_all_devices,
+        schema_version, set_lockout_enabled, suggest_site_limit, suspect_sign_ins, top_networks,
+        unban_network, unlock_address, unlock_all, unlock_login}'),
+      ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, issue_pass, mark_breached, prune,
+        remember_device, reset_login, schema_version}'),
+      ('EXECUTE to latch_monitor', '{activity, check_backlogs, check_durability, check_grants, check_notes,
+        check_policies, login_status, recent_attempts, rehearse_claim, schema_version,
+        suggest_site_limit, suspect_sign_ins, top_networks}'),
       ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_link, begin_passkey,
         begin_totp, change_password, change_password_and_renew, claim_factor_attempt, claim_login_attempt,
         claim_owner_attempt, claim_password_attempt, claimed_factor, claimed_password_hash, clear_login_attempt,
         confirm_lock, confirm_totp, count_unreadable_factors, end_session, factor_is_unreadable,
         find_link, find_passkey, find_pending, find_session, find_totp_enrolment,
         finish_mail, hand_over_mail, hash_kinds, issue_pass, lease_mail,
-        lease_mail_of_kinds, list_factors, list_passkeys, list_sessions, passkey_email,
-        prove_owner, prove_password, prune, prune_accounts, rehash_password,
-        rehearse_claim, remember_device, remove_factor, remove_passkey, remove_sessions,
-        replace_recovery_codes, report_breached_password, request_challenge, request_link, require_passkey,
-        reseal, reset_login, schema_version, sealed_under, server_health,
-        set_first_pin, set_password_by_link, sign_in_with_passkey, sign_in_with_password, sign_in_with_recovery_code,
-        sign_in_with_totp, take_challenge, try_passkey, try_recovery_code, try_totp,
-        unlock_by_link}'),
-      ('EXECUTE to latch_support', '{account_status, annotate_actions, check_backlogs, check_durability, check_grants,
-        check_notes, check_policies, login_status, rehearse_claim, schema_version,
-        suggest_site_limit, unlock_address, unlock_login}'),
+        lease_mail_of_kinds, list_factors, list_passkeys, list_sessions, mark_breached,
+        passkey_email, prove_owner, prove_password, prune, prune_accounts,
+        rehash_password, rehearse_claim, remember_device, remove_factor, remove_passkey,
+        remove_sessions, replace_recovery_codes, report_breached_password, request_challenge, request_link,
+        require_passkey, reseal, reset_login, schema_version, sealed_under,
+        server_health, set_first_pin, set_password_by_link, sign_in_with_passkey, sign_in_with_password,
+        sign_in_with_recovery_code, sign_in_with_totp, take_challenge, try_passkey, try_recovery_code,
+        try_totp, unlock_by_link}'),
+      ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
+        check_grants, check_notes, check_policies, login_status, recent_attempts,
+        rehearse_claim, schema_version, suggest_site_limit, suspect_sign_ins, top_networks,
+        unlock_address, unlock_login}'),
       ('INSERT to latch_admin', '{policies}'),
-      ('SELECT to latch_admin', '{admin_log, alerts, attempts, banned_networks, limited_addresses,
-        locked_logins, mail_queue, policies, session_rules, sieges,
-        site_quotas}'),
-      ('SELECT to latch_monitor', '{admin_log, alerts, attempts, banned_networks, limited_addresses,
-        locked_logins, mail_queue, policies, session_rules, sieges,
-        site_quotas}'),
-      ('SELECT to latch_support', '{admin_log, alerts, attempts, banned_networks, limited_addresses,
-        locked_logins, mail_queue, policies, session_rules, sieges,
-        site_quotas}'),
+      ('SELECT to latch_admin', '{admin_log, alerts, attacks, attempts, banned_networks,
+        limited_addresses, locked_logins, mail_queue, policies, session_rules,
+        sieges, site_quotas}'),
+      ('SELECT to latch_monitor', '{admin_log, alerts, attacks, attempts, banned_networks,
+        limited_addresses, locked_logins, mail_queue, policies, session_rules,
+        sieges, site_quotas}'),
+      ('SELECT to latch_support', '{admin_log, alerts, attacks, attempts, banned_networks,
+        limited_addresses, locked_logins, mail_queue, policies, session_rules,
+        sieges, site_quotas}'),
       ('UPDATE to latch_admin', '{policies}')) v (privilege, names))
     SELECT format('REVOKE %s%s ON %s %s FROM %s CASCADE', CASE WHEN own.is_shipped THEN 'GRANT OPTION FOR ' END,
                   g.privilege_type, o.kind, o.signature, holder)
