@@ -18,7 +18,7 @@ func (s *site) askForAll(times int) {
 
 // finishMail does the work of a relay that takes every mail, or that refuses each for good.
 func (s *site) finishMail(failure *string) {
-	for pgtest.Value[int](s.DB, pgtest.Server, "SELECT count(latch.finish_mail(id, $1, true)) FROM latch.lease_mail()", failure) > 0 {
+	for pgtest.Value[int](s.DB, pgtest.Server, "SELECT count(latch.finish_mail(id, $1, true)) FROM latch.lease_mail_of_kinds('{unlock,reset,sign_up,already_registered,lock_notice}')", failure) > 0 {
 	}
 }
 
