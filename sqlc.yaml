@@ -36,6 +36,8 @@ sql:
           latch_account_result: Account
           latch_finding_result: Finding
           latch_note_result: Note
+          latch_diagnosis_result: Diagnosis
+          latch_forced_reset_result: ForcedReset
           latch_sign_in_result: SignIn
           latch_activity_result: Activity
           latch_network_result: Network

@@ -68,6 +68,20 @@ type ClaimedPassword struct {
 	Outcome string `json:"outcome"`
 }
 
+// Always empty: the shape of what diagnose_login returns.
+type Diagnosis struct {
+	// True: it refuses a sign-in now, at least from some browsers. False: it is only worth knowing.
+	Blocks bool `json:"blocks"`
+	// The policy concerned. Empty if it is no one policy.
+	Policy string `json:"policy"`
+	// A fixed word for programs, such as locked or address_limited.
+	Cause string `json:"cause"`
+	// What is so, in words. It may quote a mail relay.
+	Explanation string `json:"explanation"`
+	// What to do, in words. Empty if there is nothing to do.
+	Fix string `json:"fix"`
+}
+
 // Always empty: the shape of what claimed_factor and find_totp_enrolment return.
 type Factor struct {
 	Sealed  []byte  `json:"sealed"`
@@ -86,6 +100,14 @@ type Factors struct {
 type Finding struct {
 	Problem string `json:"problem"`
 	Fix     string `json:"fix"`
+}
+
+// Always empty: the shape of what force_reset returns.
+type ForcedReset struct {
+	// queued; just_queued, by a call in the last minute; or disabled, when the link waits for enable_account.
+	Link string `json:"link"`
+	// Which of passkey, totp, recovery and pin the account has. An intruder may have added them.
+	FactorsLeft []string `json:"factors_left"`
 }
 
 // Attacks within each policy's alert_window. latch.attacks has the earlier ones.

@@ -458,6 +458,39 @@ CREATE TABLE latch.suspect_result (
 );
 COMMENT ON TABLE latch.suspect_result IS 'Always empty: the shape of what suspect_sign_ins returns.';
 
+-- tables/091_forced_resets.sql
+ALTER TABLE latch.accounts ADD COLUMN password_changed_at timestamptz;
+COMMENT ON COLUMN latch.accounts.password_changed_at IS
+  'When the password was last replaced or, if there is none, voided by force_reset. Null if that is not known.';
+
+CREATE TABLE latch.forced_reset_result (
+  link         text   NOT NULL,
+  factors_left text[] NOT NULL,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.forced_reset_result IS 'Always empty: the shape of what force_reset returns.';
+COMMENT ON COLUMN latch.forced_reset_result.link IS
+  'queued; just_queued, by a call in the last minute; or disabled, when the link waits for enable_account.';
+COMMENT ON COLUMN latch.forced_reset_result.factors_left IS
+  'Which of passkey, totp, recovery and pin the account has. An intruder may have added them.';
+
+-- tables/092_diagnosis.sql
+CREATE TABLE latch.diagnosis_result (
+  blocks      boolean NOT NULL,
+  policy      text    NOT NULL,
+  cause       text    NOT NULL,
+  explanation text    NOT NULL,
+  fix         text    NOT NULL,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.diagnosis_result IS 'Always empty: the shape of what diagnose_login returns.';
+COMMENT ON COLUMN latch.diagnosis_result.blocks IS
+  'True: it refuses a sign-in now, at least from some browsers. False: it is only worth knowing.';
+COMMENT ON COLUMN latch.diagnosis_result.policy IS 'The policy concerned. Empty if it is no one policy.';
+COMMENT ON COLUMN latch.diagnosis_result.cause IS 'A fixed word for programs, such as locked or address_limited.';
+COMMENT ON COLUMN latch.diagnosis_result.explanation IS 'What is so, in words. It may quote a mail relay.';
+COMMENT ON COLUMN latch.diagnosis_result.fix IS 'What to do, in words. Empty if there is nothing to do.';
+
 -- _accept_password
 CREATE OR REPLACE FUNCTION latch._accept_password(claimed uuid)
 RETURNS latch.accounts
@@ -744,6 +777,34 @@ $$;
 COMMENT ON FUNCTION latch._await_second_step(latch.accounts, latch.attempt_log) IS
   'Private. Issues a pending token for a locked account, good for 5 minutes and one success.';
 REVOKE ALL ON FUNCTION latch._await_second_step(latch.accounts, latch.attempt_log) FROM PUBLIC;
+
+-- _awaits_reset
+CREATE OR REPLACE FUNCTION latch._awaits_reset(account latch.accounts)
+RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+BEGIN
+  RETURN account.password_hash IS NULL AND account.password_changed_at IS NOT NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch._awaits_reset(latch.accounts) IS
+  'Private. Whether force_reset has voided the password, and the owner has yet to choose another.';
+REVOKE ALL ON FUNCTION latch._awaits_reset(latch.accounts) FROM PUBLIC;
+
+-- _caller
+CREATE OR REPLACE FUNCTION latch._caller()
+RETURNS name
+LANGUAGE plpgsql STABLE
+AS $$
+BEGIN
+  RETURN coalesce(nullif(current_setting('role'), 'none')::name, session_user);
+END
+$$;
+
+COMMENT ON FUNCTION latch._caller() IS
+  'Private. Who called: the role that was SET, or else the user who connected. current_user is the function''s owner.';
+REVOKE ALL ON FUNCTION latch._caller() FROM PUBLIC;
 
 -- _can_be_mailed
 CREATE OR REPLACE FUNCTION latch._can_be_mailed(email text)
@@ -1148,6 +1209,225 @@ COMMENT ON FUNCTION latch._device_cutoff(latch.policies, timestamptz) IS
   'Private. A device that was made at or before the result has expired by that moment, or has been revoked.';
 REVOKE ALL ON FUNCTION latch._device_cutoff(latch.policies, timestamptz) FROM PUBLIC;
 
+-- _diagnose_account
+CREATE OR REPLACE FUNCTION latch._diagnose_account(account latch.accounts)
+RETURNS SETOF latch.diagnosis_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  IF account.id IS NULL THEN
+    -- Where only the gate is used, nobody has an account.
+    RETURN QUERY
+    SELECT false, 'login', 'no_account', 'No Latch account has this email. An app with its own users may know it.',
+           'Ask which email they signed up with.'
+    WHERE EXISTS (SELECT FROM latch.accounts);
+    RETURN;
+  END IF;
+
+  RETURN QUERY
+  SELECT true, 'login', f.cause, f.explanation, f.fix
+  FROM (VALUES
+    (account.disabled_at IS NOT NULL, 'disabled',
+     format('The account is disabled, since %s.', latch._in_utc(account.disabled_at)),
+     'See why in latch.admin_log. An admin can undo it: latch account enable EMAIL'),
+    (latch._awaits_reset(account), 'reset_forced',
+     format('A reset was forced at %s, and no new password is chosen yet.', latch._in_utc(account.password_changed_at)),
+     'Have them use the mailed link, or send another: latch account send-reset EMAIL'),
+    (account.password_hash IS NULL AND NOT latch._awaits_reset(account), 'no_password', 'The account has no password.',
+     'Send a link to choose one: latch account send-reset EMAIL')
+  ) f (holds, cause, explanation, fix)
+  WHERE f.holds;
+
+  RETURN QUERY SELECT * FROM latch._diagnose_locks(account.id::text, true);
+END
+$$;
+
+COMMENT ON FUNCTION latch._diagnose_account(latch.accounts) IS
+  'Private. What keeps an account from signing in, with the locks under its id. The account may be null.';
+REVOKE ALL ON FUNCTION latch._diagnose_account(latch.accounts) FROM PUBLIC;
+
+-- _diagnose_attempts
+CREATE OR REPLACE FUNCTION latch._diagnose_attempts(folded text, password_changed_at timestamptz)
+RETURNS SETOF latch.diagnosis_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  RETURN QUERY
+  WITH tried AS (
+    SELECT t.*, max(t.at) FILTER (WHERE t.cleared_at IS NOT NULL) OVER (PARTITION BY t.policy) AS last_success
+    FROM latch._latest_attempts(folded) t WHERE t.policy <> 'mail'
+  ), failed AS (
+    -- A success, or a new password, makes every failure before it beside the point.
+    SELECT t.policy, max(t.at) FILTER (WHERE t.breached) AS breached_at, max(t.at) AS last_at,
+           count(*) FILTER (WHERE t.at > now() - interval '24 hours') AS lately
+    FROM tried t
+    WHERE t.compared AND NOT t.withdrawn AND t.at > greatest(
+      t.last_success, CASE WHEN t.policy = 'login' THEN password_changed_at END, '-infinity')
+    GROUP BY 1
+  )
+  SELECT true, f.policy COLLATE "default", 'breached_password',
+         format('The password given at %s was right, but was refused because it is in a known breach.',
+                latch._in_utc(f.breached_at)),
+         'Unless they have chosen a new password since, they need a reset link. Unlocking will not help.'
+  FROM failed f WHERE f.breached_at IS NOT NULL
+  UNION ALL
+  SELECT false, f.policy, 'wrong_password',
+         format('Failed attempts in the last day, with no success since: %s, the last at %s.',
+                f.lately, latch._in_utc(f.last_at)),
+         'If those were theirs, they need a reset link.'
+  FROM failed f WHERE f.breached_at IS NULL AND f.lately > 0
+  UNION ALL
+  SELECT false, '', 'nothing_tried',
+         'No attempt at this login is logged in the last day. One that is refused for its address leaves no trace.',
+         'Ask what they type, and for their address: look for it in latch.limited_addresses and latch bans.'
+  WHERE NOT EXISTS (SELECT FROM tried t WHERE t.at > now() - interval '24 hours');
+END
+$$;
+
+COMMENT ON FUNCTION latch._diagnose_attempts(text, timestamptz) IS
+  'Private. What the latest attempts at a login say: a breached password, only wrong ones, or none at all.';
+REVOKE ALL ON FUNCTION latch._diagnose_attempts(text, timestamptz) FROM PUBLIC;
+
+-- _diagnose_locks
+CREATE OR REPLACE FUNCTION latch._diagnose_locks(login text, is_account_id boolean)
+RETURNS SETOF latch.diagnosis_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_status latch.status_result;
+  v_unlock CONSTANT text := 'latch unlock LOGIN --all-policies';
+BEGIN
+  FOR v_status IN SELECT s.* FROM latch.policies p, latch.login_status(login, p.name) s ORDER BY p.name LOOP
+    IF v_status.policy = 'mail' THEN
+      RETURN QUERY
+      SELECT false, 'mail', 'mail_paused',
+             format('So many links were asked for that more may be held back, until %s.',
+                    coalesce(latch._in_utc(v_status.locked_until), 'it is unlocked')),
+             'Have them use the newest link, or send one: latch account send-reset EMAIL'
+      WHERE v_status.state IN ('locked', 'blocked') AND v_status.enforced;
+      CONTINUE;
+    END IF;
+
+    RETURN QUERY
+    SELECT v_status.enforced, v_status.policy, f.cause, f.explanation, f.fix
+    FROM (VALUES
+      (v_status.state = 'blocked', 'blocked',
+       format('Blocked after %s failures in a row. Waiting will not end it.', v_status.consecutive_failures),
+       CASE WHEN v_status.policy NOT IN ('pin', 'recovery', 'totp') THEN 'Unlock them: ' || v_unlock
+            ELSE format('Whoever failed had got past the password. If it was not the owner, force a reset. '
+                        'Once sure who is asking: latch unlock %s --policy %s',
+                        CASE WHEN is_account_id THEN login ELSE 'LOGIN' END, v_status.policy) END),
+      (v_status.state = 'locked', 'locked',
+       format('Locked until %s%s.', latch._in_utc(v_status.locked_until),
+              CASE WHEN v_status.known_devices > 0 THEN ', but not for its known devices' END),
+       'Wait, or unlock them: ' || v_unlock),
+      (v_status.locked_devices > 0, 'device_locked',
+       format('Known devices that are locked by their own failures: %s of %s.',
+              v_status.locked_devices, v_status.known_devices),
+       'Unlock them: ' || v_unlock),
+      (v_status.limited_devices > 0, 'device_limited',
+       format('Known devices that have tried too often: %s of %s.', v_status.limited_devices, v_status.known_devices),
+       'Wait, or unlock them: ' || v_unlock)
+    ) f (holds, cause, explanation, fix)
+    WHERE f.holds;
+  END LOOP;
+END
+$$;
+
+COMMENT ON FUNCTION latch._diagnose_locks(text, boolean) IS
+  'Private. The locks of a login and of its known devices, under every policy.';
+REVOKE ALL ON FUNCTION latch._diagnose_locks(text, boolean) FROM PUBLIC;
+
+-- _diagnose_mail
+CREATE OR REPLACE FUNCTION latch._diagnose_mail(folded text)
+RETURNS SETOF latch.diagnosis_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_mail latch.mail;
+BEGIN
+  SELECT * INTO v_mail FROM latch.mail m WHERE m.email_key = folded AND m.state <> 'cancelled'
+  ORDER BY m.queued_at DESC LIMIT 1;
+
+  IF v_mail.state = 'dead' THEN
+    RETURN QUERY
+    SELECT false, 'mail', 'mail_dead', format('The last mail to them could not be delivered: %s', v_mail.last_error),
+           'Check the address and the relay. An admin can then call latch.retry_dead_mail().';
+  ELSIF v_mail.state = 'queued' AND (v_mail.last_error IS NOT NULL OR v_mail.due_at < now() - interval '1 minute') THEN
+    RETURN QUERY
+    SELECT false, 'mail', 'mail_delayed',
+           format('The last mail to them has waited since %s: %s', latch._in_utc(v_mail.queued_at),
+                  coalesce(v_mail.last_error, 'no server has taken it')),
+           'Check the server and its relay: latch doctor';
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._diagnose_mail(text) IS
+  'Private. Whether the newest mail to an email is dead or late. It tells only what mail_queue shows.';
+REVOKE ALL ON FUNCTION latch._diagnose_mail(text) FROM PUBLIC;
+
+-- _diagnose_networks
+CREATE OR REPLACE FUNCTION latch._diagnose_networks(folded text)
+RETURNS SETOF latch.diagnosis_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  -- A claim that an address's quota, a ban or a siege refuses leaves no row. So look at where the login came from
+  -- before, and under which policies.
+  RETURN QUERY
+  WITH used AS (
+    SELECT t.policy, t.client_ip, bool_or(t.cleared_at IS NOT NULL) AS signed_in, max(t.at) AS at
+    FROM latch._latest_attempts(folded) t GROUP BY 1, 2
+  ), rules AS (
+    SELECT p.name, p.enforced AND p.name <> 'mail'
+                   AND (p.name = 'login' OR p.name IN (SELECT u.policy FROM used u)) AS refuses
+    FROM latch.policies p
+  ), networks AS (
+    SELECT n.network, bool_or(n.signed_in) AS signed_in, max(n.at) AS at
+    FROM (SELECT latch._network_of(u.client_ip), u.signed_in, u.at FROM used u
+          UNION ALL
+          (SELECT q.network, false, q.opened_at FROM latch.quotas q
+           WHERE q.login_key = folded AND q.device_id = 0 LIMIT 1000)) n (network, signed_in, at)
+    GROUP BY 1
+  ), limited AS (
+    SELECT r.name AS policy, r.refuses, n.network, n.signed_in, q.until, q.whole_address,
+           row_number() OVER (PARTITION BY r.name ORDER BY n.signed_in DESC, n.at DESC) AS place
+    FROM networks n, rules r, LATERAL (
+      SELECT max(s.limited_until) AS until, bool_or(s.whole_address) AS whole_address FROM latch._spent_quotas s
+      WHERE s.login_key IN ('', folded) AND (s.network, s.policy, s.device_id) = (n.network, r.name, 0)) q
+    WHERE q.until IS NOT NULL
+  ), banned AS (
+    SELECT b.network, b.until, bool_or(u.signed_in) AS signed_in, bool_or(r.refuses) AS refuses
+    FROM used u JOIN rules r ON r.name = u.policy JOIN latch.banned_networks b ON b.network >>= u.client_ip
+    GROUP BY 1, 2 ORDER BY 3 DESC, max(u.at) DESC LIMIT 5
+  )
+  -- An attack brings many addresses. Name five at most, beginning with those that the owner has signed in from.
+  SELECT l.refuses, l.policy COLLATE "default", 'address_limited',
+         format('%s, which it has %s from, has tried %s too often, and is refused until %s. Known devices pass.',
+                abbrev(l.network::inet), CASE WHEN l.signed_in THEN 'signed in' ELSE 'been tried' END,
+                CASE WHEN l.whole_address THEN 'this or other logins' ELSE 'this login' END, latch._in_utc(l.until)),
+         format('If that is where they are, wait, or: latch unlock --address %s', host(l.network))
+  FROM limited l WHERE l.place <= 5
+  UNION ALL
+  SELECT b.refuses, '', 'banned',
+         format('%s, which it has %s from, is banned%s. Known devices pass.', b.network,
+                CASE WHEN b.signed_in THEN 'signed in' ELSE 'been tried' END, ' until ' || latch._in_utc(b.until)),
+         format('If that is where they are, have them use another network, or: latch unban %s', b.network)
+  FROM banned b
+  UNION ALL
+  SELECT r.refuses, r.name, 'besieged',
+         format('New browsers are refused until %s, because of a siege. Known devices pass.',
+                latch._in_utc(q.besieged_until)),
+         'Have them use a browser that has signed in before, a mailed link or your app''s own check.'
+  FROM rules r JOIN latch.site_quotas q ON q.policy = r.name WHERE q.besieged_until IS NOT NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch._diagnose_networks(text) IS
+  'Private. The spent quotas and the bans of the addresses that a login has used, and the sieges.';
+REVOKE ALL ON FUNCTION latch._diagnose_networks(text) FROM PUBLIC;
+
 -- _drop_budgets
 CREATE OR REPLACE FUNCTION latch._drop_budgets(policy_name text, budget_key text)
 RETURNS boolean
@@ -1499,6 +1779,20 @@ COMMENT ON FUNCTION latch._in_seconds(interval) IS
   'Private. An interval with its days as 24 hours each, so that adding it does not depend on the time zone.';
 REVOKE ALL ON FUNCTION latch._in_seconds(interval) FROM PUBLIC;
 
+-- _in_utc
+CREATE OR REPLACE FUNCTION latch._in_utc(moment timestamptz)
+RETURNS text
+LANGUAGE plpgsql STABLE
+AS $$
+BEGIN
+  RETURN to_char(moment AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI:SS "UTC"');
+END
+$$;
+
+COMMENT ON FUNCTION latch._in_utc(timestamptz) IS
+  'Private. A time for a sentence, the same whatever the session''s settings.';
+REVOKE ALL ON FUNCTION latch._in_utc(timestamptz) FROM PUBLIC;
+
 -- _interval_in_words
 CREATE OR REPLACE FUNCTION latch._interval_in_words(span interval)
 RETURNS text
@@ -1569,6 +1863,20 @@ $$;
 COMMENT ON FUNCTION latch._known_device(latch.policies, text, text) IS
   'Private. The id of the device whose token is valid for this exact spelling, or 0.';
 REVOKE ALL ON FUNCTION latch._known_device(latch.policies, text, text) FROM PUBLIC;
+
+-- _latest_attempts
+CREATE OR REPLACE FUNCTION latch._latest_attempts(folded text)
+RETURNS SETOF latch.attempt_log
+LANGUAGE plpgsql STABLE
+AS $$
+BEGIN
+  RETURN QUERY SELECT * FROM latch.attempt_log t WHERE t.login_key = folded ORDER BY t.at DESC LIMIT 1000;
+END
+$$;
+
+COMMENT ON FUNCTION latch._latest_attempts(text) IS
+  'Private. The attempts that a diagnosis reads. The limit keeps it quick for a login under attack.';
+REVOKE ALL ON FUNCTION latch._latest_attempts(text) FROM PUBLIC;
 
 -- _lock_devices
 CREATE OR REPLACE FUNCTION latch._lock_devices(policy_name text, folded text)
@@ -1699,6 +2007,32 @@ COMMENT ON FUNCTION latch._login_key(text) IS
   'Private. What all spellings of a login share. Null if it is blank or over 320 characters; error 22023 if it is '
   'null.';
 REVOKE ALL ON FUNCTION latch._login_key(text) FROM PUBLIC;
+
+-- _mail_reset_link
+CREATE OR REPLACE FUNCTION latch._mail_reset_link(account latch.accounts, mail_kind text)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  IF account.disabled_at IS NOT NULL THEN
+    RETURN 'disabled';
+  END IF;
+
+  -- The quiet minute absorbs a second click. A mail that died, or whose link has ended, must hold nothing back.
+  UPDATE latch.mail m SET quiet_until = NULL
+  WHERE m.account_id = account.id AND m.kind = mail_kind AND m.quiet_until IS NOT NULL
+    AND (m.state = 'dead' OR NOT EXISTS (SELECT FROM latch.links l WHERE l.id = m.id));
+  IF latch._queue_mail(mail_kind, account.email, account.id, 'reset', '1 minute') IS NULL THEN
+    RETURN 'just_queued';
+  END IF;
+  RETURN 'queued';
+END
+$$;
+
+COMMENT ON FUNCTION latch._mail_reset_link(latch.accounts, text) IS
+  'Private. Queues an operator''s reset link for a locked account, outside the mail policy, which strangers can '
+  'spend. Returns queued, just_queued or disabled.';
+REVOKE ALL ON FUNCTION latch._mail_reset_link(latch.accounts, text) FROM PUBLIC;
 
 -- _make_room_for_session
 CREATE OR REPLACE FUNCTION latch._make_room_for_session(account uuid)
@@ -2964,7 +3298,8 @@ RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
-  UPDATE latch.accounts a SET password_hash = new_hash, hash_kind = new_kind WHERE a.id = account.id;
+  UPDATE latch.accounts a SET password_hash = new_hash, hash_kind = new_kind, password_changed_at = clock_timestamp()
+  WHERE a.id = account.id;
   PERFORM latch._revoke_access(account, kept_session);
 
   -- The last lock is over and its link has ended, so the owner must hear of the next, even on the same day.
@@ -2977,6 +3312,49 @@ $$;
 COMMENT ON FUNCTION latch._replace_password(latch.accounts, text, text, uuid) IS
   'Private. Stores a new password for a locked account, ends what the old one earned, and tells the owner.';
 REVOKE ALL ON FUNCTION latch._replace_password(latch.accounts, text, text, uuid) FROM PUBLIC;
+
+-- _reset_login
+CREATE OR REPLACE FUNCTION latch._reset_login(login text, policy text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SET lock_timeout = '1s'
+SET enable_seqscan = off
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  v_login text COLLATE "C" := login;
+  v_key text COLLATE "C" := latch._login_key(login);
+BEGIN
+  -- Withdraw open attempts, so that a request that is still comparing the old password cannot sign in.
+  UPDATE latch.attempt_log SET withdrawn = true WHERE id IN (
+    SELECT t.id FROM latch.attempt_log t
+    WHERE t.login_key = v_key AND t.login = v_login AND t.policy = v_rules.name AND latch._is_open(t)
+    ORDER BY t.id FOR UPDATE);
+  IF v_key IS NULL THEN
+    -- A dry run grants attempts for invalid logins too.
+    UPDATE latch.attempt_log SET withdrawn = true WHERE id IN (
+      SELECT t.id FROM latch.attempt_log t
+      WHERE t.login_key IS NULL AND t.login = v_login AND t.policy = v_rules.name AND latch._is_open(t)
+      ORDER BY t.id FOR UPDATE);
+  END IF;
+
+  -- Drop only this exact spelling's counts. Otherwise the owner of a look-alike login could clear a victim's
+  -- limits by resetting their own password.
+  PERFORM latch._drop_quotas(v_rules.name, v_key, v_login);
+  PERFORM latch._drop_spelling(v_rules, v_login);
+
+  -- The caller may go on to remember a device, and must not wait for this lock while it holds their rows.
+  PERFORM latch._lock_devices(v_rules.name, v_key);
+  DELETE FROM latch.devices WHERE id IN (
+    SELECT d.id FROM latch.devices d
+    WHERE (d.login_key, d.policy, d.login) = (v_key, v_rules.name, v_login)
+    ORDER BY d.id FOR UPDATE);
+END
+$$;
+
+COMMENT ON FUNCTION latch._reset_login(text, text) IS
+  'Private. The work of reset_login, for functions that do it as one step of their own.';
+REVOKE ALL ON FUNCTION latch._reset_login(text, text) FROM PUBLIC;
 
 -- _resume_prune
 CREATE OR REPLACE FUNCTION latch._resume_prune(layer_name text)
@@ -3001,33 +3379,35 @@ COMMENT ON FUNCTION latch._resume_prune(text) IS
 REVOKE ALL ON FUNCTION latch._resume_prune(text) FROM PUBLIC;
 
 -- _revoke_access
-CREATE OR REPLACE FUNCTION latch._revoke_access(account latch.accounts, kept_session uuid)
+CREATE OR REPLACE FUNCTION latch._revoke_access(
+  account latch.accounts, kept_session uuid, kept_links text[] DEFAULT '{}')
 RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
-  PERFORM latch.reset_login(account.email);
+  PERFORM latch._reset_login(account.email, 'login');
   DELETE FROM latch.pending_sign_ins p WHERE p.account_id = account.id;
   PERFORM latch._end_sessions(account.id, kept_session);
   DELETE FROM latch.totp_enrolments e WHERE e.session_id = kept_session;
   DELETE FROM latch.challenges c WHERE c.session_id = kept_session;
 
-  -- Every link is about to end, so lift the pause on mail to let the owner ask for another.
+  -- The links are about to end, so lift the pause on mail to let the owner ask for another.
   PERFORM latch._drop_budgets('mail', account.email_key);
   -- Lock mail before its links. Pruning does the same, so the two cannot deadlock.
   PERFORM FROM latch.mail m JOIN latch.links l ON l.id = m.id WHERE m.email_key = account.email_key
   ORDER BY m.id FOR NO KEY UPDATE OF m;
   UPDATE latch.mail m SET state = 'cancelled'
   WHERE m.email_key = account.email_key AND m.state IN ('queued', 'dead')
-    AND EXISTS (SELECT FROM latch.links l WHERE l.id = m.id);
-  DELETE FROM latch.links l USING latch.mail m WHERE m.id = l.id AND m.email_key = account.email_key;
+    AND EXISTS (SELECT FROM latch.links l WHERE l.id = m.id AND l.purpose <> ALL (kept_links));
+  DELETE FROM latch.links l USING latch.mail m
+  WHERE m.id = l.id AND m.email_key = account.email_key AND l.purpose <> ALL (kept_links);
 END
 $$;
 
-COMMENT ON FUNCTION latch._revoke_access(latch.accounts, uuid) IS
+COMMENT ON FUNCTION latch._revoke_access(latch.accounts, uuid, text[]) IS
   'Private. Ends what an earlier password earned: devices, open attempts, pending tokens, links, and every session '
-  'but one. Second factors are left alone.';
-REVOKE ALL ON FUNCTION latch._revoke_access(latch.accounts, uuid) FROM PUBLIC;
+  'but one. Second factors, and links with a kept purpose, are left alone.';
+REVOKE ALL ON FUNCTION latch._revoke_access(latch.accounts, uuid, text[]) FROM PUBLIC;
 
 -- _save_prune
 CREATE OR REPLACE FUNCTION latch._save_prune(run latch.prune_runs)
@@ -3878,7 +4258,7 @@ BEGIN
   WHERE f.account_id = v_account.id AND f.kind = 'pin' AND new_hash IS NOT NULL;
   IF FOUND THEN
     -- Withdraws any attempt that is still comparing the old PIN.
-    PERFORM latch.reset_login(v_account.id::text, 'pin');
+    PERFORM latch._reset_login(v_account.id::text, 'pin');
     PERFORM latch._tell_owner(v_account, 'pin_set');
   END IF;
   RETURN true;
@@ -4712,6 +5092,16 @@ BEGIN
         WHERE o.site_limit IS NULL AND o.name NOT IN ('mail', 'pin', 'recovery', 'totp')) p,
        latch.suggest_site_limit(p.name) suggested
   ORDER BY p.name;
+
+  RETURN QUERY
+  SELECT 'policies',
+         format('policy %L has a site_limit and no known devices, so a siege refuses every browser that has no '
+                'pass, and an unlock link cannot help', p.name),
+         format('Set max_devices above 0, or turn the quota off: '
+                'UPDATE latch.policies SET site_limit = NULL WHERE name = %L;', p.name)
+  FROM latch.policies p
+  WHERE p.site_limit IS NOT NULL AND p.max_devices = 0 AND p.name NOT IN ('mail', 'pin', 'recovery', 'totp')
+  ORDER BY p.name;
 END
 $$;
 
@@ -5136,6 +5526,69 @@ COMMENT ON FUNCTION latch.count_unreadable_factors(bytea[]) IS
 REVOKE ALL ON FUNCTION latch.count_unreadable_factors(bytea[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.count_unreadable_factors(bytea[]) TO latch_server;
 
+-- diagnose_login
+CREATE OR REPLACE FUNCTION latch.diagnose_login(login text)
+RETURNS SETOF latch.diagnosis_result
+LANGUAGE plpgsql VOLATILE ROWS 3
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET enable_seqscan = off
+SET jit = off
+AS $$
+DECLARE
+  v_obstacles CONSTANT text[] := ARRAY[
+    'disabled', 'reset_forced', 'no_password', 'blocked', 'breached_password', 'locked', 'device_locked',
+    'device_limited', 'banned', 'address_limited', 'besieged'];
+  v_gravest_first CONSTANT text[] := v_obstacles || ARRAY[
+    'no_account', 'mail_dead', 'mail_delayed', 'mail_paused', 'wrong_password', 'nothing_tried', 'account_unchecked'];
+  v_sees_accounts CONSTANT boolean := has_function_privilege(latch._caller(), 'latch.account_status(text)', 'EXECUTE');
+  v_key text COLLATE "C" := latch._login_key(login);
+  v_account latch.accounts;
+BEGIN
+  IF v_key IS NULL THEN
+    RETURN QUERY
+    SELECT true, '', 'invalid', 'The login is blank or over 320 characters, so it is always refused.',
+           'Ask what they type.';
+    RETURN;
+  END IF;
+
+  -- For a monitor the accounts are never read, so the answer cannot depend on them.
+  IF v_sees_accounts THEN
+    SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = latch._account_key(v_key);
+    v_key := coalesce(v_account.email_key, v_key);
+  END IF;
+
+  RETURN QUERY
+  WITH causes AS (
+    SELECT * FROM latch._diagnose_locks(coalesce(v_account.email, login), false)
+    UNION ALL SELECT * FROM latch._diagnose_networks(v_key)
+    UNION ALL SELECT * FROM latch._diagnose_attempts(v_key, v_account.password_changed_at)
+    UNION ALL SELECT * FROM latch._diagnose_mail(v_key)
+    UNION ALL SELECT * FROM latch._diagnose_account(v_account) WHERE v_sees_accounts
+    UNION ALL
+    SELECT false, '', 'account_unchecked', 'This role may not see whether it has an account, or what stops one.',
+           'If you use Latch''s accounts, ask someone with latch_support.'
+    WHERE NOT v_sees_accounts
+  )
+  SELECT c.blocks, c.policy, c.cause,
+         CASE WHEN NOT p.enforced AND NOT c.blocks AND c.cause = ANY (v_obstacles)
+              THEN 'In a dry run, so nobody is refused: ' ELSE '' END || c.explanation, c.fix
+  FROM (SELECT * FROM causes
+        UNION ALL
+        SELECT false, '', 'none', 'Nothing that was checked stands in the way.', ''
+        WHERE NOT EXISTS (SELECT FROM causes o WHERE o.blocks)) c
+  LEFT JOIN latch.policies p ON p.name = c.policy
+  ORDER BY c.blocks DESC, c.cause <> 'none', array_position(v_gravest_first, c.cause), c.policy, c.explanation;
+END
+$$;
+
+COMMENT ON FUNCTION latch.diagnose_login(text) IS
+  'Why someone cannot sign in, under every policy: a row for each cause, with what blocks first. If nothing does, the '
+  'first row has the cause none. Only support and admins are told of accounts.';
+REVOKE ALL ON FUNCTION latch.diagnose_login(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.diagnose_login(text) TO latch_monitor, latch_support, latch_admin;
+
 -- disable_account
 CREATE OR REPLACE FUNCTION latch.disable_account(email text)
 RETURNS boolean
@@ -5176,7 +5629,8 @@ BEGIN
   IF v_changed THEN
     -- Revoke again, in case a link was requested just as the account was being disabled.
     PERFORM latch._revoke_access(v_account, NULL);
-    UPDATE latch.accounts a SET disabled_at = NULL WHERE a.id = v_account.id;
+    UPDATE latch.accounts a SET disabled_at = NULL WHERE a.id = v_account.id RETURNING * INTO v_account;
+    PERFORM latch._mail_reset_link(v_account, 'reset_forced') WHERE latch._awaits_reset(v_account);
   END IF;
   PERFORM latch._log_action('enable_account', 'login', v_account.email, jsonb_build_object('changed', v_changed));
   RETURN v_changed;
@@ -5396,6 +5850,43 @@ COMMENT ON FUNCTION latch.finish_mail(uuid, text, boolean) IS
   'slowly, for two days.';
 REVOKE ALL ON FUNCTION latch.finish_mail(uuid, text, boolean) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.finish_mail(uuid, text, boolean) TO latch_server;
+
+-- force_reset
+CREATE OR REPLACE FUNCTION latch.force_reset(email text)
+RETURNS SETOF latch.forced_reset_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_named(email);
+  v_again boolean := latch._awaits_reset(v_account);
+  v_result latch.forced_reset_result;
+BEGIN
+  -- A rehash in flight finds no hash to replace, and a comparison in flight has its attempt withdrawn below.
+  UPDATE latch.accounts a SET password_hash = NULL, hash_kind = NULL, password_changed_at = clock_timestamp()
+  WHERE a.id = v_account.id AND NOT v_again;
+  -- On a second call every reset link is newer than the first, and the owner may be about to use one.
+  PERFORM latch._revoke_access(v_account, NULL, CASE WHEN v_again THEN '{reset}' ELSE '{}' END::text[]);
+
+  v_result.link := latch._mail_reset_link(v_account, 'reset_forced');
+  v_result.factors_left := ARRAY(
+    SELECT 'passkey' FROM latch.passkeys k WHERE k.account_id = v_account.id
+    UNION SELECT f.kind FROM latch.factors f WHERE f.account_id = v_account.id
+    UNION SELECT 'recovery' FROM latch.recovery_codes r WHERE r.account_id = v_account.id
+    ORDER BY 1);
+  PERFORM latch._log_action('force_reset', 'login', v_account.email,
+                            jsonb_build_object('changed', NOT v_again, 'link', v_result.link));
+  RETURN NEXT v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch.force_reset(text) IS
+  'Voids the password, ends sessions, devices, pending tokens and links, and mails the owner a reset link. Passkeys '
+  'and other factors stay. Error P0002 if there is no such account.';
+REVOKE ALL ON FUNCTION latch.force_reset(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.force_reset(text) TO latch_support, latch_admin;
 
 -- forget_login
 CREATE OR REPLACE FUNCTION latch.forget_login(login text, policy text DEFAULT 'login')
@@ -6199,7 +6690,7 @@ BEGIN
   IF NOT FOUND THEN
     RETURN false;
   END IF;
-  PERFORM latch.reset_login(v_account.id::text, factor);
+  PERFORM latch._reset_login(v_account.id::text, factor);
   PERFORM latch._settle_factors(v_account.id);
   PERFORM latch._tell_owner(v_account, factor || '_removed');
   RETURN true;
@@ -6452,9 +6943,11 @@ BEGIN
   DELETE FROM latch.passkeys k WHERE k.account_id = v_account.id;
   DELETE FROM latch.factors f WHERE f.account_id = v_account.id;
   PERFORM latch._settle_factors(v_account.id);
-  PERFORM latch.reset_login(v_account.id::text, p.name)
+  PERFORM latch._reset_login(v_account.id::text, p.name)
   FROM latch.policies p WHERE p.name IN ('pin', 'recovery', 'totp') ORDER BY p.name;
   PERFORM latch._tell_owner(v_account, 'factors_reset');
+  -- The link of a forced reset has just ended with the others, and its owner still needs one.
+  PERFORM latch._mail_reset_link(v_account, 'reset_forced') WHERE latch._awaits_reset(v_account);
   PERFORM latch._log_action('reset_factors', 'login', v_account.email, NULL);
 END
 $$;
@@ -6472,45 +6965,27 @@ LANGUAGE plpgsql VOLATILE
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
-SET enable_seqscan = off
 AS $$
 DECLARE
-  v_rules latch.policies := latch._policy_named(policy);
-  v_login text COLLATE "C" := login;
-  v_key text COLLATE "C" := latch._login_key(login);
+  v_caller name := latch._caller();
 BEGIN
-  -- Withdraw open attempts, so that a request that is still comparing the old password cannot sign in.
-  UPDATE latch.attempt_log SET withdrawn = true WHERE id IN (
-    SELECT t.id FROM latch.attempt_log t
-    WHERE t.login_key = v_key AND t.login = v_login AND t.policy = v_rules.name AND latch._is_open(t)
-    ORDER BY t.id FOR UPDATE);
-  IF v_key IS NULL THEN
-    -- A dry run grants attempts for invalid logins too.
-    UPDATE latch.attempt_log SET withdrawn = true WHERE id IN (
-      SELECT t.id FROM latch.attempt_log t
-      WHERE t.login_key IS NULL AND t.login = v_login AND t.policy = v_rules.name AND latch._is_open(t)
-      ORDER BY t.id FOR UPDATE);
+  PERFORM latch._reset_login(login, policy);
+
+  -- An app calls this at every password change, which is no operator's action. A user who holds an app's role
+  -- too, as a superuser does, counts as an operator only after annotate_actions.
+  IF pg_has_role(v_caller, 'latch_admin', 'USAGE')
+       AND NOT pg_has_role(v_caller, 'latch_app', 'USAGE') AND NOT pg_has_role(v_caller, 'latch_server', 'USAGE')
+     OR concat(current_setting('latch.action_reason', true), current_setting('latch.action_operator', true)) <> '' THEN
+    PERFORM latch._log_action('reset_login', policy, login, NULL);
   END IF;
-
-  -- Drop only this exact spelling's counts. Otherwise the owner of a look-alike login could clear a victim's
-  -- limits by resetting their own password.
-  PERFORM latch._drop_quotas(v_rules.name, v_key, v_login);
-  PERFORM latch._drop_spelling(v_rules, v_login);
-
-  -- The caller may go on to remember a device, and must not wait for this lock while it holds their rows.
-  PERFORM latch._lock_devices(v_rules.name, v_key);
-  DELETE FROM latch.devices WHERE id IN (
-    SELECT d.id FROM latch.devices d
-    WHERE (d.login_key, d.policy, d.login) = (v_key, v_rules.name, v_login)
-    ORDER BY d.id FOR UPDATE);
 END
 $$;
 
 COMMENT ON FUNCTION latch.reset_login(text, text) IS
   'Call after a password reset or change: drops the failures, quotas, devices and open attempts of this exact '
-  'spelling.';
+  'spelling. An admin''s call is in admin_log.';
 REVOKE ALL ON FUNCTION latch.reset_login(text, text) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.reset_login(text, text) TO latch_app, latch_server;
+GRANT EXECUTE ON FUNCTION latch.reset_login(text, text) TO latch_app, latch_server, latch_admin;
 
 -- retry_dead_mail
 CREATE OR REPLACE FUNCTION latch.retry_dead_mail()
@@ -6609,6 +7084,29 @@ COMMENT ON FUNCTION latch.sealed_under(bytea[]) IS
 REVOKE ALL ON FUNCTION latch.sealed_under(bytea[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.sealed_under(bytea[]) TO latch_server;
 
+-- send_reset_link
+CREATE OR REPLACE FUNCTION latch.send_reset_link(email text)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_named(email);
+  v_link text := latch._mail_reset_link(v_account, 'reset');
+BEGIN
+  PERFORM latch._log_action('send_reset_link', 'login', v_account.email, jsonb_build_object('link', v_link));
+  RETURN v_link;
+END
+$$;
+
+COMMENT ON FUNCTION latch.send_reset_link(text) IS
+  'Mails the owner a reset link, whatever the mail policy has counted, and changes nothing else. Returns queued, '
+  'just_queued (in the last minute) or disabled. Error P0002 if there is no such account.';
+REVOKE ALL ON FUNCTION latch.send_reset_link(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.send_reset_link(text) TO latch_support, latch_admin;
+
 -- server_health
 CREATE OR REPLACE FUNCTION latch.server_health()
 RETURNS jsonb
@@ -6667,7 +7165,7 @@ BEGIN
     RETURN false;
   END IF;
   -- Drop failures counted while there was no PIN, so that the new one does not start out locked.
-  PERFORM latch.reset_login(v_account.id::text, 'pin');
+  PERFORM latch._reset_login(v_account.id::text, 'pin');
   PERFORM latch._tell_owner(v_account, 'pin_set');
   RETURN true;
 END
@@ -7352,6 +7850,54 @@ COMMENT ON FUNCTION latch.unlock_login(text, text) IS
 REVOKE ALL ON FUNCTION latch.unlock_login(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.unlock_login(text, text) TO latch_support, latch_admin;
 
+-- unlock_person
+CREATE OR REPLACE FUNCTION latch.unlock_person(login text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._account_key(latch._login_key(login));
+  v_account latch.accounts;
+  v_target record;
+  v_changed boolean;
+  v_any_changed boolean := false;
+BEGIN
+  SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = v_key FOR NO KEY UPDATE;
+
+  FOR v_target IN
+    SELECT p.name AS policy, k.key
+    FROM latch.policies p, (VALUES (latch._login_key(login)), (v_key), (v_account.id::text)) k (key)
+    -- A blocked second step means that someone has the password and has guessed at codes for hours. That someone
+    -- may be the caller on the phone, so lifting it takes an unlock_login that names the policy.
+    WHERE k.key IS NOT NULL AND NOT EXISTS (
+      SELECT FROM latch.budgets b
+      WHERE (b.login_key, b.policy) = (k.key, p.name) AND b.streak >= p.max_failures
+        AND p.name IN ('pin', 'recovery', 'totp'))
+    GROUP BY 1, 2 ORDER BY 1, 2
+  LOOP
+    v_changed := latch._drop_quotas(v_target.policy, v_target.key, NULL);
+    v_changed := latch._drop_budgets(v_target.policy, v_target.key) OR v_changed;
+    CONTINUE WHEN NOT v_changed;
+    PERFORM latch._log_action('unlock_person', v_target.policy, coalesce(v_account.email, login), '{"changed": true}');
+    v_any_changed := true;
+  END LOOP;
+
+  IF NOT v_any_changed THEN
+    PERFORM latch._log_action('unlock_person', 'login', coalesce(v_account.email, login), '{"changed": false}');
+  END IF;
+  RETURN v_any_changed;
+END
+$$;
+
+COMMENT ON FUNCTION latch.unlock_person(text) IS
+  'unlock_login under every policy, for a login and for the id of its account, if it has one. A second step that is '
+  'blocked stays so. False if nothing was lifted.';
+REVOKE ALL ON FUNCTION latch.unlock_person(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.unlock_person(text) TO latch_support, latch_admin;
+
 -- Private objects that are no longer used.
 DROP FUNCTION
   latch.accept_password(uuid),
@@ -7427,17 +7973,18 @@ BEGIN
       ('DELETE to latch_admin', '{policies}'),
       ('EXECUTE to latch_admin', '{account_status, activity, add_account, annotate_actions, ban_network,
         ban_networks, begin_siege, check_backlogs, check_durability, check_grants,
-        check_notes, check_policies, disable_account, enable_account, end_account_sessions,
-        end_all_sessions, end_siege, forget_login, hash_kinds, import_accounts,
-        list_accounts, login_status, prune, prune_accounts, recent_attempts,
-        rehearse_claim, remove_account, reset_factors, retry_dead_mail, revoke_all_devices,
-        schema_version, set_lockout_enabled, suggest_site_limit, suspect_sign_ins, top_networks,
-        unban_network, unlock_address, unlock_all, unlock_login}'),
+        check_notes, check_policies, diagnose_login, disable_account, enable_account,
+        end_account_sessions, end_all_sessions, end_siege, force_reset, forget_login,
+        hash_kinds, import_accounts, list_accounts, login_status, prune,
+        prune_accounts, recent_attempts, rehearse_claim, remove_account, reset_factors,
+        reset_login, retry_dead_mail, revoke_all_devices, schema_version, send_reset_link,
+        set_lockout_enabled, suggest_site_limit, suspect_sign_ins, top_networks, unban_network,
+        unlock_address, unlock_all, unlock_login, unlock_person}'),
       ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, issue_pass, mark_breached, prune,
         remember_device, reset_login, schema_version}'),
       ('EXECUTE to latch_monitor', '{activity, check_backlogs, check_durability, check_grants, check_notes,
-        check_policies, login_status, recent_attempts, rehearse_claim, schema_version,
-        suggest_site_limit, suspect_sign_ins, top_networks}'),
+        check_policies, diagnose_login, login_status, recent_attempts, rehearse_claim,
+        schema_version, suggest_site_limit, suspect_sign_ins, top_networks}'),
       ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_link, begin_passkey,
         begin_totp, change_password, change_password_and_renew, claim_factor_attempt, claim_login_attempt,
         claim_owner_attempt, claim_password_attempt, claimed_factor, claimed_password_hash, clear_login_attempt,
@@ -7453,9 +8000,10 @@ BEGIN
         sign_in_with_recovery_code, sign_in_with_totp, take_challenge, try_passkey, try_recovery_code,
         try_totp, unlock_by_link}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
-        check_grants, check_notes, check_policies, login_status, recent_attempts,
-        rehearse_claim, schema_version, suggest_site_limit, suspect_sign_ins, top_networks,
-        unlock_address, unlock_login}'),
+        check_grants, check_notes, check_policies, diagnose_login, force_reset,
+        login_status, recent_attempts, rehearse_claim, schema_version, send_reset_link,
+        suggest_site_limit, suspect_sign_ins, top_networks, unlock_address, unlock_login,
+        unlock_person}'),
       ('INSERT to latch_admin', '{policies}'),
       ('SELECT to latch_admin', '{admin_log, alerts, attacks, attempts, banned_networks,
         limited_addresses, locked_logins, mail_queue, policies, session_rules,

@@ -4,42 +4,24 @@ LANGUAGE plpgsql VOLATILE
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
-SET enable_seqscan = off
 AS $$
 DECLARE
-  v_rules latch.policies := latch._policy_named(policy);
-  v_login text COLLATE "C" := login;
-  v_key text COLLATE "C" := latch._login_key(login);
+  v_caller name := latch._caller();
 BEGIN
-  -- Withdraw open attempts, so that a request that is still comparing the old password cannot sign in.
-  UPDATE latch.attempt_log SET withdrawn = true WHERE id IN (
-    SELECT t.id FROM latch.attempt_log t
-    WHERE t.login_key = v_key AND t.login = v_login AND t.policy = v_rules.name AND latch._is_open(t)
-    ORDER BY t.id FOR UPDATE);
-  IF v_key IS NULL THEN
-    -- A dry run grants attempts for invalid logins too.
-    UPDATE latch.attempt_log SET withdrawn = true WHERE id IN (
-      SELECT t.id FROM latch.attempt_log t
-      WHERE t.login_key IS NULL AND t.login = v_login AND t.policy = v_rules.name AND latch._is_open(t)
-      ORDER BY t.id FOR UPDATE);
+  PERFORM latch._reset_login(login, policy);
+
+  -- An app calls this at every password change, which is no operator's action. A user who holds an app's role
+  -- too, as a superuser does, counts as an operator only after annotate_actions.
+  IF pg_has_role(v_caller, 'latch_admin', 'USAGE')
+       AND NOT pg_has_role(v_caller, 'latch_app', 'USAGE') AND NOT pg_has_role(v_caller, 'latch_server', 'USAGE')
+     OR concat(current_setting('latch.action_reason', true), current_setting('latch.action_operator', true)) <> '' THEN
+    PERFORM latch._log_action('reset_login', policy, login, NULL);
   END IF;
-
-  -- Drop only this exact spelling's counts. Otherwise the owner of a look-alike login could clear a victim's
-  -- limits by resetting their own password.
-  PERFORM latch._drop_quotas(v_rules.name, v_key, v_login);
-  PERFORM latch._drop_spelling(v_rules, v_login);
-
-  -- The caller may go on to remember a device, and must not wait for this lock while it holds their rows.
-  PERFORM latch._lock_devices(v_rules.name, v_key);
-  DELETE FROM latch.devices WHERE id IN (
-    SELECT d.id FROM latch.devices d
-    WHERE (d.login_key, d.policy, d.login) = (v_key, v_rules.name, v_login)
-    ORDER BY d.id FOR UPDATE);
 END
 $$;
 
 COMMENT ON FUNCTION latch.reset_login(text, text) IS
   'Call after a password reset or change: drops the failures, quotas, devices and open attempts of this exact '
-  'spelling.';
+  'spelling. An admin''s call is in admin_log.';
 REVOKE ALL ON FUNCTION latch.reset_login(text, text) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.reset_login(text, text) TO latch_app, latch_server;
+GRANT EXECUTE ON FUNCTION latch.reset_login(text, text) TO latch_app, latch_server, latch_admin;

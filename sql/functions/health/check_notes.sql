@@ -95,6 +95,16 @@ BEGIN
         WHERE o.site_limit IS NULL AND o.name NOT IN ('mail', 'pin', 'recovery', 'totp')) p,
        latch.suggest_site_limit(p.name) suggested
   ORDER BY p.name;
+
+  RETURN QUERY
+  SELECT 'policies',
+         format('policy %L has a site_limit and no known devices, so a siege refuses every browser that has no '
+                'pass, and an unlock link cannot help', p.name),
+         format('Set max_devices above 0, or turn the quota off: '
+                'UPDATE latch.policies SET site_limit = NULL WHERE name = %L;', p.name)
+  FROM latch.policies p
+  WHERE p.site_limit IS NOT NULL AND p.max_devices = 0 AND p.name NOT IN ('mail', 'pin', 'recovery', 'totp')
+  ORDER BY p.name;
 END
 $$;
 

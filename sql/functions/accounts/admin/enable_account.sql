@@ -12,7 +12,8 @@ BEGIN
   IF v_changed THEN
     -- Revoke again, in case a link was requested just as the account was being disabled.
     PERFORM latch._revoke_access(v_account, NULL);
-    UPDATE latch.accounts a SET disabled_at = NULL WHERE a.id = v_account.id;
+    UPDATE latch.accounts a SET disabled_at = NULL WHERE a.id = v_account.id RETURNING * INTO v_account;
+    PERFORM latch._mail_reset_link(v_account, 'reset_forced') WHERE latch._awaits_reset(v_account);
   END IF;
   PERFORM latch._log_action('enable_account', 'login', v_account.email, jsonb_build_object('changed', v_changed));
   RETURN v_changed;

@@ -13,9 +13,11 @@ BEGIN
   DELETE FROM latch.passkeys k WHERE k.account_id = v_account.id;
   DELETE FROM latch.factors f WHERE f.account_id = v_account.id;
   PERFORM latch._settle_factors(v_account.id);
-  PERFORM latch.reset_login(v_account.id::text, p.name)
+  PERFORM latch._reset_login(v_account.id::text, p.name)
   FROM latch.policies p WHERE p.name IN ('pin', 'recovery', 'totp') ORDER BY p.name;
   PERFORM latch._tell_owner(v_account, 'factors_reset');
+  -- The link of a forced reset has just ended with the others, and its owner still needs one.
+  PERFORM latch._mail_reset_link(v_account, 'reset_forced') WHERE latch._awaits_reset(v_account);
   PERFORM latch._log_action('reset_factors', 'login', v_account.email, NULL);
 END
 $$;

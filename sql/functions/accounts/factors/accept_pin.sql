@@ -17,7 +17,7 @@ BEGIN
   WHERE f.account_id = v_account.id AND f.kind = 'pin' AND new_hash IS NOT NULL;
   IF FOUND THEN
     -- Withdraws any attempt that is still comparing the old PIN.
-    PERFORM latch.reset_login(v_account.id::text, 'pin');
+    PERFORM latch._reset_login(v_account.id::text, 'pin');
     PERFORM latch._tell_owner(v_account, 'pin_set');
   END IF;
   RETURN true;

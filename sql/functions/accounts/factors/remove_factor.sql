@@ -12,7 +12,7 @@ BEGIN
   IF NOT FOUND THEN
     RETURN false;
   END IF;
-  PERFORM latch.reset_login(v_account.id::text, factor);
+  PERFORM latch._reset_login(v_account.id::text, factor);
   PERFORM latch._settle_factors(v_account.id);
   PERFORM latch._tell_owner(v_account, factor || '_removed');
   RETURN true;

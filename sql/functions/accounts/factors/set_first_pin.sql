@@ -14,7 +14,7 @@ BEGIN
     RETURN false;
   END IF;
   -- Drop failures counted while there was no PIN, so that the new one does not start out locked.
-  PERFORM latch.reset_login(v_account.id::text, 'pin');
+  PERFORM latch._reset_login(v_account.id::text, 'pin');
   PERFORM latch._tell_owner(v_account, 'pin_set');
   RETURN true;
 END

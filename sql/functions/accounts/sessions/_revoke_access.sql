@@ -1,27 +1,29 @@
-CREATE OR REPLACE FUNCTION latch._revoke_access(account latch.accounts, kept_session uuid)
+CREATE OR REPLACE FUNCTION latch._revoke_access(
+  account latch.accounts, kept_session uuid, kept_links text[] DEFAULT '{}')
 RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
-  PERFORM latch.reset_login(account.email);
+  PERFORM latch._reset_login(account.email, 'login');
   DELETE FROM latch.pending_sign_ins p WHERE p.account_id = account.id;
   PERFORM latch._end_sessions(account.id, kept_session);
   DELETE FROM latch.totp_enrolments e WHERE e.session_id = kept_session;
   DELETE FROM latch.challenges c WHERE c.session_id = kept_session;
 
-  -- Every link is about to end, so lift the pause on mail to let the owner ask for another.
+  -- The links are about to end, so lift the pause on mail to let the owner ask for another.
   PERFORM latch._drop_budgets('mail', account.email_key);
   -- Lock mail before its links. Pruning does the same, so the two cannot deadlock.
   PERFORM FROM latch.mail m JOIN latch.links l ON l.id = m.id WHERE m.email_key = account.email_key
   ORDER BY m.id FOR NO KEY UPDATE OF m;
   UPDATE latch.mail m SET state = 'cancelled'
   WHERE m.email_key = account.email_key AND m.state IN ('queued', 'dead')
-    AND EXISTS (SELECT FROM latch.links l WHERE l.id = m.id);
-  DELETE FROM latch.links l USING latch.mail m WHERE m.id = l.id AND m.email_key = account.email_key;
+    AND EXISTS (SELECT FROM latch.links l WHERE l.id = m.id AND l.purpose <> ALL (kept_links));
+  DELETE FROM latch.links l USING latch.mail m
+  WHERE m.id = l.id AND m.email_key = account.email_key AND l.purpose <> ALL (kept_links);
 END
 $$;
 
-COMMENT ON FUNCTION latch._revoke_access(latch.accounts, uuid) IS
+COMMENT ON FUNCTION latch._revoke_access(latch.accounts, uuid, text[]) IS
   'Private. Ends what an earlier password earned: devices, open attempts, pending tokens, links, and every session '
-  'but one. Second factors are left alone.';
-REVOKE ALL ON FUNCTION latch._revoke_access(latch.accounts, uuid) FROM PUBLIC;
+  'but one. Second factors, and links with a kept purpose, are left alone.';
+REVOKE ALL ON FUNCTION latch._revoke_access(latch.accounts, uuid, text[]) FROM PUBLIC;

@@ -4,7 +4,8 @@ RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
-  UPDATE latch.accounts a SET password_hash = new_hash, hash_kind = new_kind WHERE a.id = account.id;
+  UPDATE latch.accounts a SET password_hash = new_hash, hash_kind = new_kind, password_changed_at = clock_timestamp()
+  WHERE a.id = account.id;
   PERFORM latch._revoke_access(account, kept_session);
 
   -- The last lock is over and its link has ended, so the owner must hear of the next, even on the same day.

@@ -1,0 +1,59 @@
+CREATE OR REPLACE FUNCTION latch._diagnose_networks(folded text)
+RETURNS SETOF latch.diagnosis_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  -- A claim that an address's quota, a ban or a siege refuses leaves no row. So look at where the login came from
+  -- before, and under which policies.
+  RETURN QUERY
+  WITH used AS (
+    SELECT t.policy, t.client_ip, bool_or(t.cleared_at IS NOT NULL) AS signed_in, max(t.at) AS at
+    FROM latch._latest_attempts(folded) t GROUP BY 1, 2
+  ), rules AS (
+    SELECT p.name, p.enforced AND p.name <> 'mail'
+                   AND (p.name = 'login' OR p.name IN (SELECT u.policy FROM used u)) AS refuses
+    FROM latch.policies p
+  ), networks AS (
+    SELECT n.network, bool_or(n.signed_in) AS signed_in, max(n.at) AS at
+    FROM (SELECT latch._network_of(u.client_ip), u.signed_in, u.at FROM used u
+          UNION ALL
+          (SELECT q.network, false, q.opened_at FROM latch.quotas q
+           WHERE q.login_key = folded AND q.device_id = 0 LIMIT 1000)) n (network, signed_in, at)
+    GROUP BY 1
+  ), limited AS (
+    SELECT r.name AS policy, r.refuses, n.network, n.signed_in, q.until, q.whole_address,
+           row_number() OVER (PARTITION BY r.name ORDER BY n.signed_in DESC, n.at DESC) AS place
+    FROM networks n, rules r, LATERAL (
+      SELECT max(s.limited_until) AS until, bool_or(s.whole_address) AS whole_address FROM latch._spent_quotas s
+      WHERE s.login_key IN ('', folded) AND (s.network, s.policy, s.device_id) = (n.network, r.name, 0)) q
+    WHERE q.until IS NOT NULL
+  ), banned AS (
+    SELECT b.network, b.until, bool_or(u.signed_in) AS signed_in, bool_or(r.refuses) AS refuses
+    FROM used u JOIN rules r ON r.name = u.policy JOIN latch.banned_networks b ON b.network >>= u.client_ip
+    GROUP BY 1, 2 ORDER BY 3 DESC, max(u.at) DESC LIMIT 5
+  )
+  -- An attack brings many addresses. Name five at most, beginning with those that the owner has signed in from.
+  SELECT l.refuses, l.policy COLLATE "default", 'address_limited',
+         format('%s, which it has %s from, has tried %s too often, and is refused until %s. Known devices pass.',
+                abbrev(l.network::inet), CASE WHEN l.signed_in THEN 'signed in' ELSE 'been tried' END,
+                CASE WHEN l.whole_address THEN 'this or other logins' ELSE 'this login' END, latch._in_utc(l.until)),
+         format('If that is where they are, wait, or: latch unlock --address %s', host(l.network))
+  FROM limited l WHERE l.place <= 5
+  UNION ALL
+  SELECT b.refuses, '', 'banned',
+         format('%s, which it has %s from, is banned%s. Known devices pass.', b.network,
+                CASE WHEN b.signed_in THEN 'signed in' ELSE 'been tried' END, ' until ' || latch._in_utc(b.until)),
+         format('If that is where they are, have them use another network, or: latch unban %s', b.network)
+  FROM banned b
+  UNION ALL
+  SELECT r.refuses, r.name, 'besieged',
+         format('New browsers are refused until %s, because of a siege. Known devices pass.',
+                latch._in_utc(q.besieged_until)),
+         'Have them use a browser that has signed in before, a mailed link or your app''s own check.'
+  FROM rules r JOIN latch.site_quotas q ON q.policy = r.name WHERE q.besieged_until IS NOT NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch._diagnose_networks(text) IS
+  'Private. The spent quotas and the bans of the addresses that a login has used, and the sieges.';
+REVOKE ALL ON FUNCTION latch._diagnose_networks(text) FROM PUBLIC;

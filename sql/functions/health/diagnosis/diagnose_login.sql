@@ -1,0 +1,61 @@
+CREATE OR REPLACE FUNCTION latch.diagnose_login(login text)
+RETURNS SETOF latch.diagnosis_result
+LANGUAGE plpgsql VOLATILE ROWS 3
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET enable_seqscan = off
+SET jit = off
+AS $$
+DECLARE
+  v_obstacles CONSTANT text[] := ARRAY[
+    'disabled', 'reset_forced', 'no_password', 'blocked', 'breached_password', 'locked', 'device_locked',
+    'device_limited', 'banned', 'address_limited', 'besieged'];
+  v_gravest_first CONSTANT text[] := v_obstacles || ARRAY[
+    'no_account', 'mail_dead', 'mail_delayed', 'mail_paused', 'wrong_password', 'nothing_tried', 'account_unchecked'];
+  v_sees_accounts CONSTANT boolean := has_function_privilege(latch._caller(), 'latch.account_status(text)', 'EXECUTE');
+  v_key text COLLATE "C" := latch._login_key(login);
+  v_account latch.accounts;
+BEGIN
+  IF v_key IS NULL THEN
+    RETURN QUERY
+    SELECT true, '', 'invalid', 'The login is blank or over 320 characters, so it is always refused.',
+           'Ask what they type.';
+    RETURN;
+  END IF;
+
+  -- For a monitor the accounts are never read, so the answer cannot depend on them.
+  IF v_sees_accounts THEN
+    SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = latch._account_key(v_key);
+    v_key := coalesce(v_account.email_key, v_key);
+  END IF;
+
+  RETURN QUERY
+  WITH causes AS (
+    SELECT * FROM latch._diagnose_locks(coalesce(v_account.email, login), false)
+    UNION ALL SELECT * FROM latch._diagnose_networks(v_key)
+    UNION ALL SELECT * FROM latch._diagnose_attempts(v_key, v_account.password_changed_at)
+    UNION ALL SELECT * FROM latch._diagnose_mail(v_key)
+    UNION ALL SELECT * FROM latch._diagnose_account(v_account) WHERE v_sees_accounts
+    UNION ALL
+    SELECT false, '', 'account_unchecked', 'This role may not see whether it has an account, or what stops one.',
+           'If you use Latch''s accounts, ask someone with latch_support.'
+    WHERE NOT v_sees_accounts
+  )
+  SELECT c.blocks, c.policy, c.cause,
+         CASE WHEN NOT p.enforced AND NOT c.blocks AND c.cause = ANY (v_obstacles)
+              THEN 'In a dry run, so nobody is refused: ' ELSE '' END || c.explanation, c.fix
+  FROM (SELECT * FROM causes
+        UNION ALL
+        SELECT false, '', 'none', 'Nothing that was checked stands in the way.', ''
+        WHERE NOT EXISTS (SELECT FROM causes o WHERE o.blocks)) c
+  LEFT JOIN latch.policies p ON p.name = c.policy
+  ORDER BY c.blocks DESC, c.cause <> 'none', array_position(v_gravest_first, c.cause), c.policy, c.explanation;
+END
+$$;
+
+COMMENT ON FUNCTION latch.diagnose_login(text) IS
+  'Why someone cannot sign in, under every policy: a row for each cause, with what blocks first. If nothing does, the '
+  'first row has the cause none. Only support and admins are told of accounts.';
+REVOKE ALL ON FUNCTION latch.diagnose_login(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.diagnose_login(text) TO latch_monitor, latch_support, latch_admin;
