@@ -28,20 +28,22 @@ func (c *accountListCommand) Run(ctx context.Context, target *target) error {
 }
 
 type emailArgument struct {
-	Email string `arg:"" help:"The account's email."`
+	Email      string `arg:"" help:"The account's email."`
+	reasonFlag `embed:""`
 }
 
-// change makes one change to the account, and prints what became of it.
+// change makes an admin's change to the account, and prints what became of it.
 func (a emailArgument) change(ctx context.Context, target *target, do func(*db.Queries) (string, error)) error {
-	return target.withRole(ctx, "latch_admin", func(queries *db.Queries) error {
+	return a.changeAs(ctx, target, "latch_admin", do)
+}
+
+func (a emailArgument) changeAs(ctx context.Context, target *target, role string, do func(*db.Queries) (string, error)) error {
+	return a.act(ctx, target, role, func(queries *db.Queries) ([]string, error) {
 		result, err := do(queries)
 		if store.State(err) == pgerrcode.NoDataFound {
-			return fmt.Errorf("no account has the email %s", output.Text(a.Email))
+			return nil, fmt.Errorf("no account has the email %s", output.Text(a.Email))
 		}
-		if err == nil {
-			fmt.Println(output.Text(a.Email), result)
-		}
-		return err
+		return []string{output.Text(a.Email) + " " + result}, err
 	})
 }
 

@@ -8,7 +8,9 @@ import (
 	"io"
 	"os"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/term"
 
 	"github.com/pglatch/pglatch/db"
@@ -22,6 +24,7 @@ import (
 type accountAddCommand struct {
 	Email        string `arg:"" help:"The account's email."`
 	BreachSource string `placeholder:"SOURCE" help:"As for serve."`
+	reasonFlag   `embed:""`
 }
 
 func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
@@ -35,7 +38,7 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 	}
 	defer breaches.Close()
 
-	return target.withRole(ctx, "latch_admin", func(queries *db.Queries) error {
+	err = target.withPool(ctx, func(pool *pgxpool.Pool) error {
 		secret, err := awaitPassword(ctx)
 		if err != nil {
 			return err
@@ -46,8 +49,11 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 		if err := (auth.PasswordRules{Breaches: breaches}).Check(ctx, "password", c.Email, secret); err != nil {
 			return err
 		}
-		id, err := queries.AddAccount(ctx, db.AddAccountParams{
-			Email: c.Email, PasswordHash: password.Hash(secret), HashKind: password.LiveKind,
+		account := db.AddAccountParams{Email: c.Email, PasswordHash: password.Hash(secret), HashKind: password.LiveKind}
+		var id uuid.UUID
+		err = c.noted(ctx, pool, func(queries *db.Queries) (err error) {
+			id, err = queries.AddAccount(ctx, account)
+			return err
 		})
 		switch store.State(err) {
 		case pgerrcode.UniqueViolation:
@@ -60,6 +66,7 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 		}
 		return err
 	})
+	return target.nameRole("latch_admin", err)
 }
 
 func awaitPassword(ctx context.Context) (string, error) {

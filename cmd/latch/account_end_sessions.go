@@ -3,14 +3,14 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/pglatch/pglatch/db"
 )
 
 type accountEndSessionsCommand struct {
-	Email *string `arg:"" optional:"" help:"The account's email."`
-	All   bool    `help:"End the sessions of every account."`
+	Email      *string `arg:"" optional:"" help:"The account's email."`
+	All        bool    `help:"End the sessions of every account."`
+	reasonFlag `embed:""`
 }
 
 // Validate is called by the parser. It keeps a forgotten email from meaning everyone.
@@ -23,15 +23,11 @@ func (c *accountEndSessionsCommand) Validate() error {
 
 func (c *accountEndSessionsCommand) Run(ctx context.Context, target *target) error {
 	if !c.All {
-		return emailArgument{*c.Email}.change(ctx, target, func(queries *db.Queries) (string, error) {
+		return emailArgument{*c.Email, c.reasonFlag}.change(ctx, target, func(queries *db.Queries) (string, error) {
 			return "is signed out everywhere.", queries.EndAccountSessions(ctx, *c.Email)
 		})
 	}
-	return target.withRole(ctx, "latch_admin", func(queries *db.Queries) error {
-		if err := queries.EndAllSessions(ctx); err != nil {
-			return err
-		}
-		fmt.Println("Every account is signed out everywhere.")
-		return nil
+	return c.act(ctx, target, "latch_admin", func(queries *db.Queries) ([]string, error) {
+		return []string{"Every account is signed out everywhere."}, queries.EndAllSessions(ctx)
 	})
 }

@@ -21,6 +21,7 @@ type accountImportCommand struct {
 	DryRun      bool   `help:"Check and count, but change nothing."`
 	EmailColumn string `placeholder:"NAME" help:"The column that holds the email. Unset: found by its name."`
 	HashColumn  string `placeholder:"NAME" help:"The column that holds the password hash. Unset: found by its name."`
+	reasonFlag  `embed:""`
 }
 
 func (c *accountImportCommand) Run(ctx context.Context, target *target) error {
@@ -35,7 +36,7 @@ func (c *accountImportCommand) Run(ctx context.Context, target *target) error {
 		defer input.Close()
 		rows := accountfile.Rows(io.TeeReader(input, bar), accountfile.Columns{Email: c.EmailColumn, Hash: c.HashColumn})
 		summary, err := importer.Run(ctx, pool, rows, importer.Options{
-			SkipInvalid: c.SkipInvalid, DryRun: c.DryRun,
+			SkipInvalid: c.SkipInvalid, DryRun: c.DryRun, Reason: c.Reason,
 			Report: func(line int, fault error) {
 				_ = bar.Clear()
 				fmt.Fprintf(os.Stderr, "line %d: %v\n", line, fault)

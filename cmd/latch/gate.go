@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/cli/admin"
@@ -34,8 +33,7 @@ func (c *statusCommand) Run(ctx context.Context, target *target) error {
 		if c.JSON {
 			return output.JSON(os.Stdout, status)
 		}
-		_, err = fmt.Println(strings.Join(status.Sentences(), "\n"))
-		return err
+		return status.Print(os.Stdout)
 	})
 }
 

@@ -21,6 +21,8 @@ type commands struct {
 		Enable       accountEnableCommand       `cmd:"" help:"Let a disabled account sign in again."`
 		EndSessions  accountEndSessionsCommand  `cmd:"" help:"Sign one account out everywhere, or every account."`
 		Remove       accountRemoveCommand       `cmd:"" help:"Erase an account and every record of it."`
+		ForceReset   accountForceResetCommand   `cmd:"" help:"Void a stolen password, sign the account out everywhere, and mail its owner a reset link."`
+		SendReset    accountSendResetCommand    `cmd:"" help:"Mail an account's owner a reset link."`
 		ResetFactors accountResetFactorsCommand `cmd:"" help:"Remove an account's passkeys, TOTP, recovery codes and PIN."`
 	} `cmd:"" help:"Manage accounts."`
 	Status statusCommand `cmd:"" help:"Say why someone cannot sign in."`

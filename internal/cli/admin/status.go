@@ -22,6 +22,9 @@ type Status struct {
 	LockedFactors  []db.Status `json:"locked_factors"`
 	// BansInForce counts every ban, since an attempt that one refuses leaves no trace of its login.
 	BansInForce int64 `json:"bans_in_force"`
+	// Diagnosis and Attempts cover every policy, whichever was asked about.
+	Diagnosis []db.Diagnosis    `json:"diagnosis"`
+	Attempts  []db.LatchAttempt `json:"attempts"`
 }
 
 // ReadStatus asks the gate, and under the login policy the accounts layer too.
@@ -43,6 +46,13 @@ func ReadStatus(ctx context.Context, queries *db.Queries, login, policy string) 
 		}
 	}
 	status.Status, err = queries.LoginStatus(ctx, db.LoginStatusParams{Login: login, Policy: policy})
+	if err != nil {
+		return status, err
+	}
+	if status.Diagnosis, err = queries.DiagnoseLogin(ctx, login); err != nil {
+		return status, err
+	}
+	status.Attempts, err = queries.RecentAttempts(ctx, db.RecentAttemptsParams{Login: login, MaxRows: shownAttempts})
 	if err != nil || status.Account == nil {
 		return status, err
 	}

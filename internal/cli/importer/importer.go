@@ -38,6 +38,8 @@ type Options struct {
 	SkipInvalid bool
 	// DryRun checks and counts, and writes nothing.
 	DryRun bool
+	// Reason is kept in admin_log.
+	Reason string
 	// Report is called for each bad row, in the file's order. A fault never quotes a hash.
 	Report func(line int, fault error)
 }
@@ -79,6 +81,11 @@ func Run(ctx context.Context, pool *pgxpool.Pool, rows iter.Seq2[accountfile.Row
 	r := run{
 		Options: options, queries: db.New(tx), summary: Summary{Kinds: map[string]bool{}},
 		fileKinds: map[string]bool{}, firstLines: map[[16]byte]uint32{},
+	}
+	if options.Reason != "" {
+		if err := r.queries.AnnotateActions(ctx, db.AnnotateActionsParams{Reason: options.Reason}); err != nil {
+			return Summary{}, err
+		}
 	}
 	if err := r.load(ctx, rows); err != nil {
 		return Summary{}, fmt.Errorf("nothing was imported: %w", cmp.Or(context.Cause(ctx), err))

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
+)
+
+func TestForceResetTakesAnAccountBack(t *testing.T) {
+	t.Parallel()
+	site := servertest.NewSite(t)
+	servertest.AddAccount(site.DB, ada, passphrase)
+	intruder, owner := site.Browser(), site.Browser()
+	intruder.Login(ada, passphrase).Expect(200, "")
+	intruder.Get("/me").Expect(200, "")
+
+	refuses(t, as(t, site.DB, pgtest.Monitor, "account", "force-reset", ada), "", "latch_support")
+	refuses(t, as(t, site.DB, pgtest.Support, "account", "force-reset", "nobody@x.test"), "", "no account has")
+	prints(t, site.DB, pgtest.Support, "no passkey", "account", "force-reset", ada)
+	token := site.AwaitMail(ada, "must be replaced").Token()
+	prints(t, site.DB, pgtest.Support, "reset link", "account", "force-reset", ada)
+	prints(t, site.DB, pgtest.Support, "A reset was forced", "status", ada)
+	intruder.Get("/me").Expect(401, "UNAUTHENTICATED")
+	intruder.Login(ada, passphrase).Expect(401, "INVALID_CREDENTIALS")
+
+	const chosen = "nine otters cross the millpond"
+	owner.Post("/password/set", map[string]string{"token": token, "password": chosen})
+	owner.Login(ada, chosen).Expect(200, "")
+	prints(t, site.DB, pgtest.Support, "Nothing that was checked stands in the way", "status", ada)
+
+	giveFactors(site.DB)
+	prints(t, site.DB, pgtest.Support, "Left in place: passkey, pin, recovery, totp.", "account", "force-reset", ada)
+}
+
+func TestStatusLooksUnderEveryPolicy(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	db.Exec(pgtest.Admin, "INSERT INTO latch.policies (name) VALUES ('staff')")
+	failTimes(db, 6, ada, "staff")
+	said := prints(t, db, pgtest.Monitor, "STOPS  [staff] Locked until", "status", ada)
+	t.Log(said)
+	if !strings.HasPrefix(said, ada+" is not locked.\n") || strings.Count(said, "192.0.2.1\n") != 6 {
+		t.Errorf("want the state under login first, and six attempts:\n%s", said)
+	}
+	prints(t, db, pgtest.Monitor, `"diagnosis":[{"blocks":true,"policy":"staff","cause":"locked"`, "status", ada, "--json")
+	refuses(t, as(t, db, pgtest.Support, "unlock", ada, "--all-policies", "--policy=staff"), "", "together")
+	prints(t, db, pgtest.Support, "Unlocked", "unlock", ada, "--all-policies")
+	expectRows(t, db, 0, "locked_logins")
+}
+
+func TestEachActionKeepsItsReason(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	succeeds(t, as(t, db, pgtest.Admin, "account", "import", "-", "--reason=ticket"), "email,password_hash\n"+ada+",!\n")
+	for _, command := range []string{
+		"unlock " + ada, "unlock --all-policies " + ada, "unlock --address=192.0.2.1", "account send-reset " + ada,
+		"account force-reset " + ada, "account disable " + ada, "account enable " + ada, "account reset-factors " + ada,
+		"account end-sessions " + ada, "account end-sessions --all",
+	} {
+		succeeds(t, as(t, db, pgtest.Admin, append(strings.Fields(command), "--reason=ticket")...), "")
+	}
+	expectRows(t, db, 0, "admin_log WHERE reason IS DISTINCT FROM 'ticket'")
+	expectRows(t, db, 11, "admin_log WHERE policy = 'login'")
+	succeeds(t, as(t, db, pgtest.Admin, "account", "remove", ada, "--reason=asked to leave"), "")
+	expectRows(t, db, 1, "admin_log WHERE action = 'remove_account' AND reason = 'asked to leave'")
+}
