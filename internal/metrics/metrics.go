@@ -9,13 +9,10 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"net/http"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/auth/admission"
@@ -33,18 +30,16 @@ type Options struct {
 
 // Metrics is one server's registry. It is safe for concurrent use.
 type Metrics struct {
-	// Health holds the database's gauges. The server calls its Refresh in the background.
-	Health *Health
+	*Database
 
-	registry                        *prometheus.Registry
 	attempts, locks, breaches, mail *prometheus.CounterVec
 	overloads                       prometheus.Counter
 }
 
 // New returns metrics with every counter at zero.
 func New(options Options) *Metrics {
-	registry := prometheus.NewRegistry()
-	add := promauto.With(registry)
+	database := NewDatabase(options.DB, options.Log, options.Ready)
+	add := promauto.With(database.registry)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return add.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
@@ -53,8 +48,7 @@ func New(options Options) *Metrics {
 	}
 
 	m := &Metrics{
-		Health:    &Health{db: options.DB, log: options.Log},
-		registry:  registry,
+		Database:  database,
 		attempts:  counter("latch_attempts_total", "Tries of a secret.", "secret", "result"),
 		locks:     counter("latch_locks_started_total", "Failed tries that started a pause.", "secret"),
 		breaches:  counter("latch_breach_lookups_total", "Passwords looked up in the breach source.", "result"),
@@ -78,22 +72,7 @@ func New(options Options) *Metrics {
 	gauge("latch_hashes_running", "Requests that hold a hash slot.", func() float64 { return float64(options.Admission.Stats().Hashing) })
 	gauge("latch_hashes_waiting", "Requests that wait for a hash slot.", func() float64 { return float64(options.Admission.Stats().Waiting) })
 	gauge("latch_response_floor_seconds", "The least time that a failed sign-in takes.", func() float64 { return options.Floor().Seconds() })
-	gauge("latch_database_up", "1 if the schema is current and a claim could be committed.", func() float64 {
-		if options.Ready(context.Background()) != nil {
-			return 0
-		}
-		return 1
-	})
-	registry.MustRegister(m.Health, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return m
-}
-
-// Handler serves GET /metrics and nothing else.
-func (m *Metrics) Handler() http.Handler {
-	mux := http.NewServeMux()
-	// A scrape can wait seconds for the database, so bound how many do.
-	mux.Handle("GET /metrics", promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}))
-	return mux
 }
 
 // Attempt counts one try of a secret.

@@ -15,7 +15,6 @@ import (
 	"github.com/pglatch/pglatch/internal/credential/breach"
 	"github.com/pglatch/pglatch/internal/credential/passkey"
 	"github.com/pglatch/pglatch/internal/credential/password"
-	"github.com/pglatch/pglatch/internal/dev"
 	"github.com/pglatch/pglatch/internal/keyring"
 	"github.com/pglatch/pglatch/internal/keyring/token"
 	"github.com/pglatch/pglatch/internal/mail"
@@ -39,7 +38,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	if err := s.listenForScrapes(ctx, config); err != nil {
+	if s.metricsListener, err = listenForScrapes(ctx, config.MetricsListen, config.Dev); err != nil {
 		return err
 	}
 	if s.breaches, err = breach.Open(config.BreachSource); err != nil {
@@ -52,13 +51,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	if s.pool, err = store.Open(ctx, config.DatabaseURL); err != nil {
 		return err
 	}
-	s.ready = sharing(func(ctx context.Context) error {
-		err := store.Ready(ctx, s.pool)
-		if err != nil {
-			s.log.Error("not ready", "error", err)
-		}
-		return err
-	})
+	s.ready = readiness(s.log, s.pool)
 	if s.auth, err = s.newAuth(config, keys); err != nil {
 		return err
 	}
@@ -104,21 +97,6 @@ func (s *Server) listen(ctx context.Context, config Config) (*web.Edge, error) {
 		s.log.Warn("set --public-url to an https origin: until then cookies are not marked Secure")
 	}
 	return web.New(s.Origin, allowed, web.TrustProxies(proxies), s.log)
-}
-
-func (s *Server) listenForScrapes(ctx context.Context, config Config) (err error) {
-	if config.MetricsListen == "" {
-		return nil
-	}
-	if config.Dev {
-		if err := dev.CheckLoopback(config.MetricsListen); err != nil {
-			return fmt.Errorf("--metrics-listen: %w", err)
-		}
-	}
-	if s.metricsListener, err = new(net.ListenConfig).Listen(ctx, "tcp", config.MetricsListen); err != nil {
-		return fmt.Errorf("cannot listen; choose another --metrics-listen: %w", err)
-	}
-	return nil
 }
 
 // newMailer returns nil if mail has nowhere to go.

@@ -3,16 +3,20 @@ package server
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/credential/password"
+	"github.com/pglatch/pglatch/internal/metrics"
 	"github.com/pglatch/pglatch/internal/store"
 )
 
 const (
-	jobTimeout = time.Minute
+	jobTimeout    = time.Minute
+	pruneInterval = time.Minute
 	// healthTimeout bounds one reading of the database's health, and so the rest that sparingly adds after it.
 	healthTimeout = 15 * time.Second
 )
@@ -30,12 +34,12 @@ func sparingly(took time.Duration) time.Duration { return max(3*time.Second, 20*
 
 func (s *Server) startJobs(ctx context.Context, jobs *sync.WaitGroup) {
 	start := func(name string, rest pace, job func(context.Context) error) {
-		jobs.Go(func() { s.repeat(ctx, name, rest, job) })
+		jobs.Go(func() { repeat(ctx, s.log, name, rest, job) })
 	}
-	start("prune", every(time.Minute), s.prune)
+	start("prune", every(pruneInterval), pruning(s.log, s.auth.DB, store.Prune))
 	start("response floor", every(2*time.Second), s.coverStoredHashes)
 	start("log summary", every(10*time.Second), s.summariseFloods)
-	start("health", sparingly, s.refreshHealth)
+	start("health", sparingly, refreshing(s.auth.Metrics.Health))
 	jobs.Go(func() { s.checkSecret(ctx) })
 	if len(s.auth.Keys.RetiredKeyIDs()) > 0 {
 		start("reseal", every(5*time.Minute), s.reseal)
@@ -46,7 +50,7 @@ func (s *Server) startJobs(ctx context.Context, jobs *sync.WaitGroup) {
 }
 
 // repeat runs a job now and after each rest, even if it failed or hung.
-func (s *Server) repeat(ctx context.Context, name string, rest pace, job func(context.Context) error) {
+func repeat(ctx context.Context, log *slog.Logger, name string, rest pace, job func(context.Context) error) {
 	failing := false
 	for ctx.Err() == nil {
 		started := time.Now()
@@ -55,9 +59,9 @@ func (s *Server) repeat(ctx context.Context, name string, rest pace, job func(co
 		cancel()
 		// Log only when a job starts or stops failing, so that an outage does not flood the log.
 		if err != nil && !failing && ctx.Err() == nil {
-			s.log.Error("background job is failing", "job", name, "error", err)
+			log.Error("background job is failing", "job", name, "error", err)
 		} else if err == nil && failing {
-			s.log.Info("background job has recovered", "job", name)
+			log.Info("background job has recovered", "job", name)
 		}
 		failing = err != nil
 		select {
@@ -67,10 +71,12 @@ func (s *Server) repeat(ctx context.Context, name string, rest pace, job func(co
 	}
 }
 
-func (s *Server) refreshHealth(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
-	defer cancel()
-	return s.auth.Metrics.Health.Refresh(ctx)
+func refreshing(health *metrics.Health) func(context.Context) error {
+	return func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, healthTimeout)
+		defer cancel()
+		return health.Refresh(ctx)
+	}
 }
 
 func (s *Server) summariseFloods(context.Context) error {
@@ -78,12 +84,17 @@ func (s *Server) summariseFloods(context.Context) error {
 	return nil
 }
 
-func (s *Server) prune(ctx context.Context) error {
-	removed, err := store.Prune(ctx, s.auth.DB)
-	if removed > 0 {
-		s.log.Info("pruned", "rows", removed)
+// A pruner is store.Prune or store.PruneGate.
+type pruner func(context.Context, *db.Queries) (removed int64, err error)
+
+func pruning(log *slog.Logger, queries *db.Queries, prune pruner) func(context.Context) error {
+	return func(ctx context.Context) error {
+		removed, err := prune(ctx, queries)
+		if removed > 0 {
+			log.Info("pruned", "rows", removed)
+		}
+		return err
 	}
-	return err
 }
 
 func (s *Server) reseal(ctx context.Context) error {

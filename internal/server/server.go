@@ -71,12 +71,9 @@ func (s *Server) Run(ctx context.Context) error {
 
 	failed := make(chan error, 2)
 	if s.metricsListener != nil {
-		scrapes := s.httpServer(s.auth.Metrics.Handler())
-		defer scrapes.Close()
-		s.log.Info("serving metrics", "url", "http://"+s.metricsListener.Addr().String()+"/metrics")
-		go func() { failed <- scrapes.Serve(s.metricsListener) }()
+		defer serveScrapes(s.log, s.metricsListener, s.auth.Metrics.Handler(), failed).Close()
 	}
-	public := s.httpServer(s.handler)
+	public := httpServer(s.log, s.handler)
 	bounded := web.BoundConnections(public, s.listener)
 	s.log.Info("listening", "address", s.Address().String(), "origin", s.Origin.String(), "floor", s.auth.Floor.Length().String())
 	go func() { failed <- public.Serve(bounded) }()
@@ -95,7 +92,7 @@ func (s *Server) Run(ctx context.Context) error {
 	return nil
 }
 
-func (s *Server) httpServer(handler http.Handler) *http.Server {
+func httpServer(log *slog.Logger, handler http.Handler) *http.Server {
 	return &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: 5 * time.Second,
@@ -103,7 +100,7 @@ func (s *Server) httpServer(handler http.Handler) *http.Server {
 		WriteTimeout:      time.Minute,
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    16 << 10,
-		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 }
 
@@ -120,20 +117,20 @@ func (s *Server) close() {
 		_ = s.breaches.Close() // It was only read.
 	}
 	if s.pool != nil {
-		s.closePool()
+		closePool(s.log, s.pool)
 	}
 }
 
 // closePool does not wait long for a database that hangs. No work is left to lose.
-func (s *Server) closePool() {
+func closePool(log *slog.Logger, pool *pgxpool.Pool) {
 	closed := make(chan struct{})
 	go func() {
-		s.pool.Close()
+		pool.Close()
 		close(closed)
 	}()
 	select {
 	case <-closed:
 	case <-time.After(goodbyeTimeout):
-		s.log.Warn("stopping with database connections that do not answer")
+		log.Warn("stopping with database connections that do not answer")
 	}
 }

@@ -90,7 +90,7 @@ var Grants = []struct {
 	{"latch.schema_version()", []string{"latch_admin", "latch_app", "latch_monitor", "latch_server", "latch_support"}},
 	{"latch.sealed_under(bytea[])", []string{"latch_server"}},
 	{"latch.send_reset_link(text)", []string{"latch_admin", "latch_support"}},
-	{"latch.server_health()", []string{"latch_server"}},
+	{"latch.server_health()", []string{"latch_admin", "latch_monitor", "latch_server", "latch_support"}},
 	{"latch.set_first_pin(uuid, bytea, text)", []string{"latch_server"}},
 	{"latch.set_lockout_enabled(text, boolean, text)", []string{"latch_admin"}},
 	{"latch.set_password_by_link(uuid, text, text)", []string{"latch_server"}},

@@ -7146,7 +7146,7 @@ COMMENT ON FUNCTION latch.server_health() IS
   'Counts of alerts, locked logins, site quotas, bans and unsent mail for the metrics, and up to 1,000 alerts for '
   'the log. It names no login but theirs.';
 REVOKE ALL ON FUNCTION latch.server_health() FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.server_health() TO latch_server;
+GRANT EXECUTE ON FUNCTION latch.server_health() TO latch_server, latch_monitor, latch_support, latch_admin;
 
 -- set_first_pin
 CREATE OR REPLACE FUNCTION latch.set_first_pin(session_id uuid, sealed_pepper bytea, new_hash text)
@@ -7978,13 +7978,13 @@ BEGIN
         hash_kinds, import_accounts, list_accounts, login_status, prune,
         prune_accounts, recent_attempts, rehearse_claim, remove_account, reset_factors,
         reset_login, retry_dead_mail, revoke_all_devices, schema_version, send_reset_link,
-        set_lockout_enabled, suggest_site_limit, suspect_sign_ins, top_networks, unban_network,
-        unlock_address, unlock_all, unlock_login, unlock_person}'),
+        server_health, set_lockout_enabled, suggest_site_limit, suspect_sign_ins, top_networks,
+        unban_network, unlock_address, unlock_all, unlock_login, unlock_person}'),
       ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, issue_pass, mark_breached, prune,
         remember_device, reset_login, schema_version}'),
       ('EXECUTE to latch_monitor', '{activity, check_backlogs, check_durability, check_grants, check_notes,
         check_policies, diagnose_login, login_status, recent_attempts, rehearse_claim,
-        schema_version, suggest_site_limit, suspect_sign_ins, top_networks}'),
+        schema_version, server_health, suggest_site_limit, suspect_sign_ins, top_networks}'),
       ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_link, begin_passkey,
         begin_totp, change_password, change_password_and_renew, claim_factor_attempt, claim_login_attempt,
         claim_owner_attempt, claim_password_attempt, claimed_factor, claimed_password_hash, clear_login_attempt,
@@ -8002,8 +8002,8 @@ BEGIN
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, force_reset,
         login_status, recent_attempts, rehearse_claim, schema_version, send_reset_link,
-        suggest_site_limit, suspect_sign_ins, top_networks, unlock_address, unlock_login,
-        unlock_person}'),
+        server_health, suggest_site_limit, suspect_sign_ins, top_networks, unlock_address,
+        unlock_login, unlock_person}'),
       ('INSERT to latch_admin', '{policies}'),
       ('SELECT to latch_admin', '{admin_log, alerts, attacks, attempts, banned_networks,
         limited_addresses, locked_logins, mail_queue, policies, session_rules,

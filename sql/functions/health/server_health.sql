@@ -36,4 +36,4 @@ COMMENT ON FUNCTION latch.server_health() IS
   'Counts of alerts, locked logins, site quotas, bans and unsent mail for the metrics, and up to 1,000 alerts for '
   'the log. It names no login but theirs.';
 REVOKE ALL ON FUNCTION latch.server_health() FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.server_health() TO latch_server;
+GRANT EXECUTE ON FUNCTION latch.server_health() TO latch_server, latch_monitor, latch_support, latch_admin;
