@@ -28,6 +28,7 @@ type commands struct {
 	Status statusCommand `cmd:"" help:"Say why someone cannot sign in."`
 	Locks  locksCommand  `cmd:"" help:"List the logins that are locked now."`
 	Unlock unlockCommand `cmd:"" help:"Lift the locks of a login, or the rate limits of an address."`
+	Report reportCommand `cmd:"" help:"Say whether there is an attack, since when, from where, and who may have been taken."`
 	Siege  struct {
 		Begin  siegeBeginCommand  `cmd:"" help:"Refuse new browsers for a time, whatever the site quota says."`
 		End    siegeEndCommand    `cmd:"" help:"End a siege, and refill the site quota."`
@@ -37,6 +38,7 @@ type commands struct {
 	Unban  unbanCommand  `cmd:"" help:"Lift the ban of a network."`
 	Bans   bansCommand   `cmd:"" help:"List the bans in force."`
 	Prune  pruneCommand  `cmd:"" help:"Remove expired rows."`
+	Watch  watchCommand  `cmd:"" help:"Prune every minute, log alerts and serve metrics, where latch serve does not run."`
 	Doctor doctorCommand `cmd:"" help:"Check the installation, and give the fix for each problem."`
 
 	Target  target           `embed:""`

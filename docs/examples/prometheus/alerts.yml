@@ -7,20 +7,20 @@ groups:
         expr: max by (policy) (latch_alerts{kind="stuffing"}) > 0
         labels: { severity: critical }
         annotations:
-          summary: "Many logins are failing under policy {{ $labels.policy }}. Read latch.alerts."
+          summary: "Many logins are failing under policy {{ $labels.policy }}. Run latch report."
       - alert: LatchUnderSiege
         # A site_limit of 0 is a siege on purpose, with no end.
         expr: max by (policy) (latch_under_siege) == 1 unless max by (policy) (latch_site_quota_limit) == 0
         keep_firing_for: 15m # A siege lifts for a moment each time that the quota refills.
         labels: { severity: critical }
         annotations:
-          summary: "Policy {{ $labels.policy }} is under siege, so new browsers need a link or a pass. Run latch siege status."
+          summary: "Policy {{ $labels.policy }} is under siege, so new browsers need a link or a pass. Run latch report."
       - alert: LatchGuessing
         expr: max by (policy) (latch_alerts{kind="guessing"}) > 0
         for: 20m
         labels: { severity: warning }
         annotations:
-          summary: "Someone keeps guessing under policy {{ $labels.policy }}. Read latch.alerts."
+          summary: "Someone keeps guessing under policy {{ $labels.policy }}. Run latch report."
       - alert: LatchManyLoginsLocked
         expr: max by (policy) (latch_locked_logins) > 50
         for: 5m

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pglatch/pglatch/internal/cli/report"
+	"github.com/pglatch/pglatch/internal/test/check"
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+)
+
+// stuff fails once at each of so many logins, from the 20 addresses that begin at first.
+func stuff(db *pgtest.DB, logins int, first string) {
+	db.Exec(pgtest.App, `SELECT count(*) FROM generate_series(1, $1::integer) n,
+		latch.claim_login_attempt($2::text || '-' || n, $2::text::inet + n % 20)`, logins, first)
+}
+
+func signInFrom(db *pgtest.DB, login, address string) {
+	attempt := pgtest.Value[string](db, pgtest.App, "SELECT attempt::text FROM latch.claim_login_attempt($1, $2::text::inet)", login, address)
+	db.Exec(pgtest.App, "SELECT latch.clear_login_attempt($1::text::uuid)", attempt)
+}
+
+func reported(t *testing.T, db *pgtest.DB, args ...string) (found report.Report) {
+	t.Helper()
+	printed := succeeds(t, as(t, db, pgtest.Monitor, append([]string{"report", "--json"}, args...)...), "")
+	check.NoError(t, json.Unmarshal([]byte(printed), &found))
+	return found
+}
+
+func suggested(found report.Report, start string) (commands []string) {
+	for _, step := range found.Next {
+		commands = append(commands, step.Commands...)
+	}
+	return slices.DeleteFunc(commands, func(command string) bool { return !strings.HasPrefix(command, start) })
+}
+
+func TestReportOnAQuietDay(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	prints(t, db, pgtest.Monitor, "No attempts.", "report")
+	if printed := prints(t, db, pgtest.Monitor, `"next":[]`, "report", "--json"); strings.Count(printed, "[]") != 6 {
+		t.Errorf("want six empty lists: %s", printed)
+	}
+	failTimes(db, 1, ada, "login")
+	signInFrom(db, ada, "192.0.2.1")
+	prints(t, db, pgtest.Monitor, "Not under attack now.", "report")
+	db.Exec(pgtest.Admin, "SELECT latch.begin_siege('1 hour')")
+	printed := prints(t, db, pgtest.Monitor, "under siege until", "report")
+	if !strings.HasPrefix(printed, "No alert now, but a siege hides") || strings.Contains(printed, "Next") {
+		t.Errorf("a typo and a siege by hand are no attack:\n%s", printed)
+	}
+
+	refuses(t, as(t, db, pgtest.App, "report"), "", "GRANT latch_monitor")
+	for flag, naming := range map[string]string{
+		"--policy=logn": "logn", "--since=soon": "such as 2h", "--since=9999-01-01": "in the past", "--since=0001-01-01": "10 years",
+	} {
+		refuses(t, as(t, db, pgtest.Monitor, "report", flag), "", naming)
+	}
+}
+
+func TestReportFollowsAnAttackFromBeforeAPruneUntilItIsPast(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	stuff(db, 200, "203.0.113.0")
+	for n := range 12 {
+		signInFrom(db, fmt.Sprintf("taken%d@example.com", n), fmt.Sprintf("203.0.113.%d", n))
+	}
+	const hostile = "\x1b[2J\u202e@example.com"
+	signInFrom(db, hostile, "203.0.113.19")
+
+	printed := prints(t, db, pgtest.Monitor, "And 3 more", "report")
+	if !strings.HasPrefix(printed, "UNDER ATTACK since") || strings.ContainsAny(printed, "\x1b\u202e") ||
+		!strings.Contains(printed, "13 succeeded from it") || !strings.Contains(printed, "could misread them: 1 command") {
+		t.Errorf("got %q", printed)
+	}
+	prints(t, db, pgtest.Monitor, "Not under attack now.\nThe policy login has an alert", "report", "--policy=pin")
+	found := reported(t, db)
+	if len(found.Attacks) != 1 || found.Attacks[0].Recorded || found.Attacks[0].Failures != 200 {
+		t.Fatalf("before a prune: %+v", found.Attacks)
+	}
+	check.Equal(t, "suspects", len(found.Suspects), 13)
+	check.Equal(t, "the latest suspect", found.Suspects[0].Login, hostile)
+	check.Equal(t, "resets", len(suggested(found, "latch account force-reset taken")), 12)
+
+	// The attack outlasts the alert window, so only its episode knows the start.
+	for _, first := range []string{"203.0.113.32", "203.0.113.64"} {
+		db.Exec(pgtest.App, "SELECT latch.prune()")
+		db.Elapse(10 * time.Minute)
+		stuff(db, 100, first)
+	}
+	found = reported(t, db)
+	if len(found.Attacks) != 1 || !found.Attacks[0].Ongoing || found.Now.At.Sub(*found.Now.Since) < 20*time.Minute {
+		t.Errorf("after 20 minutes: %+v, %+v", found.Now, found.Attacks)
+	}
+
+	for _, command := range slices.Concat(suggested(found, "latch ban"), suggested(found, "latch siege")) {
+		succeeds(t, as(t, db, pgtest.Admin, strings.Fields(command)[1:]...), "")
+	}
+	expectRows(t, db, 1, "banned_networks WHERE network = '203.0.113.0/25'", "sieges")
+	found = reported(t, db)
+	check.Equal(t, "steps that are done already", len(suggested(found, "latch ban"))+len(suggested(found, "latch siege")), 0)
+
+	db.Elapse(4 * 24 * time.Hour)
+	succeeds(t, as(t, db, pgtest.Admin, "prune"), "")
+	check.Equal(t, "attacks in the last day", len(reported(t, db).Attacks), 0)
+	check.Equal(t, "attacks before it", len(reported(t, db, "--until=5d").Attacks), 0)
+	found = reported(t, db, "--since=7d")
+	if found.Now.UnderAttack || len(found.Attacks) != 1 || found.Attacks[0].Ongoing || len(found.Sieges) != 1 {
+		t.Errorf("four days later: %+v, %+v, %+v", found.Now, found.Attacks, found.Sieges)
+	}
+}
+
+func TestReportSeesAnAttackThatOnlySpendsTheSiteQuota(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	db.SetLoginPolicy("site_limit = 3")
+	stuff(db, 10, "203.0.113.0")
+	db.Elapse(time.Hour)
+	stuff(db, 10, "203.0.113.32")
+	if now := reported(t, db).Now; !now.UnderAttack || now.Stuffing || now.At.Sub(*now.Since) < time.Hour {
+		t.Errorf("want an attack since the first siege, got %+v", now)
+	}
+	check.Equal(t, "another policy", reported(t, db, "--policy=pin").Now.UnderAttack, false)
+}
+
+func TestReportSuggestsNoBanOfHonestPeople(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	db.SetLoginPolicy("exempt_networks = '{198.51.100.0/30}'")
+	signInFrom(db, ada, "192.0.2.1")
+	db.Elapse(time.Hour)
+	// In turn: where people usually sign in, an exempt network, a proxy, one with many successes, and the attacker's own.
+	for _, first := range []string{"192.0.2.0", "198.51.100.0", "10.0.0.0", "198.18.0.0", "203.0.113.0"} {
+		stuff(db, 40, first)
+	}
+	for n := range 5 {
+		signInFrom(db, fmt.Sprint("colleague", n), "198.18.0.1")
+	}
+	stuff(db, 20, "198.19.0.0") // Under a tenth of the attack.
+	check.Equal(t, "bans", strings.Join(suggested(reported(t, db), "latch ban"), "\n"), "latch ban 203.0.113.0/27 --for=1d --reason=attack")
+}
