@@ -33,13 +33,23 @@ linters:
             - github.com/pglatch/pglatch/internal/store
             - github.com/pglatch/pglatch/internal/web
         web:
-          files: ["${base-path}/internal/web/**", "!$test"]
+          files: ["${base-path}/internal/web/**", "!${base-path}/internal/web/console/**", "!$test"]
           list-mode: lax
           deny: *internal
           allow:
             - github.com/pglatch/pglatch/internal/auth
             - github.com/pglatch/pglatch/internal/credential
             - github.com/pglatch/pglatch/internal/keyring
+            - github.com/pglatch/pglatch/internal/web
+        console: # an operator's tool, which reads and prints as the commands do and has no part in signing in
+          files: ["${base-path}/internal/web/console/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow:
+            - github.com/pglatch/pglatch/internal/cli/duration
+            - github.com/pglatch/pglatch/internal/cli/netlist
+            - github.com/pglatch/pglatch/internal/cli/output
+            - github.com/pglatch/pglatch/internal/store
             - github.com/pglatch/pglatch/internal/web
         cli:
           files: ["${base-path}/internal/cli/**", "!$test"]

@@ -79,7 +79,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 
 // listen opens the public port, works out the server's origin, and returns the edge that every request passes through.
 func (s *Server) listen(ctx context.Context, config Config) (*web.Edge, error) {
-	proxies, err := config.trustedProxies()
+	proxies, err := web.ParseProxies(config.TrustedProxies)
 	if err != nil {
 		return nil, err
 	}

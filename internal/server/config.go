@@ -6,7 +6,6 @@ import (
 	"io"
 	"log/slog"
 	"net"
-	"net/netip"
 	"net/url"
 	"strings"
 	"time"
@@ -43,25 +42,6 @@ func (c *Config) checkFloor() error {
 		return fmt.Errorf("--response-floor must be between 0 and %s", maxResponseFloor)
 	}
 	return nil
-}
-
-func (c *Config) trustedProxies() ([]netip.Prefix, error) {
-	var prefixes []netip.Prefix
-	for _, text := range c.TrustedProxies {
-		text = strings.TrimSpace(text)
-		prefix, err := netip.ParsePrefix(text)
-		if address, notAddress := netip.ParseAddr(text); notAddress == nil {
-			prefix, err = address.Prefix(address.BitLen())
-		}
-		if err != nil {
-			return nil, fmt.Errorf("--trusted-proxies: %q is not an address or a CIDR such as 10.0.0.0/8", text)
-		}
-		if prefix.Bits() == 0 {
-			return nil, fmt.Errorf("--trusted-proxies: %s would let any client choose its address; list only your proxies", text)
-		}
-		prefixes = append(prefixes, prefix)
-	}
-	return prefixes, nil
 }
 
 func (c *Config) origin(listening *net.TCPAddr) (*url.URL, error) {

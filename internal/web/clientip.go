@@ -24,6 +24,26 @@ type Proxies struct {
 	trusted []netip.Prefix
 }
 
+// ParseProxies reads --trusted-proxies.
+func ParseProxies(listed []string) ([]netip.Prefix, error) {
+	var prefixes []netip.Prefix
+	for _, text := range listed {
+		text = strings.TrimSpace(text)
+		prefix, err := netip.ParsePrefix(text)
+		if address, notAddress := netip.ParseAddr(text); notAddress == nil {
+			prefix, err = address.Prefix(address.BitLen())
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--trusted-proxies: %q is not an address or a CIDR such as 10.0.0.0/8", text)
+		}
+		if prefix.Bits() == 0 {
+			return nil, fmt.Errorf("--trusted-proxies: %s would let any client choose its address; list only your proxies", text)
+		}
+		prefixes = append(prefixes, prefix)
+	}
+	return prefixes, nil
+}
+
 // TrustProxies believes the proxies in these networks.
 func TrustProxies(trusted []netip.Prefix) Proxies {
 	networks := slices.Clone(trusted)
@@ -58,6 +78,12 @@ func (p Proxies) Client(r *http.Request) (netip.Addr, error) {
 		followed++
 	}
 	return client, nil
+}
+
+// Sent reports whether the request's own peer is a trusted proxy. No header has a say in that.
+func (p Proxies) Sent(r *http.Request) bool {
+	peer, ok := parseHop(r.RemoteAddr)
+	return ok && p.trusts(peer)
 }
 
 func (p Proxies) trusts(addr netip.Addr) bool {

@@ -1,0 +1,95 @@
+package console
+
+import (
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/cli/output"
+)
+
+type person struct {
+	Login    string
+	Causes   []db.Diagnosis
+	Blocked  bool
+	Attempts []db.LatchAttempt
+	// Account is nil if there is none, as where only the gate is used, or if the database user may not ask.
+	Account *db.Account
+}
+
+func loadPerson(c *call) (any, error) {
+	p := person{Login: c.query.Get("login")}
+	if !c.query.Has("login") {
+		return nil, nil
+	}
+	c.Title = "A person"
+	var err error
+	if p.Causes, err = c.queries.DiagnoseLogin(c.ctx, p.Login); err != nil {
+		return nil, err
+	}
+	p.Blocked = len(p.Causes) > 0 && p.Causes[0].Blocks
+	if c.mayCall("account_status") {
+		account, err := c.queries.AccountStatus(c.ctx, p.Login)
+		if err == nil {
+			p.Account = &account
+		} else if !errors.Is(err, pgx.ErrNoRows) {
+			return nil, err
+		}
+	}
+	c.size = 20
+	rows, err := c.queries.PageOfAttempts(c.ctx, db.PageOfAttemptsParams{Login: p.Login, MaxRows: c.maxRows(), Skip: c.skip()})
+	p.Attempts = onePage(c, rows)
+	return p, err
+}
+
+func loadLocks(c *call) (any, error) {
+	rows, err := c.queries.PageOfLocks(c.ctx, db.PageOfLocksParams{MaxRows: c.maxRows(), Skip: c.skip()})
+	return onePage(c, rows), err
+}
+
+func loadAddresses(c *call) (any, error) {
+	rows, err := c.queries.PageOfLimitedAddresses(c.ctx, db.PageOfLimitedAddressesParams{MaxRows: c.maxRows(), Skip: c.skip()})
+	return onePage(c, rows), err
+}
+
+func loadBans(c *call) (any, error) {
+	params := db.PageOfBansParams{MaxRows: c.maxRows(), Skip: c.skip()}
+	if c.query.Get("network") != "" {
+		network, err := c.network()
+		if err != nil {
+			return nil, err
+		}
+		params.Overlapping = &network
+	}
+	rows, err := c.queries.PageOfBans(c.ctx, params)
+	return onePage(c, rows), err
+}
+
+// loadNetwork tells someone who is about to ban a network whom that would shut out.
+func loadNetwork(c *call) (any, error) {
+	network, err := c.network()
+	if err != nil {
+		return nil, err
+	}
+	return c.queries.NetworkLastDay(c.ctx, network)
+}
+
+func loadPolicy(c *call) (any, error) { return c.queries.PolicySettings(c.ctx, c.Policy) }
+
+func adminLog(c *call) ([]db.PageOfAdminLogRow, error) {
+	rows, err := c.queries.PageOfAdminLog(c.ctx, db.PageOfAdminLogParams{MaxRows: c.maxRows(), Skip: c.skip()})
+	return onePage(c, rows), err
+}
+
+func loadLog(c *call) (any, error) { return adminLog(c) }
+
+func downloadLog(c *call) ([][]string, error) {
+	rows, err := adminLog(c)
+	table := [][]string{{"at", "actor", "operator", "action", "policy", "login", "client_ip", "detail", "reason"}}
+	for _, row := range rows {
+		table = append(table, cells(output.Time(&row.At), row.Actor, row.Operator, row.Action, row.Policy,
+			orEmpty(row.Login), row.Address, row.Detail, row.Reason))
+	}
+	return table, err
+}

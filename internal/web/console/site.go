@@ -1,0 +1,169 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/pglatch/pglatch/db"
+)
+
+// readTimeout bounds a page, with its wait for a turn.
+const readTimeout = 45 * time.Second
+
+// A weight says how much of the attempt log a page may read. Pages of one weight take turns, so that many open tabs
+// neither crowd the database nor take the connections that an action needs.
+type weight int
+
+const (
+	light weight = iota
+	recentLog
+	wholeLog
+)
+
+// A page is one address, with a template of the same name. With ?part it is drawn short and without its frame, for
+// the script to put inside another page.
+type page struct {
+	title string
+	// tab is the entry of the menu that it belongs to.
+	tab    string
+	weight weight
+	load   func(*call) (any, error)
+	// download, if set, gives every row as text for a CSV file, headings first.
+	download func(*call) ([][]string, error)
+}
+
+var pages = map[string]page{
+	"overview":  {title: "Overview", tab: "overview"},
+	"alerts":    {title: "Current attacks", tab: "overview", weight: recentLog, load: loadAlerts},
+	"activity":  {title: "Activity", tab: "overview", weight: recentLog, load: loadActivity},
+	"attacks":   {title: "Attack history", tab: "overview", load: loadAttacks},
+	"networks":  {title: "Top networks", tab: "overview", weight: wholeLog, load: loadNetworks, download: downloadNetworks},
+	"suspects":  {title: "Suspect sign-ins", tab: "overview", weight: wholeLog, load: loadSuspects, download: downloadSuspects},
+	"network":   {title: "A network", tab: "bans", weight: wholeLog, load: loadNetwork},
+	"person":    {title: "Find a person", load: loadPerson},
+	"locks":     {title: "Locks", tab: "locks", load: loadLocks},
+	"addresses": {title: "Locks", tab: "locks", load: loadAddresses},
+	"bans":      {title: "Bans", tab: "bans", load: loadBans},
+	"policies":  {title: "Policies", tab: "policies", load: loadPolicy},
+	"log":       {title: "Admin log", tab: "log", load: loadLog, download: downloadLog},
+}
+
+// site is the pages and actions behind the door.
+type site struct {
+	pool    *pgxpool.Pool
+	log     *slog.Logger
+	turns   map[weight]*semaphore.Weighted
+	history *history
+}
+
+func newSite(pool *pgxpool.Pool, log *slog.Logger) *site {
+	return &site{pool: pool, log: log, history: newHistory(), turns: map[weight]*semaphore.Weighted{
+		light: semaphore.NewWeighted(3), recentLog: semaphore.NewWeighted(2), wholeLog: semaphore.NewWeighted(2),
+	}}
+}
+
+func (s *site) serve(w http.ResponseWriter, r *http.Request, name, operator string) {
+	ctx, cancel := context.WithTimeout(r.Context(), readTimeout)
+	defer cancel()
+	if name == "" {
+		name = "overview"
+	}
+	c := &call{ctx: ctx, queries: db.New(s.pool), query: r.URL.Query(), Name: name, Operator: operator}
+	c.Part = c.query.Has("part")
+	if err := s.route(w, r, c); err != nil {
+		failure := s.explain(c, err)
+		c.Title, c.Problem = "That did not work", failure.text
+		c.draw(w, failure.status, "failure")
+	}
+}
+
+func (s *site) route(w http.ResponseWriter, r *http.Request, c *call) error {
+	if err := c.prepare(); err != nil {
+		return err
+	}
+	reads := r.Method == http.MethodGet || r.Method == http.MethodHead
+	if a, found := actions[c.Name]; found && (reads || r.Method == http.MethodPost) {
+		return s.serveAction(w, r, c, a)
+	}
+	name, isDownload := strings.CutSuffix(c.Name, ".csv")
+	p, found := pages[name]
+	if !found || isDownload && p.download == nil {
+		return &refusal{http.StatusNotFound, "There is no such page."}
+	}
+	if !reads {
+		w.Header().Set("Allow", "GET, HEAD")
+		return &refusal{http.StatusMethodNotAllowed, "This page can only be read."}
+	}
+
+	c.Title, c.Tab, c.Notice = p.title, p.tab, s.history.notice(c.query.Get("done"))
+	if isDownload {
+		c.size, c.Page = everyRow, 1
+		rows, err := inTurn(c, s.turns[p.weight], p.download)
+		if err == nil {
+			writeCSV(w, "latch-"+c.Name, rows)
+		}
+		return err
+	}
+	if p.load != nil {
+		var err error
+		if c.Data, err = inTurn(c, s.turns[p.weight], p.load); err != nil {
+			return err
+		}
+	}
+	c.draw(w, http.StatusOK, name)
+	return nil
+}
+
+func inTurn[T any](c *call, turn *semaphore.Weighted, read func(*call) (T, error)) (result T, err error) {
+	if err := turn.Acquire(c.ctx, 1); err != nil {
+		return result, err
+	}
+	defer turn.Release(1)
+	return read(c)
+}
+
+// refusal is an error in words for the operator.
+type refusal struct {
+	status int
+	text   string
+}
+
+func (r *refusal) Error() string { return r.text }
+
+func badRequest(text string) error { return &refusal{http.StatusBadRequest, text} }
+
+// explain puts any error in words. What is unexpected goes to the log, under the page's name and never its path,
+// which holds the link.
+func (s *site) explain(c *call, err error) *refusal {
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return refused
+	}
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		switch failure.Code {
+		case pgerrcode.InvalidParameterValue, pgerrcode.NoDataFound, pgerrcode.ObjectNotInPrerequisiteState:
+			return &refusal{http.StatusBadRequest, "The database refused: " + failure.Message + ". " + failure.Hint}
+		case pgerrcode.InsufficientPrivilege:
+			return &refusal{http.StatusForbidden, "The console's database user may not do this: " + failure.Message + "."}
+		case pgerrcode.LockNotAvailable:
+			return &refusal{http.StatusServiceUnavailable, "Another transaction holds what this needs. Try again in a moment."}
+		case pgerrcode.QueryCanceled:
+			err = context.DeadlineExceeded
+		}
+	}
+	if _, atConnect := errors.AsType[*pgconn.ConnectError](err); !atConnect && errors.Is(err, context.DeadlineExceeded) {
+		return &refusal{http.StatusServiceUnavailable, "The database took too long. Try again, or for a report choose a shorter span."}
+	}
+	if !errors.Is(err, context.Canceled) {
+		s.log.Error("a page of the console failed", "page", c.Name, "error", err)
+	}
+	return &refusal{http.StatusServiceUnavailable, "The database did not answer. The cause is in the console's log, and latch doctor may say more."}
+}

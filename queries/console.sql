@@ -1,0 +1,74 @@
+-- name: ConsoleUser :one
+-- Who is connected, which of these functions they may call, and what every page needs besides.
+SELECT current_user::text AS name, now()::timestamptz AS now,
+       ARRAY(SELECT f.proname::text FROM pg_catalog.pg_proc f
+             WHERE f.proname::text = ANY (@functions::text[]) AND f.pronamespace = 'latch'::regnamespace
+               AND has_function_privilege(f.oid, 'EXECUTE'))::text[] AS may_call,
+       ARRAY(SELECT p.name FROM latch.policies p ORDER BY p.name <> 'login', p.name)::text[] AS policies;
+
+-- name: PageOfAlerts :many
+-- An alert sees only its alert_window, so an episode that began earlier gives the start.
+SELECT a.kind, a.policy, a.login, a.failures, a.logins, a.addresses, a.last_at, a.total,
+       least(a.first_at, (
+         SELECT min(e.first_at) FROM latch.attacks e
+         WHERE e.policy = a.policy AND e.kind = a.kind AND e.login IS NOT DISTINCT FROM a.login
+           AND e.last_at >= a.first_at))::timestamptz AS since
+FROM (SELECT *, count(*) OVER () AS total FROM latch.alerts ORDER BY kind DESC, failures DESC, policy, login
+      LIMIT @max_rows::integer OFFSET @skip::integer) a
+ORDER BY a.kind DESC, a.failures DESC, a.policy, a.login;
+
+-- name: SiteStanding :one
+-- besieged_until means nothing unless besieged.
+SELECT site_limit, used, enforced, (besieged_until IS NOT NULL)::boolean AS besieged,
+       coalesce(besieged_until, now())::timestamptz AS besieged_until
+FROM latch.site_quotas WHERE policy = @policy::text;
+
+-- name: PageOfAttempts :many
+SELECT * FROM latch.recent_attempts(@login::text, sqlc.arg(max_rows)::integer + sqlc.arg(skip)::integer)
+OFFSET sqlc.arg(skip)::integer;
+
+-- name: PageOfLocks :many
+SELECT * FROM latch.locked_logins ORDER BY last_failure_at DESC, policy, login
+LIMIT @max_rows::integer OFFSET @skip::integer;
+
+-- name: PageOfLimitedAddresses :many
+SELECT policy, client_ip::cidr AS network, coalesce(login, '')::text AS login, (login IS NULL)::boolean AS every_login,
+       used::integer AS used, limited_until::timestamptz AS limited_until
+FROM latch.limited_addresses ORDER BY limited_until DESC, policy, client_ip, login
+LIMIT @max_rows::integer OFFSET @skip::integer;
+
+-- name: PageOfBans :many
+-- A nil network means every ban, and any other those that share an address with it.
+SELECT * FROM latch.banned_networks
+WHERE sqlc.narg(overlapping)::cidr IS NULL OR network && sqlc.narg(overlapping)::cidr
+ORDER BY banned_at DESC, network LIMIT @max_rows::integer OFFSET @skip::integer;
+
+-- name: BannedAmong :many
+-- Those of these networks that a ban covers whole.
+SELECT n::cidr AS network FROM unnest(@networks::cidr[]) n
+WHERE EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= n);
+
+-- name: NetworkLastDay :one
+SELECT count(*) FILTER (WHERE NOT cleared) AS failures,
+       count(DISTINCT folded_login) FILTER (WHERE cleared) AS logins_signed_in
+FROM latch.attempts WHERE at > now() - interval '1 day' AND client_ip <<= @network::cidr;
+
+-- name: PageOfAdminLog :many
+SELECT at, actor::text AS actor, coalesce(operator, '')::text AS operator, action, policy, login,
+       coalesce(abbrev(client_ip), '')::text AS address, coalesce(nullif(detail::text, '{}'), '')::text AS detail,
+       coalesce(reason, '')::text AS reason
+FROM latch.admin_log ORDER BY at DESC, action, policy, login LIMIT @max_rows::integer OFFSET @skip::integer;
+
+-- name: PolicySettings :many
+-- Read from the catalogue, so that a new column needs no change here. Each value is an SQL literal.
+SELECT c.attname::text AS name, coalesce(col_description(c.attrelid, c.attnum), '')::text AS meaning,
+       (CASE jsonb_typeof(to_jsonb(p) -> c.attname::text)
+          WHEN 'array' THEN quote_literal(
+            ARRAY(SELECT jsonb_array_elements_text(to_jsonb(p) -> c.attname::text))::text)
+          WHEN 'string' THEN quote_literal(to_jsonb(p) ->> c.attname::text)
+          ELSE coalesce(to_jsonb(p) ->> c.attname::text, 'NULL') END)::text AS value,
+       quote_literal(p.name)::text AS quoted_policy
+FROM latch.policies p, pg_catalog.pg_attribute c
+WHERE p.name = @policy::text AND c.attrelid = 'latch.policies'::regclass AND c.attnum > 0 AND NOT c.attisdropped
+  AND c.attname NOT IN ('name', 'refusal_text')
+ORDER BY c.attnum;
