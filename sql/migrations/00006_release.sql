@@ -2929,7 +2929,7 @@ RETURNS bigint
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_longer CONSTANT interval := '400 days';
+  v_longer CONSTANT interval := interval '400 days';
   v_changed bigint;
 BEGIN
   WITH unnamed AS (
@@ -4091,7 +4091,7 @@ LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
   -- A run's first and last sign-ins can lie just outside its failures.
-  v_margin CONSTANT interval := '1 minute';
+  v_margin CONSTANT interval := interval '1 minute';
 BEGIN
   RETURN (
     SELECT range_agg(tstzrange(s.first_at - v_margin, s.last_at + v_margin)) FROM (
@@ -7439,7 +7439,7 @@ AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);
   v_until timestamptz := latch._end_of_span(since, until);
-  v_near CONSTANT interval := '1 day'; -- Failures further than this from a sign-in say nothing about it.
+  v_near CONSTANT interval := interval '1 day'; -- Failures further than this from a sign-in say nothing about it.
   v_guesses CONSTANT integer := 3;
   v_attacks tstzmultirange := latch._times_under_attack(v_rules, since, v_until);
 BEGIN

@@ -3,7 +3,7 @@ RETURNS bigint
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_longer CONSTANT interval := '400 days';
+  v_longer CONSTANT interval := interval '400 days';
   v_changed bigint;
 BEGIN
   WITH unnamed AS (

@@ -4,7 +4,7 @@ LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
   -- A run's first and last sign-ins can lie just outside its failures.
-  v_margin CONSTANT interval := '1 minute';
+  v_margin CONSTANT interval := interval '1 minute';
 BEGIN
   RETURN (
     SELECT range_agg(tstzrange(s.first_at - v_margin, s.last_at + v_margin)) FROM (

@@ -13,7 +13,7 @@ AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);
   v_until timestamptz := latch._end_of_span(since, until);
-  v_near CONSTANT interval := '1 day'; -- Failures further than this from a sign-in say nothing about it.
+  v_near CONSTANT interval := interval '1 day'; -- Failures further than this from a sign-in say nothing about it.
   v_guesses CONSTANT integer := 3;
   v_attacks tstzmultirange := latch._times_under_attack(v_rules, since, v_until);
 BEGIN
