@@ -3,6 +3,8 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +13,7 @@ import (
 	"github.com/pglatch/pglatch/internal/cli/report"
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
 // stuff fails once at each of so many logins, from the 20 addresses that begin at first.
@@ -142,4 +145,18 @@ func TestReportSuggestsNoBanOfHonestPeople(t *testing.T) {
 	}
 	stuff(db, 20, "198.19.0.0") // Under a tenth of the attack.
 	check.Equal(t, "bans", strings.Join(suggested(reported(t, db), "latch ban"), "\n"), "latch ban 203.0.113.0/27 --for=1d --reason=attack")
+}
+
+func TestReportSuggestsAResetThatAShellRuns(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	const email = "-o'brien$HOME@example.com"
+	servertest.AddAccount(db, email, passphrase)
+	stuff(db, 40, "203.0.113.0")
+	signInFrom(db, email, "203.0.113.1")
+
+	shell := exec.Command("sh", "-ec", strings.Join(suggested(reported(t, db), "latch account"), "\n"))
+	shell.Dir, shell.Env = t.TempDir(), []string{"PATH=" + filepath.Dir(servertest.Binary(t)), "DATABASE_URL=" + db.URL(pgtest.Support)}
+	succeeds(t, shell, "")
+	expectRows(t, db, 1, "admin_log WHERE action = 'force_reset'")
 }

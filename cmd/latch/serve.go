@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -11,7 +12,8 @@ import (
 )
 
 type serveCommand struct {
-	Config server.Config `embed:""`
+	Config        server.Config `embed:""`
+	ConsoleListen string        `default:"127.0.0.1:8081" placeholder:"HOST:PORT" help:"Where --dev starts the console. If that is busy, it takes a free port. Unset: 127.0.0.1:8081."`
 }
 
 func (c *serveCommand) Run(ctx context.Context, target *target) (err error) {
@@ -21,13 +23,16 @@ func (c *serveCommand) Run(ctx context.Context, target *target) (err error) {
 		if err := dev.CheckLoopback(config.Listen); err != nil {
 			return err
 		}
+		if err := dev.CheckLoopback(c.ConsoleListen); err != nil {
+			return fmt.Errorf("--console-listen: %w", err)
+		}
 	}
 	if config.BreachSource, err = target.breachSource(config.BreachSource); err != nil {
 		return err
 	}
 	config.Secret = os.Getenv("LATCH_SECRET")
 	if target.Dev {
-		return serveDev(ctx, target, config)
+		return c.serveDev(ctx, target, config)
 	}
 	config.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
 	return target.withURL(ctx, func(url string) error {
@@ -40,7 +45,7 @@ func (c *serveCommand) Run(ctx context.Context, target *target) (err error) {
 	})
 }
 
-func serveDev(ctx context.Context, target *target, config server.Config) error {
+func (c *serveCommand) serveDev(ctx context.Context, target *target, config server.Config) error {
 	env, err := dev.Open(ctx, dev.Options{Dir: target.DataDir, URL: target.DatabaseURL, Serving: true, Notice: printNotice})
 	if err != nil {
 		return err
@@ -70,7 +75,9 @@ func serveDev(ctx context.Context, target *target, config server.Config) error {
 	if err != nil {
 		return err
 	}
-	if err := env.Greet(os.Stdout, listening.Origin.String(), listening.Address().String(), demo); err != nil {
+	link, stopConsole := startDevConsole(ctx, env, c.ConsoleListen, config.Log)
+	defer stopConsole()
+	if err := env.Greet(os.Stdout, listening.Origin.String(), listening.Address().String(), link, demo); err != nil {
 		return err
 	}
 	return listening.Run(ctx)

@@ -24,8 +24,8 @@ import (
 // Environment is an open data folder with a migrated database.
 type Environment struct {
 	Dir string
-	// OwnerURL may do anything. ServerURL acts as latch_server, where the database is the private one.
-	OwnerURL, ServerURL string
+	// OwnerURL may do anything. The others act as latch_server and latch_admin, where the database is the private one.
+	OwnerURL, ServerURL, AdminURL string
 
 	private *privateDatabase
 }
@@ -48,7 +48,7 @@ func Open(ctx context.Context, options Options) (*Environment, error) {
 	if err := os.MkdirAll(options.Dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make --data-dir: %w", err)
 	}
-	env := &Environment{Dir: options.Dir, OwnerURL: options.URL, ServerURL: options.URL}
+	env := &Environment{Dir: options.Dir, OwnerURL: options.URL, ServerURL: options.URL, AdminURL: options.URL}
 	if options.URL == "" {
 		var err error
 		if env.private, err = openPrivate(ctx, options.Dir, options.Serving); err != nil {
@@ -56,6 +56,7 @@ func Open(ctx context.Context, options Options) (*Environment, error) {
 		}
 		env.OwnerURL = env.private.server.URL(localpg.Superuser, "postgres")
 		env.ServerURL = env.OwnerURL + "&role=latch_server"
+		env.AdminURL = env.OwnerURL + "&role=latch_admin"
 	}
 	applied, err := store.MigrateReporting(ctx, env.OwnerURL, options.Notice)
 	// A named database that is only migrated may be for an app that has no way through a siege.

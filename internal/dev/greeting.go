@@ -14,8 +14,8 @@ var greetingText string
 var greeting = template.Must(template.New("greeting").Parse(greetingText))
 
 // Greet tells a newcomer what to paste. The wide attack goes to address, where the server listens, and so stays on
-// loopback whatever the origin is.
-func (e *Environment) Greet(w io.Writer, origin, address string, demo Demo) error {
+// loopback whatever the origin is. console is the console's link, or empty.
+func (e *Environment) Greet(w io.Writer, origin, address, console string, demo Demo) error {
 	psql := `psql "$DATABASE_URL"`
 	if e.private != nil {
 		psql = "psql " + shellWord(e.OwnerURL)
@@ -26,9 +26,9 @@ func (e *Environment) Greet(w io.Writer, origin, address string, demo Demo) erro
 	}
 	return greeting.Execute(w, struct {
 		Demo
-		Origin, Address, Psql, Cookies string
-		NewSiteLimit                   int
-	}{demo, origin, address, psql, shellWord(cookies), newSiteLimit})
+		Origin, Address, Console, Psql, Cookies string
+		NewSiteLimit                            int
+	}{demo, origin, address, console, psql, shellWord(cookies), newSiteLimit})
 }
 
 func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
