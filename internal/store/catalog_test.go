@@ -73,6 +73,13 @@ var rules = []rule{
 		fault: `GRANT EXECUTE ON FUNCTION latch._login_key TO latch_app`,
 	},
 	{
+		name: "tables that hold rows have a primary key, without which a published table refuses updates",
+		offenders: `SELECT oid::regclass::text FROM pg_class
+			WHERE relnamespace = 'latch'::regnamespace AND relkind = 'r' AND NOT EXISTS (
+				SELECT FROM pg_constraint WHERE conrelid = pg_class.oid AND (contype = 'p' OR conname = 'holds_no_rows'))`,
+		fault: `CREATE TABLE latch.fault ()`,
+	},
+	{
 		name: "functions have comments",
 		offenders: `SELECT oid::regprocedure::text FROM pg_proc
 			WHERE pronamespace = 'latch'::regnamespace AND obj_description(oid, 'pg_proc') IS NULL`,

@@ -308,7 +308,7 @@ CREATE TABLE latch.siege_log (
   refused    bigint NOT NULL DEFAULT 0,
   policy     text COLLATE "C" NOT NULL REFERENCES latch.policies ON DELETE CASCADE
 );
-CREATE UNIQUE INDEX one_siege_a_window ON latch.siege_log (policy, refills_at) WHERE refills_at IS NOT NULL;
+CREATE INDEX sieges_by_window ON latch.siege_log (policy, refills_at) WHERE refills_at IS NOT NULL;
 CREATE INDEX sieges_by_hand ON latch.siege_log (policy, ends_at) WHERE refills_at IS NULL;
 COMMENT ON TABLE latch.siege_log IS
   'Private. Each siege. refills_at is the end of the window whose quota was spent, or null if an operator began it. '
@@ -396,7 +396,8 @@ COMMENT ON TABLE latch.summarised_refusals IS
 
 CREATE TABLE latch.summary_progress (
   counted_to  timestamptz NOT NULL,
-  searched_to timestamptz NOT NULL
+  searched_to timestamptz NOT NULL,
+  only_row    boolean PRIMARY KEY DEFAULT true CHECK (only_row)
 );
 COMMENT ON TABLE latch.summary_progress IS
   'Private. One row: the times up to which prune has counted the attempt log into activity_minutes, and has searched '
@@ -404,13 +405,14 @@ COMMENT ON TABLE latch.summary_progress IS
 INSERT INTO latch.summary_progress VALUES ('-infinity', '-infinity');
 
 CREATE TABLE latch.activity_minutes (
+  id        bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   at        timestamptz NOT NULL,
   succeeded bigint NOT NULL,
   failed    bigint NOT NULL,
   refused   bigint NOT NULL,
-  policy    text COLLATE "C" NOT NULL REFERENCES latch.policies ON DELETE CASCADE,
-  PRIMARY KEY (policy, at)
+  policy    text COLLATE "C" NOT NULL REFERENCES latch.policies ON DELETE CASCADE
 );
+CREATE INDEX activity_by_time ON latch.activity_minutes (policy, at);
 COMMENT ON TABLE latch.activity_minutes IS
   'Private. The counts of each minute that had an attempt, with no login or address. Call latch.activity instead.';
 
@@ -665,7 +667,7 @@ RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
-  INSERT INTO latch.siege_counters (siege_id, counter_no) SELECT siege, generate_series(0, 31) ON CONFLICT DO NOTHING;
+  INSERT INTO latch.siege_counters (siege_id, counter_no) SELECT siege, generate_series(0, 31);
 END
 $$;
 
@@ -1051,18 +1053,24 @@ BEGIN
     SELECT * FROM latch._activity_between(after, up_to)
     UNION ALL
     SELECT r.policy, r.at, 0, 0, r.refused FROM refusals r
+  ), minutes AS (
+    SELECT n.policy, rounded.at, sum(n.succeeded) AS succeeded, sum(n.failed) AS failed, sum(n.refused) AS refused,
+           (SELECT m.id FROM latch.activity_minutes m WHERE m.policy = n.policy AND m.at = rounded.at LIMIT 1) AS stored
+    FROM new_counts n, LATERAL (SELECT date_bin('1 minute', n.at, 'epoch') AS at) rounded
+    WHERE n.policy IN (SELECT p.name FROM latch.policies p) GROUP BY n.policy, rounded.at
+  ), added AS (
+    UPDATE latch.activity_minutes m
+    SET succeeded = m.succeeded + n.succeeded, failed = m.failed + n.failed, refused = m.refused + n.refused
+    FROM minutes n WHERE m.id = n.stored
   )
-  INSERT INTO latch.activity_minutes AS m (policy, at, succeeded, failed, refused)
-  SELECT n.policy, date_bin('1 minute', n.at, 'epoch'), sum(n.succeeded), sum(n.failed), sum(n.refused)
-  FROM new_counts n WHERE n.policy IN (SELECT p.name FROM latch.policies p) GROUP BY 1, 2
-  ON CONFLICT (policy, at) DO UPDATE
-  SET succeeded = m.succeeded + excluded.succeeded, failed = m.failed + excluded.failed,
-      refused = m.refused + excluded.refused;
+  INSERT INTO latch.activity_minutes (policy, at, succeeded, failed, refused)
+  SELECT n.policy, n.at, n.succeeded, n.failed, n.refused FROM minutes n WHERE n.stored IS NULL;
 END
 $$;
 
 COMMENT ON FUNCTION latch._count_activity(timestamptz, timestamptz) IS
-  'Private. Adds the attempts of a span of time, and the sieges'' new refusals, to activity_minutes.';
+  'Private. Adds the attempts of a span of time, and the sieges'' new refusals, to activity_minutes. The caller holds '
+  'summary_progress, so no other is adding.';
 REVOKE ALL ON FUNCTION latch._count_activity(timestamptz, timestamptz) FROM PUBLIC;
 
 -- _count_refusal
@@ -2524,13 +2532,17 @@ BEGIN
   END IF;
 
   BEGIN
-    -- A success can end a siege by giving a unit back. If the quota is spent again, the same siege goes on.
-    INSERT INTO latch.siege_log (policy, started_at, ends_at, refills_at)
-    VALUES (policy_name, least(clock_timestamp(), window_end), window_end, window_end) ON CONFLICT DO NOTHING;
-    UPDATE latch.siege_log s SET ends_at = window_end
-    WHERE (s.policy, s.refills_at) = (policy_name, window_end) AND s.ends_at <> window_end;
-
+    -- Claims that find the quota spent at the same moment take turns, so that only one records it.
+    PERFORM pg_advisory_xact_lock(hashtext('latch siege'), hashtext(policy_name));
     SELECT s.id INTO v_id FROM latch.siege_log s WHERE (s.policy, s.refills_at) = (policy_name, window_end);
+    IF FOUND THEN
+      -- A success can end a siege by giving a unit back. If the quota is spent again, the same siege goes on.
+      UPDATE latch.siege_log s SET ends_at = window_end WHERE s.id = v_id AND s.ends_at <> window_end;
+      RETURN v_id;
+    END IF;
+
+    INSERT INTO latch.siege_log (policy, started_at, ends_at, refills_at)
+    VALUES (policy_name, least(clock_timestamp(), window_end), window_end, window_end) RETURNING id INTO v_id;
     PERFORM latch._add_siege_counters(v_id);
     RETURN v_id;
   EXCEPTION WHEN lock_not_available THEN
@@ -2950,9 +2962,9 @@ BEGIN
         LIMIT batch FOR UPDATE SKIP LOCKED) old))
     RETURNING 1
   ), minutes AS (
-    DELETE FROM latch.activity_minutes WHERE ctid = ANY (ARRAY(
-      SELECT old.ctid FROM latch.policies p, LATERAL (
-        SELECT m.ctid FROM latch.activity_minutes m
+    DELETE FROM latch.activity_minutes WHERE id = ANY (ARRAY(
+      SELECT old.id FROM latch.policies p, LATERAL (
+        SELECT m.id FROM latch.activity_minutes m
         WHERE m.policy = p.name AND m.at <= horizon - p.keep_attempts - v_longer
         LIMIT batch FOR UPDATE SKIP LOCKED) old))
     RETURNING 1

@@ -46,7 +46,7 @@ CREATE TABLE latch.siege_log (
   refused    bigint NOT NULL DEFAULT 0,
   policy     text COLLATE "C" NOT NULL REFERENCES latch.policies ON DELETE CASCADE
 );
-CREATE UNIQUE INDEX one_siege_a_window ON latch.siege_log (policy, refills_at) WHERE refills_at IS NOT NULL;
+CREATE INDEX sieges_by_window ON latch.siege_log (policy, refills_at) WHERE refills_at IS NOT NULL;
 CREATE INDEX sieges_by_hand ON latch.siege_log (policy, ends_at) WHERE refills_at IS NULL;
 COMMENT ON TABLE latch.siege_log IS
   'Private. Each siege. refills_at is the end of the window whose quota was spent, or null if an operator began it. '

@@ -14,7 +14,8 @@ COMMENT ON TABLE latch.summarised_refusals IS
 
 CREATE TABLE latch.summary_progress (
   counted_to  timestamptz NOT NULL,
-  searched_to timestamptz NOT NULL
+  searched_to timestamptz NOT NULL,
+  only_row    boolean PRIMARY KEY DEFAULT true CHECK (only_row)
 );
 COMMENT ON TABLE latch.summary_progress IS
   'Private. One row: the times up to which prune has counted the attempt log into activity_minutes, and has searched '
@@ -22,13 +23,14 @@ COMMENT ON TABLE latch.summary_progress IS
 INSERT INTO latch.summary_progress VALUES ('-infinity', '-infinity');
 
 CREATE TABLE latch.activity_minutes (
+  id        bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   at        timestamptz NOT NULL,
   succeeded bigint NOT NULL,
   failed    bigint NOT NULL,
   refused   bigint NOT NULL,
-  policy    text COLLATE "C" NOT NULL REFERENCES latch.policies ON DELETE CASCADE,
-  PRIMARY KEY (policy, at)
+  policy    text COLLATE "C" NOT NULL REFERENCES latch.policies ON DELETE CASCADE
 );
+CREATE INDEX activity_by_time ON latch.activity_minutes (policy, at);
 COMMENT ON TABLE latch.activity_minutes IS
   'Private. The counts of each minute that had an attempt, with no login or address. Call latch.activity instead.';
 

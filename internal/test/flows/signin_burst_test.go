@@ -3,6 +3,7 @@ package flows
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/pglatch/pglatch/internal/test/check"
@@ -14,15 +15,18 @@ func TestOfAHundredGuessesOverTwoProcessesFiveAreCompared(t *testing.T) {
 	s := unstartedSite(t)
 	servers := []*servertest.Process{s.StartProcess(), s.StartProcess()}
 
+	var answered [2]atomic.Int32
 	servertest.Together(100, func(i int) {
 		// A slow machine may shed some, which are then not claimed at all.
 		if reply := servers[i%2].Browser().Login(bob, fmt.Sprint(wrong, i)); reply.Status != 503 {
 			reply.Expect(401, "INVALID_CREDENTIALS")
+			answered[i%2].Add(1)
 		}
 	})
-	for _, each := range servers {
+	for i, each := range servers {
 		each.Stop()
-		check.Equal(t, "attempts logged", len(each.Attempts()), 50)
+		claimed := slices.DeleteFunc(each.Attempts(), func(a servertest.Attempt) bool { return a.Result == "overloaded" })
+		check.Equal(t, "attempts logged", len(claimed), int(answered[i].Load()))
 	}
 	check.Equal(t, "compared", servers[0].Compared()+servers[1].Compared(), 5)
 	check.Equal(t, "hashes read", s.hashesRead(), 5)

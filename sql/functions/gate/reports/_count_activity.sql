@@ -12,16 +12,22 @@ BEGIN
     SELECT * FROM latch._activity_between(after, up_to)
     UNION ALL
     SELECT r.policy, r.at, 0, 0, r.refused FROM refusals r
+  ), minutes AS (
+    SELECT n.policy, rounded.at, sum(n.succeeded) AS succeeded, sum(n.failed) AS failed, sum(n.refused) AS refused,
+           (SELECT m.id FROM latch.activity_minutes m WHERE m.policy = n.policy AND m.at = rounded.at LIMIT 1) AS stored
+    FROM new_counts n, LATERAL (SELECT date_bin('1 minute', n.at, 'epoch') AS at) rounded
+    WHERE n.policy IN (SELECT p.name FROM latch.policies p) GROUP BY n.policy, rounded.at
+  ), added AS (
+    UPDATE latch.activity_minutes m
+    SET succeeded = m.succeeded + n.succeeded, failed = m.failed + n.failed, refused = m.refused + n.refused
+    FROM minutes n WHERE m.id = n.stored
   )
-  INSERT INTO latch.activity_minutes AS m (policy, at, succeeded, failed, refused)
-  SELECT n.policy, date_bin('1 minute', n.at, 'epoch'), sum(n.succeeded), sum(n.failed), sum(n.refused)
-  FROM new_counts n WHERE n.policy IN (SELECT p.name FROM latch.policies p) GROUP BY 1, 2
-  ON CONFLICT (policy, at) DO UPDATE
-  SET succeeded = m.succeeded + excluded.succeeded, failed = m.failed + excluded.failed,
-      refused = m.refused + excluded.refused;
+  INSERT INTO latch.activity_minutes (policy, at, succeeded, failed, refused)
+  SELECT n.policy, n.at, n.succeeded, n.failed, n.refused FROM minutes n WHERE n.stored IS NULL;
 END
 $$;
 
 COMMENT ON FUNCTION latch._count_activity(timestamptz, timestamptz) IS
-  'Private. Adds the attempts of a span of time, and the sieges'' new refusals, to activity_minutes.';
+  'Private. Adds the attempts of a span of time, and the sieges'' new refusals, to activity_minutes. The caller holds '
+  'summary_progress, so no other is adding.';
 REVOKE ALL ON FUNCTION latch._count_activity(timestamptz, timestamptz) FROM PUBLIC;

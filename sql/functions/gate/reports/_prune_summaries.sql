@@ -24,9 +24,9 @@ BEGIN
         LIMIT batch FOR UPDATE SKIP LOCKED) old))
     RETURNING 1
   ), minutes AS (
-    DELETE FROM latch.activity_minutes WHERE ctid = ANY (ARRAY(
-      SELECT old.ctid FROM latch.policies p, LATERAL (
-        SELECT m.ctid FROM latch.activity_minutes m
+    DELETE FROM latch.activity_minutes WHERE id = ANY (ARRAY(
+      SELECT old.id FROM latch.policies p, LATERAL (
+        SELECT m.id FROM latch.activity_minutes m
         WHERE m.policy = p.name AND m.at <= horizon - p.keep_attempts - v_longer
         LIMIT batch FOR UPDATE SKIP LOCKED) old))
     RETURNING 1

@@ -3,7 +3,7 @@ RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
-  INSERT INTO latch.siege_counters (siege_id, counter_no) SELECT siege, generate_series(0, 31) ON CONFLICT DO NOTHING;
+  INSERT INTO latch.siege_counters (siege_id, counter_no) SELECT siege, generate_series(0, 31);
 END
 $$;
 

@@ -13,13 +13,17 @@ BEGIN
   END IF;
 
   BEGIN
-    -- A success can end a siege by giving a unit back. If the quota is spent again, the same siege goes on.
-    INSERT INTO latch.siege_log (policy, started_at, ends_at, refills_at)
-    VALUES (policy_name, least(clock_timestamp(), window_end), window_end, window_end) ON CONFLICT DO NOTHING;
-    UPDATE latch.siege_log s SET ends_at = window_end
-    WHERE (s.policy, s.refills_at) = (policy_name, window_end) AND s.ends_at <> window_end;
-
+    -- Claims that find the quota spent at the same moment take turns, so that only one records it.
+    PERFORM pg_advisory_xact_lock(hashtext('latch siege'), hashtext(policy_name));
     SELECT s.id INTO v_id FROM latch.siege_log s WHERE (s.policy, s.refills_at) = (policy_name, window_end);
+    IF FOUND THEN
+      -- A success can end a siege by giving a unit back. If the quota is spent again, the same siege goes on.
+      UPDATE latch.siege_log s SET ends_at = window_end WHERE s.id = v_id AND s.ends_at <> window_end;
+      RETURN v_id;
+    END IF;
+
+    INSERT INTO latch.siege_log (policy, started_at, ends_at, refills_at)
+    VALUES (policy_name, least(clock_timestamp(), window_end), window_end, window_end) RETURNING id INTO v_id;
     PERFORM latch._add_siege_counters(v_id);
     RETURN v_id;
   EXCEPTION WHEN lock_not_available THEN
