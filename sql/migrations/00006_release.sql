@@ -3159,15 +3159,24 @@ BEGIN
       AND t.policy = rules.name AND t.cleared_at IS NULL)
   WHERE a.policy = rules.name AND a.login_key IS NOT NULL AND a.last_at > v_since;
 
+  WITH begun AS MATERIALIZED (
+    SELECT t.login_key, CASE WHEN starts_with(t.login_key, 'SHA256:') THEN min(t.login) ELSE t.login_key END AS login,
+           min(t.at) AS first_at, max(t.at) AS last_at, count(*) AS failures
+    FROM latch.attempt_log t
+    WHERE t.at > v_since AND t.at <= moment AND t.policy = rules.name AND t.cleared_at IS NULL AND t.login_key <> ''
+    GROUP BY t.login_key
+    HAVING count(*) >= rules.guessing_failures AND NOT EXISTS (
+      SELECT FROM latch.attack_log a WHERE a.login_key = t.login_key AND a.last_at > v_since AND a.policy = rules.name)
+  )
   INSERT INTO latch.attack_log (policy, kind, login_key, login, first_at, last_at, failures)
-  SELECT rules.name, 'guessing', t.login_key,
-         CASE WHEN starts_with(t.login_key, 'SHA256:') THEN min(t.login) ELSE t.login_key END,
-         min(t.at), max(t.at), count(*)
-  FROM latch.attempt_log t
-  WHERE t.at > v_since AND t.at <= moment AND t.policy = rules.name AND t.cleared_at IS NULL AND t.login_key <> ''
-  GROUP BY t.login_key
-  HAVING count(*) >= rules.guessing_failures AND NOT EXISTS (
-    SELECT FROM latch.attack_log a WHERE a.login_key = t.login_key AND a.last_at > v_since AND a.policy = rules.name);
+  SELECT rules.name, 'guessing', b.login_key, b.login, b.first_at, b.last_at, b.failures FROM begun b
+  -- Hold one of its attempts, so that an erasure of the login either came first or waits and sees the episode.
+  -- Prefer one that is not open, which no sign-in will want.
+  WHERE EXISTS (
+    SELECT FROM latch.attempt_log t
+    WHERE t.login_key = b.login_key AND t.at BETWEEN b.first_at AND b.last_at AND t.policy = rules.name
+      AND t.cleared_at IS NULL
+    ORDER BY latch._is_open(t), t.at LIMIT 1 FOR KEY SHARE);
 END
 $$;
 
