@@ -2949,8 +2949,10 @@ BEGIN
       SELECT old.id FROM latch.policies p, LATERAL (
         SELECT a.id FROM latch.attack_log a
         WHERE a.policy = p.name AND a.login_key IS NOT NULL AND a.last_at <= horizon - p.keep_attempts
-          -- The search for attacks needs the login for as long as the episode may go on.
-          AND a.last_at <= horizon - p.alert_window
+          -- While the search for attacks can still find its attempts, the login keeps them from counting twice.
+          AND (a.last_at <= horizon - p.alert_window OR NOT EXISTS (
+            SELECT FROM latch.attempt_log t WHERE t.login_key = a.login_key AND t.at <= a.last_at AND t.policy = p.name
+            OFFSET 0))
         LIMIT batch FOR UPDATE SKIP LOCKED) old))
     RETURNING 1
   ), attacks AS (
