@@ -9,8 +9,7 @@ import (
 )
 
 func TestAnIdleConnectionOutlastsALoadBalancers(t *testing.T) {
-	s := &Server{log: slog.New(slog.DiscardHandler)}
-	if idle := s.httpServer(nil).IdleTimeout; idle <= 600*time.Second {
+	if idle := httpServer(slog.New(slog.DiscardHandler), nil).IdleTimeout; idle <= 600*time.Second {
 		t.Errorf("an idle connection is closed after %s", idle)
 	}
 }

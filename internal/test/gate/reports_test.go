@@ -97,6 +97,20 @@ func TestActivityHasARowForEveryBucket(t *testing.T) {
 	g.refuses(pgtest.App, "SELECT latch.activity(now())", "42501")
 }
 
+func TestALongQuietLogIsSummarisedInSeveralCalls(t *testing.T) {
+	t.Parallel()
+	g := newGate(t)
+	var attempts []pastAttempt
+	for hour := range 500 {
+		attempts = append(attempts, pastAttempt{ago: time.Duration(hour) * time.Hour, login: bob, ip: home})
+	}
+	g.logPast(attempts)
+	check.Equal(t, "the first call's result", g.prune(), 1)
+	g.showsTo(pgtest.Owner, "SELECT sum(failed) FROM latch.activity_minutes", "(200)")
+	g.pruneAll()
+	g.shows(allActivity, "(0,500,0)")
+}
+
 func TestALogKeptForNoTimeIsStillSummarised(t *testing.T) {
 	t.Parallel()
 	g := newGate(t)

@@ -8,6 +8,8 @@ DECLARE
   v_done latch.summary_progress;
   v_to timestamptz;
   v_step record;
+  v_steps integer := 0;
+  v_reached timestamptz;
 BEGIN
   SELECT * INTO v_done FROM latch.summary_progress FOR UPDATE SKIP LOCKED;
   IF NOT FOUND OR v_done.searched_to >= horizon THEN
@@ -15,9 +17,6 @@ BEGIN
   END IF;
   v_to := least(horizon, (SELECT t.at FROM latch.attempt_log t WHERE t.at > v_done.searched_to
                           ORDER BY t.at OFFSET 50000 LIMIT 1));
-
-  -- An attempt is counted once it can no longer be cleared, when it is known whether it failed.
-  PERFORM latch._count_activity(v_done.counted_to, least(v_to, horizon - latch._attempt_lifetime()));
 
   -- Look back as latch.alerts would have, twice in each alert window that had a failure.
   FOR v_step IN
@@ -27,10 +26,19 @@ BEGIN
     GROUP BY t.policy, floor(date_part('epoch', t.at) * 2 / date_part('epoch', p.alert_window))
     ORDER BY moment
   LOOP
+    -- A long, quiet log has few rows and many steps, so bound those too.
+    IF v_steps >= 200 AND v_step.moment > v_reached THEN
+      v_to := v_reached;
+      EXIT;
+    END IF;
+    v_steps := v_steps + 1;
+    v_reached := v_step.moment;
     PERFORM latch._record_guessing(latch._policy_named(v_step.policy), v_step.moment);
     PERFORM latch._record_stuffing(latch._policy_named(v_step.policy), v_step.moment);
   END LOOP;
 
+  -- An attempt is counted once it can no longer be cleared, when it is known whether it failed.
+  PERFORM latch._count_activity(v_done.counted_to, least(v_to, horizon - latch._attempt_lifetime()));
   UPDATE latch.summary_progress
   SET searched_to = v_to, counted_to = greatest(counted_to, least(v_to, horizon - latch._attempt_lifetime()));
   RETURN v_to < horizon;
@@ -40,6 +48,6 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._summarise(timestamptz) IS
-  'Private. Brings the summaries up to the horizon, or by about 50,000 attempts towards it. True if there is more to '
-  'do.';
+  'Private. Brings the summaries up to the horizon, or by about 50,000 attempts or 200 searches towards it. True if '
+  'there is more to do.';
 REVOKE ALL ON FUNCTION latch._summarise(timestamptz) FROM PUBLIC;
