@@ -69,9 +69,9 @@ func (r Request) span(now time.Time) (since, until time.Time, bucket time.Durati
 
 // bucketFor returns the shortest round length of which a span holds no more than columns.
 func bucketFor(span time.Duration) time.Duration {
-	for _, minutes := range []time.Duration{1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720} {
-		if span/(minutes*time.Minute) <= columns {
-			return minutes * time.Minute
+	for _, minutes := range []int{1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720} {
+		if bucket := time.Duration(minutes) * time.Minute; span/bucket <= columns {
+			return bucket
 		}
 	}
 	return (span/columns + day - 1).Truncate(day)
