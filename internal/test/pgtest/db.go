@@ -97,6 +97,7 @@ SELECT format('UPDATE %s SET %s', attrelid::regclass, string_agg(
     END, ', '))
 FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
 WHERE relnamespace = 'latch'::regnamespace AND relkind = 'r' AND attgenerated = ''
+  AND relname <> 'activity_minutes'
   AND atttypid IN ('timestamptz'::regtype, 'latch.spelling_failures[]'::regtype)
 GROUP BY attrelid`
 
@@ -108,6 +109,10 @@ func (db *DB) Elapse(d time.Duration) {
 	for _, update := range Values[string](db, Owner, elapseStatements) {
 		batch.Queue(update, d)
 	}
+	// This table's key is a time, and an UPDATE could move one row onto another that has not moved yet.
+	batch.Queue(`WITH gone AS (DELETE FROM latch.activity_minutes RETURNING *)
+		INSERT INTO latch.activity_minutes (at, succeeded, failed, refused, policy)
+		SELECT at - $1::interval, succeeded, failed, refused, policy FROM gone ORDER BY at`, d)
 	if err := db.Pool(Owner).SendBatch(context.Background(), &batch).Close(); err != nil {
 		db.t.Fatalf("pgtest: elapse %s: %v", d, err)
 	}

@@ -4,6 +4,7 @@
 /** @typedef {{bucket: number, at: number[], succeeded: number[], failed: number[], refused: number[], sieges: [number, number][]}} Activity */
 
 const shortestPause = 3000;
+const longestPause = 60_000;
 const patience = 60_000;
 
 /** The parts whose last refresh failed. @type {Set<HTMLElement>} */
@@ -23,8 +24,9 @@ async function keepFresh(part) {
     }
     report(part, ok, html === null);
     if (ok && "once" in part.dataset) return;
-    // A slow report rests for longer, so that an open tab keeps the database busy a tenth of the time at most.
-    await new Promise((wake) => setTimeout(wake, Math.max(shortestPause, 9 * (performance.now() - began))));
+    // The next request waits for this one, and a slow report rests for longer, so that requests never pile up.
+    const pause = Math.min(longestPause, Math.max(shortestPause, 4 * (performance.now() - began)));
+    await new Promise((wake) => setTimeout(wake, pause));
     while (document.hidden) {
       await new Promise((wake) => document.addEventListener("visibilitychange", wake, { once: true }));
     }
