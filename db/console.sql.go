@@ -283,13 +283,16 @@ func (q *Queries) PageOfBans(ctx context.Context, arg PageOfBansParams) ([]Latch
 const pageOfLimitedAddresses = `-- name: PageOfLimitedAddresses :many
 SELECT policy, client_ip::cidr AS network, coalesce(login, '')::text AS login, (login IS NULL)::boolean AS every_login,
        used::integer AS used, limited_until::timestamptz AS limited_until
-FROM latch.limited_addresses ORDER BY limited_until DESC, policy, client_ip, login
-LIMIT $2::integer OFFSET $1::integer
+FROM latch.limited_addresses
+WHERE $1::cidr IS NULL OR client_ip && $1::cidr
+ORDER BY limited_until DESC, policy, client_ip, login
+LIMIT $3::integer OFFSET $2::integer
 `
 
 type PageOfLimitedAddressesParams struct {
-	Skip    int32 `json:"skip"`
-	MaxRows int32 `json:"max_rows"`
+	Overlapping *netip.Prefix `json:"overlapping"`
+	Skip        int32         `json:"skip"`
+	MaxRows     int32         `json:"max_rows"`
 }
 
 type PageOfLimitedAddressesRow struct {
@@ -301,8 +304,9 @@ type PageOfLimitedAddressesRow struct {
 	LimitedUntil time.Time    `json:"limited_until"`
 }
 
+// A nil network means every address.
 func (q *Queries) PageOfLimitedAddresses(ctx context.Context, arg PageOfLimitedAddressesParams) ([]PageOfLimitedAddressesRow, error) {
-	rows, err := q.db.Query(ctx, pageOfLimitedAddresses, arg.Skip, arg.MaxRows)
+	rows, err := q.db.Query(ctx, pageOfLimitedAddresses, arg.Overlapping, arg.Skip, arg.MaxRows)
 	if err != nil {
 		return nil, err
 	}
@@ -356,6 +360,65 @@ func (q *Queries) PageOfLocks(ctx context.Context, arg PageOfLocksParams) ([]Lat
 			&i.ConsecutiveFailures,
 			&i.KnownDevice,
 			&i.LastFailureAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const pageOfSuspects = `-- name: PageOfSuspects :many
+SELECT at, login, client_ip, confidence, reason,
+       count(*) FILTER (WHERE confidence = 'high') OVER () AS high, count(*) OVER () AS total
+FROM latch.suspect_sign_ins($1::timestamptz, $2::timestamptz, $3::text)
+ORDER BY confidence, at DESC, login LIMIT $5::integer OFFSET $4::integer
+`
+
+type PageOfSuspectsParams struct {
+	Since   time.Time `json:"since"`
+	Until   time.Time `json:"until"`
+	Policy  string    `json:"policy"`
+	Skip    int32     `json:"skip"`
+	MaxRows int32     `json:"max_rows"`
+}
+
+type PageOfSuspectsRow struct {
+	At         time.Time   `json:"at"`
+	Login      string      `json:"login"`
+	ClientIP   *netip.Addr `json:"client_ip"`
+	Confidence string      `json:"confidence"`
+	Reason     string      `json:"reason"`
+	High       int64       `json:"high"`
+	Total      int64       `json:"total"`
+}
+
+func (q *Queries) PageOfSuspects(ctx context.Context, arg PageOfSuspectsParams) ([]PageOfSuspectsRow, error) {
+	rows, err := q.db.Query(ctx, pageOfSuspects,
+		arg.Since,
+		arg.Until,
+		arg.Policy,
+		arg.Skip,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []PageOfSuspectsRow{}
+	for rows.Next() {
+		var i PageOfSuspectsRow
+		if err := rows.Scan(
+			&i.At,
+			&i.Login,
+			&i.ClientIP,
+			&i.Confidence,
+			&i.Reason,
+			&i.High,
+			&i.Total,
 		); err != nil {
 			return nil, err
 		}

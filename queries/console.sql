@@ -23,6 +23,12 @@ SELECT site_limit, used, enforced, (besieged_until IS NOT NULL)::boolean AS besi
        coalesce(besieged_until, now())::timestamptz AS besieged_until
 FROM latch.site_quotas WHERE policy = @policy::text;
 
+-- name: PageOfSuspects :many
+SELECT at, login, client_ip, confidence, reason,
+       count(*) FILTER (WHERE confidence = 'high') OVER () AS high, count(*) OVER () AS total
+FROM latch.suspect_sign_ins(@since::timestamptz, @until::timestamptz, @policy::text)
+ORDER BY confidence, at DESC, login LIMIT @max_rows::integer OFFSET @skip::integer;
+
 -- name: PageOfAttempts :many
 SELECT * FROM latch.recent_attempts(@login::text, sqlc.arg(max_rows)::integer + sqlc.arg(skip)::integer)
 OFFSET sqlc.arg(skip)::integer;
@@ -32,9 +38,12 @@ SELECT * FROM latch.locked_logins ORDER BY last_failure_at DESC, policy, login
 LIMIT @max_rows::integer OFFSET @skip::integer;
 
 -- name: PageOfLimitedAddresses :many
+-- A nil network means every address.
 SELECT policy, client_ip::cidr AS network, coalesce(login, '')::text AS login, (login IS NULL)::boolean AS every_login,
        used::integer AS used, limited_until::timestamptz AS limited_until
-FROM latch.limited_addresses ORDER BY limited_until DESC, policy, client_ip, login
+FROM latch.limited_addresses
+WHERE sqlc.narg(overlapping)::cidr IS NULL OR client_ip && sqlc.narg(overlapping)::cidr
+ORDER BY limited_until DESC, policy, client_ip, login
 LIMIT @max_rows::integer OFFSET @skip::integer;
 
 -- name: PageOfBans :many

@@ -87,7 +87,7 @@ func Values[T any](db *DB, role Role, sql string, args ...any) []T {
 	return values
 }
 
-// elapseStatements writes one UPDATE for each table that stores a time.
+// elapseStatements writes one statement for each table that stores a time.
 const elapseStatements = `
 SELECT format('UPDATE %s SET %s', attrelid::regclass, string_agg(
     CASE WHEN atttypid = 'timestamptz'::regtype THEN format('%1$I = %1$I - $1::interval', attname)
@@ -99,7 +99,13 @@ FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
 WHERE relnamespace = 'latch'::regnamespace AND relkind = 'r' AND attgenerated = ''
   AND relname <> 'activity_minutes'
   AND atttypid IN ('timestamptz'::regtype, 'latch.spelling_failures[]'::regtype)
-GROUP BY attrelid`
+GROUP BY attrelid
+UNION ALL
+-- This table's key is a time, and an UPDATE could move one row onto another that has not moved yet.
+SELECT 'WITH gone AS (DELETE FROM latch.activity_minutes RETURNING *)
+        INSERT INTO latch.activity_minutes (at, succeeded, failed, refused, policy)
+        SELECT at - $1::interval, succeeded, failed, refused, policy FROM gone ORDER BY at'
+WHERE to_regclass('latch.activity_minutes') IS NOT NULL`
 
 // Elapse makes it as if d had passed, by moving every stored time back. Latch has
 // no setting that fakes the clock, because any role could set it.
@@ -109,10 +115,6 @@ func (db *DB) Elapse(d time.Duration) {
 	for _, update := range Values[string](db, Owner, elapseStatements) {
 		batch.Queue(update, d)
 	}
-	// This table's key is a time, and an UPDATE could move one row onto another that has not moved yet.
-	batch.Queue(`WITH gone AS (DELETE FROM latch.activity_minutes RETURNING *)
-		INSERT INTO latch.activity_minutes (at, succeeded, failed, refused, policy)
-		SELECT at - $1::interval, succeeded, failed, refused, policy FROM gone ORDER BY at`, d)
 	if err := db.Pool(Owner).SendBatch(context.Background(), &batch).Close(); err != nil {
 		db.t.Fatalf("pgtest: elapse %s: %v", d, err)
 	}

@@ -126,6 +126,14 @@ func (c *call) network() (netip.Prefix, error) {
 	return network, nil
 }
 
+func (c *call) networkIfAny() (*netip.Prefix, error) {
+	if c.query.Get("network") == "" {
+		return nil, nil
+	}
+	network, err := c.network()
+	return &network, err
+}
+
 // Spans lists the choices.
 func (c *call) Spans() []span { return spans }
 

@@ -49,20 +49,20 @@ func loadLocks(c *call) (any, error) {
 }
 
 func loadAddresses(c *call) (any, error) {
-	rows, err := c.queries.PageOfLimitedAddresses(c.ctx, db.PageOfLimitedAddressesParams{MaxRows: c.maxRows(), Skip: c.skip()})
+	network, err := c.networkIfAny()
+	if err != nil {
+		return nil, err
+	}
+	rows, err := c.queries.PageOfLimitedAddresses(c.ctx, db.PageOfLimitedAddressesParams{Overlapping: network, MaxRows: c.maxRows(), Skip: c.skip()})
 	return onePage(c, rows), err
 }
 
 func loadBans(c *call) (any, error) {
-	params := db.PageOfBansParams{MaxRows: c.maxRows(), Skip: c.skip()}
-	if c.query.Get("network") != "" {
-		network, err := c.network()
-		if err != nil {
-			return nil, err
-		}
-		params.Overlapping = &network
+	network, err := c.networkIfAny()
+	if err != nil {
+		return nil, err
 	}
-	rows, err := c.queries.PageOfBans(c.ctx, params)
+	rows, err := c.queries.PageOfBans(c.ctx, db.PageOfBansParams{Overlapping: network, MaxRows: c.maxRows(), Skip: c.skip()})
 	return onePage(c, rows), err
 }
 

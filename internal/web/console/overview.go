@@ -75,7 +75,7 @@ func loadActivity(c *call) (any, error) {
 	for _, siege := range sieges {
 		drawn.Sieges = append(drawn.Sieges, [2]int64{siege.StartedAt.Unix(), siege.EndsAt.Unix()})
 	}
-	summary := fmt.Sprintf("In the last %s, %s attempts succeeded, %s failed and %s were refused, with %s.", c.Span.Name,
+	summary := fmt.Sprintf("Attempts in the last %s: %s succeeded, %s failed, %s refused, with %s.", c.Span.Name,
 		number(total.Succeeded), number(total.Failed), number(total.Refused), counted(len(sieges), "siege", "sieges"))
 	if worst.Failed > 0 {
 		summary += fmt.Sprintf(" Failures peaked at %s in the %s from %s UTC.", number(worst.Failed), c.Span.Per, c.When(worst.At))
@@ -129,8 +129,8 @@ func downloadNetworks(c *call) ([][]string, error) {
 	return table, err
 }
 
-func suspectSignIns(c *call) ([]db.Suspect, error) {
-	rows, err := c.queries.SuspectSignIns(c.ctx, db.SuspectSignInsParams{
+func suspectSignIns(c *call) ([]db.PageOfSuspectsRow, error) {
+	rows, err := c.queries.PageOfSuspects(c.ctx, db.PageOfSuspectsParams{
 		Since: c.since(), Until: c.User.Now, Policy: c.Policy, MaxRows: c.maxRows(), Skip: c.skip()})
 	return onePage(c, rows), err
 }

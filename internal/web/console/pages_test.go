@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/pglatch/pglatch/internal/test/check"
@@ -61,10 +62,11 @@ func TestEachRoleIsOfferedWhatItMayDoAndRefusedTheRest(t *testing.T) {
 		check.Equal(t, "actions taken by looking", db.Count("latch.admin_log"), before)
 		v.get("alerts").shows(200, "Under attack", "Stuffing", "grace")
 		v.get("networks").shows(200, "203.0.0.0/16")
-		v.get("suspects").shows(200, ada, "high")
-		v.get("activity").shows(200, "1 attempts succeeded, 105 failed")
+		v.get("suspects").shows(200, ada, "1 in all, 1 of high confidence")
+		v.get("activity").shows(200, "1 succeeded, 105 failed")
 		v.get("locks").shows(200, "grace")
-		v.get("addresses").shows(200, "198.51.100.7")
+		v.get("addresses?network=198.51.100.0/24").shows(200, "198.51.100.7")
+		v.get("addresses?network=198.51.100.8").shows(200, "No rate limit")
 	}
 }
 
@@ -175,11 +177,16 @@ func TestThePolicyPageGivesStatementsThatRun(t *testing.T) {
 	db.Exec(pgtest.Admin, `INSERT INTO latch.policies (name, exempt_networks, message) VALUES ('it''s', '{10.0.0.0/8}', 'Don''t "guess".')`)
 	const row = "SELECT p::text FROM latch.policies p WHERE name = 'it''s'"
 	before := pgtest.Value[string](db, pgtest.Admin, row)
-	page := entered(t, db, pgtest.Monitor).get("policies?policy=it's").shows(200, "SET site_limit = NULL WHERE name = 'it''s';", "SET pair_limit = 10 ")
+	v := entered(t, db, pgtest.Monitor)
+	page := v.get("policies?policy=it's").shows(200, "SET site_limit = NULL WHERE name = 'it''s';", "SET pair_limit = 10 ")
 	for _, statement := range regexp.MustCompile(`<pre>(.*)</pre>`).FindAllStringSubmatch(page.body, -1) {
 		db.Exec(pgtest.Admin, html.UnescapeString(statement[1]))
 	}
 	check.Equal(t, "the policy", pgtest.Value[string](db, pgtest.Admin, row), before)
+
+	db.SetLoginPolicy("site_limit = 500")
+	v.get("log").shows(200, "site_limit: null → 500")
+	v.get("alerts").shows(200, "0 of 500 used")
 }
 
 func TestEmptyAndFailingPagesSayWhy(t *testing.T) {
@@ -212,4 +219,31 @@ func TestEmptyAndFailingPagesSayWhy(t *testing.T) {
 	if log := v.log.String(); !strings.Contains(log, "top_networks") || strings.Contains(log, path.Base(v.base)) {
 		t.Errorf("the log is %q", log)
 	}
+}
+
+func TestSlowReportsTakeTurnsAndHoldUpNothingElse(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	db.Exec(pgtest.Owner, `CREATE OR REPLACE FUNCTION latch.top_networks(
+		since timestamptz, until timestamptz DEFAULT now(), policy text DEFAULT 'login') RETURNS SETOF latch.network_result
+		LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); END'`)
+	holder, err := db.Pool(pgtest.Owner).Begin(t.Context())
+	check.NoError(t, err)
+	defer func() { _ = holder.Rollback(t.Context()) }()
+	_, err = holder.Exec(t.Context(), "SELECT pg_advisory_xact_lock(1)")
+	check.NoError(t, err)
+
+	v := entered(t, db, pgtest.Admin)
+	var tabs sync.WaitGroup
+	for range 12 {
+		tabs.Go(func() { v.get("networks?part").shows(200) })
+	}
+	const waiting = "pg_locks WHERE NOT granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+	servertest.Eventually(t, "reports in the database", func() bool { return db.Count(waiting) >= 2 })
+	v.get("").shows(200, "Top networks")
+	v.get("activity?part").shows(200, "Succeeded")
+	v.act("begin-siege", "").shows(200, "The siege has begun")
+	check.Equal(t, "reports running", db.Count(waiting), 2)
+	check.NoError(t, holder.Rollback(t.Context()))
+	tabs.Wait()
 }

@@ -3,12 +3,15 @@ package console
 import (
 	"bytes"
 	"embed"
+	"encoding/json"
 	"html/template"
 	"io/fs"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/netip"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,6 +34,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"number":  number,
 	"counted": counted,
 	"address": address,
+	"details": details,
 	"result":  result,
 }).ParseFS(files, "templates/*.html"))
 
@@ -89,6 +93,23 @@ func counted(n any, one, many string) string {
 
 func address(network netip.Prefix) string {
 	return either(network.IsSingleIP(), network.Addr().String(), network.String())
+}
+
+// details puts the admin log's JSON in lines, with a changed setting as "old → new".
+func details(encoded string) (lines []string) {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal([]byte(encoded), &fields) != nil {
+		return []string{encoded}
+	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		value := string(fields[name])
+		var change struct{ From, To json.RawMessage }
+		if json.Unmarshal(fields[name], &change) == nil && change.From != nil && change.To != nil {
+			value = string(change.From) + " → " + string(change.To)
+		}
+		lines = append(lines, name+": "+value)
+	}
+	return lines
 }
 
 // verdict is a few words, and the class that colours them.

@@ -144,12 +144,12 @@ function chartOptions() {
       series("Failed", "--danger"),
       series("Succeeded", "--accent"),
     ],
-    scales: { y: { range: (_, __, most) => [0, Math.max(5, most * 1.15)] } },
+    scales: { y: { range: (_, __, most) => [0, Math.max(5, most * 1.2)] } },
     axes: [
       { ...axis, size: 28, space: 70, grid: { show: false }, values: (_, ticks) => ticks.map((at) => (at % 86400 ? clock : day)(utc(at))) },
       { ...axis, size: 44, space: 36, grid: { stroke: () => colour("--line"), width: 1 }, values: (_, ticks) => ticks.map(compact.format) },
     ],
-    hooks: { drawClear: [shadeSieges] },
+    hooks: { drawAxes: [shadeSieges] },
   };
 }
 
@@ -170,11 +170,14 @@ function shadeSieges(plotted) {
   ctx.textAlign = "left";
   ctx.textBaseline = "top";
   for (const [from, until] of sieges) {
-    const width = Math.max(2 * unit, x(until) - x(from));
+    const width = Math.max(5 * unit, x(until) - x(from)); // A short siege must show in a month too.
     ctx.fillStyle = colour("--warn-tint");
-    ctx.fillRect(x(from), bbox.top, width, bbox.height);
+    ctx.fillRect(x(from), bbox.top, width, 22 * unit);
     ctx.fillStyle = colour("--warn");
-    ctx.fillRect(x(from), bbox.top, width, 2 * unit);
+    ctx.fillRect(x(from), bbox.top, width, 3 * unit);
+    ctx.globalAlpha = 0.5;
+    for (const edge of [x(from), x(from) + width - unit]) ctx.fillRect(edge, bbox.top, unit, bbox.height);
+    ctx.globalAlpha = 1;
     if (width > 48 * unit) ctx.fillText("Siege", x(from) + 6 * unit, bbox.top + 7 * unit);
   }
   ctx.restore();
