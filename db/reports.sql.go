@@ -54,6 +54,43 @@ func (q *Queries) Activity(ctx context.Context, arg ActivityParams) ([]Activity,
 	return items, nil
 }
 
+const loginsTakenBack = `-- name: LoginsTakenBack :many
+SELECT login::text AS login, max(at)::timestamptz AS at FROM latch.admin_log
+WHERE action IN ('force_reset', 'reset_login') AND policy = $1::text AND at >= $2::timestamptz AND login IS NOT NULL
+GROUP BY login
+`
+
+type LoginsTakenBackParams struct {
+	Policy string    `json:"policy"`
+	Since  time.Time `json:"since"`
+}
+
+type LoginsTakenBackRow struct {
+	Login string    `json:"login"`
+	At    time.Time `json:"at"`
+}
+
+// When each login was last reset by the help desk or an admin.
+func (q *Queries) LoginsTakenBack(ctx context.Context, arg LoginsTakenBackParams) ([]LoginsTakenBackRow, error) {
+	rows, err := q.db.Query(ctx, loginsTakenBack, arg.Policy, arg.Since)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []LoginsTakenBackRow{}
+	for rows.Next() {
+		var i LoginsTakenBackRow
+		if err := rows.Scan(&i.Login, &i.At); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const recentAttempts = `-- name: RecentAttempts :many
 SELECT at, policy, login, client_ip, outcome, compared, cleared, latched, known_device, repeats, folded_login, breached, claimed_by FROM latch.recent_attempts($1::text, $2::integer)
 `

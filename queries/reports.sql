@@ -29,3 +29,9 @@ LIMIT @max_rows::integer OFFSET @skip::integer;
 
 -- name: RecentAttempts :many
 SELECT * FROM latch.recent_attempts(@login::text, @max_rows::integer);
+
+-- name: LoginsTakenBack :many
+-- When each login was last reset by the help desk or an admin.
+SELECT login::text AS login, max(at)::timestamptz AS at FROM latch.admin_log
+WHERE action IN ('force_reset', 'reset_login') AND policy = @policy::text AND at >= @since::timestamptz AND login IS NOT NULL
+GROUP BY login;

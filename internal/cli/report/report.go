@@ -82,6 +82,10 @@ func Read(ctx context.Context, queries *db.Queries, request Request) (*Report, e
 	if err != nil {
 		return nil, err
 	}
-	r.Next = r.steps(bans, request.Flags)
+	resets, err := queries.LoginsTakenBack(ctx, db.LoginsTakenBackParams{Policy: policy, Since: since})
+	if err != nil {
+		return nil, err
+	}
+	r.Next = r.steps(bans, r.likelyTaken(resets), request.Flags)
 	return r, nil
 }

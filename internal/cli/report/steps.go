@@ -5,7 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/cli/output"
 )
 
@@ -17,7 +19,7 @@ type Step struct {
 	Commands []string `json:"commands"`
 }
 
-func (r *Report) steps(bans []ban, flags []string) []Step {
+func (r *Report) steps(bans []ban, taken, flags []string) []Step {
 	steps := []Step{}
 	add := func(why string, commands ...[]string) {
 		step := Step{Why: why, Commands: []string{}}
@@ -48,7 +50,7 @@ func (r *Report) steps(bans []ban, flags []string) []Step {
 			b.network, count(b.failures, "failure"), number(b.succeeded)),
 			[]string{"ban", b.network.String(), "--for=1d", "--reason=attack"})
 	}
-	if taken := r.likelyTaken(); len(taken) > 0 {
+	if len(taken) > 0 {
 		var resets [][]string
 		for _, login := range taken {
 			// Under any other policy, a login is not an account's email.
@@ -68,11 +70,16 @@ func (r *Report) steps(bans []ban, flags []string) []Step {
 	return steps
 }
 
-// likelyTaken returns each login with a suspect sign-in of high confidence, once.
-func (r *Report) likelyTaken() (logins []string) {
+// likelyTaken returns each login with a suspect sign-in of high confidence, once. It leaves out those that were reset
+// since, because a second forced reset would void the owner's new password.
+func (r *Report) likelyTaken(resets []db.LoginsTakenBackRow) (logins []string) {
+	resetAt := map[string]time.Time{}
+	for _, reset := range resets {
+		resetAt[reset.Login] = reset.At
+	}
 	seen := map[string]bool{}
 	for _, suspect := range r.Suspects {
-		if suspect.Confidence == "high" && !seen[suspect.Login] {
+		if suspect.Confidence == "high" && suspect.At.After(resetAt[suspect.Login]) && !seen[suspect.Login] {
 			seen[suspect.Login] = true
 			logins = append(logins, suspect.Login)
 		}
