@@ -73,7 +73,7 @@ func (m *Mailer) page(letter Letter) (page, error) {
 	if !known {
 		return page{}, fmt.Errorf("unknown kind of mail %q", letter.Kind)
 	}
-	given := facts{Letter: letter, Service: m.origin.Host, Origin: m.origin.Scheme + "://" + m.origin.Host}
+	given := facts{Letter: letter, Service: m.siteName, Origin: m.origin.Scheme + "://" + m.origin.Host}
 	var failed error
 	words := func(name string) string {
 		var out strings.Builder

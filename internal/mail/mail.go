@@ -9,6 +9,7 @@
 package mail
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -60,6 +61,8 @@ type Options struct {
 	Dir     string
 	From    string // latch@ the origin's host if empty
 	Origin  *url.URL
+	// SiteName is what letters call the service. If empty, it is the origin's host name.
+	SiteName string
 }
 
 type transport interface {
@@ -69,6 +72,7 @@ type transport interface {
 // Mailer sends letters. It is safe for concurrent use.
 type Mailer struct {
 	origin    *url.URL
+	siteName  string
 	from      *netmail.Address
 	transport transport
 	// unencoded leaves bodies as written, so that a link can be copied from a file.
@@ -84,7 +88,8 @@ func New(options Options) (*Mailer, error) {
 	if err != nil {
 		return nil, err
 	}
-	mailer := &Mailer{origin: options.Origin, from: from}
+	from.Name = cmp.Or(from.Name, options.SiteName)
+	mailer := &Mailer{origin: options.Origin, siteName: cmp.Or(options.SiteName, options.Origin.Hostname()), from: from}
 	switch {
 	case options.SMTPURL != "" && options.Dir != "":
 		err = errors.New("--smtp-url and --mail-dir are both set: keep one")

@@ -38,6 +38,13 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
+	if config.SiteName, err = config.siteName(s.Origin); err != nil {
+		return err
+	}
+	brand, err := pages.ReadBrand(config.Logo, config.Stylesheet)
+	if err != nil {
+		return err
+	}
 	if s.metricsListener, err = listenForScrapes(ctx, config.MetricsListen, config.Dev); err != nil {
 		return err
 	}
@@ -72,7 +79,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 
 	mux := http.NewServeMux()
 	(&api.API{Auth: s.auth, Ready: s.ready}).Register(mux, front)
-	pages.Register(mux, front, s.auth)
+	pages.Register(mux, front, s.auth, brand)
 	s.handler = mux
 	return nil
 }
@@ -105,7 +112,7 @@ func (s *Server) newMailer(config Config) (*mail.Mailer, error) {
 		s.log.Warn("this server sends no mail: set --smtp-url or --mail-dir, or reset links and notices stay queued")
 		return nil, nil
 	}
-	return mail.New(mail.Options{SMTPURL: config.SMTPURL, Dir: config.MailDir, From: config.MailFrom, Origin: s.Origin})
+	return mail.New(mail.Options{SMTPURL: config.SMTPURL, Dir: config.MailDir, From: config.MailFrom, Origin: s.Origin, SiteName: config.SiteName})
 }
 
 func (s *Server) newAuth(config Config, keys *keyring.Ring) (*auth.Service, error) {
@@ -114,10 +121,10 @@ func (s *Server) newAuth(config Config, keys *keyring.Ring) (*auth.Service, erro
 		return nil, err
 	}
 	service := &auth.Service{
-		Keys: keys, Tokens: tokens, Log: s.log, Name: s.Origin.Hostname(),
+		Keys: keys, Tokens: tokens, Log: s.log, Name: config.SiteName,
 		Admission:      admission.New(admission.Cores, int(s.pool.Config().MaxConns)),
 		Floor:          floor.New(config.ResponseFloor, password.Measure),
-		Passwords:      auth.PasswordRules{Breaches: s.breaches, ServiceNames: []string{s.Origin.Hostname(), s.Origin.Host, s.Origin.String()}},
+		Passwords:      auth.PasswordRules{Breaches: s.breaches, ServiceNames: []string{config.SiteName, s.Origin.Hostname(), s.Origin.Host, s.Origin.String()}},
 		SignUpDisabled: config.DisableSignUp,
 	}
 	service.DB = db.New(service.InTurns(store.WithPoolerAdvice(store.Replicated{Pool: s.pool})))
@@ -127,7 +134,7 @@ func (s *Server) newAuth(config Config, keys *keyring.Ring) (*auth.Service, erro
 	if config.BreachSource != breach.Off {
 		service.Passwords.Breaches = countedBreaches{s.breaches, service.Metrics}
 	}
-	if service.Passkeys, err = passkey.New(s.Origin); err != nil {
+	if service.Passkeys, err = passkey.New(s.Origin, config.SiteName); err != nil {
 		s.log.Warn("passkeys are off", "error", err)
 	}
 	return service, nil

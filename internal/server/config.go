@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Config is the server's settings. Its tags are the flags of `latch serve`.
@@ -24,6 +27,9 @@ type Config struct {
 	MailFrom       string        `placeholder:"ADDRESS" help:"The sender. Unset: latch@ and the host of --public-url."`
 	MetricsListen  string        `placeholder:"HOST:PORT" help:"Serve Prometheus metrics here, at /metrics, to anyone who can connect. Unset: no metrics."`
 	DisableSignUp  bool          `help:"Refuse sign-ups. Accounts then come from latch account."`
+	SiteName       string        `placeholder:"NAME" help:"Your name in pages, mails and authenticator apps. Unset: the host of --public-url."`
+	Logo           string        `placeholder:"FILE" help:"An SVG, PNG, JPEG or WebP file for the top of each page. Unset: Latch's icon."`
+	Stylesheet     string        `placeholder:"FILE" help:"A CSS file that the pages load after their own. Unset: none."`
 
 	DatabaseURL string `kong:"-"`
 	// Secret is LATCH_SECRET. It is not a flag, since any user of the machine can read a command line.
@@ -42,6 +48,20 @@ func (c *Config) checkFloor() error {
 		return fmt.Errorf("--response-floor must be between 0 and %s", maxResponseFloor)
 	}
 	return nil
+}
+
+const maxSiteName = 60
+
+func (c *Config) siteName(origin *url.URL) (string, error) {
+	name := strings.TrimSpace(c.SiteName)
+	// An authenticator app reads a colon as the end of the name.
+	unfit := func(r rune) bool {
+		return r == ':' || r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp)
+	}
+	if utf8.RuneCountInString(name) > maxSiteName || strings.ContainsFunc(name, unfit) {
+		return "", fmt.Errorf("--site-name must be one line of at most %d characters, with no colon", maxSiteName)
+	}
+	return cmp.Or(name, origin.Hostname()), nil
 }
 
 func (c *Config) origin(listening *net.TCPAddr) (*url.URL, error) {

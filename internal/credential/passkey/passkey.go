@@ -18,13 +18,13 @@ import (
 // Party is this server as WebAuthn's relying party.
 type Party struct{ library *webauthn.WebAuthn }
 
-// New returns the party whose pages are at origin.
-func New(origin *url.URL) (*Party, error) {
+// New returns the party whose pages are at origin, and that devices show by name.
+func New(origin *url.URL, name string) (*Party, error) {
 	if err := protocol.ValidateRPID(origin.Hostname()); err != nil {
 		return nil, fmt.Errorf("passkeys need a domain in --public-url, not an address: %w", err)
 	}
 	library, err := webauthn.New(&webauthn.Config{
-		RPID: origin.Hostname(), RPDisplayName: origin.Hostname(), RPOrigins: []string{origin.String()},
+		RPID: origin.Hostname(), RPDisplayName: name, RPOrigins: []string{origin.String()},
 		AuthenticatorSelection: protocol.AuthenticatorSelection{
 			ResidentKey: protocol.ResidentKeyRequirementRequired, RequireResidentKey: protocol.ResidentKeyRequired(),
 			// Not required: a key that cannot verify its user still serves as a second step.

@@ -43,3 +43,18 @@ func (s *site) showAccount(c *call) error {
 	}
 	return nil
 }
+
+var accountNotices = map[string]string{
+	"confirmed":        "Confirmed. Enter your password once more to finish.",
+	"password-changed": "Your password is changed, and your other sessions have ended.",
+	"passkey-added":    "Passkey added.",
+	"passkey-removed":  "Passkey removed.",
+	"passkey-required": "A passkey is now required.",
+	"passkey-optional": "A passkey is no longer required.",
+	"app-removed":      "Authenticator app removed.",
+	"pin-set":          "Your PIN is set.",
+	"pin-changed":      "Your PIN is changed.",
+	"pin-removed":      "PIN removed.",
+	"session-ended":    "That session has ended.",
+	"sessions-ended":   "Your other sessions have ended.",
+}

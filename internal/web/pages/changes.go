@@ -15,6 +15,8 @@ const confirmAppPath = "/account/app/confirm"
 // changes are the small pages behind /account, one for each thing that can be changed.
 func (s *site) changes() map[string]page {
 	return map[string]page{
+		accountPath: {show: s.showAccount},
+
 		"/account/password": {s.form(view{
 			Title: "Change password", Intro: "Your other sessions will end.", Button: "Change password",
 			Fields: []field{currentPassword("currentPassword", "Current password"), newPassword("newPassword")},

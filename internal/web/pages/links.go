@@ -12,6 +12,17 @@ import (
 
 const checkEmailPath = "/check-email"
 
+func (s *site) linkPages() map[string]page {
+	return map[string]page{
+		signUpPath:           {s.showSignUp, s.mailsLink(s.auth.SignUp, "sign-up-sent")},
+		forgotPath:           {s.showForgotPassword, s.mailsLink(s.auth.RequestReset, "reset-sent")},
+		askUnlockPath:        {s.showAskUnlock, s.mailsLink(s.auth.RequestUnlock, "unlock-sent")},
+		checkEmailPath:       {show: s.showCheckEmail},
+		link.SetPasswordPath: {s.showSetPassword, s.setPassword},
+		link.UnlockPath:      {s.showUnlock, s.unlock},
+	}
+}
+
 func backToSignIn(returnTo string) anchor {
 	return anchor{"Back to sign in", withReturn(signInPath, returnTo)}
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/auth"
-	"github.com/pglatch/pglatch/internal/keyring/link"
 	"github.com/pglatch/pglatch/internal/web"
 )
 
@@ -46,34 +45,32 @@ type call struct {
 }
 
 type site struct {
-	auth *auth.Service
-	edge *web.Edge
+	auth  *auth.Service
+	edge  *web.Edge
+	brand Brand
 }
 
 // Register adds the pages and their assets to mux.
-func Register(mux *http.ServeMux, front *web.Edge, flows *auth.Service) {
-	s := &site{auth: flows, edge: front}
-	pages := map[string]page{
-		"/{$}":               {show: s.home},
-		signInPath:           {s.showSignIn, s.signIn},
-		secondStepPath:       {s.showSecondStep, s.takeSecondStep},
-		"/sign-out":          {s.showSignOut, s.signOut},
-		signUpPath:           {s.showSignUp, s.mailsLink(flows.SignUp, "sign-up-sent")},
-		forgotPath:           {s.showForgotPassword, s.mailsLink(flows.RequestReset, "reset-sent")},
-		askUnlockPath:        {s.showAskUnlock, s.mailsLink(flows.RequestUnlock, "unlock-sent")},
-		checkEmailPath:       {show: s.showCheckEmail},
-		link.SetPasswordPath: {s.showSetPassword, s.setPassword},
-		link.UnlockPath:      {s.showUnlock, s.unlock},
-		accountPath:          {show: s.showAccount},
-	}
-	maps.Copy(pages, s.changes())
-	for path, p := range pages {
+func Register(mux *http.ServeMux, front *web.Edge, flows *auth.Service, brand Brand) {
+	s := &site{auth: flows, edge: front, brand: brand}
+	for path, p := range merged(s.signInPages(), s.linkPages(), s.changes(), s.emailPages()) {
 		mux.Handle("GET "+path, s.serve(p))
 		if p.act != nil {
 			mux.Handle("POST "+path, s.serve(p))
 		}
 	}
-	registerAssets(mux)
+	registerAssets(mux, brand)
+}
+
+// notices are chosen by key, so that no link can put words on a page.
+var notices = merged(signInNotices, accountNotices, emailNotices)
+
+func merged[V any](groups ...map[string]V) map[string]V {
+	all := map[string]V{}
+	for _, group := range groups {
+		maps.Copy(all, group)
+	}
+	return all
 }
 
 func (s *site) serve(p page) http.Handler {

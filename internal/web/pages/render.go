@@ -3,26 +3,16 @@ package pages
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"embed"
 	"encoding/base64"
-	"fmt"
 	"html/template"
 	"net/http"
 	"strings"
 	"time"
 )
 
-var (
-	//go:embed templates
-	templateFiles embed.FS
-	//go:embed assets/latch.css
-	stylesheet []byte
-	//go:embed assets/latch.js
-	script []byte
-	//go:embed assets/icon.svg
-	icon []byte
-)
+//go:embed templates
+var templateFiles embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"browserName": browserName,
@@ -46,7 +36,7 @@ func (s *site) answer(c *call, status int) http.Handler {
 			return
 		}
 
-		c.Service, c.Action = s.auth.Name, cmp.Or(c.Action, r.URL.Path)
+		c.Service, c.Brand, c.Action = s.auth.Name, s.brand, cmp.Or(c.Action, r.URL.Path)
 		var body bytes.Buffer
 		if err := templates.ExecuteTemplate(&body, c.template+".html", &c.view); err != nil {
 			s.auth.Log.Error("a page could not be drawn", "route", r.Pattern, "error", err)
@@ -71,23 +61,4 @@ func (s *site) contentPolicy(hasQR bool) string {
 	targets := strings.Join(append([]string{"'self'"}, s.edge.AllowedOrigins()...), " ")
 	return "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src " + images +
 		"; form-action " + targets + "; frame-ancestors 'none'; base-uri 'none'"
-}
-
-func registerAssets(mux *http.ServeMux) {
-	mux.Handle("GET /assets/latch.css", asset("text/css; charset=utf-8", stylesheet))
-	mux.Handle("GET /assets/latch.js", asset("text/javascript; charset=utf-8", script))
-	mux.Handle("GET /assets/icon.svg", asset("image/svg+xml", icon))
-}
-
-// asset is revalidated on each use, so an upgrade never pairs a new page with an old script.
-func asset(contentType string, content []byte) http.Handler {
-	tag := fmt.Sprintf(`"%x"`, sha256.Sum256(content))
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		header := w.Header()
-		header.Set("Content-Type", contentType)
-		header.Set("X-Content-Type-Options", "nosniff")
-		header.Set("Cache-Control", "no-cache")
-		header.Set("ETag", tag)
-		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(content))
-	})
 }

@@ -9,6 +9,15 @@ import (
 	"github.com/pglatch/pglatch/internal/web"
 )
 
+func (s *site) signInPages() map[string]page {
+	return map[string]page{
+		"/{$}":         {show: s.home},
+		signInPath:     {s.showSignIn, s.signIn},
+		secondStepPath: {s.showSecondStep, s.takeSecondStep},
+		"/sign-out":    {s.showSignOut, s.signOut},
+	}
+}
+
 func (s *site) home(c *call) error {
 	_, err := s.auth.Session(c.Context(), c.Visit)
 	return c.goTo(accountPath, "", err)

@@ -12,6 +12,7 @@ import (
 type view struct {
 	template string
 
+	Brand                 Brand
 	Service, Title, Intro string
 	Notice, Problem       string
 	// Email is the account that the page is about, for people and for password managers.

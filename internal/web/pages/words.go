@@ -10,26 +10,13 @@ import (
 	"github.com/pglatch/pglatch/internal/auth"
 )
 
-// notices are chosen by key, so that no link can put words on a page.
-var notices = map[string]string{
-	"signed-out":       "You are signed out.",
-	"sign-up-sent":     "If that address can receive mail, a message with the next step is on its way.",
-	"reset-sent":       "If that address has an account, a link to choose a new password is on its way.",
-	"unlock-sent":      "If that address has an account, a link is on its way. One that we sent in the past day and you have not used works too.",
-	"password-set":     "Your password is set. Sign in with it.",
-	"unlocked":         "This browser is unlocked. Enter your password to finish.",
-	"confirmed":        "Confirmed. Enter your password once more to finish.",
-	"password-changed": "Your password is changed, and your other sessions have ended.",
-	"passkey-added":    "Passkey added.",
-	"passkey-removed":  "Passkey removed.",
-	"passkey-required": "A passkey is now required.",
-	"passkey-optional": "A passkey is no longer required.",
-	"app-removed":      "Authenticator app removed.",
-	"pin-set":          "Your PIN is set.",
-	"pin-changed":      "Your PIN is changed.",
-	"pin-removed":      "PIN removed.",
-	"session-ended":    "That session has ended.",
-	"sessions-ended":   "Your other sessions have ended.",
+var signInNotices = map[string]string{
+	"signed-out":   "You are signed out.",
+	"sign-up-sent": "If that address can receive mail, a message with the next step is on its way.",
+	"reset-sent":   "If that address has an account, a link to choose a new password is on its way.",
+	"unlock-sent":  "If that address has an account, a link is on its way. One that we sent in the past day and you have not used works too.",
+	"password-set": "Your password is set. Sign in with it.",
+	"unlocked":     "This browser is unlocked. Enter your password to finish.",
 }
 
 func withNotice(address, key string) string { return withQuery(address, "notice", key) }

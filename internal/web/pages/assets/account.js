@@ -1,0 +1,45 @@
+// @ts-check
+// What the signed-in pages cannot do with a form alone.
+
+import { Refusal, call, explain, say } from "./passkeys.js";
+
+/** @param {HTMLFormElement} form */
+async function addPasskey(form) {
+  const typed = new FormData(form);
+  const password = /** @type {HTMLInputElement} */ (form.elements.namedItem("password"));
+  say("problem", "");
+  say("password-problem", "");
+  password.ariaInvalid = null;
+  try {
+    const options = await call("/webauthn/register/options", { password: typed.get("password") });
+    const publicKey = PublicKeyCredential.parseCreationOptionsFromJSON(options.publicKey);
+    const credential = /** @type {PublicKeyCredential} */ (await navigator.credentials.create({ publicKey }));
+    await call("/webauthn/register/verify", { ...credential.toJSON(), name: typed.get("name") });
+    location.assign("/account?notice=passkey-added");
+  } catch (error) {
+    const problem = error instanceof Refusal ? error.problem : undefined;
+    if (problem?.pendingToken) {
+      const step = /** @type {HTMLFormElement} */ (document.getElementById("second-step"));
+      step.pendingToken.value = problem.pendingToken;
+      step.submit();
+    } else if (problem?.code === "UNAUTHENTICATED") {
+      location.reload();
+    } else if (problem?.code === "INVALID_CREDENTIALS") {
+      say("password-problem", explain(error));
+      password.ariaInvalid = "true";
+      password.select();
+    } else {
+      say("problem", explain(error));
+    }
+  }
+}
+
+const form = document.forms.namedItem("add-passkey");
+let busy = false;
+form?.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  if (busy) return;
+  busy = true;
+  await addPasskey(form);
+  busy = false;
+});
