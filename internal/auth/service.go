@@ -51,6 +51,10 @@ type Visit struct {
 	SessionCookie  string
 	SessionExpires time.Time
 	DeviceCookie   string
+	// DomainCookies are the domain cookies that came. There can be several, since any host of the domain can set one.
+	DomainCookies []string
+	// DomainCookie is the one that belongs to SessionCookie. It is set once that session is known to be live.
+	DomainCookie string
 
 	// Quota is the rate limit that this request was counted against, if any.
 	Quota *Quota

@@ -10,6 +10,8 @@ import (
 const (
 	sessionCookie = "latch_session"
 	deviceCookie  = "latch_device"
+	// domainCookie goes to every host of --cookie-domain, and is good for GET /auth alone.
+	domainCookie = "latch_auth"
 	// deviceCookieAge is the longest that browsers allow. The policy decides how long each token in it is valid.
 	deviceCookieAge = 400 * 24 * time.Hour
 )
@@ -30,6 +32,22 @@ func (e *Edge) cookie(r *http.Request, name string) string {
 		return ""
 	}
 	return cookie.Value
+}
+
+// domainCookieName cannot use the prefix __Host-, which forbids a Domain.
+func (e *Edge) domainCookieName() string {
+	if e.secure() {
+		return "__Secure-" + domainCookie
+	}
+	return domainCookie
+}
+
+func (e *Edge) domainCookies(r *http.Request) []string {
+	var values []string
+	for _, cookie := range r.CookiesNamed(e.domainCookieName()) {
+		values = append(values, cookie.Value)
+	}
+	return values
 }
 
 func (e *Edge) writeCookies(w http.ResponseWriter, before, after *auth.Visit) {
