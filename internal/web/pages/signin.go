@@ -15,6 +15,7 @@ func (s *site) signInPages() map[string]page {
 		signInPath:     {s.showSignIn, s.signIn},
 		secondStepPath: {s.showSecondStep, s.takeSecondStep},
 		"/sign-out":    {s.showSignOut, s.signOut},
+		notFoundPath:   {show: showNotFound},
 	}
 }
 
