@@ -98,6 +98,17 @@ func (q *Queries) FindPasskey(ctx context.Context, credentialID []byte) (Passkey
 	return i, err
 }
 
+const hasRoomForPasskey = `-- name: HasRoomForPasskey :one
+SELECT latch.has_room_for_passkey($1::uuid)
+`
+
+func (q *Queries) HasRoomForPasskey(ctx context.Context, account uuid.UUID) (bool, error) {
+	row := q.db.QueryRow(ctx, hasRoomForPasskey, account)
+	var has_room_for_passkey bool
+	err := row.Scan(&has_room_for_passkey)
+	return has_room_for_passkey, err
+}
+
 const listPasskeys = `-- name: ListPasskeys :many
 SELECT id, account_id, created_at, last_used_at, sign_count, backup_eligible, backed_up, verifies_user, public_key, transports, name FROM latch.list_passkeys($1::uuid)
 `
@@ -164,6 +175,23 @@ func (q *Queries) RemovePasskey(ctx context.Context, arg RemovePasskeyParams) (b
 	var remove_passkey bool
 	err := row.Scan(&remove_passkey)
 	return remove_passkey, err
+}
+
+const renamePasskey = `-- name: RenamePasskey :one
+SELECT latch.rename_passkey($1::uuid, $2::bytea, $3::text)
+`
+
+type RenamePasskeyParams struct {
+	SessionID    uuid.UUID `json:"session_id"`
+	CredentialID []byte    `json:"credential_id"`
+	Name         string    `json:"name"`
+}
+
+func (q *Queries) RenamePasskey(ctx context.Context, arg RenamePasskeyParams) (bool, error) {
+	row := q.db.QueryRow(ctx, renamePasskey, arg.SessionID, arg.CredentialID, arg.Name)
+	var rename_passkey bool
+	err := row.Scan(&rename_passkey)
+	return rename_passkey, err
 }
 
 const requestChallenge = `-- name: RequestChallenge :one

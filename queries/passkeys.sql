@@ -36,3 +36,9 @@ SELECT latch.require_passkey(@session_id::uuid, @required::boolean, @code_hashes
 
 -- name: PasskeyEmail :one
 SELECT latch.passkey_email(@credential_id::bytea, @pending_token::text);
+
+-- name: HasRoomForPasskey :one
+SELECT latch.has_room_for_passkey(@account::uuid);
+
+-- name: RenamePasskey :one
+SELECT latch.rename_passkey(@session_id::uuid, @credential_id::bytea, @name::text);

@@ -14,10 +14,19 @@ import (
 
 const errNotStored failure = "known_or_too_many"
 
+// CheckRoomForPasskey refuses if the account may have no more, so that no device makes one that cannot be stored.
+func (s *Service) CheckRoomForPasskey(ctx context.Context, session db.Session) error {
+	room, err := s.DB.HasRoomForPasskey(ctx, session.AccountID)
+	return unless(room, err, Conflict, "This account has as many passkeys as it may. Remove one before you add another.")
+}
+
 // BeginPasskey returns the options with which this session's browser can make a passkey.
 func (s *Service) BeginPasskey(ctx context.Context, visit *Visit, session db.Session, password string) (*protocol.CredentialCreation, error) {
 	if s.Passkeys == nil {
 		return nil, noPasskeys()
+	}
+	if err := s.CheckRoomForPasskey(ctx, session); err != nil {
+		return nil, err
 	}
 	held, err := s.DB.ListPasskeys(ctx, session.AccountID)
 	if err != nil {
@@ -51,7 +60,9 @@ func (s *Service) FinishPasskey(ctx context.Context, session db.Session, name st
 		s.logNotAdded(session, reason)
 	}
 	if errors.Is(err, errNotStored) {
-		err = &Refusal{Code: Conflict, Detail: "That passkey is already registered, or this account has as many as it may."}
+		if err = s.CheckRoomForPasskey(ctx, session); err == nil {
+			err = &Refusal{Code: Conflict, Detail: "That passkey is already registered."}
+		}
 	}
 	return stored, orBadPasskey(err)
 }
@@ -78,6 +89,14 @@ func (s *Service) addPasskey(ctx context.Context, session db.Session, name strin
 		err = errNotStored
 	}
 	return stored, err
+}
+
+// RenamePasskey changes what one passkey is called.
+func (s *Service) RenamePasskey(ctx context.Context, visit *Visit, session db.Session, password string, id []byte, name string) error {
+	return s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) error {
+		done, err := s.DB.RenamePasskey(ctx, db.RenamePasskeyParams{SessionID: session.SessionID, CredentialID: id, Name: name})
+		return unless(done, err, NotFound, "This account has no such passkey.")
+	}))
 }
 
 // RemovePasskey removes one passkey. Removing the last also turns off the requirement to use one.

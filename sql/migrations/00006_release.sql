@@ -2575,6 +2575,20 @@ COMMENT ON FUNCTION latch._owes_second_step(latch.accounts, uuid, interval) IS
   'or, given a null grace, ever.';
 REVOKE ALL ON FUNCTION latch._owes_second_step(latch.accounts, uuid, interval) FROM PUBLIC;
 
+-- _passkey_name
+CREATE OR REPLACE FUNCTION latch._passkey_name(typed text)
+RETURNS text
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+BEGIN
+  RETURN coalesce(nullif(left(btrim(typed), 60), ''), 'Passkey');
+END
+$$;
+
+COMMENT ON FUNCTION latch._passkey_name(text) IS
+  'Private. A passkey''s name as it is stored: trimmed, at most 60 characters, and never empty.';
+REVOKE ALL ON FUNCTION latch._passkey_name(text) FROM PUBLIC;
+
 -- _pause_after
 CREATE OR REPLACE FUNCTION latch._pause_after(delays interval[], failures integer)
 RETURNS interval
@@ -4432,7 +4446,7 @@ BEGIN
   DELETE FROM latch.challenges c
   WHERE c.token_hash = latch._token_hash(challenge) AND c.session_id = add_passkey.session_id AND c.taken
     AND v_account.id IS NOT NULL;
-  IF NOT FOUND OR (SELECT count(*) FROM latch.passkeys k WHERE k.account_id = v_account.id) >= 20 THEN
+  IF NOT FOUND OR NOT latch.has_room_for_passkey(v_account.id) THEN
     RETURN;
   END IF;
 
@@ -4441,7 +4455,7 @@ BEGIN
                               transports, name)
   VALUES (credential_id, v_account.id, add_passkey.public_key, add_passkey.sign_count, add_passkey.backup_eligible,
           add_passkey.backed_up, add_passkey.verifies_user, add_passkey.transports,
-          coalesce(nullif(left(btrim(add_passkey.name), 60), ''), 'Passkey'))
+          latch._passkey_name(add_passkey.name))
   ON CONFLICT DO NOTHING
   RETURNING *;
   IF FOUND THEN
@@ -5991,6 +6005,24 @@ COMMENT ON FUNCTION latch.hand_over_mail(uuid) IS
 REVOKE ALL ON FUNCTION latch.hand_over_mail(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.hand_over_mail(uuid) TO latch_server;
 
+-- has_room_for_passkey
+CREATE OR REPLACE FUNCTION latch.has_room_for_passkey(account uuid)
+RETURNS boolean
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN (SELECT count(*) FROM latch.passkeys k WHERE k.account_id = account) < 20;
+END
+$$;
+
+COMMENT ON FUNCTION latch.has_room_for_passkey(uuid) IS
+  'Whether the account has fewer than 20 passkeys. Ask before a device makes one that add_passkey would refuse.';
+REVOKE ALL ON FUNCTION latch.has_room_for_passkey(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.has_room_for_passkey(uuid) TO latch_server;
+
 -- hash_kinds
 CREATE OR REPLACE FUNCTION latch.hash_kinds()
 RETURNS text[]
@@ -6799,6 +6831,29 @@ COMMENT ON FUNCTION latch.remove_sessions(uuid, uuid) IS
   'counting 2,000 at most.';
 REVOKE ALL ON FUNCTION latch.remove_sessions(uuid, uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.remove_sessions(uuid, uuid) TO latch_server;
+
+-- rename_passkey
+CREATE OR REPLACE FUNCTION latch.rename_passkey(session_id uuid, credential_id bytea, name text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  -- This needs a proof too: a stolen session could otherwise swap names, and have the owner remove the wrong key.
+  v_account latch.accounts := latch._spend_owner_proof(session_id);
+BEGIN
+  UPDATE latch.passkeys k SET name = latch._passkey_name(rename_passkey.name)
+  WHERE k.id = credential_id AND k.account_id = v_account.id;
+  RETURN FOUND;
+END
+$$;
+
+COMMENT ON FUNCTION latch.rename_passkey(uuid, bytea, text) IS
+  'Call after prove_owner: renames a passkey. False if the account has no such passkey.';
+REVOKE ALL ON FUNCTION latch.rename_passkey(uuid, bytea, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.rename_passkey(uuid, bytea, text) TO latch_server;
 
 -- replace_recovery_codes
 CREATE OR REPLACE FUNCTION latch.replace_recovery_codes(session_id uuid, code_hashes bytea[])
@@ -8021,15 +8076,15 @@ BEGIN
         claim_owner_attempt, claim_password_attempt, claimed_factor, claimed_password_hash, clear_login_attempt,
         confirm_lock, confirm_totp, count_unreadable_factors, end_session, factor_is_unreadable,
         find_link, find_passkey, find_pending, find_session, find_totp_enrolment,
-        finish_mail, hand_over_mail, hash_kinds, issue_pass, lease_mail,
-        lease_mail_of_kinds, list_factors, list_passkeys, list_sessions, mark_breached,
-        passkey_email, prove_owner, prove_password, prune, prune_accounts,
-        rehash_password, rehearse_claim, remember_device, remove_factor, remove_passkey,
-        remove_sessions, replace_recovery_codes, report_breached_password, request_challenge, request_link,
-        require_passkey, reseal, reset_login, schema_version, sealed_under,
-        server_health, set_first_pin, set_password_by_link, sign_in_with_passkey, sign_in_with_password,
-        sign_in_with_recovery_code, sign_in_with_totp, take_challenge, try_passkey, try_recovery_code,
-        try_totp, unlock_by_link}'),
+        finish_mail, hand_over_mail, has_room_for_passkey, hash_kinds, issue_pass,
+        lease_mail, lease_mail_of_kinds, list_factors, list_passkeys, list_sessions,
+        mark_breached, passkey_email, prove_owner, prove_password, prune,
+        prune_accounts, rehash_password, rehearse_claim, remember_device, remove_factor,
+        remove_passkey, remove_sessions, rename_passkey, replace_recovery_codes, report_breached_password,
+        request_challenge, request_link, require_passkey, reseal, reset_login,
+        schema_version, sealed_under, server_health, set_first_pin, set_password_by_link,
+        sign_in_with_passkey, sign_in_with_password, sign_in_with_recovery_code, sign_in_with_totp, take_challenge,
+        try_passkey, try_recovery_code, try_totp, unlock_by_link}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, force_reset,
         login_status, recent_attempts, rehearse_claim, schema_version, send_reset_link,

@@ -78,3 +78,18 @@ func TestRecoveryCodesDifferAndHashHoweverTheyAreTyped(t *testing.T) {
 		t.Errorf("got %d distinct hashes, want 10", len(distinct))
 	}
 }
+
+func TestTheURIKeepsAnyNameAndEmailWhole(t *testing.T) {
+	const service, email = "Tea & Biscuits + more = 100%?", "a/b+c#d@x.test"
+	enrolment, err := Enrol(rfcSecret, service, email)
+	if err != nil {
+		t.Fatal(err)
+	}
+	uri, err := url.Parse(enrolment.URI)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if uri.Query().Get("issuer") != service || uri.Path != "/"+service+":"+email || strings.Contains(uri.RawQuery, "+") {
+		t.Errorf("got %s", enrolment.URI)
+	}
+}

@@ -8,10 +8,12 @@ import (
 	"encoding/base32"
 	"fmt"
 	"image/png"
+	"net/url"
+	"strings"
 	"time"
 
+	"github.com/pquerna/otp"
 	"github.com/pquerna/otp/hotp"
-	"github.com/pquerna/otp/totp"
 )
 
 // SHA-1, 6 digits and 30 seconds are the library's defaults, and all that many authenticator apps can do.
@@ -36,7 +38,9 @@ func NewSecret() []byte { return random(secretBytes) }
 // Enrol describes a secret for the app of this email at this service.
 func Enrol(secret []byte, service, email string) (Enrolment, error) {
 	label := fmt.Sprintf("%.100s", email) // The longest emails would not fit in a QR code.
-	key, err := totp.Generate(totp.GenerateOpts{Issuer: service, AccountName: label, Secret: secret})
+	// The library's own URI leaves "&" and "+" in the issuer unescaped.
+	key, err := otp.NewKeyFromURL(fmt.Sprintf("otpauth://totp/%s:%s?algorithm=SHA1&digits=6&issuer=%s&period=%d&secret=%s",
+		escape(service), url.PathEscape(label), escape(service), stepSeconds, base32Text.EncodeToString(secret)))
 	if err != nil {
 		return Enrolment{}, err
 	}
@@ -48,6 +52,9 @@ func Enrol(secret []byte, service, email string) (Enrolment, error) {
 	err = png.Encode(&qr, image)
 	return Enrolment{Secret: key.Secret(), URI: key.URL(), QR: qr.Bytes()}, err
 }
+
+// escape writes a space as %20, since some apps would show a plus sign.
+func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
 
 // Step returns the time step whose code this is, allowing one step of drift each way.
 func Step(secret []byte, code string, now time.Time) (step int64, matched bool) {

@@ -521,6 +521,7 @@ paths:
         "401": {$ref: "#/components/responses/Problem"}
         "403": {$ref: "#/components/responses/Problem"}
         "404": {$ref: "#/components/responses/Problem"}
+        "409": {$ref: "#/components/responses/Problem"}
         "413": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/Wait"}
         "503": {$ref: "#/components/responses/Wait"}

@@ -25,11 +25,16 @@ func (s *site) signedIn(c *call) (err error) {
 	return err
 }
 
-func (s *site) showAccount(c *call) error {
+// security is signedIn for a page that also needs to know what protects the account.
+func (s *site) security(c *call) (auth.Security, error) {
 	if err := s.signedIn(c); err != nil {
-		return err
+		return auth.Security{}, err
 	}
-	security, err := s.auth.Security(c.Context(), c.session)
+	return s.auth.Security(c.Context(), c.session)
+}
+
+func (s *site) showAccount(c *call) error {
+	security, err := s.security(c)
 	if err != nil {
 		return err
 	}
@@ -48,6 +53,7 @@ var accountNotices = map[string]string{
 	"confirmed":        "Confirmed. Enter your password once more to finish.",
 	"password-changed": "Your password is changed, and your other sessions have ended.",
 	"passkey-added":    "Passkey added.",
+	"passkey-renamed":  "Passkey renamed.",
 	"passkey-removed":  "Passkey removed.",
 	"passkey-required": "A passkey is now required.",
 	"passkey-optional": "A passkey is no longer required.",

@@ -1,6 +1,14 @@
 package pages
 
-import "slices"
+import (
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+
+	"github.com/pglatch/pglatch/internal/auth"
+)
 
 const recoveryCodesPath = "/account/recovery-codes"
 
@@ -16,4 +24,54 @@ func (s *site) afterSecondStep(c *call) string {
 		return c.Return
 	}
 	return withReturn(recoveryCodesPath, c.Return)
+}
+
+func (s *site) showReplaceRecoveryCodes(c *call) error {
+	security, err := s.security(c)
+	if err != nil {
+		return err
+	}
+	if !security.TOTP && !security.PasskeyRequired {
+		c.view = message("Get new recovery codes", backToAccount)
+		return &auth.Refusal{Code: auth.Conflict, Detail: "You get recovery codes when you set up an authenticator app or require a passkey."}
+	}
+	next := s.returnAddress(c)
+	c.Return = withReturn(recoveryCodesPath, next)
+	c.ask(view{
+		Title: "Get new recovery codes", Intro: "The codes you have now will stop working.", Button: "Get new codes",
+		Hidden: map[string]string{"return": next},
+	})
+	if security.RecoveryCodesLeft == 0 {
+		c.Intro = "You have used your last recovery code. Get new ones now: five minutes after you used it, " +
+			"any change to your account will need your phone or passkey."
+		c.Links = []anchor{{"Not now", next}}
+	}
+	return nil
+}
+
+func (s *site) replaceRecoveryCodes(c *call) error {
+	codes, err := s.auth.ReplaceRecoveryCodes(c.Context(), c.Visit, c.session, c.password())
+	return c.showCodes("Your old codes no longer work.", c.Hidden["return"], codes, err)
+}
+
+// showCodes shows new codes once, with a link on to next. They are not stored, so no later page could show them.
+func (c *call) showCodes(notice, next string, codes []string, err error) error {
+	if err == nil {
+		c.view = view{
+			template: "recovery-codes", Title: "Save your recovery codes", Notice: notice,
+			Email: c.session.Email, Return: next, RecoveryCodes: codes,
+		}
+	}
+	return err
+}
+
+// RecoveryText is the codes as they are copied and downloaded, with whose they are.
+func (v *view) RecoveryText() string {
+	return fmt.Sprintf("Recovery codes for %s at %s\nEach works once, after your password.\n\n%s\n",
+		v.Email, v.Service, strings.Join(v.RecoveryCodes, "\n"))
+}
+
+// RecoveryFile is RecoveryText as a link that needs neither a script nor another request.
+func (v *view) RecoveryFile() template.URL {
+	return template.URL("data:text/plain;charset=utf-8;base64," + base64.StdEncoding.EncodeToString([]byte(v.RecoveryText())))
 }

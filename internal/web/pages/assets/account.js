@@ -1,7 +1,7 @@
 // @ts-check
 // What the signed-in pages cannot do with a form alone.
 
-import { Refusal, call, explain, say } from "./passkeys.js";
+import { Refusal, all, call, createPasskey, explain, say } from "./passkeys.js";
 
 /** @param {HTMLFormElement} form */
 async function addPasskey(form) {
@@ -12,9 +12,7 @@ async function addPasskey(form) {
   password.ariaInvalid = null;
   try {
     const options = await call("/webauthn/register/options", { password: typed.get("password") });
-    const publicKey = PublicKeyCredential.parseCreationOptionsFromJSON(options.publicKey);
-    const credential = /** @type {PublicKeyCredential} */ (await navigator.credentials.create({ publicKey }));
-    await call("/webauthn/register/verify", { ...credential.toJSON(), name: typed.get("name") });
+    await call("/webauthn/register/verify", { ...(await createPasskey(options)), name: typed.get("name") });
     location.assign("/account?notice=passkey-added");
   } catch (error) {
     const problem = error instanceof Refusal ? error.problem : undefined;
@@ -43,3 +41,22 @@ form?.addEventListener("submit", async (event) => {
   await addPasskey(form);
   busy = false;
 });
+
+/** @param {string} id */
+const textOf = (id) => document.getElementById(id)?.textContent ?? "";
+
+for (const button of all("[data-copies]")) {
+  // Only a secure context has a clipboard.
+  button.hidden = !isSecureContext;
+  button.addEventListener("click", () =>
+    navigator.clipboard.writeText(textOf(button.dataset.copies ?? "")).then(
+      () => say("copied", "Copied."),
+      () => say("copied", "The browser did not allow copying."),
+    ),
+  );
+}
+
+// A browser's list of downloads keeps each address, and the one that works without a script spells out the codes.
+for (const link of all("#download-codes")) {
+  link.setAttribute("href", URL.createObjectURL(new Blob([textOf("recovery-text")], { type: "text/plain;charset=utf-8" })));
+}

@@ -16,7 +16,7 @@ BEGIN
   DELETE FROM latch.challenges c
   WHERE c.token_hash = latch._token_hash(challenge) AND c.session_id = add_passkey.session_id AND c.taken
     AND v_account.id IS NOT NULL;
-  IF NOT FOUND OR (SELECT count(*) FROM latch.passkeys k WHERE k.account_id = v_account.id) >= 20 THEN
+  IF NOT FOUND OR NOT latch.has_room_for_passkey(v_account.id) THEN
     RETURN;
   END IF;
 
@@ -25,7 +25,7 @@ BEGIN
                               transports, name)
   VALUES (credential_id, v_account.id, add_passkey.public_key, add_passkey.sign_count, add_passkey.backup_eligible,
           add_passkey.backed_up, add_passkey.verifies_user, add_passkey.transports,
-          coalesce(nullif(left(btrim(add_passkey.name), 60), ''), 'Passkey'))
+          latch._passkey_name(add_passkey.name))
   ON CONFLICT DO NOTHING
   RETURNING *;
   IF FOUND THEN
