@@ -26,6 +26,9 @@ const (
 
 // Edge holds what all routes share.
 type Edge struct {
+	// CookieDomain, if set, is the domain whose hosts get the domain cookie.
+	CookieDomain string
+
 	origin      *url.URL
 	allowed     []string
 	addresses   Proxies
@@ -115,6 +118,7 @@ func (e *Edge) read(w http.ResponseWriter, r *Request) error {
 		UserAgent:     strings.ToValidUTF8(r.UserAgent(), "?"),
 		SessionCookie: e.cookie(r.Request, sessionCookie),
 		DeviceCookie:  e.cookie(r.Request, deviceCookie),
+		DomainCookies: e.domainCookies(r.Request),
 	}
 	if scheme, credentials, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		r.Visit.Bearer = strings.TrimSpace(credentials)
