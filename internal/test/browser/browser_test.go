@@ -45,7 +45,10 @@ func newBrowser(t *testing.T, origins ...string) *browser {
 		chromedp.Flag("disable-background-networking", true),
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("host-resolver-rules", "MAP localhost 127.0.0.1, MAP * ~NOTFOUND"),
+		chromedp.Flag("host-resolver-rules", "MAP localhost 127.0.0.1, MAP *.example.test 127.0.0.1, MAP * ~NOTFOUND"),
+		chromedp.Flag("ignore-certificate-errors", true), // The tests' proxies on loopback have throwaway certificates.
+		// Automated Chromium has the back/forward cache off unless asked, and people's browsers have it on.
+		chromedp.Flag("enable-features", "NetworkService,NetworkServiceInProcess,BackForwardCache,CacheControlNoStoreEnterBackForwardCache:level/restore-unless-cookie-change"),
 		chromedp.DisableGPU,
 	)...)
 	t.Cleanup(release)

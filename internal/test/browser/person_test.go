@@ -49,6 +49,12 @@ func (b *browser) arriveAt(address string) {
 // click uses the mouse, so it misses an element that something else covers.
 func (b *browser) click(selector, text string) {
 	b.t.Helper()
+	run(b, chromedp.MouseClickXY(b.find(selector, text)))
+}
+
+// find scrolls to an element, and returns its middle.
+func (b *browser) find(selector, text string) (x, y float64) {
+	b.t.Helper()
 	middle := await[[2]float64](b, "exactly one "+selector+" that reads "+text, `(selector, text) => {
 		const found = [...document.querySelectorAll(selector)].filter(
 			element => element.checkVisibility() && !element.disabled && element.innerText.trim() === text);
@@ -58,7 +64,7 @@ func (b *browser) click(selector, text string) {
 		const box = target.getClientRects()[0];
 		return [box.x + box.width / 2, box.y + box.height / 2];
 	}`, selector, text)
-	run(b, chromedp.MouseClickXY(middle[0], middle[1]))
+	return middle[0], middle[1]
 }
 
 // fill types over whatever the field with this label holds.
@@ -72,9 +78,7 @@ func (b *browser) fill(label, value string) {
 // press clicks a button or link, and waits for the page that it leads to.
 func (b *browser) press(text string) {
 	b.t.Helper()
-	left := await[float64](b, "a page", `() => performance.timeOrigin`)
-	b.click("button, a", text)
-	await[bool](b, "the page after "+text, `left => performance.timeOrigin !== left`, left)
+	b.leave(text, func() { b.click("button, a", text) })
 }
 
 func (b *browser) read(selector string) string {
