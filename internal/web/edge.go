@@ -84,8 +84,9 @@ func (e *Edge) Handle(route Route, refuse Refuser) http.Handler {
 
 		var refusal *auth.Refusal
 		if err != nil {
-			refusal = e.refusalFor(r, err)
-			answer = refuse(request, refusal, statusOf(refusal.Code))
+			var status int
+			refusal, status = e.Refuse(r, err)
+			answer = refuse(request, refusal, status)
 		}
 		e.writeCookies(w, &before, request.Visit)
 		writeLimits(header, request.Visit.Quota, refusal)
@@ -124,6 +125,12 @@ func (e *Edge) read(w http.ResponseWriter, r *Request) error {
 		r.Visit.Bearer = strings.TrimSpace(credentials)
 	}
 	return nil
+}
+
+// Refuse returns the refusal and the status for a route's error.
+func (e *Edge) Refuse(r *http.Request, err error) (*auth.Refusal, int) {
+	refusal := e.refusalFor(r, err)
+	return refusal, statusOf(refusal.Code)
 }
 
 // refusalFor fails closed: whatever is not a refusal is a 503, and its cause goes only to the log.

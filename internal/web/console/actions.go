@@ -3,7 +3,9 @@ package console
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -30,6 +32,9 @@ var actions = map[string]action{
 	"begin-siege":     {"begin_siege", planBeginSiege},
 	"end-siege":       {"end_siege", planEndSiege},
 }
+
+// FormPaths lists the pages that take a form, for the test that walks them all.
+func FormPaths() []string { return append(slices.Collect(maps.Keys(actions)), "enter") }
 
 func functionsToAskAbout() []string {
 	functions := []string{"annotate_actions", "account_status"}

@@ -3,26 +3,18 @@ package console
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-	"golang.org/x/sync/singleflight"
-
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/cli/duration"
 	"github.com/pglatch/pglatch/internal/store"
+	"github.com/pglatch/pglatch/internal/web/once"
 )
 
-const (
-	actionTimeout = 10 * time.Second
-	// remembered is how long the same form counts as a second click, and its notice is shown.
-	remembered = time.Minute
-)
+const actionTimeout = 10 * time.Second
 
 // confirmation is the page that asks before an action.
 type confirmation struct {
@@ -32,38 +24,78 @@ type confirmation struct {
 	Reason, Term string
 }
 
-// serveAction asks on GET. On POST it acts and redirects, or asks again with what went wrong.
-func (s *site) serveAction(w http.ResponseWriter, r *http.Request, c *call, a action) error {
+// outcome is how an action ended. It is kept here, so that no address can put words on a page.
+type outcome struct {
+	notice  string
+	failure *refusal
+	// reason and term are what the operator had filled in.
+	reason, term string
+}
+
+func (c *call) planAction(a action) (*confirmation, error) {
 	p, err := a.plan(c)
 	if !c.May(c.Name) {
-		return &refusal{http.StatusForbidden, "The database user " + c.User.Name + " may not call latch." + a.function + "."}
+		return nil, &refusal{http.StatusForbidden, "The database user " + c.User.Name + " may not call latch." + a.function + "."}
 	} else if err != nil {
-		return err
+		return nil, err
 	}
-	form, status := confirmation{plan: p, Once: rand.Text()}, http.StatusOK
+	form := &confirmation{plan: p, Once: rand.Text()}
 	if len(p.Terms) > 0 {
 		form.Term = p.Terms[0].Value
 	}
-	if r.Method == http.MethodPost {
-		id, err := s.act(r, c, &form)
-		if err == nil {
-			redirect(w, p.Back+either(strings.Contains(p.Back, "?"), "&", "?")+"done="+id)
-			return nil
-		}
-		failure := s.explain(c, err)
-		status, c.Problem = failure.status, failure.text
-		if status == http.StatusServiceUnavailable {
-			c.Problem += " The admin log shows whether it took effect."
-		}
+	return form, nil
+}
+
+// ask draws an action's form, with what went wrong if it has just been sent.
+func (s *site) ask(w http.ResponseWriter, c *call, a action) error {
+	form, err := c.planAction(a)
+	if err != nil {
+		return err
 	}
-	c.Title, c.Data = p.Verb, form
+	status := http.StatusOK
+	if sent := s.takeOutcome(c); sent.failure != nil {
+		status, c.Problem = sent.failure.status, sent.failure.text
+		form.Reason, form.Term = sent.reason, sent.term
+	}
+	c.Title, c.Data = form.Verb, form
 	c.draw(w, status, "confirm")
 	return nil
 }
 
-// act returns the id of the action's notice.
-func (s *site) act(r *http.Request, c *call, form *confirmation) (id string, err error) {
-	if r.ParseForm() != nil || r.PostForm.Get("once") == "" {
+// submit acts and redirects, so that a reload never sends the form again: back to the form if it failed.
+func (s *site) submit(w http.ResponseWriter, r *http.Request, c *call, a action) {
+	var sent outcome
+	form, err := c.planAction(a)
+	if err == nil {
+		sent.notice, err = s.act(r, c, form)
+		sent.reason, sent.term = form.Reason, form.Term
+	}
+	next := c.Here()
+	if err == nil {
+		next = form.Back
+	} else if sent.failure = s.explain(c, err); sent.failure.status == http.StatusServiceUnavailable {
+		sent.failure.text += " The admin log shows whether it took effect."
+	}
+	id := rand.Text()
+	s.outcomes.Keep(id, sent)
+	redirect(w, next+either(strings.Contains(next, "?"), "&", "?")+"done="+id)
+}
+
+// takeOutcome returns the outcome that the address names. It is shown once.
+func (s *site) takeOutcome(c *call) outcome {
+	sent, _ := s.outcomes.Take(c.query.Get("done"))
+	return sent
+}
+
+// actionResult is what a second click is given.
+type actionResult struct {
+	notice string
+	err    error
+}
+
+// act runs the action, unless this same form has just done so.
+func (s *site) act(r *http.Request, c *call, form *confirmation) (notice string, err error) {
+	if r.ParseForm() != nil || r.PostForm.Get(once.Field) == "" {
 		return "", badRequest("The form could not be read, or was over 64 KiB.")
 	}
 	if err := checkText(r.PostForm); err != nil {
@@ -85,53 +117,19 @@ func (s *site) act(r *http.Request, c *call, form *confirmation) (id string, err
 		}
 	}
 
-	id = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", c.Operator, c.Name, c.query.Encode(), r.PostForm.Encode())))
-	return id, s.history.once(id, func() (notice string, err error) {
+	key := once.Key(c.Operator, c.Name, c.query.Encode(), r.PostForm.Encode())
+	first := s.results.Do(key, func() (done actionResult) {
 		// A second click hangs up on the first, which must not cut the action short.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(c.ctx), actionTimeout)
 		defer cancel()
-		err = store.WithNote(ctx, s.pool, store.Note{Reason: given.reason, Operator: c.Operator}, func(queries *db.Queries) (err error) {
-			notice, err = form.run(ctx, queries, given)
+		done.err = store.WithNote(ctx, s.pool, store.Note{Reason: given.reason, Operator: c.Operator}, func(queries *db.Queries) (err error) {
+			done.notice, err = form.run(ctx, queries, given)
 			return err
 		})
-		return notice, err
-	})
-}
-
-// history remembers the latest actions. It keeps their notices too, so that no address can put words on a page.
-type history struct {
-	running singleflight.Group
-	done    *lru.Cache[string, outcome]
-}
-
-type outcome struct {
-	notice string
-	at     time.Time
-}
-
-func newHistory() *history {
-	done, _ := lru.New[string, outcome](1024) // Only a size below 1 is an error.
-	return &history{done: done}
-}
-
-// once runs act, unless the action with this id is running or has just succeeded.
-func (h *history) once(id string, act func() (notice string, err error)) error {
-	_, err, _ := h.running.Do(id, func() (any, error) {
-		if h.notice(id) != "" {
-			return nil, nil
+		if done.err == nil {
+			s.results.Keep(key, done)
 		}
-		notice, err := act()
-		if err == nil {
-			h.done.Add(id, outcome{notice, time.Now()})
-		}
-		return nil, err
+		return done
 	})
-	return err
-}
-
-func (h *history) notice(id string) string {
-	if found, ok := h.done.Get(id); ok && time.Since(found.at) < remembered {
-		return found.notice
-	}
-	return ""
+	return first.notice, first.err
 }

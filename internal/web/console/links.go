@@ -107,7 +107,7 @@ func (l *links) admit(w http.ResponseWriter, r *http.Request) (name string, admi
 		showMessage(w, http.StatusOK, message{Title: "Open the console", Button: "Open the console",
 			Text: "This link admits one browser, which must accept cookies, until the console stops."})
 	case state == tiedToAnother:
-		l.refuseUsed(w, pressed)
+		l.refuseUsed(w, name, pressed)
 	case name == "enter":
 		redirect(w, "./")
 	default:
@@ -116,13 +116,18 @@ func (l *links) admit(w http.ResponseWriter, r *http.Request) (name string, admi
 	return "", false
 }
 
-func (l *links) refuseUsed(w http.ResponseWriter, pressed bool) {
+func (l *links) refuseUsed(w http.ResponseWriter, name string, pressed bool) {
 	used := message{Title: "This link has been used", Text: "It has admitted another browser. If that was not yours, restart the console."}
 	switch {
+	case pressed:
+		if l.announce != nil {
+			l.offerSpare()
+		}
+		redirect(w, "enter") // A reload must not print another.
+		return
 	case l.announce == nil:
 		used.Text = "It has admitted another browser. Restart the console for a new one."
-	case pressed:
-		l.offerSpare()
+	case name == "enter":
 		used.Text = "A new link is in the terminal where the console runs."
 	default:
 		used.Button = "Print a new link"

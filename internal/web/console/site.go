@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/web/once"
 )
 
 // readTimeout bounds a page, with its wait for a turn.
@@ -59,14 +60,16 @@ var pages = map[string]page{
 
 // site is the pages and actions behind the door.
 type site struct {
-	pool    *pgxpool.Pool
-	log     *slog.Logger
-	turns   map[weight]*semaphore.Weighted
-	history *history
+	pool  *pgxpool.Pool
+	log   *slog.Logger
+	turns map[weight]*semaphore.Weighted
+	// results are kept for a second click, and outcomes for the page that follows an action.
+	results  *once.Memory[actionResult]
+	outcomes *once.Memory[outcome]
 }
 
 func newSite(pool *pgxpool.Pool, log *slog.Logger) *site {
-	return &site{pool: pool, log: log, history: newHistory(), turns: map[weight]*semaphore.Weighted{
+	return &site{pool: pool, log: log, results: once.NewMemory[actionResult](), outcomes: once.NewMemory[outcome](), turns: map[weight]*semaphore.Weighted{
 		light: semaphore.NewWeighted(3), recentLog: semaphore.NewWeighted(2), wholeLog: semaphore.NewWeighted(2),
 	}}
 }
@@ -91,8 +94,11 @@ func (s *site) route(w http.ResponseWriter, r *http.Request, c *call) error {
 		return err
 	}
 	reads := r.Method == http.MethodGet || r.Method == http.MethodHead
-	if a, found := actions[c.Name]; found && (reads || r.Method == http.MethodPost) {
-		return s.serveAction(w, r, c, a)
+	if a, found := actions[c.Name]; found && reads {
+		return s.ask(w, c, a)
+	} else if found && r.Method == http.MethodPost {
+		s.submit(w, r, c, a)
+		return nil
 	}
 	name, isDownload := strings.CutSuffix(c.Name, ".csv")
 	p, found := pages[name]
@@ -104,7 +110,7 @@ func (s *site) route(w http.ResponseWriter, r *http.Request, c *call) error {
 		return &refusal{http.StatusMethodNotAllowed, "This page can only be read."}
 	}
 
-	c.Title, c.Tab, c.Notice = p.title, p.tab, s.history.notice(c.query.Get("done"))
+	c.Title, c.Tab, c.Notice = p.title, p.tab, s.takeOutcome(c).notice
 	if isDownload {
 		c.size, c.Page = everyRow, 1
 		rows, err := inTurn(c, s.turns[p.weight], p.download)

@@ -45,7 +45,7 @@ func registerAssets(mux *http.ServeMux, brand Brand) {
 
 // Look returns the files that the console shares with the pages, by name.
 func Look() map[string]http.Handler {
-	return map[string]http.Handler{"latch.css": assets["latch.css"], "icon.svg": assets["icon.svg"]}
+	return map[string]http.Handler{"latch.css": assets["latch.css"], "icon.svg": assets["icon.svg"], "forms.js": assets["forms.js"]}
 }
 
 // Asset serves a file that is revalidated on each use, so an upgrade never pairs a new page with an old script.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -79,6 +80,8 @@ func (b *tab) post(path, form string) *tab {
 	return b.load(reply)
 }
 
+var formID = regexp.MustCompile(`name="once" value="\w+"`)
+
 func (b *tab) load(reply servertest.Reply) *tab {
 	b.site.T.Helper()
 	b.Reply, b.elements = reply, nil
@@ -96,6 +99,8 @@ func (b *tab) load(reply servertest.Reply) *tab {
 	}
 	b.checkHeaders()
 	b.checkMarkup()
+	// Tests compare whole pages, which differ in each form's random id.
+	b.Body = formID.ReplaceAll(b.Body, nil)
 	return b
 }
 
@@ -125,6 +130,9 @@ func (b *tab) checkMarkup() {
 	for _, node := range b.elements {
 		if node.Data == "style" || node.Data == "script" && node.FirstChild != nil {
 			t.Errorf("%s has an inline %s", b.at, node.Data)
+		}
+		if node.Data == "form" && attr(node, "method") == "post" && valuesOf(node).Get("once") == "" {
+			t.Errorf("%s has a form without the template \"stamp\"", b.at)
 		}
 		for _, a := range node.Attr {
 			if a.Key == "style" || strings.HasPrefix(a.Key, "on") {
@@ -171,20 +179,31 @@ func (b *tab) follow(link string) *tab {
 // press sends a button's form. typed is pairs of a label and a value.
 func (b *tab) press(button string, typed ...string) *tab {
 	b.site.T.Helper()
+	return b.post(b.filled(button, typed...))
+}
+
+// filled returns where a button's form goes, and what it sends.
+func (b *tab) filled(button string, typed ...string) (path, body string) {
+	b.site.T.Helper()
 	form := b.byText("button", button)
 	for form.Data != "form" {
 		form = form.Parent
 	}
+	values := valuesOf(form)
+	for i := 0; i < len(typed); i += 2 {
+		values.Set(attr(b.field(typed[i]), "name"), typed[i+1])
+	}
+	return attr(form, "action"), values.Encode()
+}
+
+func valuesOf(form *html.Node) url.Values {
 	values := url.Values{}
 	for node := range form.Descendants() {
 		if name := attr(node, "name"); name != "" {
 			values.Set(name, attr(node, "value"))
 		}
 	}
-	for i := 0; i < len(typed); i += 2 {
-		values.Set(attr(b.field(typed[i]), "name"), typed[i+1])
-	}
-	return b.post(attr(form, "action"), values.Encode())
+	return values
 }
 
 func (b *tab) says(words string) bool { return strings.Contains(text(b.elements[0]), words) }

@@ -2,18 +2,24 @@
 //
 // Pages hold no rules. Each passes the same edge and runs the same flow as its JSON route. A page is two functions:
 // show prepares the view, for GET and POST alike, and act runs the flow. A refusal is drawn on whatever view had been
-// prepared by then, so no page handles errors itself. Only passkeys need the script.
+// prepared by then, so no page handles errors itself. Nor does any page handle a second click (submit.go), a reload
+// (outcome.go) or a notice (notice.go). Only passkeys need the script.
 package pages
 
 import (
+	"cmp"
+	"errors"
 	"maps"
 	"net/http"
 	"net/url"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/auth"
 	"github.com/pglatch/pglatch/internal/web"
+	"github.com/pglatch/pglatch/internal/web/once"
 )
 
 const (
@@ -41,19 +47,35 @@ type call struct {
 	input   url.Values
 	session db.Session
 	// next, if set, is where the browser goes in place of seeing the view.
-	next string
+	next    string
+	cookies []cookie
+
+	// shown is the view as show left it, and nil if show has not succeeded on a form.
+	shown snapshot
+	// These are set on the page of an outcome.
+	outcomeID  string
+	retryAfter int
+}
+
+func (c *call) isSignedIn() bool { return c.session.AccountID != uuid.Nil }
+
+func isSignedOut(err error) bool {
+	refusal, refused := errors.AsType[*auth.Refusal](err)
+	return refused && refusal.Code == auth.Unauthenticated
 }
 
 type site struct {
 	auth  *auth.Service
 	edge  *web.Edge
 	brand Brand
+	// replies are kept for a second click.
+	replies *once.Memory[reply]
 }
 
 // Register adds the pages and their assets to mux.
 func Register(mux *http.ServeMux, front *web.Edge, flows *auth.Service, brand Brand) {
-	s := &site{auth: flows, edge: front, brand: brand}
-	for path, p := range merged(s.signInPages(), s.linkPages(), s.changes(), s.emailPages()) {
+	s := &site{auth: flows, edge: front, brand: brand, replies: once.NewMemory[reply]()}
+	for path, p := range s.pages() {
 		mux.Handle("GET "+path, s.serve(p))
 		if p.act != nil {
 			mux.Handle("POST "+path, s.serve(p))
@@ -62,8 +84,19 @@ func Register(mux *http.ServeMux, front *web.Edge, flows *auth.Service, brand Br
 	registerAssets(mux, brand)
 }
 
-// notices are chosen by key, so that no link can put words on a page.
-var notices = merged(signInNotices, accountNotices, emailNotices)
+func (s *site) pages() map[string]page {
+	return merged(s.signInPages(), s.linkPages(), s.changes(), s.emailPages())
+}
+
+// FormPaths lists the paths that take a form, for the test that walks them all.
+func FormPaths() (paths []string) {
+	for path, p := range (&site{auth: &auth.Service{}}).pages() {
+		if p.act != nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
 
 func merged[V any](groups ...map[string]V) map[string]V {
 	all := map[string]V{}
@@ -79,10 +112,10 @@ func (s *site) serve(p page) http.Handler {
 		s.edge.Handle(
 			func(request *web.Request) (http.Handler, error) {
 				c.Request = request
-				if err := c.run(p); err != nil {
-					return nil, err
+				if c.Method == http.MethodPost {
+					return s.submit(c, p)
 				}
-				return s.answer(c, http.StatusOK), nil
+				return s.get(c, p)
 			},
 			func(request *web.Request, refusal *auth.Refusal, status int) http.Handler {
 				c.Request = request
@@ -93,25 +126,25 @@ func (s *site) serve(p page) http.Handler {
 	})
 }
 
-func (c *call) run(p page) (err error) {
-	if c.Method != http.MethodPost {
-		c.input = c.URL.Query()
-		err = p.show(c)
-		c.Notice = notices[c.input.Get("notice")]
-		return err
-	}
-	if c.input, err = url.ParseQuery(string(c.Content)); err != nil {
-		return &auth.Refusal{Code: auth.InvalidRequest, Detail: "The form could not be read."}
-	}
-	if err := p.show(c); err != nil {
-		return err
-	}
-	for _, f := range c.Fields {
-		if err := web.CheckText(f.Name, c.input.Get(f.Name)); err != nil {
-			return err
+func (s *site) get(c *call, p page) (http.Handler, error) {
+	c.input = c.URL.Query()
+	if o, found := s.openOutcome(c); found {
+		if err := s.showOutcome(c, p, o); err != nil {
+			return nil, err
 		}
+		return s.answer(c, o.Status), nil
 	}
-	return p.act(c)
+	if c.next = c.URL.RequestURI(); c.moveNoticeToCookie() {
+		return s.answer(c, http.StatusOK), nil
+	}
+	c.next = ""
+	s.takeNotice(c)
+	err := p.show(c)
+	c.Notice = cmp.Or(notices[c.input.Get(noticeParameter)], c.Notice)
+	if err != nil {
+		return nil, err
+	}
+	return s.answer(c, http.StatusOK), nil
 }
 
 func (s *site) refuse(c *call, refusal *auth.Refusal) {

@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"html/template"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -24,26 +25,45 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	},
 }).ParseFS(templateFiles, "templates/*.html"))
 
+// answer returns the redirect or the page. A redirect may be kept for a second click, so it holds on to nothing else.
 func (s *site) answer(c *call, status int) http.Handler {
+	next, cookies, policy := c.next, c.cookies, s.contentPolicy(c.Enrolment != nil)
+	var body http.Handler
+	if next != "" {
+		body = http.RedirectHandler(next, http.StatusSeeOther)
+	} else {
+		body = s.draw(c, status)
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
-		header.Set("Content-Security-Policy", s.contentPolicy(c.Enrolment != nil))
+		header.Set("Content-Security-Policy", policy)
 		// strict-origin keeps a link's token out of Referer, which same-origin would not. no-referrer would make a
 		// form's Origin "null", which the cross-origin check refuses.
 		header.Set("Referrer-Policy", "strict-origin")
-		if c.next != "" {
-			http.Redirect(w, r, c.next, http.StatusSeeOther)
-			return
+		for _, cookie := range cookies {
+			s.edge.SetCookie(w, cookie.name, cookie.value, cookie.age)
 		}
+		body.ServeHTTP(w, r)
+	})
+}
 
-		c.Service, c.Brand, c.Action = s.auth.Name, s.brand, cmp.Or(c.Action, r.URL.Path)
+func (s *site) draw(c *call, status int) http.Handler {
+	c.Service, c.Brand, c.Action, c.FormID = s.auth.Name, s.brand, cmp.Or(c.Action, c.URL.Path), c.formID()
+	if c.isSignedIn() {
+		c.AccountID = c.session.AccountID.String()
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var body bytes.Buffer
 		if err := templates.ExecuteTemplate(&body, c.template+".html", &c.view); err != nil {
 			s.auth.Log.Error("a page could not be drawn", "route", r.Pattern, "error", err)
 			http.Error(w, "This page could not be shown.", http.StatusInternalServerError)
 			return
 		}
+		header := w.Header()
 		header.Set("Content-Type", "text/html; charset=utf-8")
+		if c.retryAfter > 0 {
+			header.Set("Retry-After", strconv.Itoa(c.retryAfter))
+		}
 		if status == http.StatusUnauthorized {
 			header.Set("WWW-Authenticate", "Bearer")
 		}

@@ -8,11 +8,11 @@ import (
 	"github.com/pglatch/pglatch/internal/credential/otp"
 )
 
-// view is all that a template is given.
+// view is all that a template is given. What act or a refusal puts in its exported fields travels as JSON, in an outcome.
 type view struct {
 	template string
 
-	Brand                 Brand
+	Brand                 Brand `json:"-"`
 	Service, Title, Intro string
 	Notice, Problem       string
 	// Email is the account that the page is about, for people and for password managers.
@@ -22,6 +22,9 @@ type view struct {
 
 	// Action is where the form goes, if not to this page.
 	Action string
+	// FormID and AccountID are set as the page is drawn, and go in every form. AccountID is empty if the page has no session.
+	FormID, AccountID string
+
 	Hidden map[string]string
 	Fields []field
 	Button string

@@ -3,6 +3,7 @@
 
 import { all } from "./passkeys.js";
 import "./account.js";
+import "./forms.js";
 
 for (const button of all(".reveal")) {
   const input = /** @type {HTMLInputElement} */ (button.previousElementSibling);

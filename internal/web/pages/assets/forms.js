@@ -1,0 +1,21 @@
+// @ts-check
+// What every page needs, the console's too: one submission for a double click, and no stale page after Back.
+
+/** After this many milliseconds a form can be sent again, since nothing tells a page that its loading was stopped. */
+const patience = 5000;
+let sentAt = -Infinity;
+
+// The server makes a second submission harmless, but only if it reaches the server that had the first.
+addEventListener("submit", (event) => {
+  if (event.defaultPrevented || /** @type {HTMLFormElement} */ (event.target).method !== "post") return;
+  if (event.timeStamp - sentAt < patience) event.preventDefault();
+  else sentAt = event.timeStamp;
+});
+
+// A browser may keep a page for Back in spite of no-store. By then its person may have signed out, or in.
+addEventListener("pagehide", (event) => {
+  if (event.persisted) document.body.replaceChildren();
+});
+addEventListener("pageshow", (event) => {
+  if (event.persisted) location.reload();
+});
