@@ -80,7 +80,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	mux := http.NewServeMux()
 	(&api.API{Auth: s.auth, Ready: s.ready}).Register(mux, front)
 	pages.Register(mux, front, s.auth, brand)
-	s.handler = mux
+	s.handler = pages.GuideBrowsers(mux)
 	return nil
 }
 
