@@ -9,6 +9,7 @@ import (
 	"maps"
 	netmail "net/mail"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"text/template"
@@ -66,6 +67,8 @@ type page struct {
 	Service, Subject      string
 	Opening, Closing      []string
 	Action, Link, Expires string
+
+	ownURL *regexp.Regexp
 }
 
 func (m *Mailer) page(letter Letter) (page, error) {
@@ -81,6 +84,7 @@ func (m *Mailer) page(letter Letter) (page, error) {
 		return strings.TrimSpace(out.String())
 	}
 	result := page{
+		ownURL:  ownURLs(given.Origin),
 		Service: given.Service,
 		Subject: words("subject"),
 		Opening: strings.Split(words("opening"), "\n"),
