@@ -111,6 +111,17 @@ func (q *Queries) ImportAccounts(ctx context.Context, arg ImportAccountsParams) 
 	return items, nil
 }
 
+const inviteAccount = `-- name: InviteAccount :one
+SELECT latch.invite_account($1::text)
+`
+
+func (q *Queries) InviteAccount(ctx context.Context, email string) (string, error) {
+	row := q.db.QueryRow(ctx, inviteAccount, email)
+	var invite_account string
+	err := row.Scan(&invite_account)
+	return invite_account, err
+}
+
 const listAccounts = `-- name: ListAccounts :many
 SELECT id, email, created_at, disabled_at, has_password FROM latch.list_accounts($1::text, $2::integer)
 `
@@ -163,4 +174,20 @@ SELECT latch.reset_factors($1::text)
 func (q *Queries) ResetFactors(ctx context.Context, email string) error {
 	_, err := q.db.Exec(ctx, resetFactors, email)
 	return err
+}
+
+const setEmail = `-- name: SetEmail :one
+SELECT latch.set_email($1::text, $2::text)
+`
+
+type SetEmailParams struct {
+	Email    string `json:"email"`
+	NewEmail string `json:"new_email"`
+}
+
+func (q *Queries) SetEmail(ctx context.Context, arg SetEmailParams) (bool, error) {
+	row := q.db.QueryRow(ctx, setEmail, arg.Email, arg.NewEmail)
+	var set_email bool
+	err := row.Scan(&set_email)
+	return set_email, err
 }

@@ -12,6 +12,44 @@ import (
 	"github.com/google/uuid"
 )
 
+const askForEmailChange = `-- name: AskForEmailChange :one
+SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.ask_for_email_change($1::uuid, $2::text, $3::inet, $4::text[])
+`
+
+type AskForEmailChangeParams struct {
+	SessionID    uuid.UUID  `json:"session_id"`
+	NewEmail     string     `json:"new_email"`
+	ClientIP     netip.Addr `json:"client_ip"`
+	DeviceTokens []string   `json:"device_tokens"`
+}
+
+func (q *Queries) AskForEmailChange(ctx context.Context, arg AskForEmailChangeParams) (Claim, error) {
+	row := q.db.QueryRow(ctx, askForEmailChange,
+		arg.SessionID,
+		arg.NewEmail,
+		arg.ClientIP,
+		arg.DeviceTokens,
+	)
+	var i Claim
+	err := row.Scan(
+		&i.Compare,
+		&i.Attempt,
+		&i.Outcome,
+		&i.RetryAfter,
+		&i.LockedUntil,
+		&i.Latched,
+		&i.KnownDevice,
+		&i.RateLimit,
+		&i.RateRemaining,
+		&i.RateReset,
+		&i.Message,
+		&i.RateWindow,
+		&i.LockedFor,
+		&i.NeedsPass,
+	)
+	return i, err
+}
+
 const askForLink = `-- name: AskForLink :one
 SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.ask_for_link(
   $1::text, $2::text, $3::inet, $4::text[], nullif($5::text, ''))
@@ -50,6 +88,22 @@ func (q *Queries) AskForLink(ctx context.Context, arg AskForLinkParams) (Claim, 
 		&i.LockedFor,
 		&i.NeedsPass,
 	)
+	return i, err
+}
+
+const changeEmailByLink = `-- name: ChangeEmailByLink :one
+SELECT email, device_token, return_to FROM latch.change_email_by_link($1::uuid, $2::text[])
+`
+
+type ChangeEmailByLinkParams struct {
+	Link         uuid.UUID `json:"link"`
+	DeviceTokens []string  `json:"device_tokens"`
+}
+
+func (q *Queries) ChangeEmailByLink(ctx context.Context, arg ChangeEmailByLinkParams) (Link, error) {
+	row := q.db.QueryRow(ctx, changeEmailByLink, arg.Link, arg.DeviceTokens)
+	var i Link
+	err := row.Scan(&i.Email, &i.DeviceToken, &i.ReturnTo)
 	return i, err
 }
 

@@ -23,3 +23,9 @@ SELECT latch.reset_factors(@email::text);
 -- name: ImportAccounts :many
 SELECT coalesce(folded_email, '')::text AS folded_email, is_new::boolean AS is_new
 FROM latch.import_accounts(@emails::text[], @password_hashes::text[], @hash_kinds::text[], @dry_run::boolean, @last_batch::boolean);
+
+-- name: SetEmail :one
+SELECT latch.set_email(@email::text, @new_email::text);
+
+-- name: InviteAccount :one
+SELECT latch.invite_account(@email::text);

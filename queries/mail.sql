@@ -28,3 +28,9 @@ SELECT latch.hand_over_mail(@mail_id::uuid);
 
 -- name: FinishMail :one
 SELECT latch.finish_mail(@mail_id::uuid, sqlc.narg(failure)::text, @permanent::boolean);
+
+-- name: AskForEmailChange :one
+SELECT * FROM latch.ask_for_email_change(@session_id::uuid, @new_email::text, @client_ip::inet, @device_tokens::text[]);
+
+-- name: ChangeEmailByLink :one
+SELECT * FROM latch.change_email_by_link(@link::uuid, @device_tokens::text[]);

@@ -15,8 +15,10 @@ type commands struct {
 	Migrate migrateCommand `cmd:"" help:"Install or upgrade Latch in a database."`
 	Account struct {
 		Add          accountAddCommand          `cmd:"" help:"Make an account. The password comes from a prompt or standard input."`
+		Invite       accountInviteCommand       `cmd:"" help:"Mail someone a link that makes their account, even where sign-up is off."`
 		Import       accountImportCommand       `cmd:"" help:"Make accounts from a CSV or JSON Lines export of emails and password hashes."`
 		List         accountListCommand         `cmd:"" help:"List every account."`
+		SetEmail     accountSetEmailCommand     `cmd:"" help:"Change an account's email, and tell the old address."`
 		Disable      accountDisableCommand      `cmd:"" help:"Stop an account from signing in, and sign it out everywhere."`
 		Enable       accountEnableCommand       `cmd:"" help:"Let a disabled account sign in again."`
 		EndSessions  accountEndSessionsCommand  `cmd:"" help:"Sign one account out everywhere, or every account."`

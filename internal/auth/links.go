@@ -44,6 +44,11 @@ func (s *Service) requestLink(ctx context.Context, visit *Visit, email, returnTo
 	if err != nil {
 		return "", err
 	}
+	return s.linkRequested(visit, email, purpose, claim, started)
+}
+
+// linkRequested logs a counted request for a link, and returns what to tell whoever asked.
+func (s *Service) linkRequested(visit *Visit, email, purpose string, claim db.Claim, started time.Time) (string, error) {
 	if s.floods.admits("link", claim.Outcome) {
 		s.Log.Info("link requested", "email", loggable(email), "purpose", purpose, "sign_up", purpose == link.SignUp,
 			"result", claim.Outcome, "address", visit.Address)
@@ -70,12 +75,12 @@ func (s *Service) FindLink(ctx context.Context, token string, purposes ...string
 // PasswordLinks are the purposes that SetPassword takes.
 func (s *Service) PasswordLinks() []string {
 	if s.SignUpDisabled {
-		return []string{link.Reset}
+		return []string{link.Reset, link.Invite}
 	}
-	return []string{link.Reset, link.SignUp}
+	return []string{link.Reset, link.Invite, link.SignUp}
 }
 
-// SetPassword spends a sign-up or reset link. It signs nobody in, and a refused password leaves the link good.
+// SetPassword spends a sign-up, invite or reset link. It signs nobody in, and a refused password leaves the link good.
 func (s *Service) SetPassword(ctx context.Context, visit *Visit, token, chosen string) error {
 	found, err := s.FindLink(ctx, token, s.PasswordLinks()...)
 	if err != nil {

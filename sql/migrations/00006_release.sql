@@ -493,6 +493,12 @@ COMMENT ON COLUMN latch.diagnosis_result.cause IS 'A fixed word for programs, su
 COMMENT ON COLUMN latch.diagnosis_result.explanation IS 'What is so, in words. It may quote a mail relay.';
 COMMENT ON COLUMN latch.diagnosis_result.fix IS 'What to do, in words. Empty if there is nothing to do.';
 
+-- tables/120_link_purposes.sql
+-- NOT VALID spares a scan. The rows that exist met the narrower constraint.
+ALTER TABLE latch.links DROP CONSTRAINT purpose_is_known;
+ALTER TABLE latch.links ADD CONSTRAINT purpose_is_known
+  CHECK (purpose IN ('sign_up', 'reset', 'unlock', 'invite', 'email_change')) NOT VALID;
+
 -- _accept_password
 CREATE OR REPLACE FUNCTION latch._accept_password(claimed uuid)
 RETURNS latch.accounts
@@ -825,6 +831,50 @@ COMMENT ON FUNCTION latch._can_be_mailed(text) IS
   'Private. Whether an email is one that SMTP can carry, so that a sign-up is not promised mail that cannot go.';
 REVOKE ALL ON FUNCTION latch._can_be_mailed(text) FROM PUBLIC;
 
+-- _change_email
+CREATE OR REPLACE FUNCTION latch._change_email(account latch.accounts, new_email text)
+RETURNS latch.accounts
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._login_key(new_email);
+  v_old_twin text COLLATE "C" := latch._twin_key(account.email_key);
+  v_changed latch.accounts;
+BEGIN
+  IF NOT latch._reserve_email(v_key, account.id) THEN
+    RETURN NULL;
+  END IF;
+  BEGIN
+    -- The gate's rows come first. A claim that holds a budget may be about to queue mail, and the foreign key would
+    -- make it wait for an account whose unique key is changing. Factors are counted and sealed by the account's id.
+    PERFORM latch._move_login('login', account.email, new_email);
+    UPDATE latch.accounts a SET email = new_email, email_key = v_key WHERE a.id = account.id RETURNING * INTO v_changed;
+  EXCEPTION WHEN unique_violation THEN
+    RETURN NULL; -- An import has just taken it.
+  END;
+
+  -- Old sign-up links and invitations end too: they would work again now that the address has no account.
+  PERFORM latch._end_links(ARRAY(
+    SELECT l.id FROM latch.mail m JOIN latch.links l ON l.id = m.id
+    WHERE m.account_id = account.id OR m.email_key = account.email_key
+       OR m.email_key = v_old_twin AND m.account_id IS NULL));
+  -- Mail to the old address must not stand for, or hold back, a mail that is owed to the new one.
+  UPDATE latch.mail m
+  SET quiet_until = NULL, due_at = CASE WHEN m.tries = 0 THEN least(m.due_at, clock_timestamp()) ELSE m.due_at END
+  WHERE m.account_id = account.id AND (m.quiet_until IS NOT NULL OR m.state = 'queued' AND m.tries = 0);
+
+  -- This notice is outside the limit on notices, where one to another address could stand for it.
+  PERFORM latch._queue_mail('email_changed', account.email, account.id, NULL, NULL, asked_for => true);
+  PERFORM latch._mail_reset_link(v_changed, 'reset_forced') WHERE latch._awaits_reset(v_changed);
+  RETURN v_changed;
+END
+$$;
+
+COMMENT ON FUNCTION latch._change_email(latch.accounts, text) IS
+  'Private. Gives a locked account another email, ends its links and tells the old address. Sessions, factors, known '
+  'devices and failures stay with the account. Null if another account has that email.';
+REVOKE ALL ON FUNCTION latch._change_email(latch.accounts, text) FROM PUBLIC;
+
 -- _check_hash
 CREATE OR REPLACE FUNCTION latch._check_hash(stored_hash text, given_kind text)
 RETURNS void
@@ -1107,15 +1157,10 @@ RETURNS latch.accounts
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_twin text COLLATE "C" := latch._twin_key(latch._login_key(new_email));
   v_account latch.accounts;
 BEGIN
-  -- The unique constraint cannot see that the two forms of a domain are one, so such emails take turns.
-  IF v_twin IS NOT NULL THEN
-    PERFORM pg_advisory_xact_lock(hashtext('latch twin keys'));
-    IF EXISTS (SELECT FROM latch.accounts a WHERE a.email_key = v_twin) THEN
-      RETURN NULL;
-    END IF;
+  IF NOT latch._reserve_email(latch._login_key(new_email), NULL) THEN
+    RETURN NULL;
   END IF;
 
   INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind, awaits_first_sign_in)
@@ -1557,6 +1602,23 @@ COMMENT ON FUNCTION latch._drop_spelling(latch.policies, text) IS
   'Private. Takes the failures of one exact spelling out of every budget of its login.';
 REVOKE ALL ON FUNCTION latch._drop_spelling(latch.policies, text) FROM PUBLIC;
 
+-- _end_email_change
+CREATE OR REPLACE FUNCTION latch._end_email_change(account uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  PERFORM latch._end_links(ARRAY(
+    SELECT l.id FROM latch.mail m JOIN latch.links l ON l.id = m.id
+    WHERE m.account_id = account AND l.purpose = 'email_change'));
+END
+$$;
+
+COMMENT ON FUNCTION latch._end_email_change(uuid) IS
+  'Private. Ends a locked account''s pending change of email. Its link is filed under the new address, so it does not '
+  'end with the account''s other links.';
+REVOKE ALL ON FUNCTION latch._end_email_change(uuid) FROM PUBLIC;
+
 -- _end_enrolments
 CREATE OR REPLACE FUNCTION latch._end_enrolments(account uuid)
 RETURNS void
@@ -1578,6 +1640,23 @@ COMMENT ON FUNCTION latch._end_enrolments(uuid) IS
   'Private. Ends the TOTP and passkey enrolments under way in every session of a locked account. One begun before a '
   'second step was due must not finish without it.';
 REVOKE ALL ON FUNCTION latch._end_enrolments(uuid) FROM PUBLIC;
+
+-- _end_links
+CREATE OR REPLACE FUNCTION latch._end_links(links uuid[])
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  -- Lock mail before its links. Pruning does the same, so the two cannot deadlock.
+  PERFORM FROM latch.mail m WHERE m.id = ANY (links) ORDER BY m.id FOR NO KEY UPDATE;
+  UPDATE latch.mail m SET state = 'cancelled' WHERE m.id = ANY (links) AND m.state IN ('queued', 'dead');
+  DELETE FROM latch.links l WHERE l.id = ANY (links);
+END
+$$;
+
+COMMENT ON FUNCTION latch._end_links(uuid[]) IS
+  'Private. Ends these links, and cancels the mail of any that has not gone out.';
+REVOKE ALL ON FUNCTION latch._end_links(uuid[]) FROM PUBLIC;
 
 -- _end_of
 CREATE OR REPLACE FUNCTION latch._end_of(duration interval)
@@ -2114,8 +2193,10 @@ BEGIN
   -- A pause holds a link back only if the recipient has had their share for this purpose. Requests that mailed
   -- nothing, or a link for something else, then keep nobody from the link that they need.
   RETURN claim.compare OR v_share > (
-    SELECT count(*) FROM latch.mail m JOIN latch.links l ON l.id = m.id
-    WHERE m.email_key IN (v_key, latch._twin_key(v_key)) AND l.purpose = link_purpose AND m.queued_at > v_since);
+    SELECT count(*) FROM latch.mail m LEFT JOIN latch.links l ON l.id = m.id
+    WHERE m.email_key IN (v_key, latch._twin_key(v_key)) AND m.queued_at > v_since
+      -- Each request for a change of email ends the last link, so its mails are counted by their kind.
+      AND (l.purpose = link_purpose OR link_purpose = 'email_change' AND m.kind IN ('email_change', 'email_taken')));
 END
 $$;
 
@@ -2163,6 +2244,85 @@ COMMENT ON FUNCTION latch._merge_repeated_success(latch.policies, latch.attempt_
   'Private. Keeps a right password from filling the log, which no quota would stop. Past keep_successes, a success '
   'adds one to an earlier row of the same minute and loses its own.';
 REVOKE ALL ON FUNCTION latch._merge_repeated_success(latch.policies, latch.attempt_log) FROM PUBLIC;
+
+-- _move_login
+CREATE OR REPLACE FUNCTION latch._move_login(policy_name text, old_login text, new_login text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SET enable_seqscan = off
+AS $$
+DECLARE
+  v_old text COLLATE "C" := old_login;
+  v_new text COLLATE "C" := new_login;
+  v_old_key text COLLATE "C" := latch._login_key(old_login);
+  v_new_key text COLLATE "C" := latch._login_key(new_login);
+BEGIN
+  IF v_new = v_old THEN
+    RETURN;
+  END IF;
+
+  -- Withdraw open attempts. One on the new login was counted against nobody, and must not be compared now.
+  UPDATE latch.attempt_log SET withdrawn = true WHERE id IN (
+    SELECT t.id FROM latch.attempt_log t
+    WHERE t.login_key IN (v_old_key, v_new_key) AND t.policy = policy_name AND latch._is_open(t)
+    ORDER BY t.id FOR UPDATE);
+
+  -- Rows are taken out and put back, not updated: a claim of the new login may add a row in their way at any time.
+  PERFORM latch._drop_quotas(policy_name, v_new_key, NULL) WHERE v_new_key <> v_old_key;
+  WITH moved AS (
+    DELETE FROM latch.quotas WHERE (login_key, network, policy, device_id) IN (
+      SELECT q.login_key, q.network, q.policy, q.device_id FROM latch.quotas q
+      WHERE q.login_key = v_old_key AND q.policy = policy_name ORDER BY q.network, q.device_id FOR UPDATE)
+    RETURNING *)
+  INSERT INTO latch.quotas (login_key, network, policy, device_id, used, opened_at, spelling)
+  SELECT v_new_key, m.network, m.policy, m.device_id, m.used, m.opened_at,
+         CASE m.spelling WHEN v_old THEN v_new ELSE m.spelling END
+  FROM moved m ORDER BY m.network, m.device_id
+  ON CONFLICT ON CONSTRAINT quotas_pkey DO UPDATE
+  SET (used, opened_at, spelling) = (excluded.used, excluded.opened_at, excluded.spelling);
+
+  -- Each failure keeps its place, under the new spelling, so that the owner's next success still clears it.
+  PERFORM latch._drop_budgets(policy_name, v_new_key) WHERE v_new_key <> v_old_key;
+  WITH moved AS (
+    DELETE FROM latch.budgets WHERE (login_key, policy, device_id) IN (
+      SELECT b.login_key, b.policy, b.device_id FROM latch.budgets b
+      WHERE b.login_key = v_old_key AND b.policy = policy_name ORDER BY b.device_id FOR UPDATE)
+    RETURNING *)
+  INSERT INTO latch.budgets (login_key, policy, device_id, failures, streak, last_failure_at, locked_until, spellings)
+  SELECT v_new_key, m.policy, m.device_id, m.failures, m.streak, m.last_failure_at, m.locked_until, ARRAY(
+    SELECT (CASE s.spelling WHEN v_old THEN v_new ELSE s.spelling END,
+            sum(s.failures), sum(s.streak), max(s.last_at))::latch.spelling_failures
+    FROM unnest(m.spellings) s
+    GROUP BY CASE s.spelling WHEN v_old THEN v_new ELSE s.spelling END ORDER BY max(s.last_at))
+  FROM moved m ORDER BY m.device_id
+  ON CONFLICT ON CONSTRAINT budgets_pkey DO UPDATE
+  SET (failures, streak, last_failure_at, locked_until, spellings) =
+      (excluded.failures, excluded.streak, excluded.last_failure_at, excluded.locked_until, excluded.spellings);
+
+  PERFORM latch._lock_devices(policy_name, least(v_old_key, v_new_key));
+  PERFORM latch._lock_devices(policy_name, greatest(v_old_key, v_new_key));
+  PERFORM FROM latch.devices d WHERE d.login_key IN (v_old_key, v_new_key) AND d.policy = policy_name
+  ORDER BY d.id FOR UPDATE;
+  DELETE FROM latch.devices d WHERE (d.login_key, d.policy, d.login) = (v_new_key, policy_name, v_new);
+  UPDATE latch.devices d SET login = v_new, login_key = v_new_key
+  WHERE (d.login_key, d.policy, d.login) = (v_old_key, policy_name, v_old);
+
+  WITH moved AS (
+    DELETE FROM latch.exemptions e WHERE (e.login_key, e.policy, e.login) = (v_old_key, policy_name, v_old)
+    RETURNING e.policy)
+  INSERT INTO latch.exemptions (login_key, policy, login) SELECT v_new_key, m.policy, v_new FROM moved m
+  ON CONFLICT DO NOTHING;
+
+  -- The admin log keeps the text that it had. Under the new key, forget_login still finds it.
+  UPDATE latch.admin_actions a SET login_key = v_new_key
+  WHERE a.login_key = v_old_key AND a.policy = policy_name AND a.login IS NOT NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch._move_login(text, text, text) IS
+  'Private. Gives the failures, quotas, known devices and exemption of a login to a different one that nobody had, in '
+  'place of what strangers'' guesses had left there.';
+REVOKE ALL ON FUNCTION latch._move_login(text, text, text) FROM PUBLIC;
 
 -- _network_of
 CREATE OR REPLACE FUNCTION latch._network_of(address inet)
@@ -3064,7 +3224,10 @@ DECLARE
   v_notices_an_hour CONSTANT integer := 5;
   -- A link lives longer than the mail policy's pause. If a stranger's requests use up someone's mails, the last
   -- link that they caused still works until the owner may ask again.
-  v_lifetime interval := CASE link_purpose WHEN 'reset' THEN interval '2 hours' ELSE interval '24 hours' END;
+  v_lifetime interval := CASE
+    WHEN link_purpose IN ('reset', 'email_change') THEN interval '2 hours'
+    WHEN link_purpose = 'invite' THEN interval '7 days'
+    ELSE interval '24 hours' END;
   v_wait interval := interval '0';
   v_id uuid;
 BEGIN
@@ -3338,6 +3501,7 @@ BEGIN
   UPDATE latch.accounts a SET password_hash = new_hash, hash_kind = new_kind, password_changed_at = clock_timestamp()
   WHERE a.id = account.id;
   PERFORM latch._revoke_access(account, kept_session);
+  PERFORM latch._end_email_change(account.id);
 
   -- The last lock is over and its link has ended, so the owner must hear of the next, even on the same day.
   UPDATE latch.mail m SET quiet_until = NULL
@@ -3349,6 +3513,30 @@ $$;
 COMMENT ON FUNCTION latch._replace_password(latch.accounts, text, text, uuid) IS
   'Private. Stores a new password for a locked account, ends what the old one earned, and tells the owner.';
 REVOKE ALL ON FUNCTION latch._replace_password(latch.accounts, text, text, uuid) FROM PUBLIC;
+
+-- _reserve_email
+CREATE OR REPLACE FUNCTION latch._reserve_email(folded text, for_account uuid)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := folded;
+  v_twin text COLLATE "C" := latch._twin_key(folded);
+BEGIN
+  -- A new account locks its row before the gate's, and a change of email after them, so the two take turns here.
+  PERFORM pg_advisory_xact_lock(hashtext('latch emails'), hashtext(least(v_key, v_twin)));
+  -- The unique constraint cannot see that the two forms of a domain are one, so such emails take turns with imports.
+  IF v_twin IS NOT NULL THEN
+    PERFORM pg_advisory_xact_lock(hashtext('latch twin keys'));
+  END IF;
+  RETURN NOT EXISTS (
+    SELECT FROM latch.accounts a WHERE a.email_key IN (v_key, v_twin) AND a.id IS DISTINCT FROM for_account);
+END
+$$;
+
+COMMENT ON FUNCTION latch._reserve_email(text, uuid) IS
+  'Private. Whether no other account has any spelling of this email. Until the commit, only an import can take it.';
+REVOKE ALL ON FUNCTION latch._reserve_email(text, uuid) FROM PUBLIC;
 
 -- _reset_login
 CREATE OR REPLACE FUNCTION latch._reset_login(login text, policy text)
@@ -4606,6 +4794,77 @@ COMMENT ON FUNCTION latch.annotate_actions(text, text) IS
 REVOKE ALL ON FUNCTION latch.annotate_actions(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.annotate_actions(text, text) TO latch_support, latch_admin;
 
+-- ask_for_email_change
+CREATE OR REPLACE FUNCTION latch.ask_for_email_change(
+  session_id uuid, new_email text, client_ip inet, device_tokens text[])
+RETURNS SETOF latch.claim_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_all_devices CONSTANT bigint := -1;
+  v_account latch.accounts := latch._spend_owner_proof(session_id);
+  v_rules latch.policies := latch._policy_named('mail');
+  v_typed text COLLATE "C" := btrim(new_email, E' \t\r\n');
+  v_login text;
+  v_key text COLLATE "C";
+  v_holder latch.accounts;
+  v_rate latch.rate_check;
+  v_claim latch.claim_result;
+BEGIN
+  IF latch._can_be_mailed(v_typed) IS NOT TRUE OR v_typed = v_account.email THEN
+    SELECT false, 'invalid' INTO v_claim.compare, v_claim.outcome;
+    RETURN NEXT latch._describe_claim(v_claim, v_rules, 0, NULL);
+    RETURN;
+  END IF;
+
+  -- The account has one quota for all the addresses that it names. Then the request counts as any other for mail.
+  v_rate := latch._spend_quotas(
+    v_rules, v_account.id::text, v_account.id::text, latch._plain_address(client_ip), v_all_devices);
+  IF v_rate.retry_at IS NOT NULL AND v_rules.enforced THEN
+    SELECT false, 'rate_limited' INTO v_claim.compare, v_claim.outcome;
+    RETURN NEXT latch._describe_claim(v_claim, v_rules, v_all_devices, v_rate);
+    RETURN;
+  END IF;
+  v_login := latch._login_for(v_typed);
+  v_key := latch._login_key(v_login);
+  v_claim := latch._claim_with_pass(
+    v_rules.name, v_login, client_ip, skips_address => latch._pick_device(v_account.email, device_tokens) IS NOT NULL);
+  RETURN NEXT v_claim;
+  IF v_claim.outcome <> 'locked' AND NOT v_claim.compare THEN
+    RETURN;
+  END IF;
+
+  -- Whatever the asker can see, such as the end of their last link, is settled before the address is looked up.
+  PERFORM latch._tell_owner(v_account, 'email_change_asked');
+  IF NOT latch._may_mail_link(v_rules, v_claim, v_key, 'email_change', false) THEN
+    -- No new link will come, so one that went to this same address is kept.
+    PERFORM latch._end_email_change(v_account.id) WHERE NOT EXISTS (
+      SELECT FROM latch.mail m JOIN latch.links l ON l.id = m.id
+      WHERE m.account_id = v_account.id AND l.purpose = 'email_change' AND m.recipient = v_typed);
+    RETURN;
+  END IF;
+  PERFORM latch._end_email_change(v_account.id);
+
+  SELECT * INTO v_holder FROM latch.accounts a WHERE a.email_key = v_key AND a.id <> v_account.id;
+  IF NOT FOUND THEN
+    PERFORM latch._queue_mail('email_change', v_typed, v_account.id, 'email_change', NULL, asked_for => true);
+  ELSE
+    -- Mail the stored address. The typed one may be a look-alike that belongs to someone else.
+    PERFORM latch._queue_mail('email_taken', v_holder.email, v_holder.id, NULL, NULL, asked_for => true);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) IS
+  'Call after prove_owner: counts a request under the mail policy, and mails the new address a link in place of the '
+  'last. The result is the same whoever has that email; the outcome is invalid if it is no address, or the present '
+  'one.';
+REVOKE ALL ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) TO latch_server;
+
 -- ask_for_link
 CREATE OR REPLACE FUNCTION latch.ask_for_link(
   email text, purpose text, client_ip inet, device_tokens text[], return_to text DEFAULT NULL)
@@ -4827,6 +5086,39 @@ COMMENT ON FUNCTION latch.begin_totp(uuid, bytea) IS
   'stays in force until then.';
 REVOKE ALL ON FUNCTION latch.begin_totp(uuid, bytea) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.begin_totp(uuid, bytea) TO latch_server;
+
+-- change_email_by_link
+CREATE OR REPLACE FUNCTION latch.change_email_by_link(link uuid, device_tokens text[])
+RETURNS SETOF latch.link_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_mail latch.mail := latch._spend_link(link, '{email_change}');
+  v_account latch.accounts;
+  v_result latch.link_result;
+BEGIN
+  IF v_mail.id IS NULL THEN
+    RETURN;
+  END IF;
+  SELECT * INTO v_account FROM latch.accounts a WHERE a.id = v_mail.account_id;
+  v_account := latch._change_email(v_account, v_mail.recipient);
+  IF v_account.id IS NOT NULL THEN
+    v_result.email := v_account.email;
+    v_result.device_token :=
+      coalesce(latch._pick_device(v_account.email, device_tokens), latch.remember_device(v_account.email));
+    RETURN NEXT v_result;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.change_email_by_link(uuid, text[]) IS
+  'Spends an email_change link, changes the email and makes this browser a known device. No row if the link is not '
+  'live, or the address has been taken since.';
+REVOKE ALL ON FUNCTION latch.change_email_by_link(uuid, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.change_email_by_link(uuid, text[]) TO latch_server;
 
 -- change_password
 CREATE OR REPLACE FUNCTION latch.change_password(session_id uuid, new_hash text, new_kind text)
@@ -5648,6 +5940,7 @@ DECLARE
 BEGIN
   UPDATE latch.accounts a SET disabled_at = clock_timestamp() WHERE a.id = v_account.id AND v_changed;
   PERFORM latch._revoke_access(v_account, NULL);
+  PERFORM latch._end_email_change(v_account.id);
   PERFORM latch._log_action('disable_account', 'login', v_account.email, jsonb_build_object('changed', v_changed));
   RETURN v_changed;
 END
@@ -5792,8 +6085,9 @@ BEGIN
   FROM latch.links l JOIN latch.mail m ON m.id = l.id
   LEFT JOIN latch.accounts a ON a.email_key = latch._account_key(m.email_key)
   WHERE l.id = link AND l.purpose = ANY (purposes) AND l.expires_at > clock_timestamp()
-    -- A sign-up link has no account, and dies when the email gets one.
-    AND a.id IS NOT DISTINCT FROM m.account_id AND a.disabled_at IS NULL;
+    -- A link to sign up or to change an email dies when its address gets another account.
+    AND (a.id IS NOT DISTINCT FROM m.account_id OR a.id IS NULL AND l.purpose = 'email_change')
+    AND a.disabled_at IS NULL;
 END
 $$;
 
@@ -5914,6 +6208,7 @@ BEGIN
   WHERE a.id = v_account.id AND NOT v_again;
   -- On a second call every reset link is newer than the first, and the owner may be about to use one.
   PERFORM latch._revoke_access(v_account, NULL, CASE WHEN v_again THEN '{reset}' ELSE '{}' END::text[]);
+  PERFORM latch._end_email_change(v_account.id);
 
   v_result.link := latch._mail_reset_link(v_account, 'reset_forced');
   v_result.factors_left := ARRAY(
@@ -5964,7 +6259,7 @@ BEGIN
   UPDATE latch.attack_log a SET login = NULL, login_key = NULL WHERE a.login_key = v_key AND a.policy = v_rules.name;
 
   -- Keep the admin log's rows, but take the login out of them, and the reason, which may describe the person.
-  UPDATE latch.admin_actions a SET login = NULL, login_key = NULL, reason = NULL
+  UPDATE latch.admin_actions a SET login = NULL, login_key = NULL, reason = NULL, detail = a.detail - 'old_login'
   WHERE (a.login_key = v_key OR a.login_key IS NULL AND a.login = v_login) AND a.login IS NOT NULL
     AND a.policy = v_rules.name;
   PERFORM latch._drop_reason_naming(ARRAY[v_login]);
@@ -6135,6 +6430,46 @@ COMMENT ON FUNCTION latch.import_accounts(text[], text[], text[], boolean, boole
   'failures.';
 REVOKE ALL ON FUNCTION latch.import_accounts(text[], text[], text[], boolean, boolean) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.import_accounts(text[], text[], text[], boolean, boolean) TO latch_admin;
+
+-- invite_account
+CREATE OR REPLACE FUNCTION latch.invite_account(email text)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._login_key(email);
+  v_last timestamptz;
+  v_link text;
+BEGIN
+  IF latch._can_be_mailed(email) IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'that is not an address that mail can reach',
+      HINT = 'Pass one address, such as name@example.com, with no spaces.';
+  ELSIF NOT latch._reserve_email(v_key, NULL) THEN
+    RAISE unique_violation USING
+      MESSAGE = 'that email already has an account', HINT = 'Spellings that fold alike are one email.';
+  END IF;
+
+  SELECT max(m.queued_at) INTO v_last FROM latch.mail m JOIN latch.links l ON l.id = m.id
+  WHERE m.email_key IN (v_key, latch._twin_key(v_key)) AND l.purpose = 'invite'
+    AND (m.state = 'queued' OR m.state = 'sent' AND l.expires_at > clock_timestamp());
+  v_link := CASE WHEN v_last IS NULL THEN 'queued'
+                 WHEN v_last > clock_timestamp() - interval '1 minute' THEN 'just_queued'
+                 ELSE 'queued_again' END;
+  PERFORM latch._queue_mail('invitation', email, NULL, 'invite', NULL, asked_for => true) WHERE v_link <> 'just_queued';
+  PERFORM latch._log_action('invite_account', 'login', email, jsonb_build_object('link', v_link));
+  RETURN v_link;
+END
+$$;
+
+COMMENT ON FUNCTION latch.invite_account(text) IS
+  'Mails a link that makes an account, even where sign-up is off. Returns queued, queued_again (an earlier one still '
+  'works) or just_queued (in the last minute). Error 22023 if the email is not one, 23505 if it has an account.';
+REVOKE ALL ON FUNCTION latch.invite_account(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.invite_account(text) TO latch_admin;
 
 -- issue_pass
 CREATE OR REPLACE FUNCTION latch.issue_pass(login text, policy text DEFAULT 'login')
@@ -7026,6 +7361,7 @@ DECLARE
 BEGIN
   -- Whoever holds the lost factor may also hold a session or a known device.
   PERFORM latch._revoke_access(v_account, NULL);
+  PERFORM latch._end_email_change(v_account.id);
   DELETE FROM latch.passkeys k WHERE k.account_id = v_account.id;
   DELETE FROM latch.factors f WHERE f.account_id = v_account.id;
   PERFORM latch._settle_factors(v_account.id);
@@ -7234,6 +7570,38 @@ COMMENT ON FUNCTION latch.server_health() IS
 REVOKE ALL ON FUNCTION latch.server_health() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.server_health() TO latch_server, latch_monitor, latch_support, latch_admin;
 
+-- set_email
+CREATE OR REPLACE FUNCTION latch.set_email(email text, new_email text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_named(email);
+BEGIN
+  IF latch._can_be_mailed(new_email) IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'the new email is not an address that mail can reach',
+      HINT = 'Pass one address, such as name@example.com, with no spaces.';
+  ELSIF new_email = v_account.email THEN
+    RETURN false;
+  ELSIF (latch._change_email(v_account, new_email)).id IS NULL THEN
+    RAISE unique_violation USING
+      MESSAGE = 'the new email already has an account', HINT = 'Spellings that fold alike are one email.';
+  END IF;
+  PERFORM latch._log_action('set_email', 'login', new_email, jsonb_build_object('old_login', v_account.email));
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.set_email(text, text) IS
+  'Changes an account''s email at once, ends its links and tells the old address. False if it is that already. Error '
+  'P0002 if there is no such account, 22023 if the new email is not one, 23505 if it is taken.';
+REVOKE ALL ON FUNCTION latch.set_email(text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.set_email(text, text) TO latch_admin;
+
 -- set_first_pin
 CREATE OR REPLACE FUNCTION latch.set_first_pin(session_id uuid, sealed_pepper bytea, new_hash text)
 RETURNS boolean
@@ -7306,7 +7674,7 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_mail latch.mail := latch._spend_link(link, '{sign_up,reset}');
+  v_mail latch.mail := latch._spend_link(link, '{sign_up,invite,reset}');
   v_account latch.accounts;
 BEGIN
   IF v_mail.id IS NULL THEN
@@ -7326,8 +7694,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.set_password_by_link(uuid, text, text) IS
-  'Spends a sign-up or reset link, sets the password and makes this browser a known device. No row if the link is not '
-  'live.';
+  'Spends a sign-up, invite or reset link, sets the password and makes this browser a known device. No row if the '
+  'link is not live.';
 REVOKE ALL ON FUNCTION latch.set_password_by_link(uuid, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_password_by_link(uuid, text, text) TO latch_server;
 
@@ -8061,30 +8429,32 @@ BEGIN
         ban_networks, begin_siege, check_backlogs, check_durability, check_grants,
         check_notes, check_policies, diagnose_login, disable_account, enable_account,
         end_account_sessions, end_all_sessions, end_siege, force_reset, forget_login,
-        hash_kinds, import_accounts, list_accounts, login_status, prune,
-        prune_accounts, recent_attempts, rehearse_claim, remove_account, reset_factors,
-        reset_login, retry_dead_mail, revoke_all_devices, schema_version, send_reset_link,
-        server_health, set_lockout_enabled, suggest_site_limit, suspect_sign_ins, top_networks,
-        unban_network, unlock_address, unlock_all, unlock_login, unlock_person}'),
+        hash_kinds, import_accounts, invite_account, list_accounts, login_status,
+        prune, prune_accounts, recent_attempts, rehearse_claim, remove_account,
+        reset_factors, reset_login, retry_dead_mail, revoke_all_devices, schema_version,
+        send_reset_link, server_health, set_email, set_lockout_enabled, suggest_site_limit,
+        suspect_sign_ins, top_networks, unban_network, unlock_address, unlock_all,
+        unlock_login, unlock_person}'),
       ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, issue_pass, mark_breached, prune,
         remember_device, reset_login, schema_version}'),
       ('EXECUTE to latch_monitor', '{activity, check_backlogs, check_durability, check_grants, check_notes,
         check_policies, diagnose_login, login_status, recent_attempts, rehearse_claim,
         schema_version, server_health, suggest_site_limit, suspect_sign_ins, top_networks}'),
-      ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_link, begin_passkey,
-        begin_totp, change_password, change_password_and_renew, claim_factor_attempt, claim_login_attempt,
-        claim_owner_attempt, claim_password_attempt, claimed_factor, claimed_password_hash, clear_login_attempt,
-        confirm_lock, confirm_totp, count_unreadable_factors, end_session, factor_is_unreadable,
-        find_link, find_passkey, find_pending, find_session, find_totp_enrolment,
-        finish_mail, hand_over_mail, has_room_for_passkey, hash_kinds, issue_pass,
-        lease_mail, lease_mail_of_kinds, list_factors, list_passkeys, list_sessions,
-        mark_breached, passkey_email, prove_owner, prove_password, prune,
-        prune_accounts, rehash_password, rehearse_claim, remember_device, remove_factor,
-        remove_passkey, remove_sessions, rename_passkey, replace_recovery_codes, report_breached_password,
-        request_challenge, request_link, require_passkey, reseal, reset_login,
-        schema_version, sealed_under, server_health, set_first_pin, set_password_by_link,
-        sign_in_with_passkey, sign_in_with_password, sign_in_with_recovery_code, sign_in_with_totp, take_challenge,
-        try_passkey, try_recovery_code, try_totp, unlock_by_link}'),
+      ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_email_change, ask_for_link,
+        begin_passkey, begin_totp, change_email_by_link, change_password, change_password_and_renew,
+        claim_factor_attempt, claim_login_attempt, claim_owner_attempt, claim_password_attempt, claimed_factor,
+        claimed_password_hash, clear_login_attempt, confirm_lock, confirm_totp, count_unreadable_factors,
+        end_session, factor_is_unreadable, find_link, find_passkey, find_pending,
+        find_session, find_totp_enrolment, finish_mail, hand_over_mail, has_room_for_passkey,
+        hash_kinds, issue_pass, lease_mail, lease_mail_of_kinds, list_factors,
+        list_passkeys, list_sessions, mark_breached, passkey_email, prove_owner,
+        prove_password, prune, prune_accounts, rehash_password, rehearse_claim,
+        remember_device, remove_factor, remove_passkey, remove_sessions, rename_passkey,
+        replace_recovery_codes, report_breached_password, request_challenge, request_link, require_passkey,
+        reseal, reset_login, schema_version, sealed_under, server_health,
+        set_first_pin, set_password_by_link, sign_in_with_passkey, sign_in_with_password, sign_in_with_recovery_code,
+        sign_in_with_totp, take_challenge, try_passkey, try_recovery_code, try_totp,
+        unlock_by_link}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, force_reset,
         login_status, recent_attempts, rehearse_claim, schema_version, send_reset_link,

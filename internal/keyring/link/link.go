@@ -15,16 +15,24 @@ import (
 
 // What a link is for, as SQL names it.
 const (
-	SignUp = "sign_up"
-	Reset  = "reset"
-	Unlock = "unlock"
+	SignUp      = "sign_up"
+	Reset       = "reset"
+	Unlock      = "unlock"
+	Invite      = "invite"
+	EmailChange = "email_change"
 )
 
 // The pages that links open. Opening one spends nothing.
 const (
-	SetPasswordPath = "/set-password"
-	UnlockPath      = "/unlock-browser"
+	SetPasswordPath  = "/set-password"
+	UnlockPath       = "/unlock-browser"
+	InvitationPath   = "/invitation"
+	ConfirmEmailPath = "/confirm-email"
 )
+
+var paths = map[string]string{
+	SignUp: SetPasswordPath, Reset: SetPasswordPath, Unlock: UnlockPath, Invite: InvitationPath, EmailChange: ConfirmEmailPath,
+}
 
 const keyPurpose = "mailed link"
 
@@ -32,11 +40,7 @@ var encoding = base64.RawURLEncoding.Strict()
 
 // URL returns the link to mail.
 func URL(keys *keyring.Ring, origin *url.URL, purpose string, id uuid.UUID) string {
-	path := SetPasswordPath
-	if purpose == Unlock {
-		path = UnlockPath
-	}
-	return origin.String() + path + "?token=" + encoding.EncodeToString(append(id[:], keys.Sign(keyPurpose, id[:])...))
+	return origin.String() + paths[purpose] + "?token=" + encoding.EncodeToString(append(id[:], keys.Sign(keyPurpose, id[:])...))
 }
 
 // Verify returns the id in a token that one of the keys signed.

@@ -65,6 +65,14 @@ func newScene(g gate, random *rand.Rand, function string) *scene {
 		s.email = s.oneOf(s.email, s.uniq+"@x.test")
 		return s
 	}
+	switch function {
+	case "invite_account":
+		s.email = s.uniq + "@x.test"
+		return s
+	case "set_email", "change_email_by_link":
+		// Failures move with an account and the log does not, which the mix would take for a miscount.
+		s.email = s.uniq + "@old.test"
+	}
 	s.stage(`INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind) VALUES ($1, $1, $2, 'kind')
 		ON CONFLICT DO NOTHING RETURNING id`, s.email, mixHash)
 	if function != "enable_account" {
@@ -102,6 +110,8 @@ func (s *scene) argument(name string) (value any, known bool) {
 	switch name {
 	case "email":
 		return s.email, true
+	case "new_email":
+		return s.newEmail(), true
 	case "emails":
 		return "{" + s.email + "}", true
 	case "login":
@@ -199,13 +209,24 @@ func (s *scene) passkey() string {
 	return id
 }
 
+// newEmail is one that is free, or one that other scenes use and may have just given up.
+func (s *scene) newEmail() string {
+	if s.function == "set_email" { // It raises an error for one that is taken.
+		return s.uniq + "@x.test"
+	}
+	return s.oneOf("ada@x.test", bob, s.uniq+"@x.test")
+}
+
 func (s *scene) link() *string {
-	purpose := "reset"
-	if s.function == "unlock_by_link" {
+	purpose, recipient := "reset", s.email
+	switch s.function {
+	case "unlock_by_link":
 		purpose = "unlock"
+	case "change_email_by_link":
+		purpose, recipient = "email_change", s.newEmail()
 	}
 	id := s.stage("INSERT INTO latch.mail (kind, recipient, email_key, account_id, state) VALUES ('reset', $1, $1, $2, $3) RETURNING id",
-		s.email, s.account, s.oneOf("queued", "dead"))
+		recipient, s.account, s.oneOf("queued", "dead"))
 	return s.stage(`INSERT INTO latch.links (id, purpose, lifetime, expires_at) VALUES ($1, $2, '1 hour', now() + interval '1 hour')
 		RETURNING id`, id, purpose)
 }

@@ -38,7 +38,9 @@ func (a *API) Routes() map[string]web.Route {
 		"POST /password/set":    a.setPassword,
 		"POST /password/change": a.signedIn(a.changePassword),
 		"POST /unlock/request":  a.mailsLink(a.Auth.RequestUnlock),
-		"POST /unlock":          a.unlock,
+		"POST /unlock":          spendsLink(a.Auth.Unlock),
+		"POST /email/change":    a.signedIn(a.changeEmail),
+		"POST /email/confirm":   spendsLink(a.Auth.ConfirmEmailChange),
 
 		"POST /login/totp":      secondStep(a.Auth.SignInWithTOTP),
 		"POST /login/recovery":  secondStep(a.Auth.SignInWithRecoveryCode),

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/pglatch/pglatch/db"
@@ -45,11 +46,14 @@ func (a *API) changePassword(r *web.Request, session db.Session) (http.Handler, 
 	return noContent(a.Auth.ChangePassword(r.Context(), r.Visit, session, current, chosen))
 }
 
-func (a *API) unlock(r *web.Request) (http.Handler, error) {
-	in := fieldsOf(r)
-	token := in.text("token")
-	if in.err != nil {
-		return nil, in.err
+// spendsLink is the route of a flow that takes nothing but a link's token.
+func spendsLink(flow func(context.Context, *auth.Visit, string) error) web.Route {
+	return func(r *web.Request) (http.Handler, error) {
+		in := fieldsOf(r)
+		token := in.text("token")
+		if in.err != nil {
+			return nil, in.err
+		}
+		return noContent(flow(r.Context(), r.Visit, token))
 	}
-	return noContent(a.Auth.Unlock(r.Context(), r.Visit, token))
 }

@@ -200,6 +200,76 @@ paths:
         "403": {$ref: "#/components/responses/Problem"}
         "413": {$ref: "#/components/responses/Problem"}
         "503": {$ref: "#/components/responses/Wait"}
+  /email/change:
+    post:
+      operationId: changeEmail
+      summary: Mail a new address a link that makes it the account's email
+      description: The answer is the same whoever has that address. An earlier link ends, and the present address is told.
+      security: [{bearer: []}, {session: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [password, email]
+              properties:
+                password: {$ref: "#/components/schemas/Password"}
+                email: {$ref: "#/components/schemas/Email"}
+      responses:
+        "202": {$ref: "#/components/responses/Mailed"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /email/confirm:
+    post:
+      operationId: confirmEmail
+      summary: Spend the link that went to a new address, which changes the email
+      description: Sessions, factors and known devices stay, and this browser becomes a known device.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [token]
+              properties:
+                token: {type: string}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /auth:
+    get:
+      operationId: forwardAuth
+      summary: Tell a proxy who is signed in
+      description: >-
+        Takes the session cookie or the cookie of --cookie-domain, and ignores Authorization. The URL to return to is in
+        X-Original-URL, or in X-Forwarded-Proto, -Host and -Uri. Refusals are plain text, which a proxy may show.
+      security: [{session: []}, {domain: []}]
+      parameters:
+        - {name: redirect, in: query, description: Answer 302 in place of 401., schema: {type: boolean}}
+      responses:
+        "200":
+          description: Signed in.
+          headers:
+            Remote-User: {description: The account's id., schema: {type: string, format: uuid}}
+            Remote-Email: {description: 'Its email, with % and all but visible ASCII percent-encoded.', schema: {type: string}}
+        "302":
+          description: Not signed in, with redirect=true.
+          headers:
+            Location: {description: The sign-in page., schema: {type: string}}
+        "401":
+          description: Not signed in.
+          headers:
+            Location: {description: The sign-in page., schema: {type: string}}
+        "403": {description: The domain cookies are those of more than one account.}
+        "503": {description: Latch could not decide.}
   /login/totp:
     post:
       operationId: loginWithTOTP
@@ -640,6 +710,11 @@ paths:
 
 components:
   securitySchemes:
+    domain:
+      type: apiKey
+      in: cookie
+      name: __Secure-latch_auth
+      description: Set with --cookie-domain, and good for /auth alone. Named latch_auth where the origin is http.
     bearer: {type: http, scheme: bearer, bearerFormat: JWT}
     session:
       type: apiKey

@@ -38,7 +38,9 @@ func TestOpenAPIHasExactlyTheRoutes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	served := slices.Sorted(maps.Keys((&API{Auth: &auth.Service{Tokens: tokens}}).Routes()))
+	// Package forward serves /auth.
+	served := slices.AppendSeq([]string{"GET /auth"}, maps.Keys((&API{Auth: &auth.Service{Tokens: tokens}}).Routes()))
+	slices.Sort(served)
 
 	var described []string
 	for path, item := range load(t).Paths.Map() {

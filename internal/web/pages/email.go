@@ -1,5 +1,78 @@
 package pages
 
-func (s *site) emailPages() map[string]page { return nil }
+import (
+	"errors"
 
-var emailNotices = map[string]string{}
+	"github.com/pglatch/pglatch/internal/auth"
+	"github.com/pglatch/pglatch/internal/keyring/link"
+)
+
+const changeEmailPath = "/account/email"
+
+// emailPages give an account its email: a new one by the owner's request, or the first by an invitation.
+func (s *site) emailPages() map[string]page {
+	return map[string]page{
+		changeEmailPath:       {s.showChangeEmail, s.changeEmail},
+		link.ConfirmEmailPath: {s.showConfirmEmail, s.confirmEmail},
+		link.InvitationPath:   {s.showInvitation, s.setPassword},
+	}
+}
+
+var emailNotices = map[string]string{
+	"email-change-sent": "If that address can be used, a link is on its way to it. Your email changes when you confirm it there.",
+	"email-changed":     "Your email is changed. Sign in with the new one from now on.",
+}
+
+func (s *site) showChangeEmail(c *call) error {
+	email := c.typedEmail("email")
+	email.Label = "New email"
+	return s.form(view{
+		Title: "Change email", Intro: "We’ll send a link to the new address. Nothing changes until you confirm it there.",
+		Fields: []field{email, password}, Button: "Send link",
+	})(c)
+}
+
+func (s *site) changeEmail(c *call) error {
+	_, err := s.auth.RequestEmailChange(c.Context(), c.Visit, c.session, c.password(), c.input.Get("email"))
+	return c.goTo(accountPath, "email-change-sent", err)
+}
+
+// showConfirmEmail names only the new address: after a typo, the link is in a stranger's hands.
+func (s *site) showConfirmEmail(c *call) error {
+	err := s.showLink(c, view{
+		Title: "Confirm your new email", Button: "Change email",
+		Intro: "You will sign in with this address. Your password and other ways in stay as they are.",
+	}, link.EmailChange)
+	return c.ifLinkIsDead(err, "This link is not valid, has been used or has expired. Ask for a new one.",
+		anchor{"Change email", changeEmailPath}, backToAccount)
+}
+
+func (s *site) confirmEmail(c *call) error {
+	if err := s.auth.ConfirmEmailChange(c.Context(), c.Visit, c.input.Get("token")); err != nil {
+		return err
+	}
+	// The link may have been opened in a browser that is signed out, or signed in to another account.
+	if session, err := s.auth.Session(c.Context(), c.Visit); err == nil && session.Email == c.Email {
+		return c.goTo(accountPath, "email-changed", nil)
+	}
+	return c.goTo(withQuery(signInPath, "email", c.Email), "email-changed", nil)
+}
+
+func (s *site) showInvitation(c *call) error {
+	err := s.showLink(c, view{
+		Title: "Accept your invitation", Intro: "Choose a password to create your account.",
+		Fields: []field{newPassword("password")}, Button: "Create account",
+	}, link.Invite)
+	return c.ifLinkIsDead(err,
+		"This invitation has been used or has expired. If you have no account yet, ask whoever invited you for a new one.",
+		anchor{"Sign in", signInPath})
+}
+
+// ifLinkIsDead gives the refusal of a dead link these words and ways on. Any other error is returned as it is.
+func (c *call) ifLinkIsDead(err error, words string, ways ...anchor) error {
+	if refusal, refused := errors.AsType[*auth.Refusal](err); !refused || refusal.Code != auth.InvalidToken {
+		return err
+	}
+	c.view = message(c.Title, ways...)
+	return &auth.Refusal{Code: auth.InvalidToken, Detail: words}
+}

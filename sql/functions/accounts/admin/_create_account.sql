@@ -3,15 +3,10 @@ RETURNS latch.accounts
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_twin text COLLATE "C" := latch._twin_key(latch._login_key(new_email));
   v_account latch.accounts;
 BEGIN
-  -- The unique constraint cannot see that the two forms of a domain are one, so such emails take turns.
-  IF v_twin IS NOT NULL THEN
-    PERFORM pg_advisory_xact_lock(hashtext('latch twin keys'));
-    IF EXISTS (SELECT FROM latch.accounts a WHERE a.email_key = v_twin) THEN
-      RETURN NULL;
-    END IF;
+  IF NOT latch._reserve_email(latch._login_key(new_email), NULL) THEN
+    RETURN NULL;
   END IF;
 
   INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind, awaits_first_sign_in)

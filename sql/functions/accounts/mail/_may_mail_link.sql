@@ -34,8 +34,10 @@ BEGIN
   -- A pause holds a link back only if the recipient has had their share for this purpose. Requests that mailed
   -- nothing, or a link for something else, then keep nobody from the link that they need.
   RETURN claim.compare OR v_share > (
-    SELECT count(*) FROM latch.mail m JOIN latch.links l ON l.id = m.id
-    WHERE m.email_key IN (v_key, latch._twin_key(v_key)) AND l.purpose = link_purpose AND m.queued_at > v_since);
+    SELECT count(*) FROM latch.mail m LEFT JOIN latch.links l ON l.id = m.id
+    WHERE m.email_key IN (v_key, latch._twin_key(v_key)) AND m.queued_at > v_since
+      -- Each request for a change of email ends the last link, so its mails are counted by their kind.
+      AND (l.purpose = link_purpose OR link_purpose = 'email_change' AND m.kind IN ('email_change', 'email_taken')));
 END
 $$;
 

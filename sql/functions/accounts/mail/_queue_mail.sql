@@ -7,7 +7,10 @@ DECLARE
   v_notices_an_hour CONSTANT integer := 5;
   -- A link lives longer than the mail policy's pause. If a stranger's requests use up someone's mails, the last
   -- link that they caused still works until the owner may ask again.
-  v_lifetime interval := CASE link_purpose WHEN 'reset' THEN interval '2 hours' ELSE interval '24 hours' END;
+  v_lifetime interval := CASE
+    WHEN link_purpose IN ('reset', 'email_change') THEN interval '2 hours'
+    WHEN link_purpose = 'invite' THEN interval '7 days'
+    ELSE interval '24 hours' END;
   v_wait interval := interval '0';
   v_id uuid;
 BEGIN

@@ -6,7 +6,7 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_mail latch.mail := latch._spend_link(link, '{sign_up,reset}');
+  v_mail latch.mail := latch._spend_link(link, '{sign_up,invite,reset}');
   v_account latch.accounts;
 BEGIN
   IF v_mail.id IS NULL THEN
@@ -26,7 +26,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.set_password_by_link(uuid, text, text) IS
-  'Spends a sign-up or reset link, sets the password and makes this browser a known device. No row if the link is not '
-  'live.';
+  'Spends a sign-up, invite or reset link, sets the password and makes this browser a known device. No row if the '
+  'link is not live.';
 REVOKE ALL ON FUNCTION latch.set_password_by_link(uuid, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_password_by_link(uuid, text, text) TO latch_server;

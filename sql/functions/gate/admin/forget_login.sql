@@ -28,7 +28,7 @@ BEGIN
   UPDATE latch.attack_log a SET login = NULL, login_key = NULL WHERE a.login_key = v_key AND a.policy = v_rules.name;
 
   -- Keep the admin log's rows, but take the login out of them, and the reason, which may describe the person.
-  UPDATE latch.admin_actions a SET login = NULL, login_key = NULL, reason = NULL
+  UPDATE latch.admin_actions a SET login = NULL, login_key = NULL, reason = NULL, detail = a.detail - 'old_login'
   WHERE (a.login_key = v_key OR a.login_key IS NULL AND a.login = v_login) AND a.login IS NOT NULL
     AND a.policy = v_rules.name;
   PERFORM latch._drop_reason_naming(ARRAY[v_login]);

@@ -1,0 +1,41 @@
+package auth
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/keyring/link"
+)
+
+// RequestEmailChange mails the new address a link, given the owner's proof, and returns what to tell them. The answer
+// is the same whoever has that address.
+func (s *Service) RequestEmailChange(ctx context.Context, visit *Visit, session db.Session, password, email string) (string, error) {
+	if strings.TrimSpace(email) == session.Email {
+		return "", &Refusal{Code: InvalidRequest, Field: "email", Detail: "That is this account's email already."}
+	}
+	var claim db.Claim
+	var started time.Time
+	err := s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) (err error) {
+		started = time.Now()
+		claim, err = s.DB.AskForEmailChange(ctx, db.AskForEmailChangeParams{
+			SessionID: session.SessionID, NewEmail: email, ClientIP: visit.Address, DeviceTokens: visit.deviceTokens(),
+		})
+		return err
+	}))
+	if err != nil {
+		return "", err
+	}
+	return s.linkRequested(visit, email, link.EmailChange, claim, started)
+}
+
+// ConfirmEmailChange spends the link that went to the new address. It signs nobody in or out.
+func (s *Service) ConfirmEmailChange(ctx context.Context, visit *Visit, token string) error {
+	id, signed := s.verifyLink(ctx, token)
+	if !signed {
+		return badLink()
+	}
+	spent, err := s.DB.ChangeEmailByLink(ctx, db.ChangeEmailByLinkParams{Link: id, DeviceTokens: visit.deviceTokens()})
+	return s.linkSpent(visit, "email changed", spent, err)
+}
