@@ -43,7 +43,9 @@ func (r PasswordRules) Check(ctx context.Context, field, email, password string)
 		return fmt.Errorf("the breach check is unavailable: %w", err)
 	}
 	if breached {
-		return refuse(PasswordBreached, "This password is in a published data breach, so guessers try it. Choose another.")
+		return refuse(PasswordBreached, "This password is in a published data breach, so guessers try it. "+
+			"Choose one that you use nowhere else: four or five unrelated words, or one from a password manager. "+
+			"Changing a letter or adding a digit is not enough.")
 	}
 	return nil
 }

@@ -34,6 +34,8 @@ const (
 type Refusal struct {
 	Code   Code
 	Detail string
+	// OnPage, if set, is what a page says in place of Detail.
+	OnPage string
 	// Field is the input at fault, if one is.
 	Field string
 	// RetryAfter is in seconds, and 0 if waiting will not help or must not be revealed.
@@ -47,7 +49,7 @@ type Refusal struct {
 func (r *Refusal) Error() string { return string(r.Code) + ": " + r.Detail }
 
 func invalidEmail() *Refusal {
-	return &Refusal{Code: InvalidRequest, Field: "email", Detail: "Enter an email address of at most 320 characters."}
+	return &Refusal{Code: InvalidRequest, Field: "email", Detail: "Enter an email address such as name@example.com. This one is mistyped or too long."}
 }
 
 func rateLimited(seconds int32) *Refusal {

@@ -2,6 +2,7 @@ package auth
 
 import (
 	"context"
+	"errors"
 
 	"github.com/google/uuid"
 
@@ -11,6 +12,12 @@ import (
 
 // SignIn trades an email and password for a session. Every failure gets the same refusal after the same time.
 func (s *Service) SignIn(ctx context.Context, visit *Visit, email, password string) (token.Access, error) {
+	return s.SignInOnTheWay(ctx, visit, email, password, "")
+}
+
+// SignInOnTheWay is SignIn for someone who is going to returnTo, a checked address. If this attempt starts a lock, the
+// unlock link in its notice leads there too.
+func (s *Service) SignInOnTheWay(ctx context.Context, visit *Visit, email, password, returnTo string) (token.Access, error) {
 	var signIn db.SignIn
 	t := s.passwordTrial(visit, email, password, func(ctx context.Context, attempt uuid.UUID) error {
 		checked, err := s.screen(ctx, attempt, password)
@@ -27,6 +34,12 @@ func (s *Service) SignIn(ctx context.Context, visit *Visit, email, password stri
 		return unfinished(signIn)
 	})
 	t.offersUnlock = true
+	if returnTo != "" {
+		t.lockStands = func(ctx context.Context, attempt uuid.UUID) error {
+			err := s.DB.SetLockNoticeReturn(ctx, db.SetLockNoticeReturnParams{Attempt: attempt, ReturnTo: returnTo})
+			return errors.Join(err, s.DB.ConfirmLock(ctx, attempt))
+		}
+	}
 	if err := s.try(ctx, visit, t); err != nil {
 		return token.Access{}, err
 	}

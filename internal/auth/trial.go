@@ -3,6 +3,7 @@ package auth
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -15,7 +16,8 @@ import (
 // stepTimeout bounds each step of a trial, so that a database that hangs cannot keep its place for long.
 const stepTimeout = 5 * time.Second
 
-// A failure is why a secret was not accepted. It goes to the log; the client is never told which it was.
+// A failure is why a secret was not accepted. It goes to the log, and the client is not told which it was, except that
+// a page owns up to a spent code.
 type failure string
 
 func (f failure) Error() string { return string(f) }
@@ -25,6 +27,7 @@ const (
 	errUnknown   failure = "unknown"
 	errBreached  failure = "breached"
 	errWithdrawn failure = "withdrawn"
+	errReplayed  failure = "replayed"
 )
 
 // A trial describes one attempt at one secret: how to count it, compare it and act on a match.
@@ -99,7 +102,21 @@ func (s *Service) try(ctx context.Context, visit *Visit, t trial) error {
 		// The wait for a slot is left out. Otherwise a long one would use up the floor, and leave the hash's cost bare.
 		time.Sleep(s.Floor.Length() + standingOf(ctx).slotWait - time.Since(started))
 	}
-	return &Refusal{Code: t.wrong, Detail: claim.Message, Field: t.field}
+	return t.failureRefusal(claim, err)
+}
+
+// failureRefusal words a failed attempt with the message of its policy.
+func (t trial) failureRefusal(claim db.Claim, reason error) *Refusal {
+	refusal := &Refusal{Code: t.wrong, Detail: claim.Message, Field: t.field}
+	if t.locked == AccountLocked {
+		// Someone signed in has typed no email.
+		refusal.Detail = strings.Replace(claim.Message, "Invalid email or password.", "That password was not accepted.", 1)
+	}
+	if errors.Is(reason, errReplayed) {
+		// This gives nothing away: the caller has passed the password, and the code will not work again.
+		refusal.OnPage = "That code has already been used. Wait for your app to show the next one."
+	}
+	return refusal
 }
 
 func (s *Service) decide(ctx context.Context, visit *Visit, t trial, ticket *admission.Ticket) (db.Claim, error) {

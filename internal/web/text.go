@@ -22,5 +22,8 @@ func CheckText(field, value string) error {
 	default:
 		return nil
 	}
-	return &auth.Refusal{Code: auth.InvalidRequest, Field: field, Detail: "The field " + field + " " + fault + "."}
+	return &auth.Refusal{
+		Code: auth.InvalidRequest, Field: field,
+		Detail: "The field " + field + " " + fault + ".", OnPage: "What you entered " + fault + ".",
+	}
 }

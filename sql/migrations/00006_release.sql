@@ -6071,6 +6071,28 @@ COMMENT ON FUNCTION latch.factor_is_unreadable(uuid, text, bytea[]) IS
 REVOKE ALL ON FUNCTION latch.factor_is_unreadable(uuid, text, bytea[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.factor_is_unreadable(uuid, text, bytea[]) TO latch_server;
 
+-- find_ended_link
+CREATE OR REPLACE FUNCTION latch.find_ended_link(link uuid)
+RETURNS SETOF latch.link_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY
+  SELECT m.recipient, NULL::text, l.return_to
+  FROM latch.mail m LEFT JOIN latch.links l ON l.id = m.id
+  WHERE m.id = link;
+END
+$$;
+
+COMMENT ON FUNCTION latch.find_ended_link(uuid) IS
+  'Whose link this was and, unless it was spent or withdrawn, where it led, to help ask for another. A row does not '
+  'mean that the link is live. No row once its mail is pruned.';
+REVOKE ALL ON FUNCTION latch.find_ended_link(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.find_ended_link(uuid) TO latch_server;
+
 -- find_link
 CREATE OR REPLACE FUNCTION latch.find_link(link uuid, purposes text[])
 RETURNS SETOF latch.link_result
@@ -7630,6 +7652,29 @@ COMMENT ON FUNCTION latch.set_first_pin(uuid, bytea, text) IS
 REVOKE ALL ON FUNCTION latch.set_first_pin(uuid, bytea, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_first_pin(uuid, bytea, text) TO latch_server;
 
+-- set_lock_notice_return
+CREATE OR REPLACE FUNCTION latch.set_lock_notice_return(attempt uuid, return_to text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  IF octet_length(return_to) > 2048 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
+  END IF;
+  UPDATE latch.links l SET return_to = set_lock_notice_return.return_to
+  FROM latch.attempt_log t JOIN latch.mail m ON m.email_key = t.login_key AND m.attempt = t.id
+  WHERE t.id = set_lock_notice_return.attempt AND l.id = m.id;
+END
+$$;
+
+COMMENT ON FUNCTION latch.set_lock_notice_return(uuid, text) IS
+  'Call before confirm_lock: the unlock link in the notice of this attempt''s lock keeps return_to.';
+REVOKE ALL ON FUNCTION latch.set_lock_notice_return(uuid, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.set_lock_notice_return(uuid, text) TO latch_server;
+
 -- set_lockout_enabled
 CREATE OR REPLACE FUNCTION latch.set_lockout_enabled(login text, enabled boolean, policy text DEFAULT 'login')
 RETURNS void
@@ -8444,17 +8489,17 @@ BEGIN
         begin_passkey, begin_totp, change_email_by_link, change_password, change_password_and_renew,
         claim_factor_attempt, claim_login_attempt, claim_owner_attempt, claim_password_attempt, claimed_factor,
         claimed_password_hash, clear_login_attempt, confirm_lock, confirm_totp, count_unreadable_factors,
-        end_session, factor_is_unreadable, find_link, find_passkey, find_pending,
-        find_session, find_totp_enrolment, finish_mail, hand_over_mail, has_room_for_passkey,
-        hash_kinds, issue_pass, lease_mail, lease_mail_of_kinds, list_factors,
-        list_passkeys, list_sessions, mark_breached, passkey_email, prove_owner,
-        prove_password, prune, prune_accounts, rehash_password, rehearse_claim,
-        remember_device, remove_factor, remove_passkey, remove_sessions, rename_passkey,
-        replace_recovery_codes, report_breached_password, request_challenge, request_link, require_passkey,
-        reseal, reset_login, schema_version, sealed_under, server_health,
-        set_first_pin, set_password_by_link, sign_in_with_passkey, sign_in_with_password, sign_in_with_recovery_code,
-        sign_in_with_totp, take_challenge, try_passkey, try_recovery_code, try_totp,
-        unlock_by_link}'),
+        end_session, factor_is_unreadable, find_ended_link, find_link, find_passkey,
+        find_pending, find_session, find_totp_enrolment, finish_mail, hand_over_mail,
+        has_room_for_passkey, hash_kinds, issue_pass, lease_mail, lease_mail_of_kinds,
+        list_factors, list_passkeys, list_sessions, mark_breached, passkey_email,
+        prove_owner, prove_password, prune, prune_accounts, rehash_password,
+        rehearse_claim, remember_device, remove_factor, remove_passkey, remove_sessions,
+        rename_passkey, replace_recovery_codes, report_breached_password, request_challenge, request_link,
+        require_passkey, reseal, reset_login, schema_version, sealed_under,
+        server_health, set_first_pin, set_lock_notice_return, set_password_by_link, sign_in_with_passkey,
+        sign_in_with_password, sign_in_with_recovery_code, sign_in_with_totp, take_challenge, try_passkey,
+        try_recovery_code, try_totp, unlock_by_link}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, force_reset,
         login_status, recent_attempts, rehearse_claim, schema_version, send_reset_link,

@@ -218,7 +218,7 @@ func TestSignInReturnsOnlyToAnAllowedOrigin(t *testing.T) {
 	b.addPasskey()
 
 	for _, signIn := range []func(){func() { b.signIn(password) }, func() { b.press("Sign in with a passkey") }} {
-		b.visit("/sign-in?return=" + url.QueryEscape(allowed+"/basket?item=1&size=2"))
+		b.visit("/sign-in?switch=1&return=" + url.QueryEscape(allowed+"/basket?item=1&size=2"))
 		signIn()
 		b.arriveAt(allowed + "/basket?item=1&size=2")
 		b.visit("/sign-in?return=" + url.QueryEscape(unlisted+"/basket"))

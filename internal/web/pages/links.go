@@ -1,73 +1,83 @@
 package pages
 
 import (
+	"encoding/base64"
+	"errors"
+	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/pglatch/pglatch/internal/auth"
 	"github.com/pglatch/pglatch/internal/keyring/link"
 )
 
-// A return address travels from the sign-in page to the form that asks for a link, is stored with that link, and is
-// handed back to the sign-in page by whichever browser opens it.
-
 const checkEmailPath = "/check-email"
 
 func (s *site) linkPages() map[string]page {
 	return map[string]page{
-		signUpPath:           {s.showSignUp, s.mailsLink(s.auth.SignUp, "sign-up-sent")},
-		forgotPath:           {s.showForgotPassword, s.mailsLink(s.auth.RequestReset, "reset-sent")},
-		askUnlockPath:        {s.showAskUnlock, s.mailsLink(s.auth.RequestUnlock, "unlock-sent")},
-		checkEmailPath:       {show: s.showCheckEmail},
-		link.SetPasswordPath: {s.showSetPassword, s.setPassword},
-		link.UnlockPath:      {s.showUnlock, s.unlock},
+		signUpPath:           s.onJourney(page{s.showSignUp, s.mailsLink(s.auth.SignUp, "sign-up-sent")}),
+		forgotPath:           s.onJourney(page{s.showForgotPassword, s.mailsLink(s.auth.RequestReset, "reset-sent")}),
+		askUnlockPath:        s.onJourney(page{s.showAskUnlock, s.mailsLink(s.auth.RequestUnlock, "unlock-sent")}),
+		checkEmailPath:       s.onJourney(page{show: s.showCheckEmail}),
+		link.SetPasswordPath: s.onJourney(page{s.showSetPassword, s.setPassword}),
+		link.UnlockPath:      s.onJourney(page{s.showUnlock, s.unlock}),
 	}
 }
 
-func backToSignIn(returnTo string) anchor {
-	return anchor{"Back to sign in", withReturn(signInPath, returnTo)}
-}
+var backToSignIn = anchor{"Back to sign in", signInPath}
 
 // showLinkRequest prepares a form that asks for a link.
-func (s *site) showLinkRequest(c *call, title, intro, autocomplete string) {
-	returnTo := s.returnAddress(c)
-	c.view = message(title, backToSignIn(returnTo))
-	c.Intro, c.Return, c.Hidden = intro, returnTo, map[string]string{"return": returnTo}
-	c.Fields, c.Button = []field{c.typedEmail(autocomplete)}, "Send link"
+func (c *call) showLinkRequest(title, intro, autocomplete string) {
+	c.view = message(title, backToSignIn)
+	c.Intro, c.Fields, c.Button = intro, []field{c.typedEmail(autocomplete)}, "Send link"
 }
 
 func (s *site) showSignUp(c *call) error {
 	if s.auth.SignUpDisabled {
-		c.view = message("Create an account", backToSignIn(s.returnAddress(c)))
+		c.view = message("Create an account", backToSignIn)
 		return &auth.Refusal{Code: auth.SignUpDisabled, Detail: "This service does not take sign-ups."}
 	}
-	s.showLinkRequest(c, "Create an account", "We’ll email you a link to confirm your address and choose a password.", "email")
+	c.showLinkRequest("Create an account", "We’ll email you a link to confirm your address and choose a password.", "email")
 	return nil
 }
 
 func (s *site) showForgotPassword(c *call) error {
-	s.showLinkRequest(c, "Reset your password", "We’ll email you a link to choose a new one.", "username")
+	c.showLinkRequest("Reset your password", "We’ll email you a link to choose a new one.", "username")
 	return nil
 }
 
 func (s *site) showAskUnlock(c *call) error {
-	s.showLinkRequest(c, "Unlock this browser", "We’ll email you a link that lets this browser sign in.", "username")
+	c.showLinkRequest("Unlock this browser", "We’ll email you a link that lets this browser sign in.", "username")
 	return nil
 }
 
 func (s *site) mailsLink(flow auth.LinkRequest, notice string) func(*call) error {
 	return func(c *call) error {
-		var kept string
-		if c.Return != accountPath {
-			kept = s.edge.LinkReturnAddress(c.Return)
+		email := c.input.Get("email")
+		if fault := auth.EmailFault(email); fault != "" {
+			return &auth.Refusal{Code: auth.InvalidRequest, Field: "email", Detail: fault}
 		}
-		_, err := flow(c.Context(), c.Visit, c.input.Get("email"), kept)
-		return c.goTo(withReturn(checkEmailPath, c.Return), notice, err)
+		_, err := flow(c.Context(), c.Visit, email, s.returnForLink(c))
+		proof := base64.RawURLEncoding.EncodeToString(s.auth.Keys.Sign(typedEmailPurpose, c.typedHere()))
+		return c.goTo(withQuery(checkEmailPath, "typed", proof), notice, err)
 	}
 }
 
+const typedEmailPurpose = "typed email"
+
+// typedHere is the claim that this client typed this email. It names the client's address, so that nobody can get
+// words signed and have them shown to someone else.
+func (c *call) typedHere() []byte {
+	return []byte(c.Visit.Address.String() + " " + strings.TrimSpace(c.input.Get("email")))
+}
+
 func (s *site) showCheckEmail(c *call) error {
-	c.view = message("Check your email", backToSignIn(s.returnAddress(c)))
-	c.Intro = "It can take a few minutes. If nothing arrives, look in your spam folder."
+	c.view = message("Check your email", backToSignIn)
+	c.Intro = "It can take a few minutes. If nothing arrives, check the address and look in your spam folder."
+	proof, err := base64.RawURLEncoding.DecodeString(c.input.Get("typed"))
+	if err == nil && s.auth.Keys.Verify(typedEmailPurpose, c.typedHere(), proof) {
+		c.Email = c.input.Get("email")
+	}
 	return nil
 }
 
@@ -75,27 +85,28 @@ func (s *site) showCheckEmail(c *call) error {
 func (s *site) showLink(c *call, form view, purposes ...string) error {
 	token := c.input.Get("token")
 	found, err := s.auth.FindLink(c.Context(), token, purposes...)
-	if err != nil {
-		c.view = message(form.Title, anchor{"Reset your password", forgotPath}, backToSignIn(""))
-		if slices.Contains(purposes, link.SignUp) {
-			c.Links[1] = anchor{"Create an account", signUpPath}
-		} else if slices.Contains(purposes, link.Unlock) {
-			c.Links[0] = anchor{"Get a new link", askUnlockPath}
-		}
-		return err
+	if err == nil {
+		form.template, form.Email, form.Hidden = "form", found.Email, map[string]string{"token": token}
+		c.view = form
+	} else if refusal, refused := errors.AsType[*auth.Refusal](err); refused && refusal.Code == auth.InvalidToken {
+		found = s.auth.EndedLink(c.Context(), token)
+		c.view = message(form.Title, afterEndedLink(purposes)...)
+	} else {
+		c.view = message(form.Title, anchor{"Try again", c.URL.Path + "?token=" + url.QueryEscape(token)})
+		c.Intro = "Your link could not be checked just now. Keep it, and try it again."
 	}
-	form.template, form.Email, form.Hidden = "form", found.Email, map[string]string{"token": token}
-	if found.ReturnTo != nil {
-		// Check it again: its origin may have been taken off the list since the link was mailed.
-		form.Return = s.edge.ReturnAddress(*found.ReturnTo)
-	}
-	c.view = form
-	return nil
+	c.resumeJourney(found)
+	return err
 }
 
-// afterLink is the sign-in page, with the email and the return address of the link that is being shown.
-func (c *call) afterLink() string {
-	return withQuery(withReturn(signInPath, c.Return), "email", c.Email)
+func afterEndedLink(purposes []string) []anchor {
+	switch {
+	case slices.Contains(purposes, link.Unlock):
+		return []anchor{{"Get a new link", askUnlockPath}, backToSignIn}
+	case slices.Contains(purposes, link.SignUp):
+		return []anchor{{"Reset your password", forgotPath}, {"Create an account", signUpPath}, backToSignIn}
+	}
+	return []anchor{{"Reset your password", forgotPath}, backToSignIn}
 }
 
 func (s *site) showSetPassword(c *call) error {
@@ -104,7 +115,7 @@ func (s *site) showSetPassword(c *call) error {
 }
 
 func (s *site) setPassword(c *call) error {
-	return c.goTo(c.afterLink(), "password-set", s.auth.SetPassword(c.Context(), c.Visit, c.input.Get("token"), c.input.Get("password")))
+	return c.goTo(signInPath, "password-set", s.auth.SetPassword(c.Context(), c.Visit, c.input.Get("token"), c.input.Get("password")))
 }
 
 func (s *site) showUnlock(c *call) error {
@@ -115,5 +126,5 @@ func (s *site) showUnlock(c *call) error {
 }
 
 func (s *site) unlock(c *call) error {
-	return c.goTo(c.afterLink(), "unlocked", s.auth.Unlock(c.Context(), c.Visit, c.input.Get("token")))
+	return c.goTo(signInPath, "unlocked", s.auth.Unlock(c.Context(), c.Visit, c.input.Get("token")))
 }

@@ -47,7 +47,7 @@ func TestReset(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	ask := func(email string) string {
-		return string(s.open("/sign-in").follow("Forgot your password?").press("Send link", "Email", email).shows(200, "on its way").Body)
+		return s.open("/sign-in").follow("Forgot your password?").press("Send link", "Email", email).shows(200, "on its way").without(email)
 	}
 	check.Equal(t, "the page for an unknown email", ask("nobody@x.test"), ask(bob))
 	token := s.Mail.Await(bob, 1).Token()

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"slices"
 
@@ -10,10 +11,13 @@ import (
 )
 
 func (s *site) signInPages() map[string]page {
+	returns := new(recentReturns)
 	return map[string]page{
 		"/{$}":         {show: s.home},
-		signInPath:     {s.showSignIn, s.signIn},
-		secondStepPath: {s.showSecondStep, s.takeSecondStep},
+		signInPath:     s.onJourney(page{func(c *call) error { return s.showSignIn(c, returns) }, s.signIn}),
+		secondStepPath: s.onJourney(page{s.showSecondStep, s.takeSecondStep}),
+		onwardPath:     {show: s.showOnward},
+		wrongHostPath:  {show: s.showWrongHost},
 		"/sign-out":    {s.showSignOut, s.signOut},
 		notFoundPath:   {show: showNotFound},
 	}
@@ -24,37 +28,58 @@ func (s *site) home(c *call) error {
 	return c.goTo(accountPath, "", err)
 }
 
-func (s *site) returnAddress(c *call) string {
-	return cmp.Or(s.edge.ReturnAddress(c.input.Get("return")), accountPath)
-}
-
-func (s *site) showSignIn(c *call) error {
+func (s *site) showSignIn(c *call, returns *recentReturns) error {
 	c.view = view{
-		template: "sign-in", Title: "Sign in", Button: "Sign in", Return: s.returnAddress(c), Passkey: s.auth.Passkeys != nil,
+		template: "sign-in", Title: "Sign in", Button: "Sign in", Passkey: s.auth.Passkeys != nil,
 		Fields: []field{c.typedEmail("username webauthn"), password},
+		Links:  []anchor{{"Forgot your password?", forgotPath}, {"Locked out?", askUnlockPath}},
 	}
-	c.Fields[1].Focus = c.Method != http.MethodPost && c.input.Get("email") != ""
-	c.Links = []anchor{{"Forgot your password?", withReturn(forgotPath, c.Return)}}
-	c.Hidden = map[string]string{"return": c.Return}
 	if !s.auth.SignUpDisabled {
-		c.Links = append(c.Links, anchor{"Create an account", withReturn(signUpPath, c.Return)})
+		c.Links = append(c.Links, anchor{"Create an account", signUpPath})
+	}
+	if c.Method == http.MethodPost {
+		return nil
+	}
+	c.Fields[1].Focus = c.input.Get("email") != ""
+	c.Problem = appFaults[c.input.Get("app")]
+	// If the session cannot be looked up, the form is still the best thing to show.
+	if session, err := s.auth.Session(c.Context(), c.Visit); err == nil {
+		s.greetSignedIn(c, session, returns)
 	}
 	return nil
 }
 
 func (s *site) signIn(c *call) error {
-	_, err := s.auth.SignIn(c.Context(), c.Visit, c.input.Get("email"), c.input.Get("password"))
-	return c.goTo(c.Return, "", err)
+	if s.atWrongHost(c) {
+		return c.goTo(wrongHostPath, "", nil)
+	}
+	email := c.input.Get("email")
+	_, err := s.auth.SignInOnTheWay(c.Context(), c.Visit, email, c.input.Get("password"), s.returnForLink(c))
+	if refusal, refused := errors.AsType[*auth.Refusal](err); refused {
+		advise(refusal, email)
+	}
+	return c.goTo(c.onwardTo(c.Return), "", err)
+}
+
+// advise adds what may help after a refused sign-in. It depends on nothing but the refusal and what was typed.
+func advise(refusal *auth.Refusal, email string) {
+	fault := auth.EmailFault(email)
+	switch {
+	case refusal.Code == auth.InvalidCredentials && fault != "":
+		refusal.Field, refusal.Detail = "email", fault
+	case refusal.Code == auth.InvalidCredentials || refusal.Code == auth.RateLimited:
+		refusal.Detail += pauseAdvice
+	}
 }
 
 // siegeView offers the ways through a siege. It depends on nothing but what was typed.
 func (s *site) siegeView(email, returnTo string) view {
-	return view{
-		template: "sign-in", Title: "One more step", Email: email, Return: returnTo, Passkey: s.auth.Passkeys != nil,
+	return journey{returnTo: returnTo, email: email}.through(view{
+		template: "sign-in", Title: "One more step", Email: email, Passkey: s.auth.Passkeys != nil,
 		Intro:  "We’re taking extra care just now, so please confirm that this new browser is yours.",
-		Action: askUnlockPath, Hidden: map[string]string{"email": email, "return": returnTo}, Button: "Email me a link",
-		Links: []anchor{backToSignIn(returnTo)},
-	}
+		Action: askUnlockPath, Hidden: map[string]string{"email": email}, Button: "Email me a link",
+		Links: []anchor{backToSignIn},
+	})
 }
 
 // secondStep holds the code fields on offer. The one that was submitted points into the view's Fields, so that a
@@ -64,12 +89,12 @@ type secondStep struct {
 }
 
 func (s *site) secondStepView(pendingToken string, methods []string, returnTo, tried string) view {
-	v := view{
+	v := journey{returnTo: returnTo}.through(view{
 		template: "second-step", Title: "Confirm it’s you", Intro: "Your account asks for a second step after the password.",
-		Return: returnTo, Hidden: map[string]string{"pendingToken": pendingToken, "return": returnTo},
+		Hidden:  map[string]string{"pendingToken": pendingToken},
 		Passkey: s.auth.Passkeys != nil && slices.Contains(methods, "passkey"), SecondStep: &secondStep{},
-		Links: []anchor{{"Start again", withReturn(signInPath, returnTo)}},
-	}
+		Links: []anchor{leaveSecondStep(returnTo)},
+	})
 	offer := func(method string, f field) *field {
 		if !slices.Contains(methods, method) {
 			return nil
@@ -89,9 +114,9 @@ func (s *site) showSecondStep(c *call) error {
 	returnTo := s.returnAddress(c)
 	// A pending token is never taken from a URL.
 	if c.Method != http.MethodPost {
-		return c.goTo(withReturn(signInPath, returnTo), "", nil)
+		return c.goTo(signInPath, "", nil)
 	}
-	c.view = message("Confirm it’s you", anchor{"Start again", withReturn(signInPath, returnTo)})
+	c.view = message("Confirm it’s you", leaveSecondStep(returnTo))
 	pendingToken := c.input.Get("pendingToken")
 	if err := web.CheckText("pendingToken", pendingToken); err != nil {
 		return err
@@ -115,11 +140,15 @@ func (s *site) takeSecondStep(c *call) error {
 	default:
 		return &auth.Refusal{Code: auth.InvalidRequest, Detail: "There is no such second step."}
 	}
-	_, err := flow(c.Context(), c.Visit, c.input.Get("pendingToken"), c.input.Get("code"))
-	return c.goTo(c.Return, "", err)
+	if _, err := flow(c.Context(), c.Visit, c.input.Get("pendingToken"), c.input.Get("code")); err != nil {
+		return err
+	}
+	return c.goTo(c.onwardTo(s.afterSecondStep(c)), "", nil)
 }
 
 func (s *site) showSignOut(c *call) error {
+	// Without a session the form still serves, to clear the cookie.
+	c.session, _ = s.auth.Session(c.Context(), c.Visit)
 	c.view = view{
 		template: "form", Title: "Sign out", Intro: "This ends your session in this browser.", Button: "Sign out",
 		Links: []anchor{{"Cancel", "/"}},

@@ -27,13 +27,18 @@ func TestSignInAndOut(t *testing.T) {
 	check.Equal(t, "back where the visit began", b.at, "/account/pin")
 }
 
+// without returns the page, less an email that it repeats.
+func (b *tab) without(email string) string {
+	return strings.NewReplacer(email, "", url.QueryEscape(email), "").Replace(string(b.Body))
+}
+
 func TestEveryFailedSignInLooksTheSame(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	refusal := func(email, password string) string {
 		b := s.open("/sign-in").signIn(email, password).refuses(401, "Password", "")
 		check.Equal(t, "the email kept", attr(b.field("Email"), "value"), email)
-		return strings.ReplaceAll(string(b.Body), email, "")
+		return b.without(email)
 	}
 	usual := refusal("nobody@x.test", wrong)
 	for range 6 {
@@ -52,7 +57,7 @@ func TestTheFormSharesALimitWithTheJSONRoute(t *testing.T) {
 			t.Fatal("never limited")
 		}
 	}
-	b.signIn(bob, right).shows(429, "Too many attempts. Try again in 15 minutes.")
+	b.signIn(bob, right).shows(429, "Too many attempts. Try again in 15 minutes. A pause refuses")
 	check.Equal(t, "Retry-After is sent", b.Reply.Header.Get("Retry-After") != "", true)
 }
 

@@ -21,15 +21,21 @@ var signInNotices = map[string]string{
 
 func withNotice(address, key string) string { return withQuery(address, "notice", key) }
 
+// pauseAdvice follows every refused sign-in alike, since the page must not tell a pause from a typo.
+const pauseAdvice = " A pause refuses even the right password, and may last longer than stated." +
+	" If you are sure of yours, look in your mail for a link that lets you in."
+
 // inWords returns a refusal's message, with the actual wait in place of "later" if that may be shown.
 func inWords(refusal *auth.Refusal) string {
+	words := cmp.Or(refusal.OnPage, refusal.Detail)
 	if refusal.RetryAfter == 0 || refusal.Code == auth.Unavailable {
-		return refusal.Detail
+		return words
 	}
-	return strings.TrimSuffix(refusal.Detail, " Try again later.") + " Try again in " + wait(refusal.RetryAfter) + "."
+	before, after, _ := strings.Cut(words, " Try again later.")
+	return before + " Try again in " + wait(refusal.RetryAfter) + "." + after
 }
 
-// wait rounds up, so that whoever waits that long is not refused again.
+// wait rounds up, so that nobody is told to come back too early.
 func wait(seconds int) string {
 	const minute, hour, day = 60, 60 * 60, 24 * 60 * 60
 	size, unit := 1, "second"

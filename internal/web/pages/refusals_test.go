@@ -1,0 +1,61 @@
+package pages_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pglatch/pglatch/internal/test/breachtest"
+	"github.com/pglatch/pglatch/internal/test/check"
+	"github.com/pglatch/pglatch/internal/test/servertest"
+)
+
+func TestAMistypedEmailIsToldWhatIsWrong(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	for typed, cause := range map[string]string{
+		"ada@": "a part after it", "@x.test": "a part before", "ada@gmail,com": "comma", "ada @x.test": "spaces",
+		"ada@@x.test": "only one @", "<ada@x.test>": "“<”", strings.Repeat("a", 320) + "@x.test": "320",
+	} {
+		for _, path := range []string{"/sign-up", "/forgot-password", "/sign-in/new-browser"} {
+			s.open(path).press("Send link", "Email", typed).refuses(400, "Email", cause)
+		}
+	}
+	s.open("/sign-in").signIn("ada@gmail,com", right).refuses(401, "Email", "comma")
+	s.open("/sign-up").press("Send link", "Email", "ada@x..test").refuses(400, "Email", "mistyped")
+}
+
+func TestARefusedSignInSpeaksOfPausesAndMail(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.Guess(bob, 5)
+	b := s.open("/sign-in").signIn(bob, right)
+	for _, words := range []string{"even the right password", "may last longer", "look in your mail"} {
+		b.refuses(401, "Password", words)
+	}
+}
+
+func TestAPasswordChangeNamesTheRealCause(t *testing.T) {
+	t.Parallel()
+	const breached = "correct horse battery staple"
+	s := newSite(t, servertest.WithBreachSource(breachtest.Start(t, breached).URL))
+	b := s.signedIn().open("/account/password")
+	change := func(current, chosen string) *tab {
+		return b.press("Change password", "Current password", current, "New password", chosen)
+	}
+	change(wrong, fresh).refuses(401, "Current password", "That password was not accepted. After 5")
+	change(right, breached).refuses(422, "New password", "unrelated words")
+	change(right, strings.Repeat("a", 1025)).refuses(400, "New password", "over 1,024 characters")
+	check.Equal(t, "a field's JSON name is shown", b.says("newPassword"), false)
+}
+
+func TestAUsedCodeIsToldFromAWrongOne(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	secret, _ := s.signedIn().addApp()
+	code := s.code(secret, 30*time.Second)
+	s.open("/sign-in").signIn(bob, right).press("Verify", "Code from your app", code).shows(200, "Account security")
+	b := s.open("/sign-in").signIn(bob, right)
+	b.press("Verify", "Code from your app", code).refuses(401, "Code from your app", "already been used")
+	b.press("Verify", "Code from your app", "abc").refuses(401, "Code from your app", "Invalid code")
+}
