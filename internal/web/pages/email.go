@@ -14,7 +14,7 @@ func (s *site) emailPages() map[string]page {
 	return map[string]page{
 		changeEmailPath:       {s.showChangeEmail, s.changeEmail},
 		link.ConfirmEmailPath: {s.showConfirmEmail, s.confirmEmail},
-		link.InvitationPath:   {s.showInvitation, s.setPassword},
+		link.InvitationPath:   s.onJourney(page{s.showInvitation, s.setPassword}),
 	}
 }
 
