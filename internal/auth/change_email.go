@@ -12,6 +12,10 @@ import (
 // RequestEmailChange mails the new address a link, given the owner's proof, and returns what to tell them. The answer
 // is the same whoever has that address.
 func (s *Service) RequestEmailChange(ctx context.Context, visit *Visit, session db.Session, password, email string) (string, error) {
+	// Check the address before the claim, so that a typo costs no attempt and no second step.
+	if fault := EmailFault(email); fault != "" {
+		return "", &Refusal{Code: InvalidRequest, Field: "email", Detail: fault}
+	}
 	if strings.TrimSpace(email) == session.Email {
 		return "", &Refusal{Code: InvalidRequest, Field: "email", Detail: "That is this account's email already."}
 	}

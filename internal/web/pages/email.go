@@ -41,7 +41,7 @@ func (s *site) changeEmail(c *call) error {
 func (s *site) showConfirmEmail(c *call) error {
 	err := s.showLink(c, view{
 		Title: "Confirm your new email", Button: "Change email",
-		Intro: "You will sign in with this address. Your password and other ways in stay as they are.",
+		Intro: "Go on only if you asked for this. The account will sign in with this address, and keep its password and other ways in.",
 	}, link.EmailChange)
 	return c.ifLinkIsDead(err, "This link is not valid, has been used or has expired. Ask for a new one.",
 		anchor{"Change email", changeEmailPath}, backToAccount)

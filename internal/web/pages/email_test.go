@@ -33,7 +33,7 @@ func TestAcceptingAnInvitation(t *testing.T) {
 	s := newSite(t, func(c *server.Config) { c.DisableSignUp = true })
 	s.DB.Exec(pgtest.Admin, "SELECT latch.invite_account($1)", ada)
 	link := s.AwaitMail(ada, "invitation").Link()
-	s.open(link).shows(200, "Accept your invitation").press("Create account", "New password", fresh).shows(200, "Your password is set")
-	s.open("/sign-in").signIn(ada, fresh).shows(200, "Account security")
+	s.open(link).shows(200, "Accept your invitation").press("Create account", "New password", fresh).shows(200, "Your password is set").
+		press("Sign in", "Password", fresh).shows(200, "Account security")
 	s.open(link).shows(400, "ask whoever invited you")
 }
