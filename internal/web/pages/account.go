@@ -21,8 +21,10 @@ func (s *site) signedIn(c *call) (err error) {
 	if id := c.input.Get("id"); id != "" {
 		c.Return += "?id=" + url.QueryEscape(id)
 	}
-	c.session, err = s.auth.Session(c.Context(), c.Visit)
-	return err
+	if c.session, err = s.auth.Session(c.Context(), c.Visit); err != nil {
+		return err
+	}
+	return s.carryOn(c)
 }
 
 // security is signedIn for a page that also needs to know what protects the account.
@@ -42,6 +44,8 @@ func (s *site) showAccount(c *call) error {
 	if err != nil {
 		return err
 	}
+	// This is where Cancel leads.
+	s.dropHeldChange(c)
 	c.view = view{
 		template: "account", Title: "Account security", Email: c.session.Email, Passkey: s.auth.Passkeys != nil,
 		Account: &account{Security: security, Sessions: sessions, Current: c.session.SessionID},
@@ -50,7 +54,6 @@ func (s *site) showAccount(c *call) error {
 }
 
 var accountNotices = map[string]string{
-	"confirmed":        "Confirmed. Enter your password once more to finish.",
 	"password-changed": "Your password is changed, and your other sessions have ended.",
 	"passkey-added":    "Passkey added.",
 	"passkey-renamed":  "Passkey renamed.",

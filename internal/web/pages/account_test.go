@@ -54,8 +54,8 @@ func TestAChangeResumesAfterTheSecondStep(t *testing.T) {
 
 	b.open("/account").follow("Remove").press("Remove passkey", "Password", right).shows(403, "Use a passkey")
 	b.press("Verify recovery code", "Recovery code", codes[0]).shows(200, "Confirmed.").shows(200, "“Laptop”")
-	check.Equal(t, "passkeys before the password", s.DB.Count("latch.passkeys"), 1)
-	b.press("Remove passkey", "Password", right).shows(200, "Passkey removed.")
+	check.Equal(t, "passkeys before the button", s.DB.Count("latch.passkeys"), 1)
+	b.press("Remove passkey").shows(200, "Passkey removed.")
 	check.Equal(t, "passkeys", s.DB.Count("latch.passkeys"), 0)
 }
 
@@ -70,7 +70,7 @@ func TestRequireAPasskey(t *testing.T) {
 
 	b = s.open("/sign-in").signIn(bob, right).shows(403, "Use a passkey")
 	check.Equal(t, "an app's code is offered", b.says("Code from your app"), false)
-	// As the script does, when adding a passkey needs the second step.
+	// A pending token alone has the choices shown.
 	b.post("/sign-in/second-step", "pendingToken="+url.QueryEscape(attr(b.byID("use-passkey"), "data-pending-token"))).shows(200, "Use a passkey")
 	b.press("Verify recovery code", "Recovery code", codes[0]).shows(200, "Require a passkey On")
 	b.follow("Stop requiring a passkey").press("Stop requiring a passkey", "Password", right).shows(200, "Require a passkey Off")

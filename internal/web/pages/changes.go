@@ -52,6 +52,7 @@ func (c *call) ask(v view) {
 		v.Fields = []field{password}
 	}
 	c.view = v
+	c.showHeld()
 }
 
 func (c *call) password() string { return c.input.Get("password") }

@@ -81,6 +81,7 @@ func Register(mux *http.ServeMux, front *web.Edge, flows *auth.Service, brand Br
 			mux.Handle("POST "+path, s.serve(p))
 		}
 	}
+	mux.Handle("POST "+heldPasskeyPath, front.Handle(s.heldPasskeyOptions, refuseScript))
 	registerAssets(mux, brand)
 }
 
@@ -154,7 +155,7 @@ func (s *site) refuse(c *call, refusal *auth.Refusal) {
 		c.next = withReturn(signInPath, c.Return)
 	case auth.SecondFactorRequired:
 		if c.Email != "" {
-			c.Return = withNotice(c.Return, "confirmed")
+			c.Return = s.holdChange(c)
 		}
 		c.view = s.secondStepView(refusal.PendingToken, refusal.Methods, c.Return, "")
 	case auth.VerificationRequired:

@@ -30,12 +30,12 @@ func (s *site) showAddPasskey(c *call) error {
 	if err := s.signedIn(c); err != nil {
 		return err
 	}
-	c.view = message("Add a passkey", backToAccount)
 	if err := s.auth.CheckRoomForPasskey(c.Context(), c.session); err != nil {
+		c.view = message("Add a passkey", backToAccount)
 		return err
 	}
 	c.ask(view{
-		template: "add-passkey", Title: c.Title, Button: "Add passkey", Fields: []field{passkeyName, password},
+		template: "add-passkey", Title: "Add a passkey", Button: "Add passkey", Fields: []field{passkeyName, password},
 		Intro: "Your device will ask for your fingerprint, face or screen lock. The passkey can then sign you in without your password.",
 	})
 	return nil

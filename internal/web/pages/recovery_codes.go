@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html/template"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -15,6 +16,10 @@ const recoveryCodesPath = "/account/recovery-codes"
 // afterSecondStep is where a second step that has just succeeded leads: to c.Return, by way of new recovery codes if
 // it spent the last one. The person is signed in whatever happens here, so a failure only skips that offer.
 func (s *site) afterSecondStep(c *call) string {
+	// Someone on their way to new codes must not be sent for a second set, which would end the first.
+	if address, err := url.Parse(c.Return); err == nil && address.Path == recoveryCodesPath {
+		return c.Return
+	}
 	session, err := s.auth.Session(c.Context(), c.Visit)
 	if err != nil || !slices.Contains(session.Methods, "recovery") {
 		return c.Return

@@ -110,7 +110,7 @@ func (s *site) perform(c *call, p page) error {
 			return err
 		}
 	}
-	return p.act(c)
+	return s.finishHeld(c, p.act(c))
 }
 
 // checkAccount refuses a form that was drawn for one account, if another has signed in since.

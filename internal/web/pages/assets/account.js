@@ -3,33 +3,46 @@
 
 import { Refusal, all, call, createPasskey, explain, say } from "./passkeys.js";
 
-/** @param {HTMLFormElement} form */
+/** The server's pages deal with these refusals, as they do for any other change. */
+const forTheServer = ["SECOND_FACTOR_REQUIRED", "UNAUTHENTICATED", "INVALID_TOKEN"];
+
+/**
+ * @param {HTMLFormElement} form
+ * @returns {Promise<boolean>} Whether the browser is leaving the page.
+ */
 async function addPasskey(form) {
   const typed = new FormData(form);
-  const password = /** @type {HTMLInputElement} */ (form.elements.namedItem("password"));
+  const held = typed.get("carry-on");
+  // A change that has waited for a second step has no password field.
+  const password = /** @type {HTMLInputElement | null} */ (form.elements.namedItem("password"));
   say("problem", "");
   say("password-problem", "");
-  password.ariaInvalid = null;
+  password?.removeAttribute("aria-invalid");
   try {
-    const options = await call("/webauthn/register/options", { password: typed.get("password") });
-    await call("/webauthn/register/verify", { ...(await createPasskey(options)), name: typed.get("name") });
-    location.assign("/account?notice=passkey-added");
+    // If another account has signed in since the page was drawn, the server refuses the form and says why.
+    if ((await call("/me")).id === typed.get("account")) {
+      const options = held
+        ? await call(`/account/passkeys/add/options?carry-on=${held}`, {})
+        : await call("/webauthn/register/options", { password: typed.get("password") });
+      await call("/webauthn/register/verify", { ...(await createPasskey(options)), name: typed.get("name") });
+      location.assign("/account?notice=passkey-added");
+      return true;
+    }
   } catch (error) {
-    const problem = error instanceof Refusal ? error.problem : undefined;
-    if (problem?.pendingToken) {
-      const step = /** @type {HTMLFormElement} */ (document.getElementById("second-step"));
-      step.pendingToken.value = problem.pendingToken;
-      step.submit();
-    } else if (problem?.code === "UNAUTHENTICATED") {
-      location.reload();
-    } else if (problem?.code === "INVALID_CREDENTIALS") {
+    const code = error instanceof Refusal ? error.problem.code : "";
+    if (password && code === "INVALID_CREDENTIALS") {
       say("password-problem", explain(error));
       password.ariaInvalid = "true";
       password.select();
-    } else {
+      return false;
+    }
+    if (!forTheServer.includes(code)) {
       say("problem", explain(error));
+      return false;
     }
   }
+  form.submit();
+  return true;
 }
 
 const form = document.forms.namedItem("add-passkey");
@@ -38,8 +51,7 @@ form?.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (busy) return;
   busy = true;
-  await addPasskey(form);
-  busy = false;
+  busy = await addPasskey(form);
 });
 
 /** @param {string} id */
