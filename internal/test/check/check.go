@@ -2,6 +2,8 @@
 // use it.
 package check
 
+import "strings"
+
 // T is the part of a test that an assertion needs. Tests, benchmarks and property tests all have it.
 type T interface {
 	Helper()
@@ -22,5 +24,13 @@ func NoError(t T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+// Contains fails the test, and goes on, unless text holds part.
+func Contains(t T, what, text, part string) {
+	t.Helper()
+	if !strings.Contains(text, part) {
+		t.Errorf("%s lacks %q:\n%s", what, part, text)
 	}
 }
