@@ -242,7 +242,7 @@ type Letter struct {
 type Link struct {
 	Email       string  `json:"email"`
 	DeviceToken *string `json:"device_token"`
-	// Where the link leads after sign-in. Only find_link gives it.
+	// Where the link leads after sign-in. Only the functions that find a link give it.
 	ReturnTo *string `json:"return_to"`
 }
 

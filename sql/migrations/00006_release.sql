@@ -349,12 +349,12 @@ COMMENT ON TABLE latch.bans IS
   'Private. Networks that are refused under every policy. Read latch.banned_networks instead.';
 
 -- tables/081_link_return.sql
-ALTER TABLE latch.links ADD COLUMN return_to text;
-COMMENT ON COLUMN latch.links.return_to IS
+ALTER TABLE latch.mail ADD COLUMN return_to text;
+COMMENT ON COLUMN latch.mail.return_to IS
   'Where whoever asked for the link was going. The server checks it when it is stored and again when it is used.';
 
 ALTER TABLE latch.link_result ADD COLUMN return_to text;
-COMMENT ON COLUMN latch.link_result.return_to IS 'Where the link leads after sign-in. Only find_link gives it.';
+COMMENT ON COLUMN latch.link_result.return_to IS 'Where the link leads after sign-in. Only the functions that find a link give it.';
 
 -- tables/083_admin_notes.sql
 ALTER TABLE latch.admin_actions ADD COLUMN reason text, ADD COLUMN operator text;
@@ -3501,7 +3501,6 @@ BEGIN
   UPDATE latch.accounts a SET password_hash = new_hash, hash_kind = new_kind, password_changed_at = clock_timestamp()
   WHERE a.id = account.id;
   PERFORM latch._revoke_access(account, kept_session);
-  PERFORM latch._end_email_change(account.id);
 
   -- The last lock is over and its link has ended, so the owner must hear of the next, even on the same day.
   UPDATE latch.mail m SET quiet_until = NULL
@@ -3626,6 +3625,7 @@ BEGIN
     AND EXISTS (SELECT FROM latch.links l WHERE l.id = m.id AND l.purpose <> ALL (kept_links));
   DELETE FROM latch.links l USING latch.mail m
   WHERE m.id = l.id AND m.email_key = account.email_key AND l.purpose <> ALL (kept_links);
+  PERFORM latch._end_email_change(account.id);
 END
 $$;
 
@@ -4913,8 +4913,8 @@ BEGIN
 
   IF FOUND AND latch._may_mail_link(v_rules, v_claim, latch._login_key(v_login), v_mail.link, purpose = 'sign_up') THEN
     v_link := latch._queue_mail(v_mail.kind, v_mail.recipient, v_account.id, v_mail.link, NULL, asked_for => true);
-    UPDATE latch.links l SET return_to = ask_for_link.return_to
-    WHERE l.id = v_link AND ask_for_link.return_to IS NOT NULL;
+    UPDATE latch.mail m SET return_to = ask_for_link.return_to
+    WHERE m.id = v_link AND ask_for_link.return_to IS NOT NULL;
   END IF;
 END
 $$;
@@ -5940,7 +5940,6 @@ DECLARE
 BEGIN
   UPDATE latch.accounts a SET disabled_at = clock_timestamp() WHERE a.id = v_account.id AND v_changed;
   PERFORM latch._revoke_access(v_account, NULL);
-  PERFORM latch._end_email_change(v_account.id);
   PERFORM latch._log_action('disable_account', 'login', v_account.email, jsonb_build_object('changed', v_changed));
   RETURN v_changed;
 END
@@ -6080,16 +6079,13 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 BEGIN
-  RETURN QUERY
-  SELECT m.recipient, NULL::text, l.return_to
-  FROM latch.mail m LEFT JOIN latch.links l ON l.id = m.id
-  WHERE m.id = link;
+  RETURN QUERY SELECT m.recipient, NULL::text, m.return_to FROM latch.mail m WHERE m.id = link;
 END
 $$;
 
 COMMENT ON FUNCTION latch.find_ended_link(uuid) IS
-  'Whose link this was and, unless it was spent or withdrawn, where it led, to help ask for another. A row does not '
-  'mean that the link is live. No row once its mail is pruned.';
+  'Whose link this was and where it led, to help ask for another. A row does not mean that the link is live. No row '
+  'once its mail is pruned.';
 REVOKE ALL ON FUNCTION latch.find_ended_link(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.find_ended_link(uuid) TO latch_server;
 
@@ -6103,7 +6099,7 @@ SET lock_timeout = '1s'
 AS $$
 BEGIN
   RETURN QUERY
-  SELECT m.recipient, NULL::text, l.return_to
+  SELECT m.recipient, NULL::text, m.return_to
   FROM latch.links l JOIN latch.mail m ON m.id = l.id
   LEFT JOIN latch.accounts a ON a.email_key = latch._account_key(m.email_key)
   WHERE l.id = link AND l.purpose = ANY (purposes) AND l.expires_at > clock_timestamp()
@@ -6230,7 +6226,6 @@ BEGIN
   WHERE a.id = v_account.id AND NOT v_again;
   -- On a second call every reset link is newer than the first, and the owner may be about to use one.
   PERFORM latch._revoke_access(v_account, NULL, CASE WHEN v_again THEN '{reset}' ELSE '{}' END::text[]);
-  PERFORM latch._end_email_change(v_account.id);
 
   v_result.link := latch._mail_reset_link(v_account, 'reset_forced');
   v_result.factors_left := ARRAY(
@@ -7383,7 +7378,6 @@ DECLARE
 BEGIN
   -- Whoever holds the lost factor may also hold a session or a known device.
   PERFORM latch._revoke_access(v_account, NULL);
-  PERFORM latch._end_email_change(v_account.id);
   DELETE FROM latch.passkeys k WHERE k.account_id = v_account.id;
   DELETE FROM latch.factors f WHERE f.account_id = v_account.id;
   PERFORM latch._settle_factors(v_account.id);
@@ -7664,9 +7658,9 @@ BEGIN
   IF octet_length(return_to) > 2048 THEN
     RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
   END IF;
-  UPDATE latch.links l SET return_to = set_lock_notice_return.return_to
-  FROM latch.attempt_log t JOIN latch.mail m ON m.email_key = t.login_key AND m.attempt = t.id
-  WHERE t.id = set_lock_notice_return.attempt AND l.id = m.id;
+  UPDATE latch.mail m SET return_to = set_lock_notice_return.return_to
+  FROM latch.attempt_log t
+  WHERE t.id = set_lock_notice_return.attempt AND m.email_key = t.login_key AND m.attempt = t.id;
 END
 $$;
 

@@ -153,5 +153,5 @@ func TestALinkKeepsOnlyAnAllowedReturnAddress(t *testing.T) {
 		s.Browser().Post(path, object{"email": bob, "return": "/me"}).Expect(202, "")
 	}
 	check.Equal(t, "links", s.DB.Count("latch.links"), 3)
-	check.Equal(t, "links that return", s.DB.Count("latch.links WHERE return_to = '"+s.Origin+"/me'"), 3)
+	check.Equal(t, "links that return", s.DB.Count("latch.links JOIN latch.mail USING (id) WHERE return_to = '"+s.Origin+"/me'"), 3)
 }

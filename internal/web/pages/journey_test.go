@@ -47,6 +47,7 @@ func TestAnEndedLinkHasAWayOn(t *testing.T) {
 	s.open(used).press("Set password", "New password", fresh).signsInTo(t, bob, fresh, appPage)
 	b := s.open(used).shows(400, "has been used").follow("Back to sign in")
 	check.Equal(t, "the email after a used link", attr(b.field("Email"), "value"), bob)
+	b.signsInTo(t, bob, fresh, appPage)
 
 	forged := used[:len(used)-8] + "AAAAAAAA"
 	check.Equal(t, "a forged link names its owner", strings.Contains(string(s.open(forged).shows(400, "not valid").Body), "bob"), false)

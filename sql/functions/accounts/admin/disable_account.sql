@@ -11,7 +11,6 @@ DECLARE
 BEGIN
   UPDATE latch.accounts a SET disabled_at = clock_timestamp() WHERE a.id = v_account.id AND v_changed;
   PERFORM latch._revoke_access(v_account, NULL);
-  PERFORM latch._end_email_change(v_account.id);
   PERFORM latch._log_action('disable_account', 'login', v_account.email, jsonb_build_object('changed', v_changed));
   RETURN v_changed;
 END

@@ -15,7 +15,6 @@ BEGIN
   WHERE a.id = v_account.id AND NOT v_again;
   -- On a second call every reset link is newer than the first, and the owner may be about to use one.
   PERFORM latch._revoke_access(v_account, NULL, CASE WHEN v_again THEN '{reset}' ELSE '{}' END::text[]);
-  PERFORM latch._end_email_change(v_account.id);
 
   v_result.link := latch._mail_reset_link(v_account, 'reset_forced');
   v_result.factors_left := ARRAY(

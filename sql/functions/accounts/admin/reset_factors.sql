@@ -10,7 +10,6 @@ DECLARE
 BEGIN
   -- Whoever holds the lost factor may also hold a session or a known device.
   PERFORM latch._revoke_access(v_account, NULL);
-  PERFORM latch._end_email_change(v_account.id);
   DELETE FROM latch.passkeys k WHERE k.account_id = v_account.id;
   DELETE FROM latch.factors f WHERE f.account_id = v_account.id;
   PERFORM latch._settle_factors(v_account.id);

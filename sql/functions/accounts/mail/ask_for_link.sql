@@ -45,8 +45,8 @@ BEGIN
 
   IF FOUND AND latch._may_mail_link(v_rules, v_claim, latch._login_key(v_login), v_mail.link, purpose = 'sign_up') THEN
     v_link := latch._queue_mail(v_mail.kind, v_mail.recipient, v_account.id, v_mail.link, NULL, asked_for => true);
-    UPDATE latch.links l SET return_to = ask_for_link.return_to
-    WHERE l.id = v_link AND ask_for_link.return_to IS NOT NULL;
+    UPDATE latch.mail m SET return_to = ask_for_link.return_to
+    WHERE m.id = v_link AND ask_for_link.return_to IS NOT NULL;
   END IF;
 END
 $$;

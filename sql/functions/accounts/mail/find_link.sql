@@ -7,7 +7,7 @@ SET lock_timeout = '1s'
 AS $$
 BEGIN
   RETURN QUERY
-  SELECT m.recipient, NULL::text, l.return_to
+  SELECT m.recipient, NULL::text, m.return_to
   FROM latch.links l JOIN latch.mail m ON m.id = l.id
   LEFT JOIN latch.accounts a ON a.email_key = latch._account_key(m.email_key)
   WHERE l.id = link AND l.purpose = ANY (purposes) AND l.expires_at > clock_timestamp()

@@ -9,9 +9,9 @@ BEGIN
   IF octet_length(return_to) > 2048 THEN
     RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
   END IF;
-  UPDATE latch.links l SET return_to = set_lock_notice_return.return_to
-  FROM latch.attempt_log t JOIN latch.mail m ON m.email_key = t.login_key AND m.attempt = t.id
-  WHERE t.id = set_lock_notice_return.attempt AND l.id = m.id;
+  UPDATE latch.mail m SET return_to = set_lock_notice_return.return_to
+  FROM latch.attempt_log t
+  WHERE t.id = set_lock_notice_return.attempt AND m.email_key = t.login_key AND m.attempt = t.id;
 END
 $$;
 

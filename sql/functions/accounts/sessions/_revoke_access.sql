@@ -20,6 +20,7 @@ BEGIN
     AND EXISTS (SELECT FROM latch.links l WHERE l.id = m.id AND l.purpose <> ALL (kept_links));
   DELETE FROM latch.links l USING latch.mail m
   WHERE m.id = l.id AND m.email_key = account.email_key AND l.purpose <> ALL (kept_links);
+  PERFORM latch._end_email_change(account.id);
 END
 $$;
 
