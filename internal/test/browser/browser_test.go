@@ -34,6 +34,8 @@ type browser struct {
 
 	mutex  sync.Mutex
 	faults []string
+	// posted holds the path of each POST.
+	posted []string
 }
 
 func newBrowser(t *testing.T, origins ...string) *browser {
@@ -58,6 +60,7 @@ func newBrowser(t *testing.T, origins ...string) *browser {
 	if err := chromedp.Do(tab); err != nil {
 		t.Fatalf("start Chromium: %v", err)
 	}
+	b.delayReplies(usualLatency)
 	t.Cleanup(func() {
 		for _, fault := range b.takeFaults() {
 			t.Error(fault)
@@ -81,6 +84,8 @@ func (b *browser) watch(event any) {
 		target, err := url.Parse(event.Request.URL)
 		if err != nil || target.Scheme != "data" && !slices.Contains(b.origins, target.Scheme+"://"+target.Host) {
 			b.faults = append(b.faults, "request to another origin: "+event.Request.URL)
+		} else if event.Request.Method == "POST" {
+			b.posted = append(b.posted, target.Path)
 		}
 	}
 }
@@ -91,6 +96,12 @@ func (b *browser) takeFaults() []string {
 	faults := b.faults
 	b.faults = nil
 	return faults
+}
+
+func (b *browser) posts() []string {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return slices.Clone(b.posted)
 }
 
 func try[T any](b *browser, action chromedp.Action[T]) (T, error) {

@@ -24,6 +24,14 @@ var pictures = flag.String("pictures", "", "save a picture of each of the consol
 // openConsole starts a console as an admin, and has a new browser follow its link. Paths are relative to link.
 func openConsole(t *testing.T, db *pgtest.DB, others ...string) (b *browser, link string, stop func()) {
 	t.Helper()
+	b, link, stop = startConsole(t, db, others...)
+	b.press("Open the console")
+	return b, link, stop
+}
+
+// startConsole stops at the link's button.
+func startConsole(t *testing.T, db *pgtest.DB, others ...string) (b *browser, link string, stop func()) {
+	t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	listening, err := console.Listen(ctx, db.Pool(pgtest.Admin), console.Config{Listen: "127.0.0.1:0"})
 	check.NoError(t, err)
@@ -40,7 +48,6 @@ func openConsole(t *testing.T, db *pgtest.DB, others ...string) (b *browser, lin
 	b = newBrowser(t, append([]string{origin}, others...)...)
 	run(b, chromedp.EmulateViewport(1200, 800))
 	b.visit(link)
-	b.press("Open the console")
 	return b, link, stop
 }
 

@@ -8,15 +8,21 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// latency is long enough for a second click to come before the first one's reply.
-const latency = 250 * time.Millisecond
+const (
+	usualLatency = 50 * time.Millisecond
+	// latency is long enough for a second click to come before the first one's reply.
+	latency = 250 * time.Millisecond
+)
 
-// slowNetwork holds back every reply from now on.
-func (b *browser) slowNetwork() {
+func (b *browser) slowNetwork() { b.delayReplies(latency) }
+
+// delayReplies holds back every reply from now on. Assets are spared, since they would only make the tests longer.
+func (b *browser) delayReplies(by time.Duration) {
 	b.t.Helper()
 	send(b, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{
 		MatchedNetworkConditions: []*network.Conditions{
-			{Latency: float64(latency.Milliseconds()), DownloadThroughput: -1, UploadThroughput: -1},
+			{URLPattern: "*://*:*/*assets/*", DownloadThroughput: -1, UploadThroughput: -1},
+			{Latency: float64(by.Milliseconds()), DownloadThroughput: -1, UploadThroughput: -1},
 		},
 	})
 }
@@ -46,13 +52,14 @@ func (b *browser) reload() {
 }
 
 // doublePress clicks a button again once the server has the first click's form, and before its reply has arrived.
-// It needs slowNetwork.
 func (b *browser) doublePress(text string) {
 	b.t.Helper()
 	b.leave(text, func() {
+		b.slowNetwork()
 		x, y := b.find("button", text)
 		run(b, chromedp.MouseClickXY(x, y))
 		time.Sleep(latency / 2)
 		run(b, chromedp.MouseClickXY(x, y))
 	})
+	b.delayReplies(usualLatency)
 }
