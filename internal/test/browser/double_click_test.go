@@ -180,7 +180,7 @@ func (w *walker) walkEmail(s *site) {
 	w.visit(s.Mail.Await(moved, 1).Link())
 	w.submit("Change email", "Your email is changed.")
 
-	s.DB.Exec(pgtest.Admin, "SELECT latch.invite($1)", invited)
+	s.DB.Exec(pgtest.Admin, "SELECT latch.invite_account($1)", invited)
 	w.visit(s.Mail.Await(invited, 1).Link())
 	w.submit("Create account", "Your password is set.", "New password", password)
 }

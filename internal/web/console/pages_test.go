@@ -107,6 +107,13 @@ func TestActionsTakeEffectWithTheirReason(t *testing.T) {
 	v.get("bans?network=204.4.5.6").shows(200, "No ban touches")
 }
 
+func TestARefusedActionRedirectsToItsFormWithWhatWasTyped(t *testing.T) {
+	t.Parallel()
+	v := entered(t, pgtest.New(t), pgtest.Admin)
+	refused := v.post("begin-siege", url.Values{"once": {"x"}, "reason": {"ticket 7"}}).shows(400, "Choose how long", "ticket 7")
+	check.Equal(t, "what a reload would send", refused.Request.Method, "GET")
+}
+
 func TestLoginsStayText(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)

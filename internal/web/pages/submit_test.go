@@ -2,6 +2,9 @@ package pages_test
 
 import (
 	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
 	"net/url"
 	"strings"
 	"testing"
@@ -37,6 +40,20 @@ func TestCopiesOfAFormActOnceAndGetTheSameCookies(t *testing.T) {
 	}
 	check.Equal(t, "attempts", s.DB.Count("latch.attempt_log"), 1)
 	check.Equal(t, "sessions", s.DB.Count("latch.sessions"), 1)
+}
+
+func TestAFormRunsToItsEndWhenTheBrowserHangsUp(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	b := s.open("/sign-in")
+	path, form := b.filled("Sign in", "Email", bob, "Password", right)
+	connection, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
+	check.NoError(t, err)
+	_, err = fmt.Fprintf(connection, "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", path, len(form), form)
+	check.NoError(t, errors.Join(err, connection.Close()))
+	servertest.Eventually(t, "the session", func() bool { return s.DB.Count("latch.sessions") == 1 })
+	b.post(path, form).shows(200, "Account security")
+	check.Equal(t, "attempts", s.DB.Count("latch.attempt_log"), 1)
 }
 
 func TestAKeptReplyGoesToNobodyElse(t *testing.T) {
