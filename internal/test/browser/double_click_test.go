@@ -24,8 +24,8 @@ type walker struct {
 	*browser
 	scripts bool
 	walked  []string
-	// twice counts the forms that the browser did send twice.
-	twice int
+	// twice holds the forms that the browser did send twice.
+	twice []string
 }
 
 func withAndWithoutJavaScript(t *testing.T, test func(t *testing.T, scripts bool)) {
@@ -57,7 +57,7 @@ func (w *walker) submit(button, result string, typed ...string) {
 	sent := w.posts()[before:]
 	w.walked = append(w.walked, sent[0])
 	if len(sent) > 1 && sent[0] == sent[1] {
-		w.twice++
+		w.twice = append(w.twice, sent[0])
 	}
 }
 
@@ -68,7 +68,11 @@ func (w *walker) expectWalked(forms []string) {
 			w.t.Errorf("the form at %s was not double-clicked: add it to this test", form)
 		}
 	}
-	check.Equal(w.t, "the browser sent forms twice", w.twice > 0, !w.scripts)
+	if w.scripts && len(w.twice) > 0 {
+		w.t.Errorf("the script let these forms be sent twice: %v", w.twice)
+	} else if !w.scripts && len(w.twice) == 0 {
+		w.t.Error("no second click reached the server, so nothing was tested")
+	}
 }
 
 func TestEveryFormActsOnceOnADoubleClick(t *testing.T) {
