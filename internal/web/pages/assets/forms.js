@@ -7,7 +7,9 @@ let sentAt = -Infinity;
 
 // The server makes a second submission harmless, but only if it reaches the server that had the first.
 addEventListener("submit", (event) => {
-  if (event.defaultPrevented || /** @type {HTMLFormElement} */ (event.target).method !== "post") return;
+  // A field named "method" would hide the form's property of that name.
+  const method = /** @type {HTMLFormElement} */ (event.target).getAttribute("method");
+  if (event.defaultPrevented || method !== "post") return;
   if (event.timeStamp - sentAt < patience) event.preventDefault();
   else sentAt = event.timeStamp;
 });
