@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"slices"
@@ -84,7 +85,7 @@ func (b *browser) watch(event any) {
 		target, err := url.Parse(event.Request.URL)
 		if err != nil || target.Scheme != "data" && !slices.Contains(b.origins, target.Scheme+"://"+target.Host) {
 			b.faults = append(b.faults, "request to another origin: "+event.Request.URL)
-		} else if event.Request.Method == "POST" {
+		} else if event.Request.Method == http.MethodPost {
 			b.posted = append(b.posted, target.Path)
 		}
 	}
