@@ -38,6 +38,8 @@ func (c *call) heldLabel(path, id string) string {
 
 // holdChange keeps the form that was posted, and returns the address at which the change carries on.
 func (s *site) holdChange(c *call) string {
+	// A change can meet the step twice. Its new cookie replaces the old, whose id then names nothing.
+	c.input.Del(carryOnParameter)
 	id := rand.Text()
 	plain, err := json.Marshal(heldChange{Typed: c.input, Expires: time.Now().Add(heldFor), SignedInAt: c.session.SignedInAt})
 	sealed := base64.RawURLEncoding.EncodeToString(s.auth.Keys.Seal(plain, c.heldLabel(c.URL.Path, id)))

@@ -112,3 +112,22 @@ func TestTheLastRecoveryCodeSpentOnGettingNewOnesGivesOneSet(t *testing.T) {
 func (s *site) spendAllBut(code string) {
 	s.DB.Exec(pgtest.Owner, "DELETE FROM latch.recovery_codes WHERE code_hash <> $1", otp.HashRecoveryCode(code))
 }
+
+func TestSigningOutForgetsAHeldChange(t *testing.T) {
+	t.Parallel()
+	b, _, codes := newSite(t).atSecondStep()
+	b.press("Verify recovery code", "Recovery code", codes[0]).shows(200, "press “Set PIN” to finish")
+	address := b.at
+	check.Equal(t, "what is still held", b.press("Sign out").Cookie(heldCookie), "")
+	b.open(address).signIn(bob, right).press("Verify recovery code", "Recovery code", codes[1]).open(address).shows(200, "New PIN")
+}
+
+func TestAChangeThatMeetsTheSecondStepAgainStillCarriesOn(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	b, _, codes := s.atSecondStep()
+	b.press("Verify recovery code", "Recovery code", codes[0])
+	s.DB.Exec(pgtest.Owner, "UPDATE latch.sessions SET second_step_at = now() - interval '6 minutes'")
+	b.press("Set PIN").shows(403, "Confirm it’s you")
+	b.press("Verify recovery code", "Recovery code", codes[1]).press("Set PIN").shows(200, "Your PIN is set.")
+}

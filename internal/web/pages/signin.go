@@ -157,5 +157,6 @@ func (s *site) showSignOut(c *call) error {
 }
 
 func (s *site) signOut(c *call) error {
+	s.dropHeldChange(c)
 	return c.goTo(signInPath, "signed-out", s.auth.SignOut(c.Context(), c.Visit))
 }
