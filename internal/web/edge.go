@@ -28,6 +28,8 @@ const (
 type Edge struct {
 	// CookieDomain, if set, is the domain whose hosts get the domain cookie.
 	CookieDomain string
+	// DomainCookieFor returns the domain cookie that belongs to a session cookie.
+	DomainCookieFor func(sessionCookie string) string
 
 	origin      *url.URL
 	allowed     []string
