@@ -96,6 +96,23 @@ func (q *Queries) FindSession(ctx context.Context, arg FindSessionParams) (Sessi
 	return i, err
 }
 
+const findSessionByHash = `-- name: FindSessionByHash :one
+SELECT session_id, account_id, email, methods, signed_in_at FROM latch.find_session(NULL::text, latch.session_id_of_hash($1::bytea))
+`
+
+func (q *Queries) FindSessionByHash(ctx context.Context, tokenHash []byte) (Session, error) {
+	row := q.db.QueryRow(ctx, findSessionByHash, tokenHash)
+	var i Session
+	err := row.Scan(
+		&i.SessionID,
+		&i.AccountID,
+		&i.Email,
+		&i.Methods,
+		&i.SignedInAt,
+	)
+	return i, err
+}
+
 const listSessions = `-- name: ListSessions :many
 SELECT id, created_at, methods, client_ip, user_agent, last_used_at FROM latch.list_sessions($1::uuid)
 `

@@ -1,6 +1,9 @@
 -- name: FindSession :one
 SELECT * FROM latch.find_session(sqlc.narg(session_token)::text, sqlc.narg(session_id)::uuid);
 
+-- name: FindSessionByHash :one
+SELECT * FROM latch.find_session(NULL::text, latch.session_id_of_hash(@token_hash::bytea));
+
 -- name: EndSession :exec
 SELECT latch.end_session(@session_id::uuid);
 

@@ -53,8 +53,8 @@ type Visit struct {
 	DeviceCookie   string
 	// DomainCookies are the domain cookies that came. There can be several, since any host of the domain can set one.
 	DomainCookies []string
-	// DomainCookie is the one that belongs to SessionCookie. It is set once that session is known to be live.
-	DomainCookie string
+	// CookieIsLive is set once SessionCookie has been found to belong to a live session.
+	CookieIsLive bool
 
 	// Quota is the rate limit that this request was counted against, if any.
 	Quota *Quota

@@ -21,7 +21,7 @@ func (s *Service) Session(ctx context.Context, visit *Visit) (db.Session, error)
 		return db.Session{}, notSignedIn()
 	}
 	queueAs(ctx, knownAs(claims.Account.String()))
-	return s.findSession(ctx, db.FindSessionParams{SessionID: &claims.Session})
+	return lookUpSession(ctx, s.DB.FindSession, db.FindSessionParams{SessionID: &claims.Session})
 }
 
 // Refresh issues a new access token. It accepts only the session cookie, so that a stolen token cannot renew itself.
@@ -47,7 +47,7 @@ func (s *Service) SignOut(ctx context.Context, visit *Visit) error {
 	var outcome error = notSignedIn()
 	for _, find := range []func(context.Context, *Visit) (db.Session, error){s.Session, s.cookieSession} {
 		session, err := find(ctx, visit)
-		if _, refused := errors.AsType[*Refusal](err); refused {
+		if isRefusal(err) {
 			continue
 		}
 		if err != nil {
@@ -57,7 +57,7 @@ func (s *Service) SignOut(ctx context.Context, visit *Visit) error {
 			return outcome
 		}
 	}
-	visit.SessionCookie = ""
+	visit.SessionCookie, visit.DomainCookies, visit.CookieIsLive = "", nil, false
 	return outcome
 }
 
@@ -65,13 +65,16 @@ func (s *Service) cookieSession(ctx context.Context, visit *Visit) (db.Session, 
 	if visit.SessionCookie == "" {
 		return db.Session{}, notSignedIn()
 	}
-	return s.findSession(ctx, db.FindSessionParams{SessionToken: &visit.SessionCookie})
+	session, err := lookUpSession(ctx, s.DB.FindSession, db.FindSessionParams{SessionToken: &visit.SessionCookie})
+	visit.CookieIsLive = err == nil
+	return session, err
 }
 
-func (s *Service) findSession(ctx context.Context, params db.FindSessionParams) (db.Session, error) {
+// lookUpSession runs a query that returns a live session or no row.
+func lookUpSession[Key any](ctx context.Context, query func(context.Context, Key) (db.Session, error), key Key) (db.Session, error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	session, err := s.DB.FindSession(ctx, params)
+	session, err := query(ctx, key)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return session, notSignedIn()
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/pglatch/pglatch/internal/store"
 	"github.com/pglatch/pglatch/internal/web"
 	"github.com/pglatch/pglatch/internal/web/api"
+	"github.com/pglatch/pglatch/internal/web/forward"
 	"github.com/pglatch/pglatch/internal/web/pages"
 )
 
@@ -36,6 +37,9 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	}
 	front, err := s.listen(ctx, config)
 	if err != nil {
+		return err
+	}
+	if front.CookieDomain, err = config.cookieDomain(s.Origin); err != nil {
 		return err
 	}
 	if config.SiteName, err = config.siteName(s.Origin); err != nil {
@@ -77,7 +81,9 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 		s.log.Warn("not ready yet", "error", err)
 	}
 
+	front.DomainCookieFor = s.auth.DomainCookieFor
 	mux := http.NewServeMux()
+	forward.Register(mux, front, s.auth)
 	(&api.API{Auth: s.auth, Ready: s.ready}).Register(mux, front)
 	pages.Register(mux, front, s.auth, brand)
 	s.handler = pages.GuideBrowsers(mux)

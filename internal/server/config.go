@@ -19,6 +19,7 @@ type Config struct {
 	Listen         string        `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen. Unset: 127.0.0.1:8080."`
 	PublicURL      string        `name:"public-url" placeholder:"URL" help:"The origin that browsers use, such as https://login.example.com. Unset: http://localhost:PORT, on loopback only."`
 	AllowedOrigins []string      `placeholder:"ORIGIN" help:"Other origins that sign-in may return to, and whose pages may call the JSON routes. Unset: none."`
+	CookieDomain   string        `placeholder:"DOMAIN" help:"Also set a cookie for this domain, such as example.com, so that /auth works for apps on its other hosts. Unset: only for apps on the host of --public-url."`
 	TrustedProxies []string      `placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed. Unset: none, or loopback with --dev."`
 	ResponseFloor  time.Duration `placeholder:"DURATION" help:"The least time that a failed sign-in takes. It is raised to outlast the slowest hash stored. Unset: measured at start."`
 	BreachSource   string        `placeholder:"SOURCE" help:"A range API's base URL, a corpus file or folder, or off. Unset: Have I Been Pwned, or a sample with --dev."`

@@ -123,6 +123,8 @@ func (s *scene) argument(name string) (value any, known bool) {
 	case "session_token", "presented_session":
 		// A browser may present the session of another account.
 		return s.stage("SELECT user_agent FROM latch.sessions ORDER BY id = $1 DESC, md5(user_agent || $2) LIMIT 1", s.session, s.uniq), true
+	case "token_hash":
+		return s.stage("SELECT token_hash FROM latch.sessions WHERE id = $1", s.provedSession()), true
 	case "only_session":
 		return nil, true
 	case "attempt":
