@@ -41,7 +41,7 @@ func echo(w http.ResponseWriter, r *http.Request) {
 	}
 	size, _ := io.Copy(io.Discard, r.Body)
 	fmt.Fprintf(w, "%s %s body=%d user=%s email=%s cookies=%s", r.Method, r.RequestURI, size,
-		got["Remote-User"], got["Remote-Email"], strings.Join(got["Cookie"], "; "))
+		got["Remote-User"], got["Remote-Email"], strings.Join(got["Cookie"], ""))
 }
 
 func (p proxy) guard(t *testing.T, host string, options ...func(*server.Config)) *guarded {
