@@ -7586,6 +7586,26 @@ COMMENT ON FUNCTION latch.server_health() IS
 REVOKE ALL ON FUNCTION latch.server_health() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.server_health() TO latch_server, latch_monitor, latch_support, latch_admin;
 
+-- session_id_of_hash
+CREATE OR REPLACE FUNCTION latch.session_id_of_hash(token_hash bytea)
+RETURNS uuid
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN (
+    SELECT s.id FROM latch.sessions s
+    WHERE s.token_hash = session_id_of_hash.token_hash AND latch._session_is_live(s));
+END
+$$;
+
+COMMENT ON FUNCTION latch.session_id_of_hash(bytea) IS
+  'The id of the live session whose token has this SHA-256, or null. The hash comes from a verified domain cookie.';
+REVOKE ALL ON FUNCTION latch.session_id_of_hash(bytea) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.session_id_of_hash(bytea) TO latch_server;
+
 -- set_email
 CREATE OR REPLACE FUNCTION latch.set_email(email text, new_email text)
 RETURNS boolean
@@ -8491,9 +8511,9 @@ BEGIN
         rehearse_claim, remember_device, remove_factor, remove_passkey, remove_sessions,
         rename_passkey, replace_recovery_codes, report_breached_password, request_challenge, request_link,
         require_passkey, reseal, reset_login, schema_version, sealed_under,
-        server_health, set_first_pin, set_lock_notice_return, set_password_by_link, sign_in_with_passkey,
-        sign_in_with_password, sign_in_with_recovery_code, sign_in_with_totp, take_challenge, try_passkey,
-        try_recovery_code, try_totp, unlock_by_link}'),
+        server_health, session_id_of_hash, set_first_pin, set_lock_notice_return, set_password_by_link,
+        sign_in_with_passkey, sign_in_with_password, sign_in_with_recovery_code, sign_in_with_totp, take_challenge,
+        try_passkey, try_recovery_code, try_totp, unlock_by_link}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, force_reset,
         login_status, recent_attempts, rehearse_claim, schema_version, send_reset_link,
