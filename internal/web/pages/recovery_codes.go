@@ -59,7 +59,7 @@ func (s *site) replaceRecoveryCodes(c *call) error {
 	return c.showCodes("Your old codes no longer work.", c.Hidden["return"], codes, err)
 }
 
-// showCodes shows new codes once, with a link on to next. They are not stored, so no later page could show them.
+// showCodes shows new codes, with a link on to next. Only the outcome of this form holds them, so no other page can.
 func (c *call) showCodes(notice, next string, codes []string, err error) error {
 	if err == nil {
 		c.view = view{

@@ -36,3 +36,15 @@ func TestTheSetUpKeyIsGroupedAndOpensTheApp(t *testing.T) {
 	check.Equal(t, "the link's key", link.Query().Get("secret"), strings.ReplaceAll(key, " ", ""))
 	b.press("Turn on", "Code from your app", s.code(link.Query().Get("secret"), 0)).shows(200, "Your authenticator app is on.")
 }
+
+func TestBackDoesNotOfferCodesThatHaveBeenReplaced(t *testing.T) {
+	t.Parallel()
+	b := newSite(t).signedIn()
+	b.addApp()
+	replace := func() string {
+		return b.open("/account/recovery-codes").press("Get new codes", "Password", right).shows(200, "Save your recovery codes").at
+	}
+	older, newer := replace(), replace()
+	b.open(older).shows(200, "The codes you have now will stop working.")
+	b.open(newer).shows(200, "Save your recovery codes")
+}

@@ -80,7 +80,8 @@ func (s *site) performToTheEnd(c *call, p page) reply {
 		refusal, status = s.edge.Refuse(c.Request.Request, err)
 		s.refuse(c, refusal)
 	}
-	s.dropOutcomes(c, c.Visit.SessionCookie != session)
+	// New recovery codes end the old, which Back must not offer for saving.
+	s.dropOutcomes(c, c.Visit.SessionCookie != session || c.RecoveryCodes != nil)
 	if c.next == "" {
 		s.redirectToOutcome(c, refusal, status)
 	}
