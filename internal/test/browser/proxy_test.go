@@ -181,3 +181,18 @@ func TestAProxyGivesAnAppOnlyLatchsWordAndNoneOfItsCookies(t *testing.T) {
 		})
 	}
 }
+
+func TestALongAddressSurvivesAWrongPasswordBehindAProxy(t *testing.T) {
+	for _, p := range proxies {
+		t.Run(p.program, func(t *testing.T) {
+			g := p.guard(t, appHost, withCookieDomain)
+			b := newBrowser(t, g.Origin, g.app)
+			address := g.app + "/search?q=" + strings.Repeat("a", 2900)
+			b.visit(address)
+			b.signIn("not the password")
+			b.see("Invalid email or password")
+			b.signIn(password)
+			b.arriveAt(address)
+		})
+	}
+}
