@@ -72,7 +72,9 @@ func TestTheClaimReadsAtAGlance(t *testing.T) {
 
 	inserts := regexp.MustCompile(`INSERT INTO latch\.budgets`)
 	for name, text := range sourceFiles(t, "functions") {
-		check.Equal(t, name+" adds to a budget", inserts.MatchString(text), path.Base(name) == "claim_login_attempt.sql")
+		// _move_login counts nothing: it puts back the rows that it took out, under a new email.
+		may := path.Base(name) == "claim_login_attempt.sql" || path.Base(name) == "_move_login.sql"
+		check.Equal(t, name+" adds to a budget", inserts.MatchString(text), may)
 	}
 }
 

@@ -96,8 +96,8 @@ func (p proxy) start(t *testing.T, latch, app route) *http.Client {
 	go func() { ended <- command.Wait() }()
 	t.Cleanup(func() {
 		_ = command.Process.Kill() // It may have ended already.
-		if <-ended; t.Failed() {
-			t.Logf("the log of %s:\n%s", p.program, log)
+		if err := <-ended; t.Failed() {
+			t.Logf("%s ended with %v, and logged:\n%s", p.program, err, log)
 		}
 	})
 
