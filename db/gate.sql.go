@@ -89,6 +89,23 @@ func (q *Queries) MarkBreached(ctx context.Context, attempt uuid.UUID) error {
 	return err
 }
 
+const offerDevice = `-- name: OfferDevice :one
+SELECT coalesce(latch.offer_device($1::text, $2::text), '')::text AS token
+`
+
+type OfferDeviceParams struct {
+	Login  string `json:"login"`
+	Policy string `json:"policy"`
+}
+
+// RememberDevice for a client that may keep no cookies. It evicts no browser, and returns "" if there is no room.
+func (q *Queries) OfferDevice(ctx context.Context, arg OfferDeviceParams) (string, error) {
+	row := q.db.QueryRow(ctx, offerDevice, arg.Login, arg.Policy)
+	var token string
+	err := row.Scan(&token)
+	return token, err
+}
+
 const prune = `-- name: Prune :one
 SELECT latch.prune()
 `

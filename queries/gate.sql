@@ -10,6 +10,10 @@ SELECT latch.clear_login_attempt(@attempt::uuid);
 -- Returns a token for a cookie, or "" if the policy has no known devices.
 SELECT coalesce(latch.remember_device(@login::text, @policy::text), '')::text AS token;
 
+-- name: OfferDevice :one
+-- RememberDevice for a client that may keep no cookies. It evicts no browser, and returns "" if there is no room.
+SELECT coalesce(latch.offer_device(@login::text, @policy::text), '')::text AS token;
+
 -- name: ResetLogin :exec
 SELECT latch.reset_login(@login::text, @policy::text);
 

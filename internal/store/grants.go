@@ -69,6 +69,7 @@ var Grants = []struct {
 	{"latch.list_sessions(uuid)", []string{"latch_server"}},
 	{"latch.login_status(text, text)", []string{"latch_admin", "latch_monitor", "latch_support"}},
 	{"latch.mark_breached(uuid)", []string{"latch_app", "latch_server"}},
+	{"latch.offer_device(text, text)", []string{"latch_app", "latch_server"}},
 	{"latch.passkey_email(bytea, text)", []string{"latch_server"}},
 	{"latch.prove_owner(uuid, uuid, boolean)", []string{"latch_server"}},
 	{"latch.prove_password(uuid, uuid)", []string{"latch_server"}},

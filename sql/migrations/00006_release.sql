@@ -500,6 +500,11 @@ ALTER TABLE latch.links DROP CONSTRAINT purpose_is_known;
 ALTER TABLE latch.links ADD CONSTRAINT purpose_is_known
   CHECK (purpose IN ('sign_up', 'reset', 'unlock', 'invite', 'email_change')) NOT VALID;
 
+-- tables/130_offered_devices.sql
+ALTER TABLE latch.devices ADD COLUMN offered boolean NOT NULL DEFAULT false;
+COMMENT ON COLUMN latch.devices.offered IS
+  'It was made by offer_device, for a client that may keep no cookies. That matters only until it is presented.';
+
 -- _accept_password
 CREATE OR REPLACE FUNCTION latch._accept_password(claimed uuid)
 RETURNS latch.accounts
@@ -667,6 +672,59 @@ END;
 COMMENT ON FUNCTION latch._activity_between(timestamptz, timestamptz) IS
   'Private. Each attempt logged after one time and up to another, as what it adds to the counts.';
 REVOKE ALL ON FUNCTION latch._activity_between(timestamptz, timestamptz) FROM PUBLIC;
+
+-- _add_device
+CREATE OR REPLACE FUNCTION latch._add_device(rules latch.policies, spelling text, is_offer boolean)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_login text COLLATE "C" := spelling;
+  v_key text COLLATE "C" := latch._login_key(spelling);
+  v_token text := latch._new_token();
+  v_cutoff timestamptz;
+BEGIN
+  IF v_key IS NULL OR rules.max_devices = 0 THEN
+    RETURN NULL;
+  END IF;
+
+  -- Make simultaneous sign-ins take turns. Otherwise each would see room for one more device.
+  PERFORM latch._lock_devices(rules.name, v_key);
+  v_cutoff := latch._device_cutoff(rules, clock_timestamp());
+
+  IF is_offer THEN
+    -- An offer may replace only what is worthless, and the last offer if that never came back.
+    DELETE FROM latch.devices WHERE id IN (
+      SELECT d.id FROM latch.devices d
+      WHERE (d.login_key, d.policy, d.login) = (v_key, rules.name, v_login)
+        AND (d.created_at <= v_cutoff OR d.offered AND d.presented_at IS NULL)
+      ORDER BY d.id FOR UPDATE);
+    IF rules.max_devices <= (SELECT count(*) FROM latch.devices d
+                             WHERE (d.login_key, d.policy, d.login) = (v_key, rules.name, v_login)) THEN
+      RETURN NULL;
+    END IF;
+  ELSE
+    -- Make room by dropping expired and revoked devices, then those that never came back (an offer first), then the
+    -- longest unused.
+    DELETE FROM latch.devices WHERE id IN (
+      SELECT d.id FROM latch.devices d
+      WHERE d.id IN (
+        SELECT k.id FROM latch.devices k
+        WHERE (k.login_key, k.policy, k.login) = (v_key, rules.name, v_login)
+        ORDER BY k.created_at > v_cutoff DESC, k.presented_at DESC NULLS LAST, k.offered, k.id DESC
+        OFFSET rules.max_devices - 1)
+      ORDER BY d.id FOR UPDATE);
+  END IF;
+
+  INSERT INTO latch.devices (token_hash, policy, login, login_key, created_at, offered)
+  VALUES (latch._token_hash(v_token), rules.name, v_login, v_key, clock_timestamp(), is_offer);
+  RETURN v_token;
+END
+$$;
+
+COMMENT ON FUNCTION latch._add_device(latch.policies, text, boolean) IS
+  'Private. Makes room for a new device of this exact spelling, and returns its token. Null if it may have none.';
+REVOKE ALL ON FUNCTION latch._add_device(latch.policies, text, boolean) FROM PUBLIC;
 
 -- _add_siege_counters
 CREATE OR REPLACE FUNCTION latch._add_siege_counters(siege bigint)
@@ -6813,6 +6871,25 @@ COMMENT ON FUNCTION latch.mark_breached(uuid) IS
 REVOKE ALL ON FUNCTION latch.mark_breached(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.mark_breached(uuid) TO latch_app, latch_server;
 
+-- offer_device
+CREATE OR REPLACE FUNCTION latch.offer_device(login text, policy text DEFAULT 'login')
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN latch._add_device(latch._policy_named(policy), login, is_offer => true);
+END
+$$;
+
+COMMENT ON FUNCTION latch.offer_device(text, text) IS
+  'remember_device for a client that may keep no cookies. It evicts no device but the last offer, if that was never '
+  'presented. Null if there is no room.';
+REVOKE ALL ON FUNCTION latch.offer_device(text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.offer_device(text, text) TO latch_app, latch_server;
+
 -- passkey_email
 CREATE OR REPLACE FUNCTION latch.passkey_email(credential_id bytea, pending_token text)
 RETURNS text
@@ -7008,34 +7085,8 @@ SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
-DECLARE
-  v_rules latch.policies := latch._policy_named(policy);
-  v_login text COLLATE "C" := login;
-  v_key text COLLATE "C" := latch._login_key(login);
-  v_token text := latch._new_token();
 BEGIN
-  IF v_key IS NULL OR v_rules.max_devices = 0 THEN
-    RETURN NULL;
-  END IF;
-
-  -- Make simultaneous sign-ins take turns. Otherwise each would see room for one more device.
-  PERFORM latch._lock_devices(v_rules.name, v_key);
-
-  -- Make room by dropping expired and revoked devices, then those that never came back (scripts, private windows),
-  -- then the longest unused.
-  DELETE FROM latch.devices WHERE id IN (
-    SELECT d.id FROM latch.devices d
-    WHERE d.id IN (
-      SELECT k.id FROM latch.devices k
-      WHERE (k.login_key, k.policy, k.login) = (v_key, v_rules.name, v_login)
-      ORDER BY k.created_at > latch._device_cutoff(v_rules, clock_timestamp()) DESC,
-               k.presented_at DESC NULLS LAST, k.id DESC
-      OFFSET v_rules.max_devices - 1)
-    ORDER BY d.id FOR UPDATE);
-
-  INSERT INTO latch.devices (token_hash, policy, login, login_key, created_at)
-  VALUES (latch._token_hash(v_token), v_rules.name, v_login, v_key, clock_timestamp());
-  RETURN v_token;
+  RETURN latch._add_device(latch._policy_named(policy), login, is_offer => false);
 END
 $$;
 
@@ -8495,8 +8546,8 @@ BEGIN
         send_reset_link, server_health, set_email, set_lockout_enabled, suggest_site_limit,
         suspect_sign_ins, top_networks, unban_network, unlock_address, unlock_all,
         unlock_login, unlock_person}'),
-      ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, issue_pass, mark_breached, prune,
-        remember_device, reset_login, schema_version}'),
+      ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, issue_pass, mark_breached, offer_device,
+        prune, remember_device, reset_login, schema_version}'),
       ('EXECUTE to latch_monitor', '{activity, check_backlogs, check_durability, check_grants, check_notes,
         check_policies, diagnose_login, login_status, recent_attempts, rehearse_claim,
         schema_version, server_health, suggest_site_limit, suspect_sign_ins, top_networks}'),
@@ -8507,14 +8558,14 @@ BEGIN
         end_session, factor_is_unreadable, find_ended_link, find_link, find_passkey,
         find_pending, find_session, find_totp_enrolment, finish_mail, hand_over_mail,
         has_room_for_passkey, hash_kinds, issue_pass, lease_mail, lease_mail_of_kinds,
-        list_factors, list_passkeys, list_sessions, mark_breached, passkey_email,
-        prove_owner, prove_password, prune, prune_accounts, rehash_password,
-        rehearse_claim, remember_device, remove_factor, remove_passkey, remove_sessions,
-        rename_passkey, replace_recovery_codes, report_breached_password, request_challenge, request_link,
-        require_passkey, reseal, reset_login, schema_version, sealed_under,
-        server_health, session_id_of_hash, set_first_pin, set_lock_notice_return, set_password_by_link,
-        sign_in_with_passkey, sign_in_with_password, sign_in_with_recovery_code, sign_in_with_totp, take_challenge,
-        try_passkey, try_recovery_code, try_totp, unlock_by_link}'),
+        list_factors, list_passkeys, list_sessions, mark_breached, offer_device,
+        passkey_email, prove_owner, prove_password, prune, prune_accounts,
+        rehash_password, rehearse_claim, remember_device, remove_factor, remove_passkey,
+        remove_sessions, rename_passkey, replace_recovery_codes, report_breached_password, request_challenge,
+        request_link, require_passkey, reseal, reset_login, schema_version,
+        sealed_under, server_health, session_id_of_hash, set_first_pin, set_lock_notice_return,
+        set_password_by_link, sign_in_with_passkey, sign_in_with_password, sign_in_with_recovery_code, sign_in_with_totp,
+        take_challenge, try_passkey, try_recovery_code, try_totp, unlock_by_link}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, force_reset,
         login_status, recent_attempts, rehearse_claim, schema_version, send_reset_link,

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
@@ -79,4 +80,41 @@ func TestUnpresentedDevicesAreEvictedFirst(t *testing.T) {
 	for i, token := range scripts {
 		check.Equal(t, "a script's token", g.knows(bob, token), i >= 3)
 	}
+}
+
+func (g gate) offer(login string) string {
+	g.t.Helper()
+	token, err := g.as(pgtest.App).OfferDevice(g.t.Context(), db.OfferDeviceParams{Login: login, Policy: "login"})
+	check.NoError(g.t, err)
+	return token
+}
+
+func TestOffersReplaceEachOtherAndEvictNoBrowser(t *testing.T) {
+	t.Parallel()
+	g := newGate(t)
+	browser, other := g.remember(bob), g.offer(lookAlike)
+	var offers []string
+	for range 30 {
+		offers = append(offers, g.offer(bob))
+	}
+	check.Equal(t, "rows that the offers left", g.Count("latch.devices WHERE offered AND login = '"+bob+"'"), 1)
+	check.Equal(t, "the browser", g.knows(bob, browser), true)
+	check.Equal(t, "another spelling's offer", g.knows(lookAlike, other), true)
+	check.Equal(t, "an earlier offer", g.knows(bob, offers[28]), false)
+	check.Equal(t, "the last offer", g.knows(bob, offers[29]), true)
+	g.offer(bob)
+	check.Equal(t, "an offer that was presented", g.knows(bob, offers[29]), true)
+}
+
+func TestOfferNeedsRoomAndIsEvictedFirst(t *testing.T) {
+	t.Parallel()
+	g := newGate(t)
+	g.SetLoginPolicy("max_devices = 2")
+	first, offer, second := g.remember(bob), g.offer(bob), g.remember(bob)
+	check.Equal(t, "an offer with no room", g.offer(bob), "")
+	check.Equal(t, "the offer", g.knows(bob, offer), false)
+	check.Equal(t, "both browsers", g.knows(bob, first) && g.knows(bob, second), true)
+	g.Elapse(181 * 24 * time.Hour)
+	check.Equal(t, "an offer in place of expired devices", g.knows(bob, g.offer(bob)), true)
+	check.Equal(t, "an offer to an invalid login", g.offer(" "), "")
 }
