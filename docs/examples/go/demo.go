@@ -73,7 +73,9 @@ func serve() error {
 		return err
 	}
 	defer pool.Close()
-	latch := Latch{Gate: db.New(pool), Users: users}
+	latch := Latch{Gate: db.New(pool), Users: users, SolvedCaptcha: func(r *http.Request) bool {
+		return r.PostFormValue("captcha") == "solved" // A real app asks its CAPTCHA service.
+	}}
 
 	http.Handle("POST /login", latch.RequirePassword(func(w http.ResponseWriter, _ *http.Request, _ *User) {
 		fmt.Fprint(w, "Signed in.")

@@ -35,6 +35,8 @@ type Latch struct {
 	// Gate must be on a pool, not a transaction: a rollback would erase the failure.
 	Gate  *db.Queries
 	Users Users
+	// SolvedCaptcha is asked only under siege. Without it, only known devices get through.
+	SolvedCaptcha func(*http.Request) bool
 }
 
 // RequirePassword calls next only if the posted password is right.
@@ -85,12 +87,15 @@ func (l Latch) signIn(w http.ResponseWriter, r *http.Request) (*User, error) {
 		params.DeviceToken = &cookie.Value
 	}
 
-	claim, err := l.Gate.ClaimLoginAttempt(ctx, params)
+	claim, err := l.claim(r, params)
 	if err != nil {
 		return nil, err
 	}
 	if claim.RetryAfter != nil {
 		w.Header().Set("Retry-After", strconv.Itoa(int(*claim.RetryAfter)))
+		if claim.NeedsPass {
+			return refuse(http.StatusTooManyRequests, "Solve the CAPTCHA to sign in.")
+		}
 		return refuse(http.StatusTooManyRequests, "Too many attempts.")
 	}
 	// Read again: a hash from before the claim may have been reset since.
@@ -113,6 +118,20 @@ func (l Latch) signIn(w http.ResponseWriter, r *http.Request) (*User, error) {
 		return user, nil
 	}
 	return user, l.rememberDevice(ctx, w, user) // With a second factor, do this after it.
+}
+
+// claim tries again with a pass if a siege refuses someone who has solved the CAPTCHA.
+func (l Latch) claim(r *http.Request, params db.ClaimLoginAttemptParams) (db.Claim, error) {
+	claim, err := l.Gate.ClaimLoginAttempt(r.Context(), params)
+	if err != nil || !claim.NeedsPass || l.SolvedCaptcha == nil || !l.SolvedCaptcha(r) {
+		return claim, err
+	}
+	pass, err := l.Gate.IssuePass(r.Context(), db.IssuePassParams{Login: params.Login, Policy: policy})
+	if err != nil {
+		return claim, err
+	}
+	params.DeviceToken = &pass
+	return l.Gate.ClaimLoginAttempt(r.Context(), params)
 }
 
 func (l Latch) rememberDevice(ctx context.Context, w http.ResponseWriter, user *User) error {

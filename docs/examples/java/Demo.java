@@ -54,7 +54,8 @@ public final class Demo implements Latch.Users {
         }
         String cookies = Optional.ofNullable(exchange.getRequestHeaders().getFirst("Cookie")).orElse("");
         Latch.Result result = latch.signIn(form.get("email"), form.get("password"),
-            exchange.getRemoteAddress().getAddress(), pairs(cookies, "; ").get(Latch.COOKIE));
+            exchange.getRemoteAddress().getAddress(), pairs(cookies, "; ").get(Latch.COOKIE),
+            () -> "solved".equals(form.get("captcha"))); // A real app asks its CAPTCHA service.
         if (result instanceof Latch.Refused refused) {
             if (refused.retryAfter() > 0) {
                 exchange.getResponseHeaders().set("Retry-After", String.valueOf(refused.retryAfter()));

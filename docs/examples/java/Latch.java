@@ -4,6 +4,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import javax.sql.DataSource;
 
 /** Latch for JDBC, under any web framework. */
@@ -29,7 +30,8 @@ public final class Latch {
     /** {@code retryAfter} is in seconds, or 0 if there is no such header to send. */
     public record Refused(int status, String text, int retryAfter) implements Result {}
 
-    private record Claim(boolean compare, String attempt, int retryAfter, boolean knownDevice, String message) {}
+    private record Claim(
+        boolean compare, String attempt, int retryAfter, boolean knownDevice, String message, boolean needsPass) {}
 
     private interface RowReader<T> {
         T read(ResultSet row) throws SQLException;
@@ -44,23 +46,26 @@ public final class Latch {
         this.users = users;
     }
 
-    /** {@code device} is the cookie's value. Any of the strings may be null. */
-    public Result signIn(String email, String password, InetAddress client, String device) {
+    /** {@code device} is the cookie's value. Any string may be null. Only a siege asks {@code solvedCaptcha}. */
+    public Result signIn(
+        String email, String password, InetAddress client, String device, BooleanSupplier solvedCaptcha) {
         if (!isText(email) || !isText(password)) {
             return new Refused(400, "Send an email and a password, without NUL.", 0);
         }
         try {
             String login = users.find(email).map(User::email).orElse(email);
             String address = client.getHostAddress().split("%")[0]; // inet takes no IPv6 zone.
-            Claim claim = call(
-                "SELECT compare, attempt, retry_after, known_device, message FROM latch.claim_login_attempt(?, ?::inet, ?)",
-                row -> new Claim(row.getBoolean(1), row.getString(2), row.getInt(3), row.getBoolean(4), row.getString(5)),
-                login, address, isText(device) ? device : null);
+            Claim claim = claim(login, address, isText(device) ? device : null);
+            if (claim.needsPass() && solvedCaptcha.getAsBoolean()) {
+                claim = claim(login, address, call("SELECT latch.issue_pass(?)", row -> row.getString(1), login));
+            }
             if (claim.retryAfter() > 0) {
-                return new Refused(429, "Too many attempts.", claim.retryAfter());
+                String text = claim.needsPass() ? "Solve the CAPTCHA to sign in." : "Too many attempts.";
+                return new Refused(429, text, claim.retryAfter());
             }
             // Read again: a hash from before the claim may have been reset since.
-            Optional<User> candidate = users.find(login).filter(found -> claim.compare() && found.hash() != null);
+            boolean compare = claim.compare();
+            Optional<User> candidate = users.find(login).filter(found -> compare && found.hash() != null);
             boolean right = users.verify(candidate.map(User::hash).orElse(users.dummyHash()), password);
             if (candidate.isEmpty() || !right
                 || !call("SELECT latch.clear_login_attempt(?::uuid)", row -> row.getBoolean(1), claim.attempt())) {
@@ -79,9 +84,19 @@ public final class Latch {
         call("SELECT latch.reset_login(?)", row -> null, user.email());
     }
 
+    private Claim claim(String login, String address, String deviceOrPass) throws SQLException {
+        return call(
+            "SELECT compare, attempt, retry_after, known_device, message, needs_pass"
+                + " FROM latch.claim_login_attempt(?, ?::inet, ?)",
+            row -> new Claim(row.getBoolean(1), row.getString(2), row.getInt(3),
+                row.getBoolean(4), row.getString(5), row.getBoolean(6)),
+            login, address, deviceOrPass);
+    }
+
     private Optional<String> rememberDevice(String login) throws SQLException {
         return Optional.ofNullable(call("SELECT latch.remember_device(?)", row -> row.getString(1), login))
-            .map(token -> COOKIE + "=" + token + "; Max-Age=" + 180 * 86400 + "; Path=/; Secure; HttpOnly; SameSite=Lax");
+            .map(token -> COOKIE + "=" + token + "; Max-Age=" + 180 * 86400
+                + "; Path=/; Secure; HttpOnly; SameSite=Lax");
     }
 
     private <T> T call(String sql, RowReader<T> reader, String... arguments) throws SQLException {

@@ -25,9 +25,15 @@ final class Latch
 {
     private const COOKIE = '__Host-device';
 
-    /** $pdo must be in no transaction: a rollback would erase the failure. */
-    public function __construct(private readonly PDO $pdo, private readonly Users $users)
-    {
+    /**
+     * @param PDO $pdo must be in no transaction: a rollback would erase the failure.
+     * @param ?Closure(): bool $solvedCaptcha is asked only under siege. Without it, only known devices get through.
+     */
+    public function __construct(
+        private readonly PDO $pdo,
+        private readonly Users $users,
+        private readonly ?Closure $solvedCaptcha = null,
+    ) {
     }
 
     /** Returns the user whose password was posted. Otherwise it answers the request and exits. */
@@ -55,15 +61,13 @@ final class Latch
     private function signIn(string $email, #[SensitiveParameter] string $password): User
     {
         $login = $this->users->find($email)?->email ?? $email;
-        $claim = $this->call(
-            'SELECT compare, attempt, retry_after, known_device, message FROM latch.claim_login_attempt(?, ?, ?)',
-            $login,
-            explode('%', $_SERVER['REMOTE_ADDR'])[0], // inet takes no IPv6 zone.
-            self::text($_COOKIE[self::COOKIE] ?? null),
-        );
+        $claim = $this->claim($login, self::text($_COOKIE[self::COOKIE] ?? null));
+        if ($claim->needs_pass && $this->solvedCaptcha?->__invoke()) {
+            $claim = $this->claim($login, $this->call('SELECT latch.issue_pass(?) AS pass', $login)->pass);
+        }
         if ($claim->retry_after !== null) {
             header("Retry-After: $claim->retry_after");
-            self::refuse(429, 'Too many attempts.');
+            self::refuse(429, $claim->needs_pass ? 'Solve the CAPTCHA to sign in.' : 'Too many attempts.');
         }
         $user = $this->users->find($login); // Read again: a hash from before the claim may have been reset since.
         $candidate = $claim->compare ? $user : null;
@@ -78,6 +82,17 @@ final class Latch
             ]);
         }
         return $candidate;
+    }
+
+    private function claim(string $login, ?string $deviceOrPass): stdClass
+    {
+        return $this->call(
+            'SELECT compare, attempt, retry_after, known_device, message, needs_pass'
+                . ' FROM latch.claim_login_attempt(?, ?, ?)',
+            $login,
+            explode('%', $_SERVER['REMOTE_ADDR'])[0], // inet takes no IPv6 zone.
+            $deviceOrPass,
+        );
     }
 
     private function call(string $sql, ?string ...$arguments): stdClass

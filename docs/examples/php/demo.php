@@ -40,7 +40,8 @@ final class DemoUsers implements Users
 
 $pdo = new PDO('pgsql:');
 $users = new DemoUsers($pdo);
-$latch = new Latch($pdo, $users);
+// A real app asks its CAPTCHA service.
+$latch = new Latch($pdo, $users, fn (): bool => ($_POST['captcha'] ?? null) === 'solved');
 
 if (PHP_SAPI === 'cli') {
     $pdo->exec('CREATE TABLE IF NOT EXISTS php_users (email text PRIMARY KEY, hash text NOT NULL)');

@@ -2,6 +2,9 @@ package docs
 
 import (
 	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -15,6 +18,14 @@ import (
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
+
+// inExample returns a command that runs in one language's folder of docs/examples.
+func inExample(language, program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Dir = filepath.Join("..", "..", "..", "docs", "examples", language)
+	cmd.Env = append(os.Environ(), "PYTHONDONTWRITEBYTECODE=1")
+	return cmd
+}
 
 // issuedAhead returns a token from a server whose clock is ahead of this machine's.
 func issuedAhead(t *testing.T, origin, account string, ahead time.Duration) string {
@@ -33,6 +44,8 @@ func issuedAhead(t *testing.T, origin, account string, ahead time.Duration) stri
 }
 
 func TestOtherLibrariesVerifyAccessTokens(t *testing.T) {
+	const ada, right = "ada@example.com", "correct horse battery staple"
+	const python = "/usr/bin/python3" // Debian's packages are for this interpreter, whatever PATH holds.
 	db := pgtest.New(t)
 	account := servertest.AddAccount(db, ada, right).String()
 	server := servertest.Start(t, db)
@@ -49,14 +62,16 @@ func TestOtherLibrariesVerifyAccessTokens(t *testing.T) {
 		{"PyJWT", "python", python, "verify_token.py", []string{"-c", "import jwt, cryptography"}, "InvalidSignatureError", "InvalidIssuerError"},
 	} {
 		t.Run(v.library, func(t *testing.T) {
-			need(t, v.library+" and what it runs on", v.language, v.program, v.probe...)
+			if inExample(v.language, v.program, v.probe...).Run() != nil {
+				pgtest.Skip(t, "the example needs "+v.library+"; run .ci/install-examples on Debian")
+			}
 			for _, c := range []struct{ token, origin, want string }{
 				{token, server.Origin, account},
 				{issuedAhead(t, server.Origin, account, 20*time.Second), server.Origin, account},
 				{missigned, server.Origin, v.badSignature},
 				{token, "https://other.example", v.badOrigin},
 			} {
-				cmd := command(v.language, v.program, v.script, c.origin, server.URL+"/.well-known/jwks.json")
+				cmd := inExample(v.language, v.program, v.script, c.origin, server.URL+"/.well-known/jwks.json")
 				cmd.Stdin = strings.NewReader(c.token + "\n")
 				output, err := cmd.CombinedOutput()
 				if (err == nil) != (c.want == account) || !strings.Contains(string(output), c.want) {

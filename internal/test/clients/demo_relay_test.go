@@ -1,4 +1,4 @@
-package docs
+package clients
 
 import (
 	"io"
@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 )
 
-// relay returns a loopback port that leads to the test's server, since JDBC cannot use a Unix socket.
-func relay(t *testing.T, config *pgconn.Config) string {
+// demoRelay returns a loopback port that leads to the test's server, since JDBC cannot use a Unix socket.
+func demoRelay(t *testing.T, config *pgconn.Config) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -23,14 +23,14 @@ func relay(t *testing.T, config *pgconn.Config) string {
 			if err != nil {
 				return
 			}
-			go forward(client, config)
+			go demoForward(client, config)
 		}
 	}()
 	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
 
-// forward admits only the app's randomly named user, because the private server asks for no password.
-func forward(client net.Conn, config *pgconn.Config) {
+// demoForward admits only the app's randomly named user, because the private server asks for no password.
+func demoForward(client net.Conn, config *pgconn.Config) {
 	defer client.Close()
 	backend := pgproto3.NewBackend(client, client)
 	message, err := backend.ReceiveStartupMessage()
