@@ -1,36 +1,79 @@
 # frozen_string_literal: true
 
-# A small Rails app, around latch.rb.
-ENV["DATABASE_URL"] = "postgresql:///#{ENV.fetch("PGDATABASE")}?pool=20"
+# A small Rails app that uses the gem in db/clients/ruby.
+$LOAD_PATH.unshift File.expand_path("../../../db/clients/ruby/lib", __dir__)
+ENV["DATABASE_URL"] = "postgresql:///#{ENV.fetch("PGDATABASE")}?pool=25"
 
-require "rails"
+require "pglatch"
 require "active_record/railtie"
 require "action_controller/railtie"
-require "devise"
 require "webrick"
 
 Devise.setup do |config|
   require "devise/orm/active_record"
-  config.case_insensitive_keys = config.strip_whitespace_keys = [:email]
-  config.navigational_formats = []
+  config.http_authenticatable = true
   config.stretches = 8
+  config.latch_trusted_proxies = ENV.fetch("TRUSTED_PROXIES", "").split(",")
+  config.latch_captcha = ->(request) { request.params[:captcha] == "solved" } # Ask your CAPTCHA's provider here.
+  config.warden { |warden| warden.failure_app = DemoController.action(:refuse) }
 end
 
+# The settings that `rails new` would spread over config/.
 class Demo < Rails::Application
   config.load_defaults 6.1
   config.root = __dir__
+  config.action_controller.default_protect_from_forgery = false # The demo keeps no sessions.
   config.eager_load = false
   config.cache_classes = true
   config.cache_store = :null_store
-  config.logger = Logger.new($stderr)
+  config.logger = Logger.new($stderr, level: :error)
   config.log_level = :error
-  config.action_dispatch.always_write_cookie = true # A Secure cookie, though the demo has no TLS.
   secrets.secret_key_base = config.secret_key_base = SecureRandom.hex(32)
-  config.after_initialize { require_relative "user" }
   config.paths["config/routes.rb"] = "routes.rb"
 end
-Demo.initialize!
 
+# :latchable is all that the model needs.
+class User < ActiveRecord::Base
+  devise :database_authenticatable, :recoverable, :latchable
+
+  def send_devise_notification(*) = $stderr.write("mailed a reset link\n")
+end
+
+# Plain-text replies in place of Devise's pages.
+class DemoController < ActionController::Base
+  rescue_from(ActionController::ParameterMissing) { |error| render plain: error.message, status: 400 }
+
+  def login
+    params.require(:user).require(%i[email password])
+    request.env["devise.allow_params_authentication"] = true
+    basic
+  end
+
+  def basic
+    request.env["warden"].authenticate!(scope: :user, store: false)
+    render plain: "Signed in."
+  end
+
+  # The demo keeps no sessions, so the email stands for current_user. A real app must take the user from its session.
+  def password
+    email, current_password = params.require(:user).require(%i[email password])
+    user = User.find_for_authentication(email:)
+    changed = user&.update_with_password(current_password:, password: params.require(:new_password))
+    changed ? render(plain: "Changed.") : render(plain: user&.errors&.full_messages&.last, status: 401)
+  end
+
+  def reset
+    User.send_reset_password_instructions(email: params.require(:user).require(:email))
+    render plain: "If that account exists, a link is on its way."
+  end
+
+  def refuse
+    advice = " Solve the CAPTCHA." if request.env["pglatch.needs_pass"]
+    render plain: "#{request.env["warden"].message}#{advice}", status: 401
+  end
+end
+
+# Shows which hash each attempt was compared with.
 module LoggingEncryptor
   def compare(model, hash, password)
     $stderr.write("compared with the #{model.exists?(encrypted_password: hash) ? "stored" : "dummy"} hash\n")
@@ -39,27 +82,16 @@ module LoggingEncryptor
 end
 Devise::Encryptor.singleton_class.prepend(LoggingEncryptor)
 
-class SessionsController < ActionController::Base
-  skip_forgery_protection
-  rescue_from(ActionController::ParameterMissing) { |error| render plain: error.message, status: 400 }
+Demo.initialize!
+Rails.application.load_server
 
-  before_action do
-    params.require(:user).require(%i[email password])
-    request.env["devise.allow_params_authentication"] = true
-    @user = request.env["warden"].authenticate!(scope: :user, store: false)
-  end
-
-  def create = render(plain: "Signed in.")
-
-  def update
-    @user.update!(password: params.require(:new_password))
-    render plain: "Changed."
-  end
+User.connection.create_table(:users, if_not_exists: true) do |table|
+  table.string :email, :encrypted_password, :reset_password_token
+  table.datetime :reset_password_sent_at
+end
+%w[ada grace].each do |name|
+  User.find_or_create_by!(email: "#{name}@example.com") { |user| user.password = "correct horse battery staple" }
 end
 
-ActiveRecord::Base.connection.create_table(:users, if_not_exists: true) { |t| t.string :email, :encrypted_password }
-User.create!(email: "ada@example.com", password: "correct horse battery staple") if User.none?
-
-Rack::Handler::WEBrick.run(Rails.application, Host: "127.0.0.1", Port: ENV.fetch("PORT", 8000), AccessLog: []) do |server|
-  warn "http://127.0.0.1:#{server[:Port]}"
-end
+options = { Host: "127.0.0.1", Port: ENV.fetch("PORT", 8000), AccessLog: [] }
+Rack::Handler::WEBrick.run(Rails.application, **options) { |server| warn "http://127.0.0.1:#{server[:Port]}" }

@@ -2,6 +2,6 @@
 
 Rails.application.routes.draw do
   devise_for :users, skip: :all
-  post "login", to: "sessions#create"
-  post "password", to: "sessions#update"
+  %w[login password reset].each { |action| post action, controller: :demo, action: }
+  get "basic", to: "demo#basic"
 end

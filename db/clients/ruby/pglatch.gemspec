@@ -1,0 +1,16 @@
+# frozen_string_literal: true
+
+Gem::Specification.new do |spec|
+  spec.name = "pglatch"
+  spec.version = "0.1.0"
+  spec.summary = "Puts Devise's password checks behind Latch, a login-guessing defence in PostgreSQL"
+  spec.authors = ["The Latch project"]
+  spec.files = Dir.glob(%w[README.md lib/**/*.rb sig/pglatch.rbs], base: __dir__)
+  spec.required_ruby_version = ">= 3.1"
+  spec.metadata["rubygems_mfa_required"] = "true"
+
+  spec.add_dependency "activerecord", ">= 6.1"
+  spec.add_dependency "connection_pool", ">= 2.2"
+  spec.add_dependency "devise", ">= 4.8"
+  spec.add_dependency "pg", "~> 1.4"
+end
