@@ -1,36 +1,51 @@
-"""A Django project in one file, around latch.py."""
+"""A Django project in one file, with the package in db/clients/python."""
+
 import os
 import secrets
 import sys
+from pathlib import Path
 
 import django
 from django.conf import settings
 from django.contrib.auth import authenticate, get_user_model
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
-from django.core.exceptions import PermissionDenied
 from django.core.management import call_command
 from django.core.servers.basehttp import ThreadedWSGIServer, WSGIRequestHandler
 from django.core.wsgi import get_wsgi_application
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
-from django.views.decorators.http import require_POST
 
-DATABASE = {"ENGINE": "django.db.backends.postgresql", "NAME": os.environ["PGDATABASE"]}
+sys.path.append(str(Path(__file__).resolve().parents[3] / "db/clients/python/src"))  # In place of pip install.
 
 settings.configure(
-    # What latch.py needs.
-    DATABASES={"default": dict(DATABASE, ATOMIC_REQUESTS=True), "latch": {**DATABASE}},
-    # The stock backend stays listed, or the sessions that it began would end.
-    AUTHENTICATION_BACKENDS=["latch.LatchBackend", "django.contrib.auth.backends.ModelBackend"],
-    MIDDLEWARE=["latch.middleware"],
-    AUTH_PASSWORD_VALIDATORS=[{"NAME": "latch.ResetOnPasswordChange"}],
+    # What Latch needs.
+    INSTALLED_APPS=["django.contrib.auth", "django.contrib.contenttypes", "pglatch.django"],
+    MIDDLEWARE=["pglatch.django.Middleware"],
+    AUTHENTICATION_BACKENDS=["pglatch.django.Backend"],
+    # What it may be given. A real hook asks the CAPTCHA's provider.
+    LATCH_CAPTCHA=lambda request: request.POST.get("captcha") == "solved",
+    LATCH_TRUSTED_PROXIES=os.environ.get("TRUSTED_PROXIES", "").split(","),
     # The rest is the demo's.
     ALLOWED_HOSTS=["127.0.0.1"],
-    INSTALLED_APPS=["django.contrib.auth", "django.contrib.contenttypes"],
+    DATABASES={
+        "default": {
+            "ENGINE": "django.db.backends.postgresql",
+            "NAME": os.environ["PGDATABASE"],
+            "ATOMIC_REQUESTS": True,
+        }
+    },
     PASSWORD_HASHERS=["__main__.LoggingHasher"],
     ROOT_URLCONF=__name__,
     SECRET_KEY=secrets.token_urlsafe(),
 )
+django.setup()
+
+from django.contrib.auth.forms import PasswordResetForm  # noqa: E402
+from rest_framework.authentication import BasicAuthentication  # noqa: E402
+from rest_framework.decorators import api_view, authentication_classes, permission_classes  # noqa: E402
+from rest_framework.permissions import IsAuthenticated  # noqa: E402
+from rest_framework.response import Response  # noqa: E402
 
 
 class LoggingHasher(PBKDF2PasswordHasher):
@@ -42,30 +57,51 @@ class LoggingHasher(PBKDF2PasswordHasher):
         return bool(super().verify(password, encoded))
 
 
-@require_POST
+class LoggingResetForm(PasswordResetForm):
+    def send_mail(self, *args: object, **kwargs: object) -> None:
+        sys.stderr.write("mailed a reset link\n")
+
+
 def sign_in(request: HttpRequest, change: bool = False) -> HttpResponse:
-    form = request.POST
-    if change and not form.get("new_password"):
-        return HttpResponse("Send a new password.", status=400)
-    user = authenticate(request, username=form.get("email", "").strip().lower(), password=form.get("password", ""))
+    email, password, new_password = (request.POST.get(name) for name in ("email", "password", "new_password"))
+    if not email or not password or (change and not new_password):
+        return HttpResponse("A field is missing.", "text/plain", 400)
+    user = authenticate(request, username=email.strip().lower(), password=password)
     if user is None:
-        raise PermissionDenied  # Rolls the request back, as Django REST framework does.
+        transaction.set_rollback(True)  # As REST framework does. The failure stays counted.
+        return HttpResponse(request.latch.message, "text/plain", 401)
     if change:
-        user.set_password(form["new_password"])
+        user.set_password(new_password)
         user.save()
-    return HttpResponse("Signed in.")
+    return HttpResponse("Signed in.", "text/plain")
 
 
-def handler403(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return HttpResponse("Wrong email or password.", status=401)
+def reset(request: HttpRequest) -> HttpResponse:
+    form = LoggingResetForm(request.POST)
+    if not form.is_valid():
+        return HttpResponse("Send an email.", "text/plain", 400)
+    form.save(request=request)
+    return HttpResponse("If that email has an account, a link is on its way.", "text/plain")
 
 
-urlpatterns = [path("login", sign_in), path("password", sign_in, {"change": True})]
+@api_view()
+@authentication_classes([BasicAuthentication])
+@permission_classes([IsAuthenticated])
+def basic(request: HttpRequest) -> Response:
+    return Response("Signed in.")
 
-django.setup()
+
+urlpatterns = [
+    path("login", sign_in),
+    path("password", sign_in, {"change": True}),
+    path("reset", reset),
+    path("basic", basic),
+]
+
 call_command("migrate", verbosity=0)
-if not get_user_model().objects.exists():
-    get_user_model().objects.create_user("ada@example.com", password="correct horse battery staple")
+for email in ("ada@example.com", "grace@example.com"):
+    if not get_user_model().objects.filter(username=email).exists():
+        get_user_model().objects.create_user(email, email, "correct horse battery staple")
 ThreadedWSGIServer.request_queue_size = 64
 server = ThreadedWSGIServer(("127.0.0.1", int(os.environ.get("PORT", 8000))), WSGIRequestHandler)
 server.set_app(get_wsgi_application())

@@ -43,12 +43,12 @@ func absolute(b *testing.B, path string) string {
 	return path
 }
 
-// django finds Latch's backend in the manual's example, so that is what is measured.
+// django finds Latch's package in the checkout, so that is what is measured.
 func django(name string) func(*testing.B, int) *exec.Cmd {
 	return func(b *testing.B, workers int) *exec.Cmd {
 		command := exec.CommandContext(b.Context(), pgtest.Need(b, "gunicorn"),
 			"--bind=127.0.0.1:0", "--preload", fmt.Sprint("--workers=", workers),
-			"--pythonpath="+absolute(b, "testdata")+","+absolute(b, "../../../../docs/examples/python"), "django_app")
+			"--pythonpath="+absolute(b, "testdata")+","+absolute(b, "../../../../db/clients/python/src"), "django_app")
 		command.Env = append(os.Environ(), "DEFENCE="+name, "PYTHONDONTWRITEBYTECODE=1")
 		return command
 	}

@@ -36,15 +36,16 @@ DEFENCES: dict[str, dict[str, Any]] = {
         "AXES_META_PRECEDENCE_ORDER": ["HTTP_X_FORWARDED_FOR"],
     },
     "latch": {
-        "INSTALLED_APPS": APPS,
-        "AUTHENTICATION_BACKENDS": ["latch.LatchBackend", STOCK_BACKEND],
-        "MIDDLEWARE": ["latch.middleware"],
+        "INSTALLED_APPS": [*APPS, "pglatch.django"],
+        "AUTHENTICATION_BACKENDS": ["pglatch.django.Backend"],
+        "MIDDLEWARE": ["pglatch.django.Middleware"],
+        "LATCH_TRUSTED_PROXIES": ["127.0.0.1"],
     },
 }
 
 settings.configure(
     ALLOWED_HOSTS=["127.0.0.1"],
-    DATABASES={"default": {**DATABASE}, "latch": {**DATABASE}},
+    DATABASES={"default": DATABASE},
     PASSWORD_HASHERS=[f"{__name__}.CountingHasher"],
     ROOT_URLCONF=__name__,
     SECRET_KEY=secrets.token_urlsafe(),

@@ -1,0 +1,20 @@
+"""Latch for Django: an app, a middleware and an authentication backend."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .accounts import remember_device
+    from .backend import Backend
+    from .middleware import Middleware
+
+__all__ = ["Backend", "Middleware", "remember_device"]
+
+_MODULES = {"Backend": ".backend", "Middleware": ".middleware", "remember_device": ".accounts"}
+
+
+def __getattr__(name: str) -> Any:
+    # Django imports this module before it has loaded the models, which the backend needs.
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name], __name__), name)

@@ -1,0 +1,65 @@
+"""Sends what a backend cannot: a status of its own, and the device cookie."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.core.exceptions import ImproperlyConfigured
+from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+
+from .. import Misconfigured, Unavailable
+from . import accounts, conf
+from .state import State, current_request, logger, state_of
+
+
+class Middleware(MiddlewareMixin):
+    def __init__(self, get_response: Callable[[HttpRequest], Any]) -> None:
+        super().__init__(get_response)
+        if conf.enabled():
+            _start()
+
+    def process_request(self, request: HttpRequest) -> None:
+        current_request.set(request)
+        state_of(request)
+
+    def process_template_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        """Put the policy's words into REST framework's refusal, before it is rendered."""
+        state, data = state_of(request), getattr(response, "data", None)
+        if _refused(state) and getattr(response, "exception", False) and isinstance(data, dict):
+            if "detail" in data:
+                data["detail"] = state.message
+            if "non_field_errors" in data:
+                data["non_field_errors"] = [state.message]
+        return response
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        current_request.set(None)
+        state = state_of(request)
+        if state.reply is not None:
+            return state.reply
+        # A view that redirects after a refusal shows it on the next page.
+        if state.verdict is not None and state.verdict.retry_after and not response.has_header("Location"):
+            response.status_code = 429
+            response["Retry-After"] = state.verdict.retry_after
+        # Most requests check no password, and their cookie is never parsed.
+        if "visit" in vars(state) and (cookie := state.visit.cookie).changed:
+            response.set_cookie(cookie.NAME, cookie.value, cookie.MAX_AGE, secure=True, httponly=True, samesite="Lax")
+        return response
+
+
+def _refused(state: State) -> bool:
+    return state.verdict is not None and not state.verdict.allowed
+
+
+def _start() -> None:
+    """Stop a server that could sign nobody in. Commands such as migrate load no middleware, so they still run."""
+    try:
+        conf.proxies()
+        conf.captcha()
+        conf.gate().check_installation()
+    except Misconfigured as error:
+        raise ImproperlyConfigured(f"{error}. In tests, set LATCH_ENABLED = False.") from None
+    except Unavailable as error:
+        # The database may come back, and until then every sign-in is refused.
+        logger.error("Latch could not check its schema: %r", str(error))
+    accounts.dummy_hash()  # Made now, so that the first refusal takes no longer than the rest.

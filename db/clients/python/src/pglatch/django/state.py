@@ -1,0 +1,78 @@
+"""What Latch knows of one request, and what it has to add to the response."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cached_property
+from typing import Any
+
+from django.db import Error as DatabaseError
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+from .. import BadInput, Unavailable, Verdict, Visit
+from . import conf
+
+logger = logging.getLogger("pglatch")
+
+# Carries the request to the forms and signals, to which Django does not pass it.
+current_request: ContextVar[HttpRequest | None] = ContextVar("pglatch_request", default=None)
+
+
+class State:
+    """It is `request.latch`, where a view or template finds `message` and `needs_pass`."""
+
+    def __init__(self, request: HttpRequest) -> None:
+        self._meta = request.META
+        self.verdict: Verdict | None = None  # Of the last password check.
+        self.reply: HttpResponse | None = None  # To send in place of the view's response.
+        self.proven: set[Any] = set()  # The primary keys of accounts whose password or reset link was shown.
+
+    @cached_property
+    def visit(self) -> Visit:
+        return Visit.from_environ(self._meta, conf.proxies())
+
+    @property
+    def needs_pass(self) -> bool:
+        return self.verdict is not None and self.verdict.needs_pass
+
+    @property
+    def message(self) -> str:
+        """What to tell someone who was refused."""
+        if self.verdict is None:
+            return ""
+        if self.verdict.needs_pass and conf.captcha():
+            return str(_("Solve the CAPTCHA to sign in from this browser."))
+        if self.verdict.needs_pass:
+            return str(_("New browsers cannot sign in just now. Reset your password by email, or try again later."))
+        if self.verdict.retry_after:
+            return f"{self.verdict.message} {_('Too many attempts: try again later.')}"
+        return self.verdict.message
+
+    def answer(self, status: int, text: str, headers: dict[str, int] | None = None) -> None:
+        self.reply = HttpResponse(text, "text/plain; charset=utf-8", status, headers=headers)
+
+    @contextmanager
+    def failing_closed(self) -> Iterator[None]:
+        """Leave the block at an error, and have the middleware answer 400 or 503."""
+        try:
+            yield
+        except BadInput as error:
+            self.answer(400, str(error))
+        except (Unavailable, DatabaseError) as error:
+            logger.error("Latch is unavailable: %r", str(error))
+            self.answer(503, _("Passwords cannot be checked just now. Try again later."))
+
+
+def plain_request(request: HttpRequest | None = None) -> HttpRequest:
+    """Return Django's own request: the one inside REST framework's, or the current one, or an empty one."""
+    return getattr(request, "_request", request) or current_request.get() or HttpRequest()
+
+
+def state_of(request: HttpRequest | None = None) -> State:
+    request = plain_request(request)
+    state = getattr(request, "latch", None)
+    if not isinstance(state, State):
+        state = request.latch = State(request)
+    return state

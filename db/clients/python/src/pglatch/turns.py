@@ -1,0 +1,38 @@
+"""Attempts at one login take turns within a process.
+
+An attempt counts as a failure until it is cleared, so a sixth right password that is sent together with five others
+would meet a lock. Turns are a courtesy: the database holds the limit, with or without them.
+"""
+
+import os
+import threading
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from weakref import WeakValueDictionary
+
+LONGEST_WAIT = 30  # Seconds, after which an attempt goes on out of turn.
+
+
+class Turns:
+    def __init__(self) -> None:
+        self._start_afresh()
+        os.register_at_fork(after_in_child=self._start_afresh)  # The threads that held turns are not in the child.
+
+    def _start_afresh(self) -> None:
+        self._guard = threading.Lock()
+        # An entry lasts only while an attempt holds it or waits for it.
+        self._turns: WeakValueDictionary[Hashable, threading.Semaphore] = WeakValueDictionary()
+
+    @contextmanager
+    def take(self, name: Hashable) -> Iterator[None]:
+        with self._guard:
+            turn = self._turns.setdefault(name, threading.Semaphore())
+        held = turn.acquire(timeout=LONGEST_WAIT)
+        try:
+            yield
+        finally:
+            if held:
+                turn.release()
+
+
+TURNS = Turns()
