@@ -1,41 +1,39 @@
 // @ts-check
-// An Express app with one user, around latch.js.
-import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
-import cookieParser from "cookie-parser";
+// An Express app with two users, behind pglatch/express.
 import express from "express";
-import pg from "pg";
-import { passwordChanged, requirePassword } from "./latch.js";
+import { latch } from "pglatch/express";
+import { emails, hashOf, listen, password, trustedProxies, verify } from "./shared.js";
 
-/** @type {(password: string, salt?: string) => Promise<string>} */
-const hashOf = (password, salt = randomBytes(16).toString("hex")) =>
-  new Promise((resolve, reject) =>
-    scrypt(password, salt, 32, { N: 4096 }, (error, key) => error ? reject(error) : resolve(`${salt}:${key.toString("hex")}`)));
+const users = new Map();
+for (const email of emails) users.set(email, { email, hash: await hashOf(password) });
 
-const ada = { email: "ada@example.com", hash: await hashOf("correct horse battery staple") };
-
-const pool = new pg.Pool({ connectionTimeoutMillis: 5000 });
-pool.on("error", (error) => console.error("idle connection lost:", error.message));
-
-const signIn = requirePassword(pool, {
-  find: async (email) => email.trim().toLowerCase() === ada.email ? { ...ada } : undefined,
-  async verify(hash, password) {
-    console.error(`compared with the ${hash === ada.hash ? "stored" : "dummy"} hash`);
-    return timingSafeEqual(Buffer.from(hash), Buffer.from(await hashOf(password, hash.split(":")[0])));
-  },
-  dummyHash: await hashOf(randomBytes(16).toString("hex")),
+const gate = latch({
+  /** @type {(email: string) => {email: string, hash: string} | undefined} */
+  find: (email) => users.get(email.trim().toLowerCase()),
+  key: (user) => user.email,
+  storedHash: (user) => user.hash,
+  verify: (hash, typed) => verify(hash, typed, [...users.values()].some((user) => user.hash === hash)),
+  dummyHash: await hashOf(crypto.randomUUID()),
+  captcha: (request) => request.body?.captcha === "solved", // A real app asks its CAPTCHA's provider.
+  trustedProxies,
 });
 
-const app = express().set("trust proxy", "loopback").use(express.urlencoded(), cookieParser());
-app.post("/login", signIn, (_, response) => response.send("Signed in."));
-app.post("/password", signIn, async (request, response) => {
-  const password = request.body.new_password;
-  if (typeof password !== "string" || !password) return response.status(400).send("Send a new password.");
-  ada.hash = await hashOf(password);
-  await passwordChanged(pool, ada);
+const app = express().use(express.urlencoded());
+app.post("/login", gate.form(), (_, response) => response.send("Signed in."));
+app.get("/basic", gate.basic(), (_, response) => response.send("Signed in."));
+
+app.post("/password", gate.form(), async (request, response) => {
+  const chosen = request.body.new_password;
+  if (typeof chosen !== "string" || !chosen) return response.status(400).send("Send a new password.");
+  response.locals.user.hash = await hashOf(chosen);
+  await gate.passwordChanged(request, response.locals.user);
   response.send("Changed.");
 });
 
-const server = app.listen(Number(process.env.PORT ?? 8000), "127.0.0.1", (error) => {
-  if (error) throw error;
-  console.log(`http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`);
+app.post("/reset", async (request, response) => {
+  const email = request.body?.email;
+  if (await gate.mayMail(request, email) && users.has(email.trim().toLowerCase())) console.error("mailed a reset link");
+  response.send("If that email has an account, a link is on its way.");
 });
+
+listen(app);

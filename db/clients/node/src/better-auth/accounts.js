@@ -1,0 +1,63 @@
+/** @import { AuthContext } from "better-auth" */
+/** @import { SignIn } from "./routes.js" */
+
+/** @typedef {{id: string, email: string, hash: string | null | undefined}} Account */
+/** @typedef {{id: string, email: string}} User */
+
+/**
+ * Finds the account of a sign-in, as its route does.
+ * @param {AuthContext} context
+ * @param {SignIn} signIn
+ * @param {string} login
+ * @returns {Promise<Account | null>}
+ */
+export async function findByLogin(context, { field }, login) {
+  if (field === "email") return withHash(context, (await context.internalAdapter.findUserByEmail(login))?.user);
+  const value = field === "username" ? normalizeUsername(context, login) : login;
+  return withHash(context, await context.adapter.findOne({ model: "user", where: [{ field, value }] }));
+}
+
+/**
+ * @param {AuthContext} context
+ * @param {string} id
+ * @returns {Promise<Account | null>}
+ */
+export async function findById(context, id) {
+  return withHash(context, await context.internalAdapter.findUserById(id));
+}
+
+/**
+ * Finds whose hash this is, since password.verify is not told. Only a check outside its owner's session has to search.
+ * @param {AuthContext} context
+ * @param {string} hash
+ * @returns {Promise<Account | null>}
+ */
+export async function findByHash(context, hash) {
+  const own = context.session && await findById(context, context.session.user.id);
+  if (own?.hash === hash) return own;
+  /** @type {{userId: string} | null} */
+  const row = await context.adapter.findOne({ model: "account", where: [{ field: "password", value: hash }] });
+  return row && findById(context, row.userId);
+}
+
+/**
+ * @param {AuthContext} context
+ * @param {User | null | undefined} user
+ * @returns {Promise<Account | null>}
+ */
+async function withHash(context, user) {
+  if (!user) return null;
+  const credential = await context.internalAdapter.findCredentialAccount(user.id);
+  return { id: user.id, email: user.email, hash: credential?.password };
+}
+
+/**
+ * @param {AuthContext} context
+ * @param {string} username
+ * @returns {string}
+ */
+function normalizeUsername(context, username) {
+  const normalize = context.options.plugins?.find(({ id }) => id === "username")?.options?.usernameNormalization;
+  if (normalize === false) return username;
+  return normalize ? normalize(username) : username.toLowerCase();
+}

@@ -1,0 +1,94 @@
+/** @import { AuthContext } from "better-auth" */
+/** @import { PluginSettings } from "../../types/better-auth.js" */
+/** @import { Verdict } from "../../types/index.js" */
+/** @import { Latch } from "../latch.js" */
+/** @import { Visit } from "../visit.js" */
+/** @import { Account } from "./accounts.js" */
+import { AsyncLocalStorage } from "node:async_hooks";
+import { APIError } from "better-auth/api";
+import { peerOf } from "../address.js";
+import { LatchError } from "../errors.js";
+
+/**
+ * The part of better-auth's context of a route, or of a hook, that the plugin reads.
+ * @typedef {object} Endpoint
+ * @property {AuthContext} context
+ * @property {string} [path]
+ * @property {Record<string, unknown>} [body]
+ * @property {HeadersInit} [headers]
+ * @property {Request} [request]
+ * @property {boolean} [asResponse]
+ */
+
+/** @type {AsyncLocalStorage<import("node:net").Socket>} */
+const sockets = new AsyncLocalStorage();
+
+/** @type {typeof import("../../types/better-auth.js").withSocket} */
+export const withSocket = (handler) => (request, ...rest) => sockets.run(request.socket, handler, request, ...rest);
+
+/** What the plugin keeps between the hooks of one call to better-auth. */
+export class Call {
+  /** True once the hooks before the route have come as far as the plugin's. */
+  begun = false;
+  /** True if the caller wants a Response, and false if it wants errors thrown. */
+  asResponse = false;
+  /** @type {Verdict<Account> | undefined} */
+  verdict;
+  /** @type {string | undefined} The Set-Cookie header that the reply is to carry. */
+  cookie;
+  /** @type {Visit | undefined} */
+  #visit;
+  #client;
+  #settings;
+  #endpoint;
+
+  /**
+   * @param {Latch} client
+   * @param {PluginSettings} settings
+   * @param {Endpoint} endpoint
+   */
+  constructor(client, settings, endpoint) {
+    this.#client = client;
+    this.#settings = settings;
+    this.#endpoint = endpoint;
+  }
+
+  /** @returns {Visit} */
+  get visit() {
+    return this.#visit ??= this.#readVisit();
+  }
+
+  /** @returns {Visit} */
+  #readVisit() {
+    const { request, headers: given = request?.headers } = this.#endpoint;
+    const headers = new Headers(given);
+    const socket = sockets.getStore();
+    // An app that serves Basic authentication calls auth.api with that request's headers. Its client keeps no cookie.
+    const takesToken = given && (request || !headers.has("authorization"));
+    return this.#client.visit({
+      peer: this.#settings.address?.(headers) ?? (socket && peerOf(socket)),
+      header: (name) => headers.get(name),
+      setCookie: takesToken ? (header) => { this.cookie = header; } : undefined,
+      solvedCaptcha: () => this.#settings.captcha?.(headers) ?? false,
+    });
+  }
+}
+
+const STATUSES = /** @type {const} */ ({ 400: "BAD_REQUEST", 429: "TOO_MANY_REQUESTS", 503: "SERVICE_UNAVAILABLE" });
+const CODES = { 400: "VALIDATION_ERROR", 429: "RATE_LIMITED", 503: "UNAVAILABLE" };
+
+/**
+ * Runs the work, and throws the package's errors as better-auth's.
+ * @template T
+ * @param {() => Promise<T>} work
+ * @returns {Promise<T>}
+ */
+export async function withAPIErrors(work) {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof LatchError)) throw error;
+    const code = error.needsPass ? "VERIFICATION_REQUIRED" : CODES[error.status];
+    throw new APIError(STATUSES[error.status], { code, message: error.message }, error.headers);
+  }
+}

@@ -1,0 +1,37 @@
+// What the plugin knows of better-auth's own routes and its official plugins'. Other routes are gated without a row.
+
+/**
+ * @typedef {object} SignIn
+ * @property {"email" | "username" | "phoneNumber"} field Names the login, in the body and in the table of users.
+ * @property {string} wrongCode
+ */
+
+/** @type {Record<string, SignIn | undefined>} */
+export const SIGN_INS = {
+  "/sign-in/email": { field: "email", wrongCode: "INVALID_EMAIL_OR_PASSWORD" },
+  "/sign-in/username": { field: "username", wrongCode: "INVALID_USERNAME_OR_PASSWORD" },
+  "/sign-in/phone-number": { field: "phoneNumber", wrongCode: "INVALID_PHONE_NUMBER_OR_PASSWORD" },
+};
+
+/**
+ * @typedef {object} ResetRequest
+ * @property {string} field Says where the link or code goes.
+ * @property {object} reply What the route answers for everyone, which a request that is held back gets too.
+ * @property {string} [type] The route asks for a reset only if its body has this type.
+ */
+
+/** @type {Record<string, ResetRequest | undefined>} */
+export const RESET_REQUESTS = {
+  "/request-password-reset": {
+    field: "email",
+    reply: { status: true, message: "If this email exists in our system, check your email for the reset link" },
+  },
+  "/email-otp/request-password-reset": { field: "email", reply: { success: true } },
+  "/forget-password/email-otp": { field: "email", reply: { success: true } },
+  "/email-otp/send-verification-otp": { field: "email", reply: { success: true }, type: "forget-password" },
+  "/phone-number/request-password-reset": { field: "phoneNumber", reply: { status: true } },
+};
+
+export const RESETS = ["/reset-password", "/email-otp/reset-password", "/phone-number/reset-password"];
+
+export const SECOND_STEPS = ["/two-factor/verify-totp", "/two-factor/verify-otp", "/two-factor/verify-backup-code"];

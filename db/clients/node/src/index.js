@@ -1,0 +1,2 @@
+export { LatchError } from "./errors.js";
+export { Latch } from "./latch.js";

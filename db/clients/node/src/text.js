@@ -1,0 +1,26 @@
+import { LatchError } from "./errors.js";
+
+// Far above any real login or password. The gate has its own, lower limit for logins.
+const MAX_LENGTH = 4096;
+
+/**
+ * Returns what a person typed, if PostgreSQL and a hash function can take it. JSON may deliver any type.
+ * @param {unknown} value
+ * @param {string} name
+ * @returns {string}
+ */
+export function textOf(value, name) {
+  if (typeof value !== "string" || value === "") throw new LatchError(400, `The ${name} is missing, or is not text.`);
+  if (value.length > MAX_LENGTH) throw new LatchError(400, `The ${name} is over ${MAX_LENGTH} characters.`);
+  if (value.includes("\0")) throw new LatchError(400, `The ${name} holds a NUL.`);
+  return value;
+}
+
+/**
+ * Returns the key under which a login that matches no account is counted.
+ * @param {string} login
+ * @returns {string}
+ */
+export function fold(login) {
+  return login.trim().toLowerCase();
+}

@@ -1,0 +1,18 @@
+import type { IncomingMessage } from "node:http";
+import type { BetterAuthPlugin } from "better-auth";
+import type { Awaitable, Settings } from "./index.js";
+
+export interface PluginSettings extends Settings {
+  /** Says whether the request carries a solved CAPTCHA. It is asked only under siege. */
+  captcha?: (headers: Headers) => Awaitable<boolean>;
+  /** For a host that hides the socket: returns the client's address from a header that the host itself sets. */
+  address?: (headers: Headers) => string | null | undefined;
+}
+
+/** Gates every password check, counting each user under their email. List it before `nextCookies`. */
+export function latch(settings?: PluginSettings): Pick<BetterAuthPlugin, "init" | "hooks"> & { id: "pglatch" };
+
+/** Wraps a Node request handler, so that the plugin learns the socket's address, which better-auth drops. */
+export function withSocket<Request extends IncomingMessage, Rest extends unknown[], Result>(
+  handler: (request: Request, ...rest: Rest) => Result,
+): (request: Request, ...rest: Rest) => Result;

@@ -1,0 +1,32 @@
+import type { Request, RequestHandler } from "express";
+import type { Accounts, Awaitable, CheckOptions, Latch, Settings, Verdict } from "./index.js";
+
+export interface ExpressSettings<User> extends Settings, Accounts<User> {
+  /** Says whether the request carries a solved CAPTCHA. It is asked only under siege. */
+  captcha?: (request: Request) => Awaitable<boolean>;
+  /** True for a user who has a second factor to give. Call `rememberDevice` after it, if the device was not known. */
+  hasSecondFactor?: (user: User) => boolean;
+}
+
+export interface Gate<User> {
+  /** Lets only a right password in the parsed body through, and sets `response.locals.user`. */
+  form(fields?: { login?: string; password?: string }): RequestHandler;
+  /** The same for HTTP Basic. It gives no device token. */
+  basic(realm?: string): RequestHandler;
+  /** The verify function of Passport's local strategy, which needs `passReqToCallback: true`. */
+  passport: (
+    request: Request, login: string, password: string,
+    done: (error: unknown, user?: User | false, info?: { message: string }) => void,
+  ) => void;
+  /** For a handler that words its own reply, such as a change form's, which passes `signedIn`. */
+  checkPassword(request: Request, login: unknown, password: unknown, options?: CheckOptions): Promise<Verdict<User>>;
+  /** Call it once a changed or reset password is committed. Only this browser stays known. */
+  passwordChanged(request: Request, user: User): Promise<void>;
+  rememberDevice(request: Request, user: User): Promise<void>;
+  /** Ask before mailing a reset link, whoever has the email, and reply alike whatever it returns. */
+  mayMail(request: Request, email: unknown): Promise<boolean>;
+  client: Latch;
+}
+
+/** Besides its reply, each check leaves its verdict in `response.locals.latch`. */
+export function latch<User>(settings: ExpressSettings<User>): Gate<User>;

@@ -1,0 +1,86 @@
+import type { PoolConfig } from "pg";
+
+export type Awaitable<T> = T | Promise<T>;
+
+export interface Settings {
+  /** A URL or pg's options, for a pool of the package's own. The default is the PG* variables. */
+  database?: string | PoolConfig;
+  /** The default is `login`. Give each user base its own. */
+  policy?: string;
+  /** The addresses and networks whose X-Forwarded-For is believed. `unix` stands for a peer on a Unix socket. */
+  trustedProxies?: readonly string[];
+  /** False compares passwords without the gate, and never connects. It is for the app's own tests. */
+  enabled?: boolean;
+  /** Told why the gate cannot be used, at start and at each failure. The default is `console.error`. */
+  log?: (message: string) => void;
+}
+
+/** The app's users. */
+export interface Accounts<User> {
+  /** Finds the user of a typed login. It runs again after the claim, so it must not cache. */
+  find(login: string): Awaitable<User | null | undefined>;
+  /** The stored login under which the user is counted. Apps that all return the email share one budget. */
+  key(user: User): string;
+  /** A user without a hash cannot sign in. */
+  storedHash(user: User): string | null | undefined;
+  verify(hash: string, password: string): Awaitable<boolean>;
+  /** The hash of a random secret, as costly as a real one. */
+  dummyHash: string;
+}
+
+/** What the gate needs of one request. A job or a script may leave everything out. */
+export interface Origin {
+  /** The socket's remote address, or `unix`. Without one, no address quota applies. */
+  peer?: string | null;
+  /** Reads a request header by its lower-case name. */
+  header?: (name: string) => string | null | undefined;
+  /** Adds a Set-Cookie header to the reply. Without it, no device is remembered. */
+  setCookie?: (header: string) => void;
+  /** Says whether the request carries a solved CAPTCHA. It is asked only under siege. */
+  solvedCaptcha?: () => Awaitable<boolean>;
+}
+
+/** One request, as `Latch.visit` read it. */
+export interface Visit {
+  readonly address: string | null;
+}
+
+export interface CheckOptions {
+  /** True if the login comes from a session and not from the form. No siege then refuses it. */
+  signedIn?: boolean;
+  /** False if a second factor follows, or the client keeps no cookies. */
+  remember?: boolean;
+}
+
+export type Verdict<User> =
+  | { ok: true; user: User; knownDevice: boolean }
+  /** `message` is the policy's text. With `retryAfter`, in seconds, answer 429; otherwise 401. */
+  | { ok: false; message: string; retryAfter: number | null; needsPass: boolean };
+
+/** Nobody may be signed in. The status is 400 for bad input, 429 for a wait, and 503 if the gate cannot be used. */
+export class LatchError extends Error {
+  constructor(status: 400 | 429 | 503, message: string, wait?: { retryAfter: number; needsPass: boolean });
+  readonly status: 400 | 429 | 503;
+  readonly headers: Record<string, string>;
+  /** The policy is under siege: show the CAPTCHA. */
+  readonly needsPass: boolean;
+}
+
+export class Latch {
+  /** Logs the fix if the database is not ready. Await `ready` to stop instead. */
+  constructor(settings?: Settings);
+  /** Rejects, with the fix, if the schema is missing or too old, or the role lacks latch_app. */
+  ready(): Promise<void>;
+  visit(origin?: Origin): Visit;
+  /** Claims, compares the stored hash or the dummy, clears, and remembers the device. */
+  checkPassword<User>(
+    visit: Visit, accounts: Accounts<User>, login: unknown, password: unknown, options?: CheckOptions,
+  ): Promise<Verdict<User>>;
+  /** Call it after a second factor, or when a mailed link is opened. */
+  rememberDevice(visit: Visit, key: string): Promise<void>;
+  /** Call it once the new hash is committed. Only the visit's browser stays known; omit it for an admin's change. */
+  passwordChanged(key: string, visit?: Visit): Promise<void>;
+  /** Counts a request for mail under the `mail` policy. Reply alike whatever it returns, and whoever has the email. */
+  mayMail(visit: Visit, email: unknown): Promise<boolean>;
+  close(): Promise<void>;
+}
