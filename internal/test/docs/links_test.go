@@ -22,8 +22,13 @@ var (
 
 func TestEveryLinkResolves(t *testing.T) {
 	t.Parallel()
-	root, pages := os.DirFS("../../.."), []string{"README.md"}
-	err := fs.WalkDir(root, "docs", func(name string, _ fs.DirEntry, err error) error {
+	root := os.DirFS("../../..")
+	pages, err := fs.Glob(root, "db/clients/*/README.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	pages = append(pages, "README.md")
+	err = fs.WalkDir(root, "docs", func(name string, _ fs.DirEntry, err error) error {
 		if path.Base(name) == "node_modules" {
 			return fs.SkipDir
 		}
