@@ -5,10 +5,11 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from django.contrib.auth import get_user_model, hashers
+from django.contrib.auth import SESSION_KEY, get_user_model, hashers
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.db import router, transaction
 from django.http import HttpRequest
+from django.utils.functional import SimpleLazyObject
 
 from .. import LatchError, checked
 from . import conf
@@ -89,7 +90,7 @@ def reset_on_new_password(instance: Any, created: bool, using: str, update_field
     if update_fields is not None and "password" not in update_fields:
         return
     key, state = key_of(instance), state_of()
-    owners_browser = instance.pk in state.proven or is_signed_in(None, instance)
+    owners_browser = instance.pk in state.proven or _is_own_change(instance)
 
     def reset() -> None:
         try:
@@ -101,6 +102,14 @@ def reset_on_new_password(instance: Any, created: bool, using: str, update_field
             logger.error("Latch missed the new password of %r: call latch.reset_login. %r", key, str(error))
 
     transaction.on_commit(reset, using)
+
+
+def _is_own_change(user: AbstractBaseUser) -> bool:
+    request = plain_request()
+    if isinstance(getattr(request, "user", None), SimpleLazyObject):
+        # Loading the user now would find the new hash, and end the session before the view can update it.
+        return bool(request.session.get(SESSION_KEY) == user._meta.pk.value_to_string(user))
+    return is_signed_in(request, user)
 
 
 def read_again(user: AbstractBaseUser) -> AbstractBaseUser | None:

@@ -43,19 +43,26 @@ def check_settings(**_: Any) -> list[checks.CheckMessage]:
     """Report settings under which a password would go round the gate, or a refusal would lose its status."""
     if not conf.enabled():
         return []
+    from django.contrib.auth.backends import ModelBackend, RemoteUserBackend
+
     from .backend import Backend
+    from .middleware import Middleware
 
     problems = []
-    backends = list(settings.AUTHENTICATION_BACKENDS)
-    gated = [index for index, path in enumerate(backends) if _extends(import_string(path), Backend)]
-    if not gated or STOCK_BACKEND in backends[: gated[0]]:
-        hint = f'Put "{BACKEND}" in place of ModelBackend in AUTHENTICATION_BACKENDS.'
+    comparers = [
+        path
+        for path in settings.AUTHENTICATION_BACKENDS
+        if _extends(path, ModelBackend) and not _extends(path, RemoteUserBackend)
+    ]
+    if not comparers or not _extends(comparers[0], Backend):
+        hint = f'Put "{BACKEND}" before any kind of ModelBackend in AUTHENTICATION_BACKENDS.'
         problems.append(checks.Error("Passwords are compared without Latch.", hint, id="pglatch.E001"))
-    if MIDDLEWARE not in settings.MIDDLEWARE:
+    if not any(_extends(path, Middleware) for path in settings.MIDDLEWARE):
         hint = f'Add "{MIDDLEWARE}" to MIDDLEWARE.'
         problems.append(checks.Error("Latch cannot set its cookie or answer 429.", hint, id="pglatch.E002"))
     return problems
 
 
-def _extends(backend: object, base: type) -> bool:
-    return isinstance(backend, type) and issubclass(backend, base)
+def _extends(path: str, base: type) -> bool:
+    named = import_string(path)
+    return isinstance(named, type) and issubclass(named, base)

@@ -38,6 +38,7 @@ class Backend(ModelBackend):
                 return user
         raise PermissionDenied
 
+    @sensitive_variables()
     async def aauthenticate(
         self, request: HttpRequest | None, username: Any = None, password: str | None = None, **fields: Any
     ) -> AbstractBaseUser | None:

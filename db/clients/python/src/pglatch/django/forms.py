@@ -1,4 +1,4 @@
-"""Puts the gate into Django's own forms.
+"""Puts the gate into Django's own forms, and its handler for Apache.
 
 They offer no setting for it, so their methods are wrapped in place. That covers the admin's forms and the app's
 subclasses too, with no change to any URL.
@@ -8,9 +8,13 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django import db
+from django.contrib.auth import authenticate
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, PasswordResetForm
+from django.contrib.auth.handlers import modwsgi
 from django.contrib.auth.views import PasswordResetConfirmView
 from django.core.exceptions import ValidationError
+from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_variables
 
@@ -26,9 +30,10 @@ def install() -> None:
     _wrap(PasswordChangeForm, "clean_old_password", _check_old_password)
     _wrap(PasswordResetForm, "save", _mail_reset_link)
     _wrap(PasswordResetConfirmView, "form_valid", _finish_reset)
+    _wrap(modwsgi, "check_password", _check_for_apache)
 
 
-def _wrap(owner: type, name: str, gated: Method) -> None:
+def _wrap(owner: object, name: str, gated: Method) -> None:
     stock = getattr(owner, name)
     if hasattr(stock, "latched"):  # Django runs ready() again when a test changes INSTALLED_APPS.
         return
@@ -81,3 +86,16 @@ def _finish_reset(stock: Method, view: PasswordResetConfirmView, form: Any) -> A
     """Whoever finishes a reset has read the owner's mail, so their browser becomes a known device."""
     state_of(view.request).proven.add(view.user.pk)
     return stock(view, form)
+
+
+@sensitive_variables()
+def _check_for_apache(_stock: Method, environ: dict[str, Any], username: str, password: str) -> bool:
+    """Apache asks outside any request of Django's, and takes only a yes or a no."""
+    request = HttpRequest()
+    request.META = environ
+    state_of(request).visit.takes_token = False
+    db.reset_queries()
+    try:
+        return authenticate(request, username=username, password=password) is not None
+    finally:
+        db.close_old_connections()

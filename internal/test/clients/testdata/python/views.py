@@ -1,0 +1,55 @@
+"""The views of an ordinary site, which know nothing of Latch."""
+
+from asgiref.sync import sync_to_async
+from django.contrib import admin, auth
+from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.views import LoginView
+from django.db import transaction
+from django.http import HttpResponse
+from django.urls import include, path
+from rest_framework.authentication import BasicAuthentication
+from rest_framework.authtoken.views import obtain_auth_token
+from rest_framework.decorators import api_view, authentication_classes, permission_classes
+from rest_framework.permissions import IsAuthenticated
+from rest_framework.response import Response
+
+
+def sign_up(request):
+    auth.login(request, UserCreationForm(request.POST).save())
+    return whoami(request)
+
+
+def whoami(request):
+    return HttpResponse(request.user.get_username())
+
+
+@api_view()
+@authentication_classes([BasicAuthentication])
+@permission_classes([IsAuthenticated])
+def basic(request):
+    return Response(request.user.get_username())
+
+
+@transaction.non_atomic_requests
+async def sign_in_async(request):
+    authenticate = getattr(auth, "aauthenticate", sync_to_async(auth.authenticate))  # Django 5 added it.
+    user = await authenticate(request, username=request.GET["username"], password=request.GET["password"])
+    return HttpResponse(status=200 if user else 401)
+
+
+def sign_in_without_request(request):
+    user = auth.authenticate(username=request.POST["username"], password=request.POST["password"])
+    return HttpResponse(status=200 if user else 401)
+
+
+urlpatterns = [
+    path("admin/", admin.site.urls),
+    path("login/", LoginView.as_view(template_name="admin/login.html")),
+    path("accounts/", include("django.contrib.auth.urls")),
+    path("sign-up/", sign_up),
+    path("whoami/", whoami),
+    path("token/", obtain_auth_token),
+    path("basic/", basic),
+    path("async/", sign_in_async),
+    path("no-request/", sign_in_without_request),
+]
