@@ -23,16 +23,16 @@ module Pglatch
     end
 
     def disconnect
-      @connection&.close
-      @connection = nil
+      @live_connection&.close
+      @live_connection = nil
     end
 
     private
 
     # An idle connection has something to read only when the server is ending it.
     def live_connection
-      disconnect if @connection&.socket_io&.wait_readable(0)
-      @connection ||= PG.connect(connection_options)
+      disconnect if @live_connection&.socket_io&.wait_readable(0)
+      @live_connection ||= PG.connect(connection_options)
     end
 
     def connection_options

@@ -7,7 +7,9 @@ module Devise
       extend ActiveSupport::Concern
 
       included do
+        # Prepended, so that the order of the model's Devise modules does not matter.
         prepend Pglatch::CurrentPassword
+        singleton_class.prepend Pglatch::Recovery
 
         # A change is noted at once, since a later save in the same transaction would hide it from after_commit.
         around_update :latch_note_change, if: -> { Devise.latch_enabled && !@latch_comparing }
@@ -29,27 +31,6 @@ module Devise
           account = find_for_database_authentication(conditions)
           right = account&.valid_for_authentication? { account.valid_password?(password) }
           Pglatch::Verdict.new(account: (account if right), message: "Invalid login or password.")
-        end
-
-        # A request that is held back, or is for nobody, looks like one that was mailed. The last link keeps working.
-        def send_reset_password_instructions(attributes = {})
-          return super unless Devise.latch_enabled
-
-          reset_password_keys.each { |name| Pglatch::Text.of(attributes[name] || attributes[name.to_s]) }
-          account = find_or_initialize_with_errors(reset_password_keys, attributes, :not_found)
-          claim = Pglatch::Accounts.new(self, Pglatch::Visit.current).claim_mail(account)
-          account = super if claim["compare"]
-          reset_password_keys.each { |name| account.errors.delete(name, :not_found) }
-          account.errors.add(:base, claim["message"]) if claim["retry_after"] && !claim["compare"]
-          account
-        end
-
-        # Whoever finishes a reset has read the owner's mail, so their browser becomes a known device.
-        def reset_password_by_token(attributes = {})
-          return super unless Devise.latch_enabled
-
-          Pglatch::Text.of(attributes[:password])
-          super.tap { |account| account.latch_keep_browser if account.persisted? && account.errors.empty? }
         end
       end
 

@@ -1,0 +1,101 @@
+# frozen_string_literal: true
+
+require_relative "latch_case"
+
+class ChangeTest < LatchCase
+  test "the change form's current password is limited" do
+    log_in
+    12.times { change "wrong", password: NEW }
+    change RIGHT, password: NEW
+    assert_select "#error_explanation", /5 failed attempts/
+    assert users(:ada).reload.valid_password?(RIGHT)
+  end
+
+  test "a spent quota at the change form is a 429" do
+    log_in
+    cookies.delete("__Host-device")
+    limit_pairs 1
+    2.times { change "wrong", password: NEW }
+    assert_response 429
+  end
+
+  test "an empty current password is no guess" do
+    assert_not users(:ada).update_with_password(current_password: "", password: NEW)
+    assert users(:ada).errors.added?(:current_password, :blank)
+    assert_equal 0, counted
+  end
+
+  test "someone signed in changes their password under siege, and stays known" do
+    log_in
+    cookies.delete("__Host-device")
+    besiege
+    change RIGHT, password: NEW
+    assert signs_in?(NEW)
+  end
+
+  test "a change of email moves the browser to the new login" do
+    log_in
+    change RIGHT, email: "new@example.com"
+    lock_out "new@example.com"
+    assert signs_in?(email: "new@example.com")
+    User.create!(email: ADA, password: RIGHT)
+    lock_out
+    assert_not signs_in?
+  end
+
+  test "destroy_with_password is limited" do
+    5.times { assert_not users(:ada).destroy_with_password("wrong") }
+    assert_not users(:ada).destroy_with_password(RIGHT)
+    sql "SELECT latch.unlock_login($1)", ADA
+    assert users(:ada).destroy_with_password(RIGHT)
+  end
+
+  test "a removed account's browser is unknown to the next owner of its email" do
+    log_in
+    delete user_registration_path
+    User.create!(email: ADA, password: RIGHT)
+    lock_out
+    assert_not signs_in?
+  end
+
+  test "a new password resets the login only once it is committed" do
+    lock_out
+    User.transaction { users(:ada).update!(password: NEW) && raise(ActiveRecord::Rollback) }
+    users(:ada).reload.update!(remember_created_at: Time.current)
+    User.transaction do
+      users(:ada).update!(password: NEW)
+      users(:ada).update!(remember_created_at: nil)
+      assert_equal 5, counted
+    end
+    assert_equal 0, counted
+  end
+
+  test "eight reset requests send three mails, and read the same for any email" do
+    replies = []
+    assert_emails 3 do
+      ([ADA, "new@example.com"] * 8).each do |email|
+        ask_for_reset email
+        replies << [response.status, response.location, flash[:notice]]
+      end
+    end
+    assert_equal [302], replies.uniq.map(&:first)
+  end
+
+  test "a spent mail quota is a 429" do
+    limit_pairs 1
+    assert_emails(1) { 2.times { ask_for_reset ADA } }
+    assert_response 429
+  end
+
+  test "a finished reset lifts a lock and takes the browser through a siege" do
+    lock_out
+    besiege
+    put user_password_path, params: { user: { reset_password_token: "wrong", password: NEW } }
+    assert_nil cookies["__Host-device"]
+    ask_for_reset ADA
+    token = ActionMailer::Base.deliveries.last.body.to_s[/reset_password_token=([\w-]+)/, 1]
+    put user_password_path, params: { user: { reset_password_token: token, password: NEW } }
+    assert_equal 0, counted
+    assert signs_in?(NEW)
+  end
+end
