@@ -10,13 +10,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/pglatch/pglatch/internal/browsername"
 )
 
 //go:embed templates
 var templateFiles embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"browserName": browserName,
+	"browserName": browsername.ForPage,
 	"passkeyID":   base64.RawURLEncoding.EncodeToString,
 	"date":        func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
 	"dateAndTime": func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },

@@ -1,6 +1,10 @@
 package pages
 
-import "github.com/google/uuid"
+import (
+	"github.com/google/uuid"
+
+	"github.com/pglatch/pglatch/internal/browsername"
+)
 
 func (s *site) sessionPages() map[string]page {
 	return map[string]page{
@@ -22,7 +26,7 @@ func (s *site) showEndSession(c *call) error {
 	for _, session := range sessions {
 		if id := session.ID.String(); id == c.input.Get("id") {
 			c.ask(view{
-				Title: "End session", Intro: browserName(session.UserAgent) + " will be signed out.",
+				Title: "End session", Intro: browsername.ForPage(session.UserAgent) + " will be signed out.",
 				Hidden: map[string]string{"id": id}, Button: "End session", Danger: true,
 			})
 			return nil

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mileusna/useragent"
-
 	"github.com/pglatch/pglatch/internal/auth"
 )
 
@@ -55,13 +53,4 @@ func count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-func browserName(userAgent string) string {
-	agent := useragent.Parse(userAgent)
-	name := cmp.Or(agent.Name, "Unknown browser")
-	if agent.OS == "" {
-		return name
-	}
-	return name + " on " + agent.OS
 }
