@@ -70,15 +70,11 @@ func (s *Service) tryPIN(ctx context.Context, visit *Visit, session db.Session, 
 	t.field, t.wrong, t.locked = field, InvalidPIN, PINLocked
 	t.line = new(knownAs(session.Email))
 	t.compare = func(ctx context.Context, attempt uuid.UUID) error {
-		stored, err := s.DB.ClaimedFactor(ctx, db.ClaimedFactorParams{Attempt: attempt, Factor: factorPIN})
-		if err != nil {
-			return orUnknown(err)
-		}
-		pepper, err := s.open(factorPIN, session.AccountID, stored.Sealed)
+		pepper, hash, err := s.openClaimed(ctx, attempt, factorPIN, session.AccountID)
 		if err != nil {
 			return err
 		}
-		result, err := s.verify(ctx, *stored.PINHash, peppered(pepper, typed))
+		result, err := s.verify(ctx, *hash, peppered(pepper, typed))
 		if err == nil && !result.Match {
 			return errWrong
 		}

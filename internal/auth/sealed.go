@@ -23,6 +23,17 @@ func (s *Service) open(factor string, account uuid.UUID, sealed []byte) ([]byte,
 	return secret, nil
 }
 
+// openClaimed reads and decrypts the factor that a granted attempt may compare: an app's secret, or a PIN's pepper.
+// pinHash is nil for an app.
+func (s *Service) openClaimed(ctx context.Context, attempt uuid.UUID, factor string, account uuid.UUID) (secret []byte, pinHash *string, err error) {
+	stored, err := s.DB.ClaimedFactor(ctx, db.ClaimedFactorParams{Attempt: attempt, Factor: factor})
+	if err != nil {
+		return nil, nil, orUnknown(err)
+	}
+	secret, err = s.open(factor, account, stored.Sealed)
+	return secret, stored.PINHash, err
+}
+
 // checkKey returns an error if the account's factor is encrypted under a key that this server lacks.
 func (s *Service) checkKey(ctx context.Context, factor string, account uuid.UUID) error {
 	unreadable, err := s.DB.FactorIsUnreadable(ctx, db.FactorIsUnreadableParams{Account: account, Factor: factor, KeyIds: s.Keys.KeyIDs()})

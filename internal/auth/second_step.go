@@ -32,11 +32,7 @@ func (s *Service) SignInWithTOTP(ctx context.Context, visit *Visit, pendingToken
 	var signIn db.SignIn
 	t := s.sealedFactorTrial(visit, factorTOTP, pending.AccountID, pending.Email)
 	t.compare = func(ctx context.Context, attempt uuid.UUID) error {
-		stored, err := s.DB.ClaimedFactor(ctx, db.ClaimedFactorParams{Attempt: attempt, Factor: factorTOTP})
-		if err != nil {
-			return orUnknown(err)
-		}
-		secret, err := s.open(factorTOTP, pending.AccountID, stored.Sealed)
+		secret, _, err := s.openClaimed(ctx, attempt, factorTOTP, pending.AccountID)
 		if err != nil {
 			return err
 		}
