@@ -35,6 +35,8 @@ func (s *Service) RequestEmailChange(ctx context.Context, visit *Visit, session 
 }
 
 // ConfirmEmailChange spends the link that went to the new address. It signs nobody in or out.
+// Other browsers stay known devices, but their cookies are tagged with the old email, so under overload they queue with
+// strangers until they next sign in.
 func (s *Service) ConfirmEmailChange(ctx context.Context, visit *Visit, token string) error {
 	id, signed := s.verifyLink(ctx, token)
 	if !signed {

@@ -184,32 +184,3 @@ func (t trial) openRefusal(claim db.Claim) *Refusal {
 	}
 	return nil
 }
-
-func resultOf(claim db.Claim, err error) string {
-	if reason, failed := errors.AsType[failure](err); failed {
-		return string(reason)
-	}
-	refusal, refused := errors.AsType[*Refusal](err)
-	switch {
-	case err == nil:
-		return "accepted"
-	case errors.Is(err, admission.ErrOverloaded):
-		return "overloaded"
-	case errors.Is(err, context.Canceled):
-		return "abandoned"
-	case !refused || refusal.Code == Unavailable:
-		return "error"
-	case claim.Outcome == "": // The session ended before the claim.
-		return "abandoned"
-	case claim.Outcome == "invalid" || !claim.Compare:
-		return claim.Outcome
-	}
-	return "accepted" // The secret was right, but the action that it was given for was refused.
-}
-
-func (s *Service) logAttempt(visit *Visit, t trial, result string) {
-	s.Metrics.Attempt(t.secret, result)
-	if s.floods.admits(t.secret, result) {
-		s.Log.Info("attempt", "secret", t.secret, "email", loggable(t.email), "result", result, "address", visit.Address)
-	}
-}

@@ -11,6 +11,7 @@ import (
 
 const (
 	// clientMemory is for all connections that wait on their client: idle, or slowly sending or reading.
+	// It is enough for 1,500 idle ones.
 	clientMemory = 24 << 20
 	// connectionCost is about what net/http keeps for a connection, and lineCost what it adds to a header's own bytes.
 	connectionCost = 16 << 10

@@ -42,7 +42,8 @@ type Scheduler struct {
 	NewPasswords *Queue
 }
 
-// New returns the queues of a server with this many cores and database connections.
+// New returns the queues of a server with this many cores and database connections. Each queue has its shares, the
+// number of requests that may wait, and the longest wait. A network is an IPv4 address or an IPv6 /48.
 func New(cores, connections int) *Scheduler {
 	room := max(256, 32*cores)
 	quarter := max(1, connections/4)

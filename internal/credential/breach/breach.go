@@ -3,6 +3,24 @@
 // The source is a range API, which is sent the first five hex digits of the hash, or a corpus on disk in either
 // layout of the official downloader, which is searched in place. Whatever cannot be read in full is an error and
 // never "clean". Look-up errors are logged beside logins, so they hold no part of a hash and nothing a source sent.
+//
+// # The range API
+//
+// A request names Latch in its User-Agent, sends Add-Padding: true, and has 3 seconds. At most 16 run at once, and
+// look-ups of one prefix share a request. Good replies are cached for 24 hours in at most 16 MiB; failures are not.
+// These are errors: any status but 200, redirects included; a body that is empty, all padding, malformed, cut short or
+// over 2 MiB; and a reply whose end is marked only by closing the connection.
+//
+// # A corpus
+//
+// LF or CRLF, byte-order marks and lower-case hashes are accepted, and rows with a count of 0 are ignored. Open refuses
+// a corpus that is NTLM, not sorted by hash, cut short, empty, UTF-16 or compressed, and a folder that lacks a range.
+//
+// Open checks a file of up to 4 MiB whole, and a bigger one at 256 places. It lists a folder whole and reads 64 ranges.
+// A bad row, disorder, missing stretch of hashes or missing range file that is met later fails that look-up.
+//
+// A file over about 45 KB must span 00000 to FFFFF. A smaller one is taken for the operator's own list, so a cut between
+// two of its rows goes unnoticed, as does one in a folder's range file.
 package breach
 
 import (

@@ -2,7 +2,15 @@ openapi: 3.0.3
 info:
   title: Latch
   version: "1"
-  description: Sign-in on a gate that lives in PostgreSQL. Every error is an RFC 9457 problem document; branch on its code.
+  description: |
+    Sign-in on a gate that lives in PostgreSQL. Every error is an RFC 9457 problem document; branch on its code.
+
+    A route that takes a session and a password counts that password like a sign-in. If the account has a second step
+    that the session has not taken in the last 5 minutes, it answers 403 SECOND_FACTOR_REQUIRED. Take the step with that
+    pendingToken, which gives a new session, and ask again.
+
+    In any code or PIN, digits of every script and full-width letters count as ASCII. Spaces, dashes and invisible
+    formatting are ignored.
 
 paths:
   /login:
@@ -34,6 +42,7 @@ paths:
     post:
       operationId: token
       summary: Get a new access token for the session in the cookie
+      description: A bearer token cannot renew itself.
       security: [{session: []}]
       responses:
         "200": {$ref: "#/components/responses/Token"}
@@ -75,6 +84,7 @@ paths:
     post:
       operationId: register
       summary: Mail a link behind which a new account chooses its password
+      description: The address must be at most 254 bytes, with no empty label in its domain.
       requestBody:
         required: true
         content:
@@ -116,7 +126,7 @@ paths:
   /password/set:
     post:
       operationId: setPassword
-      summary: Spend a sign-up or reset link
+      summary: Spend a sign-up, invitation or reset link
       description: Sets the device cookie and signs nobody in. A refused password leaves the link good.
       requestBody:
         required: true
@@ -139,7 +149,11 @@ paths:
     post:
       operationId: changePassword
       summary: Change the password, and end every other session
-      description: Replaces the session and device cookies.
+      description: >-
+        Replaces the session and device cookies. The old session cookie always ends, and only a request that carried it
+        gets the new one. A client that sent just an access token keeps that token, and signs in again when it expires.
+        A second step is asked for only if the session has never taken one. currentPassword is not looked up in
+        breaches.
       security: [{bearer: []}, {session: []}]
       requestBody:
         required: true
@@ -184,7 +198,7 @@ paths:
   /unlock:
     post:
       operationId: unlock
-      summary: Spend an unlock link, which makes this browser a known device
+      summary: Spend the link of an unlock mail or a lock notice, which makes this browser a known device
       requestBody:
         required: true
         content:
@@ -251,6 +265,8 @@ paths:
       description: >-
         Takes the session cookie or the cookie of --cookie-domain, and ignores Authorization. The URL to return to is in
         X-Original-URL, or in X-Forwarded-Proto, -Host and -Uri. Refusals are plain text, which a proxy may show.
+        A URL that has a backslash, or is over 3,000 characters when escaped, returns to the app's front page. A request
+        spends no quota, and counts as a use of the session.
       security: [{session: []}, {domain: []}]
       parameters:
         - {name: redirect, in: query, description: Answer 302 in place of 401., schema: {type: boolean}}
@@ -274,6 +290,9 @@ paths:
     post:
       operationId: loginWithTOTP
       summary: Finish a sign-in with a code from an authenticator app
+      description: >-
+        The token's amr is pwd, otp and mfa. A code is SHA-1, six digits and 30 seconds, with one step of drift each
+        way. A step is accepted once, and never after a later one; the code that confirmed the enrolment counts.
       requestBody:
         required: true
         content:
@@ -296,6 +315,9 @@ paths:
     post:
       operationId: loginWithRecoveryCode
       summary: Finish a sign-in with a recovery code
+      description: >-
+        The token's amr is pwd, recovery and mfa. A code has 120 random bits, is stored as its SHA-256 and works once,
+        in either case. It lifts a block on TOTP.
       requestBody:
         required: true
         content:
@@ -318,6 +340,7 @@ paths:
     post:
       operationId: enrollTOTP
       summary: Get a TOTP secret for this session to confirm
+      description: Nothing changes until /totp/confirm.
       security: [{bearer: []}, {session: []}]
       requestBody:
         required: true
@@ -340,6 +363,7 @@ paths:
     post:
       operationId: confirmTOTP
       summary: Turn TOTP on
+      description: Call it within 15 minutes of /totp/enroll, from the same session.
       security: [{bearer: []}, {session: []}]
       requestBody:
         required: true
@@ -385,6 +409,7 @@ paths:
     post:
       operationId: replaceRecoveryCodes
       summary: Replace the recovery codes
+      description: Gives ten new codes, and ends the old ones.
       security: [{bearer: []}, {session: []}]
       requestBody:
         required: true
@@ -433,6 +458,7 @@ paths:
     post:
       operationId: verifyPIN
       summary: Get an access token whose amr has pin
+      description: A token from /token never has it. Wrong PINs count under the pin policy.
       security: [{bearer: []}, {session: []}]
       requestBody:
         required: true
@@ -496,6 +522,7 @@ paths:
     post:
       operationId: removeSessions
       summary: End the session with this id or, with allOthers, every other
+      description: It goes on while the breach source is unavailable.
       security: [{bearer: []}, {session: []}]
       requestBody:
         required: true
@@ -521,6 +548,9 @@ paths:
     get:
       operationId: passkeyOptions
       summary: Start a sign-in with any passkey
+      description: >-
+        No email is typed. A challenge lasts 5 minutes and one answer. An address, or a known device, may ask for as
+        many as the login policy's address_limit.
       responses:
         "200": {$ref: "#/components/responses/Options"}
         "404": {$ref: "#/components/responses/Problem"}
@@ -550,6 +580,12 @@ paths:
     post:
       operationId: loginWithPasskey
       summary: Sign in with an assertion, as its toJSON() gives it
+      description: >-
+        The token's amr is passkey and mfa, with pwd too after a pendingToken. A passkey that verified its user needs no
+        pendingToken, and then clears the failures of this browser's budget. One that did not verify its user when it
+        was added must do so once as a second step before it can sign in alone, since a thief could have set its PIN. A
+        counter that does not go up is refused and logged as a possible clone, unless it is always 0, as with synced
+        passkeys.
       requestBody:
         required: true
         content:
@@ -575,6 +611,7 @@ paths:
     post:
       operationId: beginPasskey
       summary: Start adding a passkey
+      description: An account may have 20. At that number the answer is 409, before a device makes another.
       security: [{bearer: []}, {session: []}]
       requestBody:
         required: true
@@ -612,7 +649,7 @@ paths:
                 rawId: {type: string}
                 type: {type: string}
                 response: {type: object}
-                name: {type: string}
+                name: {type: string, description: Its first 60 characters are kept. The account page can rename it.}
       responses:
         "201": {$ref: "#/components/responses/Passkey"}
         "400": {$ref: "#/components/responses/Problem"}
@@ -626,6 +663,9 @@ paths:
     post:
       operationId: removePasskey
       summary: Remove a passkey
+      description: >-
+        Ends the other sessions that a passkey opened. Removing the last also ends the requirement for one. It goes on
+        while the breach source is unavailable.
       security: [{bearer: []}, {session: []}]
       requestBody:
         required: true
@@ -714,7 +754,9 @@ components:
       type: apiKey
       in: cookie
       name: __Secure-latch_auth
-      description: Set with --cookie-domain, and good for /auth alone. Named latch_auth where the origin is http.
+      description: >-
+        Set with --cookie-domain, and good for /auth alone. Named latch_auth where the origin is http. It ends with the
+        session or a change of password. A session that lacks it gets it on its next visit to Latch.
     bearer: {type: http, scheme: bearer, bearerFormat: JWT}
     session:
       type: apiKey
@@ -724,10 +766,13 @@ components:
 
   headers:
     RateLimit:
-      description: 'What is left of this address''s quota for this login, as in "10-in-15min"; r=9; t=900.'
+      description: >-
+        What is left of the quota of this address, or this known device, for this login, as in
+        "10-in-15min"; r=9; t=900. r is the attempts left, and t the seconds until it refills. The form is that of
+        draft-ietf-httpapi-ratelimit-headers-08. It says nothing of the account's failures.
       schema: {type: string}
     RateLimitPolicy:
-      description: 'That quota, as in "10-in-15min"; q=10; w=900.'
+      description: 'That quota, as in "10-in-15min"; q=10; w=900. q is its size, and w its window in seconds.'
       schema: {type: string}
 
   responses:
@@ -785,7 +830,7 @@ components:
               passkeyRequired: {type: boolean}
               passkeys: {type: array, items: {$ref: "#/components/schemas/Passkey"}}
     Sessions:
-      description: The newest 100.
+      description: The newest 100, or as many as max_sessions if that is higher.
       content:
         application/json:
           schema:
@@ -862,13 +907,21 @@ components:
         methods: {type: array, items: {type: string}}
         address: {type: string, nullable: true}
         userAgent: {type: string}
-    Password: {type: string, format: password, maxLength: 1024}
+    Password:
+      type: string
+      format: password
+      maxLength: 1024
+      description: A new one needs 15 characters, counted in code points after NFC.
     Token:
       type: object
       additionalProperties: false
       required: [accessToken, tokenType, expiresIn, expiresAt]
       properties:
-        accessToken: {type: string, description: An ES256 JWT.}
+        accessToken:
+          type: string
+          description: >-
+            An ES256 JWT (RFC 9068) that lasts 15 minutes. sub is the account's id and sid the session's. amr lists how
+            the person signed in, and auth_time is when; a refresh keeps both. iss, aud and client_id are the origin.
         tokenType: {type: string, enum: [Bearer]}
         expiresIn: {type: integer, minimum: 0, description: Whole seconds left.}
         expiresAt: {type: string, format: date-time, description: The token's exp.}
@@ -900,6 +953,27 @@ components:
         methods: {type: array, items: {type: string, enum: [totp, passkey, recovery]}}
     Code:
       type: string
+      description: |
+        | Status | Code | When |
+        | --- | --- | --- |
+        | 400 | INVALID_REQUEST | Malformed JSON, a missing field, a NUL, broken Unicode, an email that is blank or over 320 characters, or a password over 1,024. Nothing is counted |
+        | 400 | INVALID_TOKEN | A link or pending token is forged, used or expired |
+        | 401 | INVALID_CREDENTIALS | The email is unknown, the password wrong or breached, or the account locked or disabled. All get the same bytes, no sooner than the response floor. The text is the policy's |
+        | 401 | INVALID_CODE, INVALID_PIN, INVALID_PASSKEY | It is wrong, or has been used |
+        | 401 | UNAUTHENTICATED | There is no live session |
+        | 403 | CROSS_ORIGIN | A browser posted from an origin that is neither --public-url nor allowed |
+        | 403 | SECOND_FACTOR_REQUIRED | The password was right. See pendingToken and methods |
+        | 403 | BLOCKED | The caller is known, and has reached the policy's max_failures |
+        | 403 | SIGN_UP_DISABLED | The server runs with --disable-sign-up |
+        | 404 | NOT_FOUND | There is no such route, factor or session |
+        | 405 | METHOD_NOT_ALLOWED | Allow lists the methods |
+        | 409 | CONFLICT | The change does not fit the account, such as a first PIN where there is one |
+        | 413 | REQUEST_TOO_LARGE | The body is over 64 KiB |
+        | 422 | PASSWORD_TOO_SHORT, PASSWORD_GUESSABLE, PASSWORD_BREACHED | A new password is refused. No attempt or link is spent |
+        | 429 | ACCOUNT_LOCKED, CODE_LOCKED, PIN_LOCKED | Someone already identified gave that secret during its lock. It was not read. See retryAfterSeconds and lockedUntil |
+        | 429 | RATE_LIMITED | A rate limit, a ban, or a pause that the policy reveals. See Retry-After |
+        | 429 | VERIFICATION_REQUIRED | A new browser during a siege, whatever the email. Offer /unlock/request or a passkey, or see Retry-After |
+        | 503 | UNAVAILABLE | The database or a needed breach check is down, or the server is overloaded. See Retry-After. Overload costs nobody an attempt |
       enum:
         - INVALID_REQUEST
         - INVALID_CREDENTIALS

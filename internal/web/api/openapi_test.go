@@ -1,7 +1,9 @@
 package api
 
 import (
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -61,5 +63,14 @@ func TestOpenAPIHasExactlyTheCodes(t *testing.T) {
 	served := slices.Sorted(maps.Keys(web.Statuses))
 	if slices.Sort(described); !slices.Equal(described, served) {
 		t.Errorf("openapi.yaml has %q\nthe server has %q", described, served)
+	}
+}
+
+func TestOpenAPIExplainsEachCodeBesideItsStatus(t *testing.T) {
+	table := load(t).Components.Schemas["Code"].Value.Description
+	for code, status := range web.Statuses {
+		if !regexp.MustCompile(fmt.Sprintf(`\| %d \|[^|]* %s\b`, status, code)).MatchString(table) {
+			t.Errorf("the description of Code has no row for %d %s", status, code)
+		}
 	}
 }

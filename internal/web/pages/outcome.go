@@ -21,6 +21,9 @@ import (
 // A form that ends on a page, such as a refusal or new recovery codes, redirects to that page, so that reload and Back
 // never send it again. What the page is to say travels in a sealed cookie, which any server can open. The address
 // names the cookie, so each tab has its own.
+//
+// A browser may keep a page for Back in spite of no-store, so forms.js empties such a page and loads it again. Without
+// JavaScript, Back can show it as it was, though its forms no longer act on an account that has signed out.
 
 const (
 	outcomeParameter = "outcome"
@@ -91,7 +94,8 @@ func (v *view) apply(changes snapshot) error {
 	return nil
 }
 
-// redirectToOutcome leaves the view to be drawn directly only if it is too large for a cookie.
+// redirectToOutcome leaves the view to be drawn directly only if it is too large for a cookie, which takes
+// thousands of characters of input.
 func (s *site) redirectToOutcome(c *call, refusal *auth.Refusal, status int) {
 	o := outcome{
 		Expires: time.Now().Add(outcomeLifetime), Status: status, Template: c.template,

@@ -4,6 +4,9 @@
 // show prepares the view, for GET and POST alike, and act runs the flow. A refusal is drawn on whatever view had been
 // prepared by then, so no page handles errors itself. Nor does any page handle a second click (submit.go), a reload
 // (outcome.go) or a notice (notice.go). Only passkeys need the script.
+//
+// To add a form, write its show and act, put the template "hidden" or "stamp" in the form, and add it to
+// TestEveryFormActsOnceOnADoubleClick, which fails until you do.
 package pages
 
 import (
