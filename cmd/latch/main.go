@@ -11,7 +11,7 @@ import (
 )
 
 type commands struct {
-	Serve   serveCommand   `cmd:"" help:"Run the HTTP server. It needs LATCH_SECRET, or --dev."`
+	Serve   serveCommand   `cmd:"" help:"Run the HTTP server. It needs LATCH_SECRET, LATCH_SECRET_FILE or --dev."`
 	Migrate migrateCommand `cmd:"" help:"Install or upgrade Latch in a database."`
 	Account struct {
 		Add          accountAddCommand          `cmd:"" help:"Make an account. The password comes from a prompt or standard input."`

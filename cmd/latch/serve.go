@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -13,7 +14,9 @@ import (
 
 type serveCommand struct {
 	Config        server.Config `embed:""`
-	ConsoleListen string        `default:"127.0.0.1:8081" placeholder:"HOST:PORT" help:"Where --dev starts the console. If that is busy, it takes a free port. Unset: 127.0.0.1:8081."`
+	SecretFile    string        `placeholder:"FILE" help:"A file whose one line is the secret, in place of the variable LATCH_SECRET, which has no flag. The secret is 32 characters or more, from 'openssl rand -hex 32', and the same on every server. To rotate it, list several with commas: the first signs and all verify. With neither, the server refuses to start, except with --dev."`
+	SMTPURLFile   string        `name:"smtp-url-file" placeholder:"FILE" help:"A file whose one line is --smtp-url. Setting both is an error."`
+	ConsoleListen string        `default:"127.0.0.1:8081" placeholder:"HOST:PORT" help:"Where --dev starts the console, as an admin, on loopback. If that is busy, it takes a free port. Unset: 127.0.0.1:8081."`
 }
 
 func (c *serveCommand) Run(ctx context.Context, target *target) (err error) {
@@ -30,7 +33,12 @@ func (c *serveCommand) Run(ctx context.Context, target *target) (err error) {
 	if config.BreachSource, err = target.breachSource(config.BreachSource); err != nil {
 		return err
 	}
-	config.Secret = os.Getenv("LATCH_SECRET")
+	if config.Secret, err = settingOrFile(os.Getenv("LATCH_SECRET"), "LATCH_SECRET", c.SecretFile, "LATCH_SECRET_FILE"); err != nil {
+		return err
+	}
+	if config.SMTPURL, err = settingOrFile(config.SMTPURL, "--smtp-url (or LATCH_SMTP_URL)", c.SMTPURLFile, "LATCH_SMTP_URL_FILE"); err != nil {
+		return err
+	}
 	if target.Dev {
 		return c.serveDev(ctx, target, config)
 	}
@@ -38,7 +46,9 @@ func (c *serveCommand) Run(ctx context.Context, target *target) (err error) {
 	return target.withURL(ctx, func(url string) error {
 		config.DatabaseURL = url
 		listening, err := server.New(ctx, config)
-		if err != nil {
+		if errors.Is(err, server.ErrStopped) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 		return listening.Run(ctx)
@@ -46,6 +56,9 @@ func (c *serveCommand) Run(ctx context.Context, target *target) (err error) {
 }
 
 func (c *serveCommand) serveDev(ctx context.Context, target *target, config server.Config) error {
+	if err := target.readURLFile(); err != nil {
+		return err
+	}
 	env, err := dev.Open(ctx, dev.Options{Dir: target.DataDir, URL: target.DatabaseURL, Serving: true, Notice: printNotice})
 	if err != nil {
 		return err

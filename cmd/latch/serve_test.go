@@ -31,7 +31,6 @@ func TestARefusalToStartNamesTheFix(t *testing.T) {
 		"short old one":   {"LATCH_SECRET=" + servertest.Secret + ",hush-hush", "32 characters"},
 		"no database":     {"DATABASE_URL=", "DATABASE_URL"},
 		"bad URL":         {"DATABASE_URL=postgres://user:hush-hush@[", "--database-url"},
-		"database down":   {"DATABASE_URL=postgres://user:hush-hush@/latch?host=" + t.TempDir(), "--database-url"},
 		"no schema":       {"DATABASE_URL=" + pgtest.Empty(t).URL(pgtest.Owner), "latch migrate"},
 		"old schema":      {"DATABASE_URL=" + old.URL(pgtest.Server), "latch migrate"},
 		"no role":         {"DATABASE_URL=" + db.URL(pgtest.Nobody), "GRANT latch_server"},

@@ -59,7 +59,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	if s.pool, err = store.Open(ctx, config.DatabaseURL); err != nil {
+	if s.pool, err = awaitDatabase(ctx, s.log, config.DatabaseURL, s.listener); err != nil {
 		return err
 	}
 	s.ready = readiness(s.log, s.pool)
@@ -86,7 +86,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	forward.Register(mux, front, s.auth)
 	(&api.API{Auth: s.auth, Ready: s.ready}).Register(mux, front)
 	pages.Register(mux, front, s.auth, brand)
-	s.handler = pages.GuideBrowsers(mux)
+	s.handler = front.WarnOfProxy(pages.GuideBrowsers(mux))
 	return nil
 }
 

@@ -16,21 +16,21 @@ import (
 
 // Config is the server's settings. Its tags are the flags of `latch serve`.
 type Config struct {
-	Listen         string        `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen. Unset: 127.0.0.1:8080."`
-	PublicURL      string        `name:"public-url" placeholder:"URL" help:"The origin that browsers use, such as https://login.example.com. Unset: http://localhost:PORT, on loopback only."`
-	AllowedOrigins []string      `placeholder:"ORIGIN" help:"Other origins that sign-in may return to, and whose pages may call the JSON routes. Unset: none."`
-	CookieDomain   string        `placeholder:"DOMAIN" help:"Also set a cookie for this domain, such as example.com, so that /auth works for apps on its other hosts. Unset: only for apps on the host of --public-url."`
-	TrustedProxies []string      `placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed. Unset: none, or loopback with --dev."`
-	ResponseFloor  time.Duration `placeholder:"DURATION" help:"The least time that a failed sign-in takes. It is raised to outlast the slowest hash stored. Unset: measured at start."`
-	BreachSource   string        `placeholder:"SOURCE" help:"A range API's base URL, a corpus file or folder, or off. Unset: Have I Been Pwned, or a sample with --dev."`
-	SMTPURL        string        `name:"smtp-url" placeholder:"URL" help:"Send mail through smtp://user:password@host:587 or smtps://user:password@host:465. Unset, and with no --mail-dir: mail stays queued."`
-	MailDir        string        `placeholder:"DIR" help:"Write each mail to this folder as an .eml file instead."`
-	MailFrom       string        `placeholder:"ADDRESS" help:"The sender. Unset: latch@ and the host of --public-url."`
-	MetricsListen  string        `placeholder:"HOST:PORT" help:"Serve Prometheus metrics here, at /metrics, to anyone who can connect. Unset: no metrics."`
-	DisableSignUp  bool          `help:"Refuse sign-ups. Accounts then come from latch account."`
-	SiteName       string        `placeholder:"NAME" help:"Your name in pages, mails and authenticator apps. Unset: the host of --public-url."`
-	Logo           string        `placeholder:"FILE" help:"An SVG, PNG, JPEG or WebP file for the top of each page. Unset: Latch's icon."`
-	Stylesheet     string        `placeholder:"FILE" help:"A CSS file that the pages load after their own. Unset: none."`
+	Listen         string        `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen. The server speaks plain HTTP, so put a TLS proxy in front. Unset: 127.0.0.1:8080."`
+	PublicURL      string        `name:"public-url" placeholder:"URL" help:"The origin that browsers use, with no path, such as https://login.example.com. Links, tokens and passkeys are bound to it, and cookies are Secure only if it is https. Required unless --listen is loopback. Unset: http://localhost:PORT."`
+	AllowedOrigins []string      `placeholder:"ORIGIN" help:"Other origins, separated by commas, that sign-in may return to and whose scripts may call the JSON routes. No paths or wildcards. Unset: none."`
+	CookieDomain   string        `placeholder:"DOMAIN" help:"Also set a cookie for this domain, such as example.com, so that /auth works for apps on its other hosts. It must cover the host of --public-url, and not be a public suffix. Unset: /auth works only for apps on that host."`
+	TrustedProxies []string      `placeholder:"CIDR" help:"Your proxies' addresses or CIDRs, separated by commas; /0 is refused. X-Forwarded-For is read only from these, and the client is its last hop that is not one of them, so each must append the address that it saw. Unset: none, and clients behind a proxy share its rate limits; with --dev, loopback."`
+	ResponseFloor  time.Duration `placeholder:"DURATION" help:"The least time that a failed sign-in takes, up to 10s. The server raises it to outlast the slowest hash stored, and under load. On unlike machines, give all servers one that suits the slowest. Unset: measured at start."`
+	BreachSource   string        `placeholder:"SOURCE" help:"Where passwords are checked for breaches: a range API's base URL, the Pwned Passwords downloader's file or folder of SHA-1 hashes, or off. Unset: Have I Been Pwned; with --dev, a small sample."`
+	SMTPURL        string        `name:"smtp-url" placeholder:"URL" help:"The mail relay. smtps://user:password@host uses TLS from the start, on port 465 unless another is given. smtp://user:password@host uses STARTTLS, on port 587; only a loopback host may go without. Percent-encode the user and password. Add ?ca=FILE to trust a private certificate authority. To keep the password out of the process list, use the variable or --smtp-url-file. Unset, and with no --mail-dir: mail stays queued."`
+	MailDir        string        `placeholder:"DIR" help:"Write each mail to this folder as an .eml file, in place of --smtp-url. Unset: none; with --dev and no relay, mail under --data-dir."`
+	MailFrom       string        `placeholder:"ADDRESS" help:"The sender of mail, which the relay must allow. Unset: latch@ and the host of --public-url."`
+	MetricsListen  string        `placeholder:"HOST:PORT" help:"Serve Prometheus metrics here, at /metrics. Anyone who can connect may read them, so keep it private; with --dev it must be loopback. Unset: no metrics."`
+	DisableSignUp  bool          `help:"Refuse /register and the sign-up links already mailed. Accounts then come from latch account add, invite and import. Unset: anyone may sign up."`
+	SiteName       string        `placeholder:"NAME" help:"Your name in pages, mails and authenticator apps: one line of up to 60 characters, with no colon. Unset: the host of --public-url."`
+	Logo           string        `placeholder:"FILE" help:"An SVG, PNG, JPEG or WebP file of up to 1 MiB, for the top of each page. It can load nothing from elsewhere. Unset: Latch's icon."`
+	Stylesheet     string        `placeholder:"FILE" help:"A CSS file of up to 1 MiB, which the pages load after their own. It can load nothing from elsewhere. Unset: none."`
 
 	DatabaseURL string `kong:"-"`
 	// Secret is LATCH_SECRET. It is not a flag, since any user of the machine can read a command line.

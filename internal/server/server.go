@@ -44,7 +44,7 @@ type Server struct {
 	log             *slog.Logger
 }
 
-// New checks every setting and the database. Each error names its fix.
+// New checks every setting and the database, which it waits for if that is not up yet. Each error names its fix.
 func New(ctx context.Context, config Config) (*Server, error) {
 	s := &Server{log: config.Log}
 	if err := s.assemble(ctx, config); err != nil {

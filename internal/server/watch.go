@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -15,7 +16,7 @@ import (
 
 // WatchConfig is the settings of Watch, which mean what they do in Config. Its tags are the flags of `latch watch`.
 type WatchConfig struct {
-	MetricsListen string `placeholder:"HOST:PORT" help:"Serve Prometheus metrics here, at /metrics, to anyone who can connect. Unset: no metrics."`
+	MetricsListen string `placeholder:"HOST:PORT" help:"Serve Prometheus metrics here, at /metrics. Anyone who can connect may read them, so keep it private; with --dev it must be loopback. Unset: no metrics."`
 
 	DatabaseURL string       `kong:"-"`
 	Log         *slog.Logger `kong:"-"`
@@ -33,8 +34,10 @@ func Watch(ctx context.Context, config WatchConfig) error {
 	if listener != nil {
 		defer listener.Close()
 	}
-	pool, err := store.Open(ctx, config.DatabaseURL)
-	if err != nil {
+	pool, err := awaitDatabase(ctx, log, config.DatabaseURL, nil)
+	if errors.Is(err, ErrStopped) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	defer closePool(log, pool)

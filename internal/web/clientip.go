@@ -61,23 +61,29 @@ func TrustProxies(trusted []netip.Prefix) Proxies {
 // hops run out, cannot be parsed or number over 32, it is the last trusted one
 // reached. It fails only if the peer has no IP address.
 func (p Proxies) Client(r *http.Request) (netip.Addr, error) {
+	client, _, err := p.trace(r)
+	return client, err
+}
+
+// trace is Client, and also reports whether the header has hops that were not believed.
+func (p Proxies) trace(r *http.Request) (client netip.Addr, hopsLeft bool, err error) {
 	client, ok := parseHop(r.RemoteAddr)
 	if !ok {
-		return netip.Addr{}, fmt.Errorf("peer %q is not an IP address", r.RemoteAddr)
+		return netip.Addr{}, false, fmt.Errorf("peer %q is not an IP address", r.RemoteAddr)
 	}
 	followed := 0
 	for hop := range fromTheRight(r.Header.Values("X-Forwarded-For")) {
 		if followed == maxHops || !p.trusts(client) {
-			break
+			return client, true, nil
 		}
 		next, ok := parseHop(hop)
 		if !ok {
-			break
+			return client, true, nil
 		}
 		client = next
 		followed++
 	}
-	return client, nil
+	return client, false, nil
 }
 
 // Sent reports whether the request's own peer is a trusted proxy. No header has a say in that.

@@ -25,10 +25,10 @@ import (
 // Config is the console's settings. Its tags are the flags of `latch console`. The variables differ from those of
 // `latch serve`, so that a shared environment does not make the public proxy a trusted one here.
 type Config struct {
-	Listen         string   `env:"LATCH_CONSOLE_LISTEN" default:"127.0.0.1:8081" placeholder:"HOST:PORT" help:"Where to listen: on loopback, unless behind a sign-in proxy. Unset: 127.0.0.1:8081."`
-	OperatorHeader string   `env:"LATCH_CONSOLE_OPERATOR_HEADER" placeholder:"NAME" help:"The header in which your sign-in proxy names the operator, such as Remote-Email. Unset: a one-time link is printed."`
-	TrustedProxies []string `env:"LATCH_CONSOLE_TRUSTED_PROXIES" placeholder:"CIDR" help:"The sign-in proxies. Every other peer is refused. Required with --operator-header."`
-	PublicURL      string   `env:"LATCH_CONSOLE_PUBLIC_URL" name:"public-url" placeholder:"URL" help:"Where browsers reach the sign-in proxy, such as https://console.example.com. Unset: Host must be the console's own address."`
+	Listen         string   `env:"LATCH_CONSOLE_LISTEN" default:"127.0.0.1:8081" placeholder:"HOST:PORT" help:"Where to listen. Anything but loopback needs --operator-header and --trusted-proxies. Unset: 127.0.0.1:8081."`
+	OperatorHeader string   `env:"LATCH_CONSOLE_OPERATOR_HEADER" placeholder:"NAME" help:"The header in which your sign-in proxy names the operator for admin_log, such as Remote-Email. A request without exactly one is refused. The proxy must admit only operators, and replace any such header that a client sends. Unset: a one-time link is printed."`
+	TrustedProxies []string `env:"LATCH_CONSOLE_TRUSTED_PROXIES" placeholder:"CIDR" help:"The sign-in proxies' addresses or CIDRs, separated by commas. Every other peer is refused. Any program at one of them can name any operator, so trust 127.0.0.1 only on a machine that is yours alone. Required with --operator-header, and refused without it."`
+	PublicURL      string   `env:"LATCH_CONSOLE_PUBLIC_URL" name:"public-url" placeholder:"URL" help:"Where browsers reach the sign-in proxy, such as https://console.example.com. Needed if the proxy passes on the browser's Host; refused without --operator-header. Unset: Host must be loopback or the console's own address."`
 
 	// Log is the default logger if nil.
 	Log *slog.Logger `kong:"-"`
