@@ -36,7 +36,7 @@ type Claim struct {
 	Attempt *uuid.UUID `json:"attempt"`
 	// compare, locked, blocked, rate_limited, besieged, banned or invalid. For logs, not for the client.
 	Outcome string `json:"outcome"`
-	// Seconds to wait, for a refusal that the client may be told of.
+	// Seconds to wait, rounded up. Set only for a refusal that the client may be told of. If both rate quotas are spent, it is the longer wait. For a ban it is at most an hour.
 	RetryAfter *int32 `json:"retry_after"`
 	// The end of the pause that this attempt met or started. Only for someone already identified.
 	LockedUntil *time.Time `json:"locked_until"`
@@ -44,13 +44,13 @@ type Claim struct {
 	Latched bool `json:"latched"`
 	// The token was valid for this login.
 	KnownDevice bool `json:"known_device"`
-	// The size of the address+login or device quota. Null without one.
+	// The size of the address+login or device quota, for RateLimit headers. Null without one.
 	RateLimit *int32 `json:"rate_limit"`
 	// What is left of that quota.
 	RateRemaining *int32 `json:"rate_remaining"`
 	// Seconds until its window ends.
 	RateReset *int32 `json:"rate_reset"`
-	// The one refusal text of the policy.
+	// The policy's refusal text, the same for every outcome.
 	Message string `json:"message"`
 	// The length of its window, in seconds.
 	RateWindow *int32 `json:"rate_window"`
@@ -110,7 +110,7 @@ type ForcedReset struct {
 	FactorsLeft []string `json:"factors_left"`
 }
 
-// Attacks within each policy's alert_window. latch.attacks has the earlier ones.
+// Attacks within each policy's alert_window. latch.attacks has the earlier ones. An alert refuses nothing. It cannot count a refusal that moved no counter, which is not logged, nor attempts that prune has removed.
 type LatchAlert struct {
 	// guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.
 	Kind string `json:"kind"`
@@ -342,7 +342,7 @@ type Status struct {
 	LastFailureAt *time.Time `json:"last_failure_at"`
 	// When the pause ends.
 	LockedUntil *time.Time `json:"locked_until"`
-	// Addresses that have tried this login and that a rate gate now refuses.
+	// Addresses that have tried this login and that a quota now refuses.
 	LimitedAddresses []netip.Prefix `json:"limited_addresses"`
 	// When the last of them is let in again.
 	LimitedUntil *time.Time `json:"limited_until"`

@@ -505,6 +505,63 @@ ALTER TABLE latch.devices ADD COLUMN offered boolean NOT NULL DEFAULT false;
 COMMENT ON COLUMN latch.devices.offered IS
   'It was made by offer_device, for a client that may keep no cookies. That matters only until it is presented.';
 
+-- tables/150_reference_comments.sql
+-- These comments are the full reference to the policies and the claim, to which the manual points.
+COMMENT ON TABLE latch.policies IS
+  'One row for each user base or kind of secret. Change it with plain SQL: the next claim obeys, and admin_log '
+  'records who did. Deleting a policy deletes its counters, devices, exemptions and attempt log.';
+COMMENT ON COLUMN latch.policies.name IS
+  'What callers pass as policy, up to 63 characters. It cannot be renamed.';
+COMMENT ON COLUMN latch.policies.delays IS
+  'The pause after the 1st, 2nd, ... counted attempt, up to 100 entries. A change leaves pauses already started as '
+  'they are.';
+COMMENT ON COLUMN latch.policies.reveals_wait IS
+  'True sets retry_after for a pause too, so the client is told of it. Claim an unknown login trimmed and '
+  'lower-cased, or its waits can be told from an account''s.';
+COMMENT ON COLUMN latch.policies.max_failures IS
+  'Consecutive failures, never forgotten, after which a budget is blocked until reset or unlocked. A blocked claim '
+  'has neither retry_after nor locked_until. prune then keeps the count of every login that has failed, real or not. '
+  'Null: no limit.';
+COMMENT ON COLUMN latch.policies.exempt_networks IS
+  'Networks that skip address_limit, the site quota and sieges, such as an office NAT. Bans still apply.';
+COMMENT ON COLUMN latch.policies.max_devices IS
+  'Known devices kept for one login, up to 1,000. 0 turns them off.';
+COMMENT ON COLUMN latch.policies.device_lifetime IS
+  'How long a device token is valid from when it was made. Use does not extend it.';
+COMMENT ON COLUMN latch.policies.keep_attempts IS
+  'The age at which prune removes rows of the attempt log. They hold what was typed as a login, which can be a '
+  'password in the wrong field.';
+COMMENT ON COLUMN latch.policies.keep_successes IS
+  'Successes of one login in a rate_window that each keep a row of the attempt log, up to 1,000. No quota limits a '
+  'right password, so later ones add to repeats in a row of the same minute and address; past three times as many, of '
+  'any address. Null: all keep a row.';
+COMMENT ON COLUMN latch.policies.stuffing_share IS
+  'The share of the logins tried, from 0 to 1, that stuffing_logins must also be. It keeps a busy site''s typos from '
+  'raising an alert. Null: any share.';
+COMMENT ON COLUMN latch.policies.enforced IS
+  'False is a dry run, which protects nothing and logs every attempt. outcome says what would happen, besieged and '
+  'banned included, but compare is always true and retry_after null.';
+COMMENT ON COLUMN latch.policies.message IS
+  'Template of the refusal text, up to 1,000 characters. {count} is the number of the first attempt that earns a '
+  'pause (5), {attempts} the same in English (5 failed attempts), and {pause} the pause (15 minutes, or a while if '
+  'the pauses differ). Any other { is refused. If delays holds no pause, sentences with a placeholder are left out.';
+COMMENT ON COLUMN latch.policies.site_limit IS
+  'Strangers'' attempts that may be compared and stay uncleared in one site_window, over all logins and addresses. A '
+  'change keeps what the window has used. Commit it at once: until then, strangers are refused. 0: every new browser '
+  'needs a pass. Null: no limit.';
+COMMENT ON COLUMN latch.policies.site_window IS
+  'How often the site quota refills, from 1 second to 28 days. Windows follow each other from the moment that '
+  'site_limit is set, so a burst across the end of one can get two windows'' worth.';
+COMMENT ON COLUMN latch.claim_result.retry_after IS
+  'Seconds to wait, rounded up. Set only for a refusal that the client may be told of. If both rate quotas are spent, '
+  'it is the longer wait. For a ban it is at most an hour.';
+COMMENT ON COLUMN latch.claim_result.rate_limit IS
+  'The size of the address+login or device quota, for RateLimit headers. Null without one.';
+COMMENT ON COLUMN latch.claim_result.message IS
+  'The policy''s refusal text, the same for every outcome.';
+COMMENT ON COLUMN latch.status_result.limited_addresses IS
+  'Addresses that have tried this login and that a quota now refuses.';
+
 -- _accept_password
 CREATE OR REPLACE FUNCTION latch._accept_password(claimed uuid)
 RETURNS latch.accounts
@@ -2779,7 +2836,8 @@ $$;
 
 COMMENT ON FUNCTION latch._open_siege(text, timestamptz) IS
   'Private. The id of the siege of the window that ends at this time, which it records if that is not yet done. The '
-  'record decides nothing: the shares do.';
+  'record decides nothing: the shares do. If the claim that took the last unit is left in an open transaction, each '
+  'refusal waits a tenth of a second here, gets null and is not counted.';
 REVOKE ALL ON FUNCTION latch._open_siege(text, timestamptz) FROM PUBLIC;
 
 -- _owes_second_step
@@ -4301,7 +4359,9 @@ $$;
 
 COMMENT ON FUNCTION latch._take_back(latch.policies, text, text, inet, latch.rate_check) IS
   'Private. Undoes what a stranger''s claim has just counted, because it lost the race for the site quota''s last '
-  'unit and will not be compared. The claim still holds all of these rows.';
+  'unit and will not be compared. The claim still holds all of these rows. It does not restore last_failure_at, or '
+  'the spelling''s last_at, so earlier failures are forgotten forget_after from this attempt: later than they would '
+  'have been, never sooner.';
 REVOKE ALL ON FUNCTION latch._take_back(latch.policies, text, text, inet, latch.rate_check) FROM PUBLIC;
 
 -- _tell_of_lock
@@ -4469,7 +4529,8 @@ BEGIN
   FROM string_to_table(v_domain, '.') WITH ORDINALITY t (label, at), latch._unicode_label(label) u;
 
   -- Each key must be the other's only twin, or a real account would share its budget with other spellings than an
-  -- unknown email does. So a domain that mixes the forms has no twin, nor has one that folding would change.
+  -- unknown email does. So a domain that mixes the forms has no twin, nor has one that folding would change, such
+  -- as one with a sharp s or a final sigma.
   IF v_unicode <> v_ascii AND email_key IN (v_unicode, v_ascii)
      AND latch._login_key(v_unicode) = v_unicode AND latch._login_key(v_ascii) = v_ascii THEN
     RETURN CASE email_key WHEN v_ascii THEN v_unicode ELSE v_ascii END;
@@ -4820,7 +4881,8 @@ SELECT 'guessing', g.policy, g.login, g.failures::integer, 1,
 FROM tried g WHERE g.failures >= g.guessing_failures;
 
 COMMENT ON VIEW latch.alerts IS
-  'Attacks within each policy''s alert_window. latch.attacks has the earlier ones.';
+  'Attacks within each policy''s alert_window. latch.attacks has the earlier ones. An alert refuses nothing. It '
+  'cannot count a refusal that moved no counter, which is not logged, nor attempts that prune has removed.';
 COMMENT ON COLUMN latch.alerts.kind IS
   'guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.';
 COMMENT ON COLUMN latch.alerts.policy IS 'The policy under attack, whose thresholds were met.';
@@ -4926,7 +4988,8 @@ $$;
 COMMENT ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) IS
   'Call after prove_owner: counts a request under the mail policy, and mails the new address a link in place of the '
   'last. The result is the same whoever has that email; the outcome is invalid if it is no address, or the present '
-  'one.';
+  'one. An account may ask pair_limit times a window, whatever addresses it names. The link is ended by a newer '
+  'request, a new password, force_reset, reset_factors or disable_account, and by its address getting an account.';
 REVOKE ALL ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) TO latch_server;
 
@@ -4985,9 +5048,14 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) IS
-  'Counts a request for a sign_up, reset or unlock link under the mail policy, and queues the mail. The link keeps '
-  'return_to. A known device skips its address''s quotas. For anyone else the result is the same whoever the email '
-  'belongs to.';
+  'Counts a request for a sign_up, reset or unlock link under the mail policy, and queues the mail. Reset and unlock '
+  'links go only to accounts. The link keeps return_to, which whoever asks can choose. Without a known device, the '
+  'result is the same whoever the email belongs to. An account''s known devices pass a ban, share a quota of '
+  'pair_limit requests, and need their address''s only when that is spent. The pause holds a link back only if the '
+  'recipient has had their share of that purpose. The +tags of one mailbox have one share of sign-up mail, and the '
+  'bare address has its own. Whoever has three unused unlock links gets one more every 4 hours, so an owner whose '
+  'request is held back has one with 20 hours left. Once unlock mail is 10 seconds behind, only one waits for each '
+  'account.';
 REVOKE ALL ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) TO latch_server;
 
@@ -5125,7 +5193,7 @@ $$;
 
 COMMENT ON FUNCTION latch.begin_siege(interval, text) IS
   'Refuses strangers for this long from now, whatever site_limit is, and returns when that ends. A second call moves '
-  'the end.';
+  'the end. Known devices, passes and exempt networks still get through. The call is in admin_log.';
 REVOKE ALL ON FUNCTION latch.begin_siege(interval, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.begin_siege(interval, text) TO latch_admin;
 
@@ -5181,7 +5249,10 @@ $$;
 
 COMMENT ON FUNCTION latch.change_email_by_link(uuid, text[]) IS
   'Spends an email_change link, changes the email and makes this browser a known device. No row if the link is not '
-  'live, or the address has been taken since.';
+  'live, or the address has been taken since. Sessions, factors, known devices, failures and a lockout exemption stay '
+  'with the account. Guesses made earlier at the new address are dropped, and whoever registers the old one starts '
+  'afresh. Attempts and attacks stay logged under the old email, even after remove_account, until forget_login or '
+  'pruning.';
 REVOKE ALL ON FUNCTION latch.change_email_by_link(uuid, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.change_email_by_link(uuid, text[]) TO latch_server;
 
@@ -5700,8 +5771,28 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.claim_login_attempt(text, inet, text, text) IS
-  'Counts an attempt before its secret is compared, and says whether to compare it. Commit before going on. Any error '
-  'means do not compare.';
+'Counts an attempt before its secret is compared, and says whether to compare it. Commit before going on.
+Any error means do not compare. latch.claim_result describes the columns.
+
+Order. Bans and sieges come first, then the address''s quota, the address+login quota, the budget and the site quota.
+An attempt spends at each limit that it passes, so one that meets a pause still spends quota. It adds no failure
+and does not extend the pause. A refusal that moves no counter writes nothing, not even a log row. A ban or a siege
+spends nothing. A claim that writes survives a crash, even under synchronous_commit = off.
+
+login. Spellings share a budget if they differ only in case, NFKC form, outer white space or invisible
+(Default_Ignorable) characters, whatever the database''s locale. A budget has eight entries for spellings. Past that
+the oldest merge: they still count, and no success clears them. A login that is blank or over 320 characters has
+the outcome invalid. A null one is error 22023.
+
+client_ip. IPv4-mapped and NAT64 addresses count as their IPv4 address. IPv6 counts by /56, since one customer may
+hold that much. Null skips the address and address+login quotas.
+
+device_token. A token from remember_device, offer_device or issue_pass, which fits one exact spelling. Any other
+token counts as none. A known device has its own budget and its own quota of pair_limit, and skips the address''s
+quota, bans and sieges. Once its budget is locked, it cannot use the strangers''. A pass or an exempt network skips
+a siege, but not a ban.
+
+SELECT (latch.claim_login_attempt(...)).* counts once.';
 REVOKE ALL ON FUNCTION latch.claim_login_attempt(text, inet, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.claim_login_attempt(text, inet, text, text) TO latch_app, latch_server;
 
@@ -5732,7 +5823,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.claim_owner_attempt(uuid, inet, text[]) IS
-  'claim_password_attempt for someone who is signed in, whom no siege refuses. No row if the session has ended.';
+  'claim_password_attempt for someone who is signed in, whom no siege refuses. A known device passes a ban. No row if '
+  'the session has ended.';
 REVOKE ALL ON FUNCTION latch.claim_owner_attempt(uuid, inet, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.claim_owner_attempt(uuid, inet, text[]) TO latch_server;
 
@@ -5765,8 +5857,9 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.claim_password_attempt(text, inet, text[]) IS
-  'claim_login_attempt for an account: under its stored email, or under the folded text if nobody matches. It queues '
-  'the notice of a lock that it starts.';
+  'claim_login_attempt for an account: under its stored email, or under the folded text if nobody matches, so that '
+  'the failures of known and unknown emails age alike. It queues the notice of a lock that it starts. A stranger whom '
+  'a ban or a siege refuses costs no look-up of the account.';
 REVOKE ALL ON FUNCTION latch.claim_password_attempt(text, inet, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.claim_password_attempt(text, inet, text[]) TO latch_server;
 
@@ -5866,7 +5959,11 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.clear_login_attempt(uuid) IS
-  'Call when the secret was right. False means do not sign in.';
+  'Call when the secret was right. False means do not sign in: the attempt is unknown, already cleared, over 5 '
+  'minutes old or withdrawn by reset_login. It drops the failures of this exact spelling from the budget that was '
+  'charged, so a known device''s success gives strangers nothing back. Other spellings'' failures keep the pause that '
+  'they earn, timed from the last of them and never longer than before. Each quota gets one unit back, in the window '
+  'that was charged. Error 25001 in the transaction that claimed the attempt.';
 REVOKE ALL ON FUNCTION latch.clear_login_attempt(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.clear_login_attempt(uuid) TO latch_app, latch_server;
 
@@ -6268,8 +6365,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.finish_mail(uuid, text, boolean) IS
-  'Records how sending went: a null failure means sent. Returns the new state. A failure is tried again, ever more '
-  'slowly, for two days.';
+  'Records how sending went: a null failure means sent. Returns the new state. A failure is tried again after 1 '
+  'second, then twice as long each time up to about 9 minutes, for two days.';
 REVOKE ALL ON FUNCTION latch.finish_mail(uuid, text, boolean) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.finish_mail(uuid, text, boolean) TO latch_server;
 
@@ -6350,7 +6447,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.forget_login(text, text) IS
-  'Erases a login, in every spelling, from every table of the gate.';
+  'Erases a login, in every spelling, from every table of the gate, for one policy. Its rows in admin_log and attacks '
+  'stay, without the login.';
 REVOKE ALL ON FUNCTION latch.forget_login(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.forget_login(text, text) TO latch_admin;
 
@@ -6577,7 +6675,8 @@ $$;
 
 COMMENT ON FUNCTION latch.issue_pass(text, text) IS
   'Call after a CAPTCHA or another proof of your own. Given as device_token within 5 minutes, it lets one claim of '
-  'this exact spelling skip the site quota and any siege. Null if the login is invalid.';
+  'this exact spelling skip the site quota and any siege. Its failure spends no unit of the site quota. Bans and all '
+  'other limits still apply. Null if the login is invalid.';
 REVOKE ALL ON FUNCTION latch.issue_pass(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.issue_pass(text, text) TO latch_app, latch_server;
 
@@ -6674,7 +6773,8 @@ $$;
 
 COMMENT ON FUNCTION latch.lease_mail_of_kinds(text[]) IS
   'Hands out a mail that is due, of a kind that the caller can write, to it alone for 30 seconds. Kinds take turns, '
-  'and mail to accounts goes before sign-ups. No row if none is due.';
+  'and mail to accounts goes before sign-ups. No row if none is due. During an upgrade, a newer kind therefore waits '
+  'for a newer server.';
 REVOKE ALL ON FUNCTION latch.lease_mail_of_kinds(text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.lease_mail_of_kinds(text[]) TO latch_server;
 
@@ -6854,7 +6954,9 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.login_status(text, text) IS
-  'Why someone cannot sign in. state, the counts and locked_until are as a browser without a device cookie finds them.';
+  'One row on why someone cannot sign in: counts, lock, limited addresses, devices, exemption, siege and bans. state, '
+  'the counts and locked_until are as a browser without a device cookie finds them. latch.status_result describes the '
+  'columns.';
 REVOKE ALL ON FUNCTION latch.login_status(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.login_status(text, text) TO latch_monitor, latch_support, latch_admin;
 
@@ -6992,7 +7094,8 @@ $$;
 
 COMMENT ON FUNCTION latch.prune() IS
   'Updates the summaries, removes up to 5,000 expired rows from each table and returns how many, or 1 if it only has '
-  'more to summarise. Repeat, committing each time, until it returns 0.';
+  'more to summarise. Schedule it, and repeat, committing each time, until it returns 0. It never removes a live lock '
+  'or waits for a claim.';
 REVOKE ALL ON FUNCTION latch.prune() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.prune() TO latch_app, latch_server, latch_admin;
 
@@ -7097,8 +7200,10 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.remember_device(text, text) IS
-  'Call after a complete sign-in: returns a token for a cookie, which gives that browser a budget of its own. Null if '
-  'the policy has no known devices.';
+  'Call after a complete sign-in, second factor included: returns a token for a cookie, which gives that browser a '
+  'budget of its own. The token is stored hashed, fits this exact spelling and lasts device_lifetime. Past '
+  'max_devices, those never presented are evicted first, then the longest unused. Null if the login is invalid or the '
+  'policy has no known devices.';
 REVOKE ALL ON FUNCTION latch.remember_device(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.remember_device(text, text) TO latch_app, latch_server;
 
@@ -7478,8 +7583,10 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.reset_login(text, text) IS
-  'Call after a password reset or change: drops the failures, quotas, devices and open attempts of this exact '
-  'spelling. An admin''s call is in admin_log.';
+  'Call after a password reset or change, once the new hash is committed. Drops the failures and devices of this '
+  'exact spelling, and the address+login and device quotas that it alone has spent. It withdraws the spelling''s open '
+  'attempts, but not one that is claimed while its own transaction is open. An admin''s call is in admin_log; if that '
+  'user also has an app''s role, only after annotate_actions.';
 REVOKE ALL ON FUNCTION latch.reset_login(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.reset_login(text, text) TO latch_app, latch_server, latch_admin;
 
@@ -7540,7 +7647,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.revoke_all_devices(text) IS
-  'Makes every device token of a policy worthless, and returns how many there were. It ends no session.';
+  'Makes every device token of a policy worthless at once, and returns how many there were. It ends no session, and '
+  'no sign-in waits for it. prune removes the rows later.';
 REVOKE ALL ON FUNCTION latch.revoke_all_devices(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.revoke_all_devices(text) TO latch_admin;
 
@@ -7692,7 +7800,8 @@ $$;
 
 COMMENT ON FUNCTION latch.set_email(text, text) IS
   'Changes an account''s email at once, ends its links and tells the old address. False if it is that already. Error '
-  'P0002 if there is no such account, 22023 if the new email is not one, 23505 if it is taken.';
+  'P0002 if there is no such account, 22023 if the new email is not one, 23505 if it is taken. What stays with the '
+  'account is as for change_email_by_link.';
 REVOKE ALL ON FUNCTION latch.set_email(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_email(text, text) TO latch_admin;
 
@@ -7778,7 +7887,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.set_lockout_enabled(text, boolean, text) IS
-  'False exempts one exact spelling from pauses and drops its failures. Rate limits still apply.';
+  'False exempts one exact spelling and drops its failures: it is never locked and gathers no more. Quotas still '
+  'apply. True ends the exemption. Error 22023 if the login is invalid.';
 REVOKE ALL ON FUNCTION latch.set_lockout_enabled(text, boolean, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_lockout_enabled(text, boolean, text) TO latch_admin;
 
@@ -7990,7 +8100,8 @@ $$;
 
 COMMENT ON FUNCTION latch.suggest_site_limit(text) IS
   'A site_limit for this policy: three times the strangers'' failures in the busiest ordinary window of the last 30 '
-  'days, and at least 50. Null until the log reaches back 6 days.';
+  'days, and at least 50. A window is not ordinary if its failures outnumber both its successes and five times the '
+  'median window''s failures plus 10. Null until the log reaches back 6 days.';
 REVOKE ALL ON FUNCTION latch.suggest_site_limit(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.suggest_site_limit(text) TO latch_monitor, latch_support, latch_admin;
 

@@ -34,7 +34,8 @@ SELECT 'guessing', g.policy, g.login, g.failures::integer, 1,
 FROM tried g WHERE g.failures >= g.guessing_failures;
 
 COMMENT ON VIEW latch.alerts IS
-  'Attacks within each policy''s alert_window. latch.attacks has the earlier ones.';
+  'Attacks within each policy''s alert_window. latch.attacks has the earlier ones. An alert refuses nothing. It '
+  'cannot count a refusal that moved no counter, which is not logged, nor attempts that prune has removed.';
 COMMENT ON COLUMN latch.alerts.kind IS
   'guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.';
 COMMENT ON COLUMN latch.alerts.policy IS 'The policy under attack, whose thresholds were met.';

@@ -1,32 +1,24 @@
 package docs
 
 import (
-	"flag"
-	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
-var update = flag.Bool("update", false, "rewrite the table in docs/accounts.md")
-
 func TestAccountsPageListsEveryGrantedFunction(t *testing.T) {
-	const page, rule = "../../../docs/accounts.md", "| --- | --- | --- |\n"
-	rows := pgtest.Values[string](pgtest.New(t), pgtest.Owner, `
-		SELECT format(E'| `+"`%s(%s)`"+` | %s | %s |\n', proname, array_to_string(proargnames[:pronargs], ', '), roles, obj_description(oid, 'pg_proc'))
-		FROM pg_proc, LATERAL (
-			SELECT string_agg(role, ', ') AS roles FROM unnest('{server,monitor,support,admin}'::text[]) role
-			WHERE has_function_privilege('latch_' || role, oid, 'EXECUTE')) granted
-		WHERE pronamespace = 'latch'::regnamespace AND proname = ANY ($1) AND roles IS NOT NULL
-		ORDER BY proname`, functionsOf(t, "accounts", "health"))
+	t.Parallel()
+	db, page := pgtest.New(t), readPage(t, "../../../docs/accounts.md")
+	wantNamed(t, page, describedFunctions(db, functionsOf(t, "accounts", "health")))
 
-	prose, table, _ := strings.Cut(readPage(t, page), rule)
-	if want := strings.Join(rows, ""); *update {
-		if err := os.WriteFile(page, []byte(prose+rule+want), 0o644); err != nil {
-			t.Fatal(err)
+	// On this page, a name with an underscore is a function or a role.
+	functions := functionsOf(t, ".")
+	for _, name := range regexp.MustCompile("`([a-z]+_[a-z_]+)`").FindAllStringSubmatch(page, -1) {
+		if !slices.Contains(functions, name[1]) && !strings.HasPrefix(name[1], "latch_") {
+			t.Errorf("the page names %s, which is no function", name[1])
 		}
-	} else if len(rows) == 0 || table != want {
-		t.Error("docs/accounts.md is out of date: run go test ./internal/test/docs -run Accounts -update")
 	}
 }

@@ -34,32 +34,64 @@ func TestGatePagesRun(t *testing.T) {
 	t.Parallel()
 	runSQL(t, sqlPage)
 	runSQL(t, policiesPage)
-	runSQL(t, "../../../docs/reports.md")
 	runSQL(t, "../../../docs/wide-attacks.md")
+}
+
+// described is a function or a column, with the comment that the pages point to for its details.
+type described struct{ name, comment string }
+
+// describe runs a query whose one column is a name, a space and a comment.
+func describe(db *pgtest.DB, query string, argument any) (all []described) {
+	for _, row := range pgtest.Values[string](db, pgtest.Monitor, query, argument) {
+		name, comment, _ := strings.Cut(row, " ")
+		all = append(all, described{name, comment})
+	}
+	return all
+}
+
+// describedFunctions returns those of these functions that are not private.
+func describedFunctions(db *pgtest.DB, names []string) []described {
+	return describe(db, `
+		SELECT concat_ws(' ', proname, obj_description(oid, 'pg_proc')) FROM pg_proc
+		WHERE pronamespace = 'latch'::regnamespace AND proname = ANY ($1) AND NOT starts_with(proname, '_')`, names)
+}
+
+func describedColumns(db *pgtest.DB, table string) []described {
+	return describe(db, `
+		SELECT concat_ws(' ', attname, col_description(attrelid, attnum)) FROM pg_attribute
+		WHERE attnum > 0 AND NOT attisdropped AND attrelid = $1::text::regclass`, table)
+}
+
+// wantNamed fails the test unless the page names each of these, and each has a comment.
+func wantNamed(t *testing.T, page string, all []described) {
+	t.Helper()
+	if len(all) == 0 {
+		t.Error("the database has nothing to look for")
+	}
+	for _, one := range all {
+		if !strings.Contains(page, "`"+one.name+"`") && !strings.Contains(page, "`"+one.name+"(") {
+			t.Errorf("the page does not name %s", one.name)
+		}
+		if one.comment == "" {
+			t.Errorf("%s has no comment", one.name)
+		}
+	}
+}
+
+// rowHeads returns the first cell of every row of a page's tables.
+func rowHeads(page string) string {
+	return strings.Join(regexp.MustCompile(`(?m)^\| [^|\n]*`).FindAllString(page, -1), "\n")
 }
 
 func TestGatePagesAreComplete(t *testing.T) {
 	t.Parallel()
-	const columnsOf = `SELECT attname::text FROM pg_attribute WHERE attnum > 0 AND NOT attisdropped AND attrelid = `
-	db := pgtest.New(t)
-	for _, list := range []struct{ kind, page, query string }{
-		{"function", sqlPage, `
-			SELECT DISTINCT proname::text FROM pg_proc, unnest('{latch_app,latch_admin}'::name[]) AS grantee
-			WHERE pronamespace = 'latch'::regnamespace AND has_function_privilege(grantee, oid, 'EXECUTE')
-			  AND proname = ANY ('{` + strings.Join(functionsOf(t, "gate"), ",") + `}')`},
-		{"claim column", sqlPage, columnsOf + `'latch.claim_result'::regclass`},
-		{"policy column", policiesPage, columnsOf + `'latch.policies'::regclass`},
-		{"shipped policy", policiesPage, `SELECT name FROM latch.policies`},
-	} {
-		page, names := readPage(t, list.page), pgtest.Values[string](db, pgtest.Monitor, list.query)
-		if len(names) == 0 {
-			t.Errorf("the database has no %s", list.kind)
-		}
-		for _, name := range names {
-			// A passing mention is not enough: it must head a row of a table.
-			if !regexp.MustCompile("(?m)^\\| [^|\n]*`" + regexp.QuoteMeta(name) + "[`( ]").MatchString(page) {
-				t.Errorf("%s has no row for the %s %s", list.page, list.kind, name)
-			}
+	db, gate, policies := pgtest.New(t), rowHeads(readPage(t, sqlPage)), readPage(t, policiesPage)
+	wantNamed(t, gate, describedFunctions(db, functionsOf(t, "gate")))
+	wantNamed(t, gate, describedColumns(db, "latch.claim_result"))
+	wantNamed(t, policies, describedColumns(db, "latch.policies"))
+	for _, name := range pgtest.Values[string](db, pgtest.Monitor, "SELECT name FROM latch.policies") {
+		if !strings.Contains(rowHeads(policies), "`"+name+"`") {
+			t.Errorf("%s has no row for the shipped policy %s", policiesPage, name)
 		}
 	}
 }

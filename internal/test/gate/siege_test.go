@@ -299,4 +299,8 @@ func TestTheSuggestedSiteLimitLeavesAttacksOut(t *testing.T) {
 	log("30, 30", 300, 7, false)
 	log("50, 60", 900, 0, false)
 	g.shows(suggestion, "(180)")
+
+	typed, err := g.as(pgtest.Monitor).SuggestSiteLimit(t.Context(), "login")
+	check.NoError(t, err)
+	check.Equal(t, "the suggestion in Go", typed, 180)
 }

@@ -83,7 +83,27 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.claim_login_attempt(text, inet, text, text) IS
-  'Counts an attempt before its secret is compared, and says whether to compare it. Commit before going on. Any error '
-  'means do not compare.';
+'Counts an attempt before its secret is compared, and says whether to compare it. Commit before going on.
+Any error means do not compare. latch.claim_result describes the columns.
+
+Order. Bans and sieges come first, then the address''s quota, the address+login quota, the budget and the site quota.
+An attempt spends at each limit that it passes, so one that meets a pause still spends quota. It adds no failure
+and does not extend the pause. A refusal that moves no counter writes nothing, not even a log row. A ban or a siege
+spends nothing. A claim that writes survives a crash, even under synchronous_commit = off.
+
+login. Spellings share a budget if they differ only in case, NFKC form, outer white space or invisible
+(Default_Ignorable) characters, whatever the database''s locale. A budget has eight entries for spellings. Past that
+the oldest merge: they still count, and no success clears them. A login that is blank or over 320 characters has
+the outcome invalid. A null one is error 22023.
+
+client_ip. IPv4-mapped and NAT64 addresses count as their IPv4 address. IPv6 counts by /56, since one customer may
+hold that much. Null skips the address and address+login quotas.
+
+device_token. A token from remember_device, offer_device or issue_pass, which fits one exact spelling. Any other
+token counts as none. A known device has its own budget and its own quota of pair_limit, and skips the address''s
+quota, bans and sieges. Once its budget is locked, it cannot use the strangers''. A pass or an exempt network skips
+a siege, but not a ban.
+
+SELECT (latch.claim_login_attempt(...)).* counts once.';
 REVOKE ALL ON FUNCTION latch.claim_login_attempt(text, inet, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.claim_login_attempt(text, inet, text, text) TO latch_app, latch_server;

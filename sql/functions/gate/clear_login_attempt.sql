@@ -38,6 +38,10 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.clear_login_attempt(uuid) IS
-  'Call when the secret was right. False means do not sign in.';
+  'Call when the secret was right. False means do not sign in: the attempt is unknown, already cleared, over 5 '
+  'minutes old or withdrawn by reset_login. It drops the failures of this exact spelling from the budget that was '
+  'charged, so a known device''s success gives strangers nothing back. Other spellings'' failures keep the pause that '
+  'they earn, timed from the last of them and never longer than before. Each quota gets one unit back, in the window '
+  'that was charged. Error 25001 in the transaction that claimed the attempt.';
 REVOKE ALL ON FUNCTION latch.clear_login_attempt(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.clear_login_attempt(uuid) TO latch_app, latch_server;

@@ -21,6 +21,7 @@ $$;
 
 COMMENT ON FUNCTION latch.issue_pass(text, text) IS
   'Call after a CAPTCHA or another proof of your own. Given as device_token within 5 minutes, it lets one claim of '
-  'this exact spelling skip the site quota and any siege. Null if the login is invalid.';
+  'this exact spelling skip the site quota and any siege. Its failure spends no unit of the site quota. Bans and all '
+  'other limits still apply. Null if the login is invalid.';
 REVOKE ALL ON FUNCTION latch.issue_pass(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.issue_pass(text, text) TO latch_app, latch_server;

@@ -31,6 +31,7 @@ $$;
 
 COMMENT ON FUNCTION latch.prune() IS
   'Updates the summaries, removes up to 5,000 expired rows from each table and returns how many, or 1 if it only has '
-  'more to summarise. Repeat, committing each time, until it returns 0.';
+  'more to summarise. Schedule it, and repeat, committing each time, until it returns 0. It never removes a live lock '
+  'or waits for a claim.';
 REVOKE ALL ON FUNCTION latch.prune() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.prune() TO latch_app, latch_server, latch_admin;

@@ -11,7 +11,9 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.remember_device(text, text) IS
-  'Call after a complete sign-in: returns a token for a cookie, which gives that browser a budget of its own. Null if '
-  'the policy has no known devices.';
+  'Call after a complete sign-in, second factor included: returns a token for a cookie, which gives that browser a '
+  'budget of its own. The token is stored hashed, fits this exact spelling and lasts device_lifetime. Past '
+  'max_devices, those never presented are evicted first, then the longest unused. Null if the login is invalid or the '
+  'policy has no known devices.';
 REVOKE ALL ON FUNCTION latch.remember_device(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.remember_device(text, text) TO latch_app, latch_server;

@@ -21,7 +21,9 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.reset_login(text, text) IS
-  'Call after a password reset or change: drops the failures, quotas, devices and open attempts of this exact '
-  'spelling. An admin''s call is in admin_log.';
+  'Call after a password reset or change, once the new hash is committed. Drops the failures and devices of this '
+  'exact spelling, and the address+login and device quotas that it alone has spent. It withdraws the spelling''s open '
+  'attempts, but not one that is claimed while its own transaction is open. An admin''s call is in admin_log; if that '
+  'user also has an app''s role, only after annotate_actions.';
 REVOKE ALL ON FUNCTION latch.reset_login(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.reset_login(text, text) TO latch_app, latch_server, latch_admin;

@@ -25,6 +25,7 @@ $$;
 
 COMMENT ON FUNCTION latch.set_email(text, text) IS
   'Changes an account''s email at once, ends its links and tells the old address. False if it is that already. Error '
-  'P0002 if there is no such account, 22023 if the new email is not one, 23505 if it is taken.';
+  'P0002 if there is no such account, 22023 if the new email is not one, 23505 if it is taken. What stays with the '
+  'account is as for change_email_by_link.';
 REVOKE ALL ON FUNCTION latch.set_email(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_email(text, text) TO latch_admin;

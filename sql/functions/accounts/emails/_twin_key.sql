@@ -18,7 +18,8 @@ BEGIN
   FROM string_to_table(v_domain, '.') WITH ORDINALITY t (label, at), latch._unicode_label(label) u;
 
   -- Each key must be the other's only twin, or a real account would share its budget with other spellings than an
-  -- unknown email does. So a domain that mixes the forms has no twin, nor has one that folding would change.
+  -- unknown email does. So a domain that mixes the forms has no twin, nor has one that folding would change, such
+  -- as one with a sharp s or a final sigma.
   IF v_unicode <> v_ascii AND email_key IN (v_unicode, v_ascii)
      AND latch._login_key(v_unicode) = v_unicode AND latch._login_key(v_ascii) = v_ascii THEN
     RETURN CASE email_key WHEN v_ascii THEN v_unicode ELSE v_ascii END;

@@ -64,6 +64,7 @@ $$;
 COMMENT ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) IS
   'Call after prove_owner: counts a request under the mail policy, and mails the new address a link in place of the '
   'last. The result is the same whoever has that email; the outcome is invalid if it is no address, or the present '
-  'one.';
+  'one. An account may ask pair_limit times a window, whatever addresses it names. The link is ended by a newer '
+  'request, a new password, force_reset, reset_factors or disable_account, and by its address getting an account.';
 REVOKE ALL ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) TO latch_server;

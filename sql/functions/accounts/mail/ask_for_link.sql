@@ -52,8 +52,13 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) IS
-  'Counts a request for a sign_up, reset or unlock link under the mail policy, and queues the mail. The link keeps '
-  'return_to. A known device skips its address''s quotas. For anyone else the result is the same whoever the email '
-  'belongs to.';
+  'Counts a request for a sign_up, reset or unlock link under the mail policy, and queues the mail. Reset and unlock '
+  'links go only to accounts. The link keeps return_to, which whoever asks can choose. Without a known device, the '
+  'result is the same whoever the email belongs to. An account''s known devices pass a ban, share a quota of '
+  'pair_limit requests, and need their address''s only when that is spent. The pause holds a link back only if the '
+  'recipient has had their share of that purpose. The +tags of one mailbox have one share of sign-up mail, and the '
+  'bare address has its own. Whoever has three unused unlock links gets one more every 4 hours, so an owner whose '
+  'request is held back has one with 20 hours left. Once unlock mail is 10 seconds behind, only one waits for each '
+  'account.';
 REVOKE ALL ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) TO latch_server;

@@ -26,6 +26,9 @@ $$;
 
 COMMENT ON FUNCTION latch.change_email_by_link(uuid, text[]) IS
   'Spends an email_change link, changes the email and makes this browser a known device. No row if the link is not '
-  'live, or the address has been taken since.';
+  'live, or the address has been taken since. Sessions, factors, known devices, failures and a lockout exemption stay '
+  'with the account. Guesses made earlier at the new address are dropped, and whoever registers the old one starts '
+  'afresh. Attempts and attacks stay logged under the old email, even after remove_account, until forget_login or '
+  'pruning.';
 REVOKE ALL ON FUNCTION latch.change_email_by_link(uuid, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.change_email_by_link(uuid, text[]) TO latch_server;

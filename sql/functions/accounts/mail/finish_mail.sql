@@ -23,7 +23,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.finish_mail(uuid, text, boolean) IS
-  'Records how sending went: a null failure means sent. Returns the new state. A failure is tried again, ever more '
-  'slowly, for two days.';
+  'Records how sending went: a null failure means sent. Returns the new state. A failure is tried again after 1 '
+  'second, then twice as long each time up to about 9 minutes, for two days.';
 REVOKE ALL ON FUNCTION latch.finish_mail(uuid, text, boolean) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.finish_mail(uuid, text, boolean) TO latch_server;

@@ -68,6 +68,7 @@ $$;
 
 COMMENT ON FUNCTION latch.lease_mail_of_kinds(text[]) IS
   'Hands out a mail that is due, of a kind that the caller can write, to it alone for 30 seconds. Kinds take turns, '
-  'and mail to accounts goes before sign-ups. No row if none is due.';
+  'and mail to accounts goes before sign-ups. No row if none is due. During an upgrade, a newer kind therefore waits '
+  'for a newer server.';
 REVOKE ALL ON FUNCTION latch.lease_mail_of_kinds(text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.lease_mail_of_kinds(text[]) TO latch_server;

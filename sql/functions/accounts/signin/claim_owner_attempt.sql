@@ -24,6 +24,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.claim_owner_attempt(uuid, inet, text[]) IS
-  'claim_password_attempt for someone who is signed in, whom no siege refuses. No row if the session has ended.';
+  'claim_password_attempt for someone who is signed in, whom no siege refuses. A known device passes a ban. No row if '
+  'the session has ended.';
 REVOKE ALL ON FUNCTION latch.claim_owner_attempt(uuid, inet, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.claim_owner_attempt(uuid, inet, text[]) TO latch_server;

@@ -26,7 +26,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.claim_password_attempt(text, inet, text[]) IS
-  'claim_login_attempt for an account: under its stored email, or under the folded text if nobody matches. It queues '
-  'the notice of a lock that it starts.';
+  'claim_login_attempt for an account: under its stored email, or under the folded text if nobody matches, so that '
+  'the failures of known and unknown emails age alike. It queues the notice of a lock that it starts. A stranger whom '
+  'a ban or a siege refuses costs no look-up of the account.';
 REVOKE ALL ON FUNCTION latch.claim_password_attempt(text, inet, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.claim_password_attempt(text, inet, text[]) TO latch_server;

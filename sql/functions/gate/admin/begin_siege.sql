@@ -26,6 +26,6 @@ $$;
 
 COMMENT ON FUNCTION latch.begin_siege(interval, text) IS
   'Refuses strangers for this long from now, whatever site_limit is, and returns when that ends. A second call moves '
-  'the end.';
+  'the end. Known devices, passes and exempt networks still get through. The call is in admin_log.';
 REVOKE ALL ON FUNCTION latch.begin_siege(interval, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.begin_siege(interval, text) TO latch_admin;

@@ -62,6 +62,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.login_status(text, text) IS
-  'Why someone cannot sign in. state, the counts and locked_until are as a browser without a device cookie finds them.';
+  'One row on why someone cannot sign in: counts, lock, limited addresses, devices, exemption, siege and bans. state, '
+  'the counts and locked_until are as a browser without a device cookie finds them. latch.status_result describes the '
+  'columns.';
 REVOKE ALL ON FUNCTION latch.login_status(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.login_status(text, text) TO latch_monitor, latch_support, latch_admin;

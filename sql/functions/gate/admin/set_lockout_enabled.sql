@@ -28,6 +28,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.set_lockout_enabled(text, boolean, text) IS
-  'False exempts one exact spelling from pauses and drops its failures. Rate limits still apply.';
+  'False exempts one exact spelling and drops its failures: it is never locked and gathers no more. Quotas still '
+  'apply. True ends the exemption. Error 22023 if the login is invalid.';
 REVOKE ALL ON FUNCTION latch.set_lockout_enabled(text, boolean, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_lockout_enabled(text, boolean, text) TO latch_admin;

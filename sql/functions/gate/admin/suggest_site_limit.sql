@@ -31,6 +31,7 @@ $$;
 
 COMMENT ON FUNCTION latch.suggest_site_limit(text) IS
   'A site_limit for this policy: three times the strangers'' failures in the busiest ordinary window of the last 30 '
-  'days, and at least 50. Null until the log reaches back 6 days.';
+  'days, and at least 50. A window is not ordinary if its failures outnumber both its successes and five times the '
+  'median window''s failures plus 10. Null until the log reaches back 6 days.';
 REVOKE ALL ON FUNCTION latch.suggest_site_limit(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.suggest_site_limit(text) TO latch_monitor, latch_support, latch_admin;

@@ -35,5 +35,6 @@ $$;
 
 COMMENT ON FUNCTION latch._open_siege(text, timestamptz) IS
   'Private. The id of the siege of the window that ends at this time, which it records if that is not yet done. The '
-  'record decides nothing: the shares do.';
+  'record decides nothing: the shares do. If the claim that took the last unit is left in an open transaction, each '
+  'refusal waits a tenth of a second here, gets null and is not counted.';
 REVOKE ALL ON FUNCTION latch._open_siege(text, timestamptz) FROM PUBLIC;

@@ -35,5 +35,7 @@ $$;
 
 COMMENT ON FUNCTION latch._take_back(latch.policies, text, text, inet, latch.rate_check) IS
   'Private. Undoes what a stranger''s claim has just counted, because it lost the race for the site quota''s last '
-  'unit and will not be compared. The claim still holds all of these rows.';
+  'unit and will not be compared. The claim still holds all of these rows. It does not restore last_failure_at, or '
+  'the spelling''s last_at, so earlier failures are forgotten forget_after from this attempt: later than they would '
+  'have been, never sooner.';
 REVOKE ALL ON FUNCTION latch._take_back(latch.policies, text, text, inet, latch.rate_check) FROM PUBLIC;
