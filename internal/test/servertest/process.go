@@ -55,10 +55,15 @@ func Command(t testing.TB, env []string, args ...string) *exec.Cmd {
 		// No test may reach the real range API. A later entry overrides this one.
 		env = append([]string{"LATCH_BREACH_SOURCE=off"}, env...)
 	}
-	command.Env = append(slices.DeleteFunc(command.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, "LATCH_") || strings.HasPrefix(entry, "DATABASE_URL=")
-	}), env...)
+	command.Env = append(Environment(), env...)
 	return command
+}
+
+// Environment is the test's own variables without Latch's.
+func Environment() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "LATCH_") || strings.HasPrefix(entry, "DATABASE_URL=")
+	})
 }
 
 // Process is a server that runs as the real binary. Its log has both standard output and standard error.
