@@ -37,6 +37,7 @@ linters:
           list-mode: lax
           deny: *internal
           allow:
+            - github.com/pglatch/pglatch/internal/browsername
             - github.com/pglatch/pglatch/internal/auth
             - github.com/pglatch/pglatch/internal/credential
             - github.com/pglatch/pglatch/internal/keyring
@@ -73,6 +74,7 @@ linters:
           list-mode: lax
           deny: *internal
           allow:
+            - github.com/pglatch/pglatch/internal/browsername
             - github.com/pglatch/pglatch/internal/keyring
             - github.com/pglatch/pglatch/internal/mail
             - github.com/pglatch/pglatch/internal/metrics

@@ -1,4 +1,3 @@
-// Package sql carries Latch's migrations inside the programs that apply them.
 package sql
 
 import "embed"

@@ -1,0 +1,32 @@
+// Package sql carries Latch's migrations inside the programs that apply them. They are generated from the functions,
+// views and table changes in the folders beside this file.
+//
+// # Traps for whoever edits the SQL
+//
+//   - Never raise a refusal: that rolls the count back.
+//   - Never make the claim STRICT: a row of nulls reads as "not refused".
+//   - An upsert that changes nothing still locks the row and writes WAL. Read first.
+//   - Lock rows in one order: account, attempt, pass, address quota, address+login quota, budget, site share, device.
+//     A foreign key locks too. A test mixes every granted function to find deadlocks; LATCH_MIX_SEED and
+//     LATCH_MIX_ROUNDS vary it.
+//   - A row in sessions may have ended: ask _session_is_live. find_session writes, so no function calls it.
+//   - A clock read before a lock wait is stale. No setting fakes the clock: tests move stored times back, so no
+//     unique key may hold a time.
+//   - Fill a result by column name, since columns get appended.
+//   - Keep no session state, which PgBouncer would lose.
+//   - A function inside a view is checked against the reader, so a public view cannot call a private function.
+//   - sqlc types a result fully only if it is a table's row, hence the empty _result tables. It does not check
+//     function names, so each query needs a test.
+//   - Roles are cluster-wide, and some hosts cannot create one. Add none.
+//   - A new rule for doctor goes in check_notes.sql if an unchanged installation could trip it.
+//
+// # Changes that need a migration of their own
+//
+// The generated migration locks every table, so nothing in sql/tables may take longer on a larger table. Two things
+// need a hand-written migration, which runs before it:
+//
+//   - An index on a large table, built CONCURRENTLY. The indexes migration shows how to survive an interruption and
+//     a second migrator.
+//   - Dropping a private function or appending a result column, which would fail the calls in flight. The hold_calls
+//     migration shows the remedy, and the upgrade test fails without it.
+package sql
