@@ -42,6 +42,8 @@ sql:
           latch_activity_result: Activity
           latch_network_result: Network
           latch_suspect_result: Suspect
+          latch_suggested_ban_result: SuggestedBan
+          latch_ban_problem_result: BanProblem
         overrides:
           - { db_type: uuid, go_type: github.com/google/uuid.UUID }
           - { db_type: uuid, nullable: true, go_type: { import: github.com/google/uuid, type: UUID, pointer: true } }

@@ -54,6 +54,41 @@ func (q *Queries) Activity(ctx context.Context, arg ActivityParams) ([]Activity,
 	return items, nil
 }
 
+const checkBans = `-- name: CheckBans :many
+SELECT place, problem FROM latch.check_bans($1::cidr[])
+`
+
+func (q *Queries) CheckBans(ctx context.Context, networks []netip.Prefix) ([]BanProblem, error) {
+	rows, err := q.db.Query(ctx, checkBans, networks)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []BanProblem{}
+	for rows.Next() {
+		var i BanProblem
+		if err := rows.Scan(&i.Place, &i.Problem); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const databaseTime = `-- name: DatabaseTime :one
+SELECT now()::timestamptz AS now
+`
+
+func (q *Queries) DatabaseTime(ctx context.Context) (time.Time, error) {
+	row := q.db.QueryRow(ctx, databaseTime)
+	var now time.Time
+	err := row.Scan(&now)
+	return now, err
+}
+
 const loginsTakenBack = `-- name: LoginsTakenBack :many
 SELECT login::text AS login, max(at)::timestamptz AS at FROM latch.admin_log
 WHERE action IN ('force_reset', 'reset_login') AND policy = $1::text AND at >= $2::timestamptz AND login IS NOT NULL
@@ -134,20 +169,33 @@ func (q *Queries) RecentAttempts(ctx context.Context, arg RecentAttemptsParams) 
 	return items, nil
 }
 
-const reportSetting = `-- name: ReportSetting :one
-SELECT now()::timestamptz AS now, exempt_networks FROM latch.policies WHERE name = $1::text
+const suggestBans = `-- name: SuggestBans :many
+SELECT network, failures, succeeded FROM latch.suggest_bans($1::timestamptz, $2::text)
 `
 
-type ReportSettingRow struct {
-	Now            time.Time      `json:"now"`
-	ExemptNetworks []netip.Prefix `json:"exempt_networks"`
+type SuggestBansParams struct {
+	Since  time.Time `json:"since"`
+	Policy string    `json:"policy"`
 }
 
-func (q *Queries) ReportSetting(ctx context.Context, policy string) (ReportSettingRow, error) {
-	row := q.db.QueryRow(ctx, reportSetting, policy)
-	var i ReportSettingRow
-	err := row.Scan(&i.Now, &i.ExemptNetworks)
-	return i, err
+func (q *Queries) SuggestBans(ctx context.Context, arg SuggestBansParams) ([]SuggestedBan, error) {
+	rows, err := q.db.Query(ctx, suggestBans, arg.Since, arg.Policy)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []SuggestedBan{}
+	for rows.Next() {
+		var i SuggestedBan
+		if err := rows.Scan(&i.Network, &i.Failures, &i.Succeeded); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const suspectSignIns = `-- name: SuspectSignIns :many
@@ -238,47 +286,4 @@ func (q *Queries) TopNetworks(ctx context.Context, arg TopNetworksParams) ([]Net
 		return nil, err
 	}
 	return items, nil
-}
-
-const weighBan = `-- name: WeighBan :one
-WITH failing AS (
-  SELECT coalesce(inet_merge(min(f.client_ip), max(f.client_ip)), $3::cidr) AS network FROM latch.attempts f
-  WHERE f.policy = $2::text AND f.at >= $1::timestamptz AND NOT f.cleared AND f.client_ip <<= $3::cidr
-)
-SELECT n.network::cidr AS network,
-       EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= n.network) AS banned,
-       coalesce(sum(1 + s.repeats) FILTER (WHERE s.client_ip <<= n.network), 0)::bigint AS succeeded,
-       count(s.at) FILTER (WHERE s.at < $1::timestamptz AND s.client_ip <<= n.network) AS succeeded_before,
-       count(s.at) FILTER (WHERE s.at < $1::timestamptz) AS all_succeeded_before
-FROM failing n
-LEFT JOIN latch.attempts s ON s.policy = $2::text AND s.cleared AND s.at >= $1::timestamptz - interval '1 day'
-GROUP BY n.network
-`
-
-type WeighBanParams struct {
-	Since  time.Time    `json:"since"`
-	Policy string       `json:"policy"`
-	Within netip.Prefix `json:"within"`
-}
-
-type WeighBanRow struct {
-	Network            netip.Prefix `json:"network"`
-	Banned             bool         `json:"banned"`
-	Succeeded          int64        `json:"succeeded"`
-	SucceededBefore    int64        `json:"succeeded_before"`
-	AllSucceededBefore int64        `json:"all_succeeded_before"`
-}
-
-// The narrowest network that holds a wider one's failures since a time, and its successes from a day before that.
-func (q *Queries) WeighBan(ctx context.Context, arg WeighBanParams) (WeighBanRow, error) {
-	row := q.db.QueryRow(ctx, weighBan, arg.Since, arg.Policy, arg.Within)
-	var i WeighBanRow
-	err := row.Scan(
-		&i.Network,
-		&i.Banned,
-		&i.Succeeded,
-		&i.SucceededBefore,
-		&i.AllSucceededBefore,
-	)
-	return i, err
 }

@@ -1,20 +1,11 @@
--- name: ReportSetting :one
-SELECT now()::timestamptz AS now, exempt_networks FROM latch.policies WHERE name = @policy::text;
+-- name: DatabaseTime :one
+SELECT now()::timestamptz AS now;
 
--- name: WeighBan :one
--- The narrowest network that holds a wider one's failures since a time, and its successes from a day before that.
-WITH failing AS (
-  SELECT coalesce(inet_merge(min(f.client_ip), max(f.client_ip)), @within::cidr) AS network FROM latch.attempts f
-  WHERE f.policy = @policy::text AND f.at >= @since::timestamptz AND NOT f.cleared AND f.client_ip <<= @within::cidr
-)
-SELECT n.network::cidr AS network,
-       EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= n.network) AS banned,
-       coalesce(sum(1 + s.repeats) FILTER (WHERE s.client_ip <<= n.network), 0)::bigint AS succeeded,
-       count(s.at) FILTER (WHERE s.at < @since::timestamptz AND s.client_ip <<= n.network) AS succeeded_before,
-       count(s.at) FILTER (WHERE s.at < @since::timestamptz) AS all_succeeded_before
-FROM failing n
-LEFT JOIN latch.attempts s ON s.policy = @policy::text AND s.cleared AND s.at >= sqlc.arg(since)::timestamptz - interval '1 day'
-GROUP BY n.network;
+-- name: SuggestBans :many
+SELECT * FROM latch.suggest_bans(@since::timestamptz, @policy::text);
+
+-- name: CheckBans :many
+SELECT * FROM latch.check_bans(@networks::cidr[]);
 
 -- name: Activity :many
 SELECT * FROM latch.activity(@since::timestamptz, @until::timestamptz, @bucket::interval, @policy::text);

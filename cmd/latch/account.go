@@ -73,16 +73,6 @@ func (c *accountEnableCommand) Run(ctx context.Context, target *target) error {
 	})
 }
 
-type accountResetFactorsCommand struct {
-	emailArgument `embed:""`
-}
-
-func (c *accountResetFactorsCommand) Run(ctx context.Context, target *target) error {
-	return c.change(ctx, target, func(queries *db.Queries) (string, error) {
-		return "has only its password now, and is signed out everywhere. A mail to its owner is queued.", queries.ResetFactors(ctx, c.Email)
-	})
-}
-
 type accountRemoveCommand struct {
 	emailArgument `embed:""`
 	Yes           bool `help:"Do not ask first. Only a terminal is ever asked."`

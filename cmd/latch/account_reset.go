@@ -32,3 +32,17 @@ func (c *accountSendResetCommand) Run(ctx context.Context, target *target) error
 		return "is unchanged. " + admin.LinkInWords(link), err
 	})
 }
+
+type accountResetFactorsCommand struct {
+	emailArgument `embed:""`
+}
+
+func (c *accountResetFactorsCommand) Run(ctx context.Context, target *target) error {
+	return c.change(ctx, target, func(queries *db.Queries) (string, error) {
+		if err := queries.ResetFactors(ctx, c.Email); err != nil {
+			return "", err
+		}
+		account, err := queries.AccountStatus(ctx, c.Email)
+		return admin.FactorsResetInWords(account), err
+	})
+}

@@ -42,11 +42,14 @@ func (c *banCommand) Run(ctx context.Context, target *target) error {
 	if c.From != "" {
 		return c.banList(ctx, target)
 	}
-	if err := netlist.CheckWidth(c.Network.Prefix); err != nil {
-		return fmt.Errorf("%w. To stop every stranger: latch siege begin", err)
-	}
 	return c.act(ctx, target, "latch_admin", func(queries *db.Queries) ([]string, error) {
-		err := queries.BanNetwork(ctx, db.BanNetworkParams{Network: c.Network.Prefix, Duration: c.For.Interval(), Reason: c.reason()})
+		problems, err := queries.CheckBans(ctx, []netip.Prefix{c.Network.Prefix})
+		if err != nil {
+			return nil, err
+		} else if len(problems) > 0 {
+			return nil, fmt.Errorf("%s. To stop every stranger: latch siege begin", problems[0].Problem)
+		}
+		err = queries.BanNetwork(ctx, db.BanNetworkParams{Network: c.Network.Prefix, Duration: c.For.Interval(), Reason: c.reason()})
 		return []string{fmt.Sprintf("Banned %s %s.", c.Network, c.term())}, err
 	})
 }
@@ -61,21 +64,27 @@ func (c *banCommand) banList(ctx context.Context, target *target) error {
 	defer input.Close()
 
 	bad := 0
-	networks, err := netlist.Read(input, func(line int, fault error) {
+	report := func(line int, fault error) {
 		bad++
 		fmt.Fprintf(os.Stderr, "line %d: %v\n", line, fault)
-	})
-	switch {
-	case err != nil:
+	}
+	list, err := netlist.Read(input, report)
+	if err != nil {
 		return fmt.Errorf("nothing was banned: %w", err)
-	case len(networks) == 0:
-		// A download that failed looks like this, and a scheduled job should hear of it.
-		return errors.New("nothing was banned: the list holds no network to ban")
-	case bad > 0 && !c.SkipInvalid:
-		return fmt.Errorf("nothing was banned: bad lines, %d of %d. Correct them, or pass --skip-invalid", bad, bad+len(networks))
 	}
 
 	return c.act(ctx, target, "latch_admin", func(queries *db.Queries) ([]string, error) {
+		networks, err := bannable(ctx, queries, list, report)
+		switch {
+		case err != nil:
+			return nil, err
+		case len(networks) == 0:
+			// A download that failed looks like this, and a scheduled job should hear of it.
+			return nil, errors.New("nothing was banned: the list holds no network to ban")
+		case bad > 0 && !c.SkipInvalid:
+			return nil, fmt.Errorf("nothing was banned: bad lines, %d of %d. Correct them, or pass --skip-invalid", bad, bad+len(networks))
+		}
+
 		count, err := queries.BanNetworks(ctx, db.BanNetworksParams{Networks: networks, Duration: c.For.Interval(), Reason: c.reason()})
 		lines := []string{fmt.Sprintf("Networks banned %s: %d.", c.term(), count)}
 		if bad > 0 {
@@ -87,6 +96,20 @@ func (c *banCommand) banList(ctx context.Context, target *target) error {
 		}
 		return lines, err
 	})
+}
+
+// bannable returns the networks of a list that the database would ban, and reports the line of each other one.
+func bannable(ctx context.Context, queries *db.Queries, list netlist.List, report func(line int, fault error)) ([]netip.Prefix, error) {
+	problems, err := queries.CheckBans(ctx, list.Networks)
+	if err != nil {
+		return nil, err
+	}
+	refused := map[netip.Prefix]bool{}
+	for _, p := range problems {
+		report(list.Lines[p.Place-1], errors.New(p.Problem))
+		refused[list.Networks[p.Place-1]] = true
+	}
+	return slices.DeleteFunc(list.Networks, func(network netip.Prefix) bool { return refused[network] }), nil
 }
 
 func isLocal(network netip.Prefix) bool {

@@ -72,7 +72,10 @@ func TestTheCommandReadsANetworkAsTheDatabaseDoes(t *testing.T) {
 			check.NoError(t, err)
 			check.Equal(t, text, network, pgtest.Value[netip.Prefix](db, pgtest.Owner, "SELECT latch._plain_network($1::text::inet::cidr)", text))
 			_, err = db.Pool(pgtest.Admin).Exec(t.Context(), "SELECT latch.ban_network($1::text::inet::cidr)", text)
-			check.Equal(t, text+" is too wide", netlist.CheckWidth(network) != nil, err != nil)
+			tooWide := network.Bits() < 8 || network.Addr().Is6() && network.Bits() < 19
+			check.Equal(t, text+" is refused", err != nil, tooWide)
+			check.Equal(t, text+" is found too wide",
+				pgtest.Value[bool](db, pgtest.Admin, "SELECT EXISTS (SELECT FROM latch.check_bans(ARRAY[$1::text::inet::cidr]))", text), tooWide)
 		}
 	}
 }

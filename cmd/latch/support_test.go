@@ -66,3 +66,15 @@ func TestEachActionKeepsItsReason(t *testing.T) {
 	succeeds(t, as(t, db, pgtest.Admin, "account", "remove", ada, "--reason=asked to leave"), "")
 	expectRows(t, db, 1, "admin_log WHERE action = 'remove_account' AND reason = 'asked to leave'")
 }
+
+func TestResetFactorsAfterAForcedResetClaimsNoPassword(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	servertest.AddAccount(db, ada, passphrase)
+	prints(t, db, pgtest.Support, "has no password now", "account", "force-reset", ada)
+	prints(t, db, pgtest.Admin, "has no factor and no password now", "account", "reset-factors", ada)
+	expectRows(t, db, 1, "links WHERE purpose = 'reset'")
+
+	prints(t, db, pgtest.Admin, "is disabled", "account", "disable", ada)
+	prints(t, db, pgtest.Admin, "queued.\nIt is disabled", "account", "reset-factors", ada)
+}

@@ -30,3 +30,15 @@ func ForcedResetInWords(reset db.ForcedReset) string {
 			"To remove them all, as latch_admin: latch account reset-factors", strings.Join(reset.FactorsLeft, ", "))
 	return strings.Join(lines, "\n")
 }
+
+// FactorsResetInWords says how an account can sign in once its factors are removed, to follow its email.
+func FactorsResetInWords(account db.Account) string {
+	const done = "and is signed out everywhere. A mail to its owner is queued."
+	var lines sentences
+	lines.say(account.HasPassword, "has only its password now, "+done)
+	lines.say(!account.HasPassword, "has no factor and no password now, "+done)
+	lines.say(!account.HasPassword && account.DisabledAt == nil,
+		"Its owner needs a new reset link. After a forced reset one is queued too; otherwise: latch account send-reset")
+	lines.say(account.DisabledAt != nil, "It is disabled, so it cannot sign in until: latch account enable")
+	return strings.Join(lines, "\n")
+}

@@ -38,18 +38,16 @@ func Parse(text string) (netip.Prefix, error) {
 	return network.Masked(), nil
 }
 
-// CheckWidth refuses a network that the database would. The database has the last word, but cannot name a line.
-func CheckWidth(network netip.Prefix) error {
-	if network.Bits() < 8 || network.Addr().Is6() && network.Bits() < 19 {
-		return fmt.Errorf("%s is too wide to ban: the most is a /8, or an IPv6 /19", network)
-	}
-	return nil
+// List is the networks of a block list, in order, and the number of the line that each is on.
+type List struct {
+	Networks []netip.Prefix
+	Lines    []int
 }
 
-// Read returns the networks of a list's good lines, and calls report for each bad one.
-// An error means that the list could not be read to its end.
-func Read(input io.Reader, report func(line int, fault error)) ([]netip.Prefix, error) {
-	var networks []netip.Prefix
+// Read returns the networks of a list's good lines, and calls report for each bad one. Whether a network is too wide
+// to ban is for the database to say. An error means that the list could not be read to its end.
+func Read(input io.Reader, report func(line int, fault error)) (List, error) {
+	var list List
 	scanner, line := textfile.NewScanner(input, maxLineBytes), 1
 	for ; scanner.Scan(); line++ {
 		fields := fieldsOf(scanner.Text())
@@ -59,16 +57,16 @@ func Read(input io.Reader, report func(line int, fault error)) ([]netip.Prefix, 
 		switch network, err := parseEntry(fields); {
 		case err != nil:
 			report(line, err)
-		case len(networks) == MaxNetworks:
-			return nil, fmt.Errorf("line %d: the list has over %d networks; split it", line, MaxNetworks)
+		case len(list.Networks) == MaxNetworks:
+			return List{}, fmt.Errorf("line %d: the list has over %d networks; split it", line, MaxNetworks)
 		default:
-			networks = append(networks, network)
+			list.Networks, list.Lines = append(list.Networks, network), append(list.Lines, line)
 		}
 	}
 	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
-		return nil, fmt.Errorf("line %d is longer than 64 KiB; a list has one network a line", line)
+		return List{}, fmt.Errorf("line %d is longer than 64 KiB; a list has one network a line", line)
 	}
-	return networks, scanner.Err()
+	return list, scanner.Err()
 }
 
 // fieldsOf splits what comes before a line's comment. Lists that were joined have a byte-order mark at each join.
@@ -88,5 +86,5 @@ func parseEntry(fields []string) (netip.Prefix, error) {
 	if rest := strings.Join(fields[1:], " "); strings.Trim(rest, "0123456789") != "" {
 		return network, fmt.Errorf("%+.60q follows the network, where only a count or a comment may", rest)
 	}
-	return network, CheckWidth(network)
+	return network, nil
 }

@@ -17,18 +17,18 @@ func TestRead(t *testing.T) {
 		"192.0.2.77/24\n2001:DB8::1/32":                                 "[192.0.2.0/24 2001:db8::/32] []",
 		"192.0.2.1\t12\n192.0.2.2,3":                                    "[192.0.2.1/32 192.0.2.2/32] []",
 		"::ffff:192.0.2.9/120\n64:ff9b::c000:201":                       "[192.0.2.0/24 192.0.2.1/32] []",
-		"224.0.0.0/3\n# x\r\n2000::/18\n::ffff:0:0/96\n10.0.0.0/8":      "[10.0.0.0/8] [1 3 4]",
+		"224.0.0.0/33\n# x\r\n2000::/129\n::ffff:0:0/96\n10.0.0.0/8":    "[0.0.0.0/0 10.0.0.0/8] [1 3]",
 		"192.0.2.0 255.255.255.0\n192.0.2.0 - 192.0.2.9\n::1 ::2":       "[] [1 2 3]",
 		"192.0.2.0\t192.0.2.255\t24\n192.0.02.1\nfe80::1%eth0\n\x1b[2J": "[] [1 2 3 4]",
 	} {
 		var bad []int
-		networks, err := Read(strings.NewReader(list), func(line int, fault error) {
+		read, err := Read(strings.NewReader(list), func(line int, fault error) {
 			bad = append(bad, line)
 			if strings.Contains(fault.Error(), "\x1b") {
 				t.Errorf("%q would reach the terminal", fault)
 			}
 		})
-		if got := fmt.Sprint(networks, bad); err != nil || got != want {
+		if got := fmt.Sprint(read.Networks, bad); err != nil || got != want {
 			t.Errorf("%q: got %s, %v; want %s", list, got, err, want)
 		}
 	}

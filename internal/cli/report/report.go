@@ -1,5 +1,6 @@
 // Package report answers "are we under attack, since when, from where, and who was taken?" for a terminal.
-// SQL finds the attacks and the suspects. This package gathers them, draws them and suggests what to run.
+// SQL finds the attacks, the suspects and the networks worth banning.
+// This package gathers them, draws them and suggests what to run.
 package report
 
 import (
@@ -46,17 +47,17 @@ func Read(ctx context.Context, queries *db.Queries, request Request) (*Report, e
 		return nil, err
 	}
 	// The time is the database's: this machine's clock could be behind it, and hide the latest attempts.
-	setting, err := queries.ReportSetting(ctx, policy)
+	now, err := queries.DatabaseTime(ctx)
 	if err != nil {
 		return nil, err
 	}
-	since, until, bucket, err := request.span(setting.Now)
+	since, until, bucket, err := request.span(now)
 	if err != nil {
 		return nil, err
 	}
 	r := &Report{Policy: policy, Since: since, Until: until, BucketSeconds: int64(bucket.Seconds())}
 
-	if r.Now, err = readVerdict(ctx, queries, site, setting.Now); err != nil {
+	if r.Now, err = readVerdict(ctx, queries, site, now); err != nil {
 		return nil, err
 	}
 	if r.Activity, err = queries.Activity(ctx, db.ActivityParams{
@@ -78,9 +79,11 @@ func Read(ctx context.Context, queries *db.Queries, request Request) (*Report, e
 	if r.Suspects, err = queries.SuspectSignIns(ctx, db.SuspectSignInsParams{Since: since, Until: until, Policy: policy, MaxRows: everyRow}); err != nil {
 		return nil, err
 	}
-	bans, err := sensibleBans(ctx, queries, r.Now, setting.ExemptNetworks)
-	if err != nil {
-		return nil, err
+	var bans []db.SuggestedBan
+	if r.Now.UnderAttack {
+		if bans, err = queries.SuggestBans(ctx, db.SuggestBansParams{Since: *r.Now.Since, Policy: policy}); err != nil {
+			return nil, err
+		}
 	}
 	resets, err := queries.LoginsTakenBack(ctx, db.LoginsTakenBackParams{Policy: policy, Since: since})
 	if err != nil {

@@ -19,7 +19,7 @@ type Step struct {
 	Commands []string `json:"commands"`
 }
 
-func (r *Report) steps(bans []ban, taken, flags []string) []Step {
+func (r *Report) steps(bans []db.SuggestedBan, taken, flags []string) []Step {
 	steps := []Step{}
 	add := func(why string, commands ...[]string) {
 		step := Step{Why: why, Commands: []string{}}
@@ -47,8 +47,8 @@ func (r *Report) steps(bans []ban, taken, flags []string) []Step {
 	}
 	for _, b := range bans {
 		add(fmt.Sprintf("Ban %s: %s in this attack, and %s succeeded from it then or in the day before.",
-			b.network, count(b.failures, "failure"), number(b.succeeded)),
-			[]string{"ban", b.network.String(), "--for=1d", "--reason=attack"})
+			b.Network, count(b.Failures, "failure"), number(b.Succeeded)),
+			[]string{"ban", b.Network.String(), "--for=1d", "--reason=attack"})
 	}
 	if len(taken) > 0 {
 		var resets [][]string

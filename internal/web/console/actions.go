@@ -11,7 +11,6 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/cli/netlist"
 	"github.com/pglatch/pglatch/internal/cli/output"
 )
 
@@ -150,8 +149,11 @@ func planBan(c *call) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := netlist.CheckWidth(network); err != nil {
-		return nil, badRequest(err.Error() + ". To stop every stranger, begin a siege.")
+	problems, err := c.queries.CheckBans(c.ctx, []netip.Prefix{network})
+	if err != nil {
+		return nil, err
+	} else if len(problems) > 0 {
+		return nil, badRequest(problems[0].Problem + ". To stop every stranger, begin a siege.")
 	}
 	size := "this address"
 	if free := network.Addr().BitLen() - network.Bits(); free > 32 {

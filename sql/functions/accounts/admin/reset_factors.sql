@@ -24,6 +24,6 @@ $$;
 
 COMMENT ON FUNCTION latch.reset_factors(text) IS
   'Removes passkeys, TOTP, recovery codes, the PIN and their locks, ends sessions, links and devices, and mails the '
-  'owner. Error P0002 if there is no such account.';
+  'owner. After a forced reset, it replaces the reset link that it ends. Error P0002 if there is no such account.';
 REVOKE ALL ON FUNCTION latch.reset_factors(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.reset_factors(text) TO latch_admin;

@@ -40,8 +40,11 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.activity(timestamptz, timestamptz, interval, text) IS
-  'Successes, failures and refusals, with a row for each bucket from since. It reaches back past keep_attempts. What '
-  'prune has summarised is dated to the minute.';
+  'Successes, failures and refusals, with a row for each bucket from since. refused includes a siege''s refusals, '
+  'dated by the next prune, and leaves out those that write nothing: a ban''s, and those of a quota that was already '
+  'spent. prune keeps the counts of each minute, with no login or address, for 400 days longer than keep_attempts, so '
+  'claims do no work for them. What it has summarised is dated to the minute. An attempt stays in the log until it '
+  'has been counted, 5 minutes after its claim.';
 REVOKE ALL ON FUNCTION latch.activity(timestamptz, timestamptz, interval, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.activity(timestamptz, timestamptz, interval, text)
 TO latch_monitor, latch_support, latch_admin;

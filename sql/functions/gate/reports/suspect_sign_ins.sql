@@ -68,7 +68,12 @@ $$;
 
 COMMENT ON FUNCTION latch.suspect_sign_ins(timestamptz, timestamptz, text) IS
   'Right passwords from a new browser that may have been an intruder''s, high confidence first and then newest first. '
-  'It reads the attempt log, from a day before since.';
+  'high: within a day, its address failed at other logins, or strangers elsewhere had made 3 or more guesses at this '
+  'one. low: the same, but the login had used that address over a day before; or there is no evidence but that '
+  'stuffing or a siege was under way. A login that fails and also succeeds at one address counts as mistyped, as does '
+  'a single near miss of it. An exempt network is no evidence, nor is an address with over three times as many logins '
+  'that succeed as fail. So an intruder who uses each address once is only low. It reads the attempt log from a day '
+  'before since, and finds nothing past keep_attempts. A login may be anything a stranger typed.';
 REVOKE ALL ON FUNCTION latch.suspect_sign_ins(timestamptz, timestamptz, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.suspect_sign_ins(timestamptz, timestamptz, text)
 TO latch_monitor, latch_support, latch_admin;

@@ -5,13 +5,10 @@ AS $$
 DECLARE
   v_until timestamptz := CASE WHEN duration IS NOT NULL THEN latch._end_of(duration) END;
   v_networks cidr[] := ARRAY(SELECT DISTINCT latch._plain_network(n) FROM unnest(networks) n ORDER BY 1);
-  v_too_wide cidr;
+  v_too_wide text := (SELECT w.problem FROM latch._too_wide_to_ban(v_networks) w LIMIT 1);
 BEGIN
-  SELECT n INTO v_too_wide FROM unnest(v_networks) n WHERE masklen(n) < CASE family(n) WHEN 4 THEN 8 ELSE 19 END;
-  IF FOUND THEN
-    RAISE invalid_parameter_value USING
-      MESSAGE = format('%s is too wide to ban', v_too_wide),
-      HINT = 'Ban at most a /8, or an IPv6 /19. To stop every stranger, call begin_siege.';
+  IF v_too_wide IS NOT NULL THEN
+    RAISE invalid_parameter_value USING MESSAGE = v_too_wide, HINT = 'To stop every stranger, call begin_siege.';
   ELSIF length(why) > 1000 THEN
     RAISE invalid_parameter_value USING MESSAGE = 'the reason is over 1,000 characters', HINT = 'Shorten it.';
   END IF;

@@ -55,7 +55,12 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.diagnose_login(text) IS
-  'Why someone cannot sign in, under every policy: a row for each cause, with what blocks first. If nothing does, the '
-  'first row has the cause none. Only support and admins are told of accounts.';
+  'Why someone cannot sign in, under every policy: a row for each cause, with what blocks first, and an explanation '
+  'and a fix in words. If nothing blocks, the first row has the cause none. These can block: invalid, disabled, '
+  'reset_forced, no_password, blocked, breached_password, locked, device_locked, device_limited, banned, '
+  'address_limited, besieged. These only inform: no_account, mail_dead, mail_delayed, mail_paused, and, of the last '
+  'day, wrong_password and nothing_tried. Only support and admins are told of accounts and their second steps; a '
+  'monitor gets account_unchecked. It reads the login''s last 1,000 attempts, so it misses a limit or ban on an '
+  'address that the login has never used.';
 REVOKE ALL ON FUNCTION latch.diagnose_login(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.diagnose_login(text) TO latch_monitor, latch_support, latch_admin;

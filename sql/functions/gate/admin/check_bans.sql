@@ -1,0 +1,19 @@
+CREATE OR REPLACE FUNCTION latch.check_bans(networks cidr[])
+RETURNS SETOF latch.ban_problem_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY
+  SELECT * FROM latch._too_wide_to_ban(ARRAY(
+    SELECT latch._plain_network(n.network) FROM unnest(networks) WITH ORDINALITY n (network, place) ORDER BY n.place));
+END
+$$;
+
+COMMENT ON FUNCTION latch.check_bans(cidr[]) IS
+  'A row for each network that ban_networks would refuse as too wide, with its place in the list, counted from 1. It '
+  'bans nothing. Error 22023 if a network is null.';
+REVOKE ALL ON FUNCTION latch.check_bans(cidr[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.check_bans(cidr[]) TO latch_admin;

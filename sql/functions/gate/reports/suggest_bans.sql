@@ -1,0 +1,48 @@
+CREATE OR REPLACE FUNCTION latch.suggest_bans(since timestamptz, policy text DEFAULT 'login')
+RETURNS SETOF latch.suggested_ban_result
+LANGUAGE plpgsql STABLE ROWS 3
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET plan_cache_mode = force_custom_plan
+SET work_mem = '64MB'
+SET jit = off
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  -- Behind a private, carrier-grade NAT or other special address stands a proxy, a VPN or a provider's many customers.
+  v_not_public CONSTANT cidr[] := '{0.0.0.0/32, 10.0.0.0/8, 100.64.0.0/10, 127.0.0.0/8, 169.254.0.0/16, 172.16.0.0/12,
+    192.168.0.0/16, 224.0.0.0/4, 255.255.255.255/32, ::/127, fc00::/7, fe80::/10, ff00::/8}';
+BEGIN
+  RETURN QUERY
+  WITH wide AS (
+    SELECT n.network, n.failures, sum(n.failures) OVER () AS all_failures
+    FROM latch.top_networks(since, now(), v_rules.name) n
+  ), narrowed AS MATERIALIZED (
+    SELECT w.network AS within, w.failures, (
+      SELECT inet_merge(min(t.client_ip), max(t.client_ip)) FROM latch.attempt_log t
+      WHERE t.at >= since AND t.policy = v_rules.name AND t.cleared_at IS NULL AND t.client_ip <<= w.network) AS network
+    FROM wide w WHERE w.failures >= 20 AND w.failures * 10 >= w.all_failures
+  )
+  SELECT n.network, n.failures, honest.succeeded
+  FROM narrowed n, LATERAL (
+    SELECT coalesce(sum(1 + t.repeats) FILTER (WHERE t.client_ip <<= n.network), 0) AS succeeded,
+           count(*) FILTER (WHERE t.at < since AND t.client_ip <<= n.network) AS day_before,
+           count(*) FILTER (WHERE t.at < since) AS all_day_before
+    FROM latch.attempt_log t
+    WHERE t.at >= since - interval '1 day' AND t.policy = v_rules.name AND t.cleared_at IS NOT NULL) honest
+  -- An office or a CDN can carry an attack, and everyone else too.
+  WHERE honest.succeeded * 10 <= n.failures AND honest.day_before * 10 <= honest.all_day_before
+    AND NOT n.network && ANY (v_not_public || v_rules.exempt_networks)
+    AND NOT EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= n.network)
+  ORDER BY n.failures DESC, n.within LIMIT 3;
+END
+$$;
+
+COMMENT ON FUNCTION latch.suggest_bans(timestamptz, text) IS
+  'Up to three networks worth banning in an attack that began at since, worst first. Each carries a tenth of the '
+  'failures, and at least 20, and is narrowed to the addresses that failed. A network is left out if it is private, '
+  'exempt or banned, has over one success to ten failures, or made over a tenth of the sign-ins in the day before. '
+  'succeeded counts from that day on. Against an attack from everywhere there is no row.';
+REVOKE ALL ON FUNCTION latch.suggest_bans(timestamptz, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.suggest_bans(timestamptz, text) TO latch_monitor, latch_support, latch_admin;
