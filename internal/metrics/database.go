@@ -24,7 +24,7 @@ type Database struct {
 func NewDatabase(queries *db.Queries, log *slog.Logger, ready func(context.Context) error) *Database {
 	d := &Database{Health: &Health{db: queries, log: log}, registry: prometheus.NewRegistry()}
 	up := prometheus.NewGaugeFunc(prometheus.GaugeOpts{
-		Name: "latch_database_up", Help: "1 if the schema is current and a claim could be committed.",
+		Name: "latch_database_up", Help: "1 if the schema is current and a claim could be committed, as /readyz asks.",
 	}, func() float64 {
 		if ready(context.Background()) != nil {
 			return 0

@@ -14,18 +14,25 @@ import (
 )
 
 var (
-	alertsDesc     = prometheus.NewDesc("latch_alerts", "Rows in latch.alerts.", []string{"kind", "policy"}, nil)
-	lockedDesc     = prometheus.NewDesc("latch_locked_logins", "Logins in latch.locked_logins.", []string{"policy"}, nil)
-	besiegedDesc   = prometheus.NewDesc("latch_under_siege", "1 while the policy is under siege.", []string{"policy"}, nil)
-	siteUsedDesc   = prometheus.NewDesc("latch_site_quota_used", "Units of the site quota spent in this window.", []string{"policy"}, nil)
-	siteLimitDesc  = prometheus.NewDesc("latch_site_quota_limit", "The policy's site_limit.", []string{"policy"}, nil)
-	refusalsDesc   = prometheus.NewDesc("latch_siege_refusals_total", "Strangers refused in all of latch.sieges.", []string{"policy"}, nil)
-	bansDesc       = prometheus.NewDesc("latch_banned_networks", "Bans in force.", nil, nil)
-	mailQueuedDesc = prometheus.NewDesc("latch_mail_queued", "Mails that wait to be sent.", nil, nil)
-	mailDeadDesc   = prometheus.NewDesc("latch_mail_dead", "Mails that were given up.", nil, nil)
-	mailOldestDesc = prometheus.NewDesc("latch_mail_oldest_queued_seconds", "The age of the oldest mail that waits, or 0.", nil, nil)
-	refreshedDesc  = prometheus.NewDesc("latch_health_refreshed_timestamp_seconds", "When alerts, locks and the mail queue were last read, or 0.", nil, nil)
+	alertsDesc     = describe("latch_alerts", "Rows in latch.alerts, of the kind guessing or stuffing. Absent when 0.", "kind", "policy")
+	lockedDesc     = describe("latch_locked_logins", "Logins in latch.locked_logins. Absent when 0.", "policy")
+	besiegedDesc   = describe("latch_under_siege", "1 during a siege, a dry run's too, and otherwise 0.", "policy")
+	siteUsedDesc   = describe("latch_site_quota_used", "Units of the site quota spent in this window. Absent while the quota is off.", "policy")
+	siteLimitDesc  = describe("latch_site_quota_limit", "The policy's site_limit. Absent while the quota is off.", "policy")
+	refusalsDesc   = describe("latch_siege_refusals_total", "Strangers refused: the sum of refused in latch.sieges.", "policy")
+	bansDesc       = describe("latch_banned_networks", "Bans in force.")
+	mailQueuedDesc = describe("latch_mail_queued", "Mails that wait to be sent.")
+	mailDeadDesc   = describe("latch_mail_dead", "Mails that were given up.")
+	mailOldestDesc = describe("latch_mail_oldest_queued_seconds", "The age of the oldest mail that waits, or 0.")
+	refreshedDesc  = prometheus.NewDesc("latch_health_refreshed_timestamp_seconds",
+		"When this process last read the whole database's metrics, or 0. It reads them every 3 seconds, or rests 20 times "+
+			"as long as a slow reading took, and never for a scrape. If a reading fails, the last one stands.", nil, nil)
 )
+
+// describe defines a metric that covers every application and server.
+func describe(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc(name, help+" It covers the whole database: take the max over servers.", labels, nil)
+}
 
 // Health keeps the last answer of latch.server_health().
 type Health struct {

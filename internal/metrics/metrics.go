@@ -39,21 +39,22 @@ type Metrics struct {
 // New returns metrics with every counter at zero.
 func New(options Options) *Metrics {
 	database := NewDatabase(options.DB, options.Log, options.Ready)
+	const thisServer = " It covers this server alone."
 	add := promauto.With(database.registry)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
-		return add.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+		return add.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help + thisServer}, labels)
 	}
 	gauge := func(name, help string, read func() float64) {
-		add.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read)
+		add.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help + thisServer}, read)
 	}
 
 	m := &Metrics{
 		Database:  database,
-		attempts:  counter("latch_attempts_total", "Tries of a secret.", "secret", "result"),
+		attempts:  counter("latch_attempts_total", "Tries of a password, totp, recovery code or pin, with the result that the log gives.", "secret", "result"),
 		locks:     counter("latch_locks_started_total", "Failed tries that started a pause.", "secret"),
-		breaches:  counter("latch_breach_lookups_total", "Passwords looked up in the breach source.", "result"),
-		mail:      counter("latch_mail_deliveries_total", "Tries to send a mail.", "result"),
-		overloads: counter("latch_overload_refusals_total", "Requests refused for want of a hash slot or a database connection.").WithLabelValues(),
+		breaches:  counter("latch_breach_lookups_total", "Look-ups in the breach source: clean, breached or error. None while it is off.", "result"),
+		mail:      counter("latch_mail_deliveries_total", "Tries to send a mail: sent or failed.", "result"),
+		overloads: counter("latch_overload_refusals_total", "Requests that got a 503 for want of a hash slot or a database connection.").WithLabelValues(),
 	}
 	// Create each series at 0: Prometheus would miss the first increase of one that appeared at 1.
 	for _, secret := range []string{"password", "totp", "recovery", "pin"} {
@@ -71,7 +72,7 @@ func New(options Options) *Metrics {
 
 	gauge("latch_hashes_running", "Requests that hold a hash slot.", func() float64 { return float64(options.Admission.Stats().Hashing) })
 	gauge("latch_hashes_waiting", "Requests that wait for a hash slot.", func() float64 { return float64(options.Admission.Stats().Waiting) })
-	gauge("latch_response_floor_seconds", "The least time that a failed sign-in takes.", func() float64 { return options.Floor().Seconds() })
+	gauge("latch_response_floor_seconds", "The least time that a failed sign-in now takes.", func() float64 { return options.Floor().Seconds() })
 	return m
 }
 

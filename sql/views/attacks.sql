@@ -3,7 +3,7 @@ SELECT a.policy, a.kind, a.login, a.first_at, a.last_at, a.failures FROM latch.a
 
 COMMENT ON VIEW latch.attacks IS
   'Each episode of guessing or stuffing, past ones too, as of the last prune. It ends after an alert_window with no '
-  'more of it.';
+  'more of it, and is kept for 400 days longer than keep_attempts.';
 COMMENT ON COLUMN latch.attacks.policy IS 'The policy attacked.';
 COMMENT ON COLUMN latch.attacks.kind IS 'guessing or stuffing, as in latch.alerts.';
 COMMENT ON COLUMN latch.attacks.login IS

@@ -1,4 +1,4 @@
-# Example rules for Latch's metrics (docs/metrics.md). They assume a scrape job named latch.
+# Example rules for Latch's metrics (docs/operations.md#metrics). They assume a scrape job named latch.
 # Every server reports the database's gauges, so those rules take the max.
 groups:
   - name: latch-attacks

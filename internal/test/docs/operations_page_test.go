@@ -11,6 +11,11 @@ import (
 
 const operationsPage = "../../../docs/operations.md"
 
+func TestOnCallPageRuns(t *testing.T) {
+	t.Parallel()
+	runSQL(t, "../../../docs/on-call.md")
+}
+
 // The page ends by removing Latch.
 func TestOperationsPageRunsAndLeavesNothing(t *testing.T) {
 	t.Parallel()

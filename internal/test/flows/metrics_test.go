@@ -231,7 +231,7 @@ func TestTheRulesAndThePageNameRealMetrics(t *testing.T) {
 		}
 		return regexp.MustCompile(`\blatch_\w+`).FindAllString(string(text), -1)
 	}
-	page, rules := namedIn("metrics.md"), namedIn("examples/prometheus/alerts.yml")
+	page, rules := namedIn("operations.md"), namedIn("examples/prometheus/alerts.yml")
 	if len(rules) == 0 {
 		t.Error("the rules name no metric")
 	}
@@ -240,9 +240,11 @@ func TestTheRulesAndThePageNameRealMetrics(t *testing.T) {
 			t.Errorf("%s is named but not served", name)
 		}
 	}
+	// The page sends the reader to the help text for the rest.
+	scraped := s.MetricsPage()
 	for _, name := range served {
-		if !slices.Contains(page, name) {
-			t.Errorf("%s is not in docs/metrics.md", name)
+		if !regexp.MustCompile(`(?m)^# HELP ` + name + ` [A-Z1].*\.$`).MatchString(scraped) {
+			t.Errorf("%s has no sentence of help", name)
 		}
 	}
 }

@@ -22,6 +22,21 @@ func (s *Server) ServesMetrics() bool { return metricsLine.MatchString(s.String(
 // Metrics scrapes the server, and returns the value of each series whose name has this prefix.
 func (s *Server) Metrics(prefix string) map[string]float64 {
 	s.t.Helper()
+	values := map[string]float64{}
+	for line := range strings.Lines(s.MetricsPage()) {
+		if strings.HasPrefix(line, prefix) && !strings.HasPrefix(line, "#") {
+			cut := strings.LastIndex(line, " ")
+			value, err := strconv.ParseFloat(strings.TrimSpace(line[cut:]), 64)
+			check.NoError(s.t, err)
+			values[line[:cut]] = value
+		}
+	}
+	return values
+}
+
+// MetricsPage returns the text of one scrape.
+func (s *Server) MetricsPage() string {
+	s.t.Helper()
 	Eventually(s.t, "the metrics' URL", s.ServesMetrics)
 	response, err := http.Get(metricsLine.FindStringSubmatch(s.String())[1])
 	check.NoError(s.t, err)
@@ -30,15 +45,7 @@ func (s *Server) Metrics(prefix string) map[string]float64 {
 	if err != nil || response.StatusCode != http.StatusOK {
 		s.t.Fatalf("scrape: %s, %v: %s", response.Status, err, page)
 	}
-	values := map[string]float64{}
-	for line := range strings.Lines(string(page)) {
-		if strings.HasPrefix(line, prefix) && !strings.HasPrefix(line, "#") {
-			cut := strings.LastIndex(line, " ")
-			values[line[:cut]], err = strconv.ParseFloat(strings.TrimSpace(line[cut:]), 64)
-			check.NoError(s.t, err)
-		}
-	}
-	return values
+	return string(page)
 }
 
 // Metric returns the value of one series, which must exist.

@@ -1,0 +1,61 @@
+package main
+
+// The reference for the commands that act on one of Latch's own accounts. Import and export have theirs beside them.
+
+func (*accountAddCommand) Help() string {
+	return `Needs latch_admin. The password must pass the same rules as at sign-up, the breach check included.`
+}
+
+func (*accountInviteCommand) Help() string {
+	return `Needs latch_admin. The link lasts 7 days, and inviting again leaves it working. To withdraw it, add the account and
+remove it.`
+}
+
+func (*accountListCommand) Help() string {
+	return `Needs latch_admin. It shows no hash.` + helpOnOutput
+}
+
+func (*accountSetEmailCommand) Help() string {
+	return `Needs latch_admin. Nobody is asked to confirm. The account's links end; its password, factors and sessions stay.`
+}
+
+func (*accountDisableCommand) Help() string {
+	return `Needs latch_admin. It ends the account's sessions, links, known devices and pending sign-ins, and keeps its password.`
+}
+
+func (*accountEnableCommand) Help() string {
+	return `Needs latch_admin. The password is the same, and nothing that was ended comes back. If a reset was forced, its link
+is mailed now.`
+}
+
+func (*accountEndSessionsCommand) Help() string {
+	return `Needs latch_admin. Passwords and known devices stay. Other services accept an access token until it expires.`
+}
+
+func (*accountRemoveCommand) Help() string {
+	return `Needs latch_admin. It erases the account, its mail, and its email and id under every policy. latch.admin_log records
+the removal without the email. Backups and the server's own log are yours to expire.`
+}
+
+func (*accountForceResetCommand) Help() string {
+	return `Needs latch_support. It voids the password, even one that is being compared, and ends sessions, known devices, pending
+sign-ins and links. Other services accept an access token until it expires.
+
+Passkeys and other factors stay, and it lists them. An intruder's passkey still signs in, until an admin runs latch
+account reset-factors.
+
+A second call ends sessions again and leaves reset links alone. It mails once a minute at most, whatever strangers have
+asked for. A disabled account gets its link when it is enabled.`
+}
+
+func (*accountSendResetCommand) Help() string {
+	return `Needs latch_support. It changes nothing else, so the present password works until the link is used. It mails once a
+minute at most, whatever strangers have asked for, and refuses a disabled account.`
+}
+
+func (*accountResetFactorsCommand) Help() string {
+	return `Needs latch_admin. It also lifts the factors' locks, ends sessions, links and known devices, and mails the owner.
+Afterwards the password alone signs in, so make sure who is asking.
+
+After a forced reset there is no password, and it replaces the reset link that it ends.`
+}

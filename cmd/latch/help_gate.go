@@ -1,0 +1,81 @@
+package main
+
+// The reference for the commands that look at the gate and act on it. They work without Latch's accounts.
+
+const helpOnOutput = `
+
+Times are UTC. A login or reason with control or invisible characters is shown quoted, with escapes. --json gives its
+exact value, and an empty list as [].`
+
+func (*statusCommand) Help() string {
+	return `Needs latch_monitor, and latch_support to say what concerns an account or its second steps.
+
+It says how the login stands under one policy, then why they cannot sign in under any, with a fix for each cause, and
+then lists the last ten attempts. Under the policies pin, totp and recovery, the login is the account's id.
+
+It reads the login's last 1,000 attempts, so it misses a limit or ban on an address that the login has never used. An
+address that it names may be a guesser's.` + helpOnOutput
+}
+
+func (*locksCommand) Help() string { return `Needs latch_monitor.` + helpOnOutput }
+
+func (*unlockCommand) Help() string {
+	return `Needs latch_support. For a login, it drops the failures and the address+login limits. Under the policies pin, totp and
+recovery, the login is the account's id.
+
+An unlock gives a guesser fresh tries too, so check who is asking. Whoever blocked a second step has the password: force a
+reset before you lift that block, with the command that latch status gives.`
+}
+
+func (*reportCommand) Help() string {
+	return `Needs latch_monitor. It gives a verdict on this moment. Then, for a span of at most 10 years, it draws a timeline with
+the sieges marked, and lists the attacks, networks and suspect sign-ins, and the commands to run next. It covers one
+policy, and names any other that has an alert.
+
+"Under attack" means an alert or a spent site quota. The exit code is 0 either way. A siege's refusals raise no alert, so
+during one begun by hand, the timeline's refusals show whether the attack goes on. Until a prune records an attack, its
+start and count reach back only one alert_window.
+
+It suggests the bans that the SQL function latch.suggest_bans finds, and a forced reset for each suspect sign-in of high
+confidence that no reset has followed. Commands are quoted for a shell, and leave out --database-url. None is given for a
+login with a backslash or an invisible character.
+
+Long lists are cut, and --json has them whole. To write every reset to a file, to read and then run:
+
+	latch report --json | jq -r '.next[].commands[]' |
+	  grep '^latch account force-reset' > resets.sh` + helpOnOutput
+}
+
+func (*siegeBeginCommand) Help() string {
+	return `Needs latch_admin. Known devices, passes and exempt networks still get through. Anyone else needs a mailed link or a
+pass, so your app must offer one. A second call moves the end.`
+}
+
+func (*siegeEndCommand) Help() string {
+	return `Needs latch_admin. It ends a siege however that began, unless the policy's site_limit is 0.`
+}
+
+func (*siegeStatusCommand) Help() string {
+	return `Needs latch_monitor. It lists the last five sieges.` + helpOnOutput
+}
+
+func (*banCommand) Help() string {
+	return `Needs latch_admin. A known device passes a ban. A second ban of a network replaces the first. The widest that can be
+banned is a /8, or an IPv6 /19.
+
+A list has one address or network a line, and at most a million. Comments after # or ;, blank lines and a count after the
+address are ignored, and host bits are dropped. Any line ending or byte-order mark will do.
+
+Each bad or too-wide line is named by its number, and nothing is banned unless you pass --skip-invalid. A list with no
+network is an error. Private networks are banned like any other, with a warning.
+
+To follow a published list, load it daily. Each load replaces the bans that it names, and the rest run out:
+
+	latch ban --from drop.txt --for 2d --reason "Spamhaus DROP"`
+}
+
+func (*unbanCommand) Help() string {
+	return `Needs latch_admin. It lifts exactly that ban, and names any wider one that still covers the network.`
+}
+
+func (*bansCommand) Help() string { return `Needs latch_monitor.` + helpOnOutput }
