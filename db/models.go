@@ -28,6 +28,12 @@ type Activity struct {
 	Refused   int64     `json:"refused"`
 }
 
+// Always empty: the shape of what check_bans returns.
+type BanProblem struct {
+	Place   int32  `json:"place"`
+	Problem string `json:"problem"`
+}
+
 // Always empty: the shape of what claim_login_attempt returns.
 type Claim struct {
 	// True: the attempt is counted, so compare the secret. False: do not read it.
@@ -130,7 +136,7 @@ type LatchAlert struct {
 	LastAt time.Time `json:"last_at"`
 }
 
-// Each episode of guessing or stuffing, past ones too, as of the last prune. It ends after an alert_window with no more of it.
+// Each episode of guessing or stuffing, past ones too, as of the last prune. It ends after an alert_window with no more of it, and is kept for 400 days longer than keep_attempts.
 type LatchAttack struct {
 	// The policy attacked.
 	Policy string `json:"policy"`
@@ -360,6 +366,13 @@ type Status struct {
 	BesiegedUntil *time.Time `json:"besieged_until"`
 	// Bans in force that cover an address in this login's last 100 attempts.
 	BannedNetworks []netip.Prefix `json:"banned_networks"`
+}
+
+// Always empty: the shape of what suggest_bans returns.
+type SuggestedBan struct {
+	Network   netip.Prefix `json:"network"`
+	Failures  int64        `json:"failures"`
+	Succeeded int64        `json:"succeeded"`
 }
 
 // Always empty: the shape of what suspect_sign_ins returns.

@@ -562,6 +562,22 @@ COMMENT ON COLUMN latch.claim_result.message IS
 COMMENT ON COLUMN latch.status_result.limited_addresses IS
   'Addresses that have tried this login and that a quota now refuses.';
 
+-- tables/160_ban_advice.sql
+CREATE TABLE latch.ban_problem_result (
+  place   integer NOT NULL,
+  problem text    NOT NULL,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.ban_problem_result IS 'Always empty: the shape of what check_bans returns.';
+
+CREATE TABLE latch.suggested_ban_result (
+  network   cidr   NOT NULL,
+  failures  bigint NOT NULL,
+  succeeded bigint NOT NULL,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.suggested_ban_result IS 'Always empty: the shape of what suggest_bans returns.';
+
 -- _accept_password
 CREATE OR REPLACE FUNCTION latch._accept_password(claimed uuid)
 RETURNS latch.accounts
@@ -4227,13 +4243,10 @@ AS $$
 DECLARE
   v_until timestamptz := CASE WHEN duration IS NOT NULL THEN latch._end_of(duration) END;
   v_networks cidr[] := ARRAY(SELECT DISTINCT latch._plain_network(n) FROM unnest(networks) n ORDER BY 1);
-  v_too_wide cidr;
+  v_too_wide text := (SELECT w.problem FROM latch._too_wide_to_ban(v_networks) w LIMIT 1);
 BEGIN
-  SELECT n INTO v_too_wide FROM unnest(v_networks) n WHERE masklen(n) < CASE family(n) WHEN 4 THEN 8 ELSE 19 END;
-  IF FOUND THEN
-    RAISE invalid_parameter_value USING
-      MESSAGE = format('%s is too wide to ban', v_too_wide),
-      HINT = 'Ban at most a /8, or an IPv6 /19. To stop every stranger, call begin_siege.';
+  IF v_too_wide IS NOT NULL THEN
+    RAISE invalid_parameter_value USING MESSAGE = v_too_wide, HINT = 'To stop every stranger, call begin_siege.';
   ELSIF length(why) > 1000 THEN
     RAISE invalid_parameter_value USING MESSAGE = 'the reason is over 1,000 characters', HINT = 'Shorten it.';
   END IF;
@@ -4478,6 +4491,25 @@ COMMENT ON FUNCTION latch._token_hash(text) IS
   'Private. The form in which tokens are stored.';
 REVOKE ALL ON FUNCTION latch._token_hash(text) FROM PUBLIC;
 
+-- _too_wide_to_ban
+CREATE OR REPLACE FUNCTION latch._too_wide_to_ban(networks cidr[])
+RETURNS SETOF latch.ban_problem_result
+LANGUAGE plpgsql STABLE
+AS $$
+BEGIN
+  RETURN QUERY
+  SELECT n.place::integer, format('%s is too wide to ban: the most is a /8, or an IPv6 /19', n.network)
+  FROM unnest(networks) WITH ORDINALITY n (network, place)
+  WHERE masklen(n.network) < CASE family(n.network) WHEN 4 THEN 8 ELSE 19 END
+  ORDER BY n.place;
+END
+$$;
+
+COMMENT ON FUNCTION latch._too_wide_to_ban(cidr[]) IS
+  'Private. The place in the list of each network that is too wide to ban, and the words that say so. Pass each '
+  'through _plain_network first.';
+REVOKE ALL ON FUNCTION latch._too_wide_to_ban(cidr[]) FROM PUBLIC;
+
 -- _turn_away
 CREATE OR REPLACE FUNCTION latch._turn_away(rules latch.policies, client_ip inet)
 RETURNS latch.claim_result
@@ -4696,8 +4728,11 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.activity(timestamptz, timestamptz, interval, text) IS
-  'Successes, failures and refusals, with a row for each bucket from since. It reaches back past keep_attempts. What '
-  'prune has summarised is dated to the minute.';
+  'Successes, failures and refusals, with a row for each bucket from since. refused includes a siege''s refusals, '
+  'dated by the next prune, and leaves out those that write nothing: a ban''s, and those of a quota that was already '
+  'spent. prune keeps the counts of each minute, with no login or address, for 400 days longer than keep_attempts, so '
+  'claims do no work for them. What it has summarised is dated to the minute. An attempt stays in the log until it '
+  'has been counted, 5 minutes after its claim.';
 REVOKE ALL ON FUNCTION latch.activity(timestamptz, timestamptz, interval, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.activity(timestamptz, timestamptz, interval, text)
 TO latch_monitor, latch_support, latch_admin;
@@ -4832,7 +4867,7 @@ SELECT a.policy, a.kind, a.login, a.first_at, a.last_at, a.failures FROM latch.a
 
 COMMENT ON VIEW latch.attacks IS
   'Each episode of guessing or stuffing, past ones too, as of the last prune. It ends after an alert_window with no '
-  'more of it.';
+  'more of it, and is kept for 400 days longer than keep_attempts.';
 COMMENT ON COLUMN latch.attacks.policy IS 'The policy attacked.';
 COMMENT ON COLUMN latch.attacks.kind IS 'guessing or stuffing, as in latch.alerts.';
 COMMENT ON COLUMN latch.attacks.login IS
@@ -5360,6 +5395,27 @@ COMMENT ON FUNCTION latch.check_backlogs() IS
   'For latch doctor: expired rows that nobody prunes, and mail that is overdue or dead.';
 REVOKE ALL ON FUNCTION latch.check_backlogs() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.check_backlogs() TO latch_monitor, latch_support, latch_admin;
+
+-- check_bans
+CREATE OR REPLACE FUNCTION latch.check_bans(networks cidr[])
+RETURNS SETOF latch.ban_problem_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY
+  SELECT * FROM latch._too_wide_to_ban(ARRAY(
+    SELECT latch._plain_network(n.network) FROM unnest(networks) WITH ORDINALITY n (network, place) ORDER BY n.place));
+END
+$$;
+
+COMMENT ON FUNCTION latch.check_bans(cidr[]) IS
+  'A row for each network that ban_networks would refuse as too wide, with its place in the list, counted from 1. It '
+  'bans nothing. Error 22023 if a network is null.';
+REVOKE ALL ON FUNCTION latch.check_bans(cidr[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.check_bans(cidr[]) TO latch_admin;
 
 -- check_durability
 CREATE OR REPLACE FUNCTION latch.check_durability()
@@ -6083,8 +6139,13 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.diagnose_login(text) IS
-  'Why someone cannot sign in, under every policy: a row for each cause, with what blocks first. If nothing does, the '
-  'first row has the cause none. Only support and admins are told of accounts.';
+  'Why someone cannot sign in, under every policy: a row for each cause, with what blocks first, and an explanation '
+  'and a fix in words. If nothing blocks, the first row has the cause none. These can block: invalid, disabled, '
+  'reset_forced, no_password, blocked, breached_password, locked, device_locked, device_limited, banned, '
+  'address_limited, besieged. These only inform: no_account, mail_dead, mail_delayed, mail_paused, and, of the last '
+  'day, wrong_password and nothing_tried. Only support and admins are told of accounts and their second steps; a '
+  'monitor gets account_unchecked. It reads the login''s last 1,000 attempts, so it misses a limit or ban on an '
+  'address that the login has never used.';
 REVOKE ALL ON FUNCTION latch.diagnose_login(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.diagnose_login(text) TO latch_monitor, latch_support, latch_admin;
 
@@ -7555,7 +7616,7 @@ $$;
 
 COMMENT ON FUNCTION latch.reset_factors(text) IS
   'Removes passkeys, TOTP, recovery codes, the PIN and their locks, ends sessions, links and devices, and mails the '
-  'owner. Error P0002 if there is no such account.';
+  'owner. After a forced reset, it replaces the reset link that it ends. Error P0002 if there is no such account.';
 REVOKE ALL ON FUNCTION latch.reset_factors(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.reset_factors(text) TO latch_admin;
 
@@ -8066,6 +8127,56 @@ COMMENT ON COLUMN latch.site_quotas.besieged_until IS
 COMMENT ON COLUMN latch.site_quotas.enforced IS 'False in a dry run, when a siege refuses nobody.';
 GRANT SELECT ON latch.site_quotas TO latch_monitor, latch_support, latch_admin;
 
+-- suggest_bans
+CREATE OR REPLACE FUNCTION latch.suggest_bans(since timestamptz, policy text DEFAULT 'login')
+RETURNS SETOF latch.suggested_ban_result
+LANGUAGE plpgsql STABLE ROWS 3
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET plan_cache_mode = force_custom_plan
+SET work_mem = '64MB'
+SET jit = off
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  -- Behind a private, carrier-grade NAT or other special address stands a proxy, a VPN or a provider's many customers.
+  v_not_public CONSTANT cidr[] := '{0.0.0.0/32, 10.0.0.0/8, 100.64.0.0/10, 127.0.0.0/8, 169.254.0.0/16, 172.16.0.0/12,
+    192.168.0.0/16, 224.0.0.0/4, 255.255.255.255/32, ::/127, fc00::/7, fe80::/10, ff00::/8}';
+BEGIN
+  RETURN QUERY
+  WITH wide AS (
+    SELECT n.network, n.failures, sum(n.failures) OVER () AS all_failures
+    FROM latch.top_networks(since, now(), v_rules.name) n
+  ), narrowed AS MATERIALIZED (
+    SELECT w.network AS within, w.failures, (
+      SELECT inet_merge(min(t.client_ip), max(t.client_ip)) FROM latch.attempt_log t
+      WHERE t.at >= since AND t.policy = v_rules.name AND t.cleared_at IS NULL AND t.client_ip <<= w.network) AS network
+    FROM wide w WHERE w.failures >= 20 AND w.failures * 10 >= w.all_failures
+  )
+  SELECT n.network, n.failures, honest.succeeded
+  FROM narrowed n, LATERAL (
+    SELECT coalesce(sum(1 + t.repeats) FILTER (WHERE t.client_ip <<= n.network), 0) AS succeeded,
+           count(*) FILTER (WHERE t.at < since AND t.client_ip <<= n.network) AS day_before,
+           count(*) FILTER (WHERE t.at < since) AS all_day_before
+    FROM latch.attempt_log t
+    WHERE t.at >= since - interval '1 day' AND t.policy = v_rules.name AND t.cleared_at IS NOT NULL) honest
+  -- An office or a CDN can carry an attack, and everyone else too.
+  WHERE honest.succeeded * 10 <= n.failures AND honest.day_before * 10 <= honest.all_day_before
+    AND NOT n.network && ANY (v_not_public || v_rules.exempt_networks)
+    AND NOT EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= n.network)
+  ORDER BY n.failures DESC, n.within LIMIT 3;
+END
+$$;
+
+COMMENT ON FUNCTION latch.suggest_bans(timestamptz, text) IS
+  'Up to three networks worth banning in an attack that began at since, worst first. Each carries a tenth of the '
+  'failures, and at least 20, and is narrowed to the addresses that failed. A network is left out if it is private, '
+  'exempt or banned, has over one success to ten failures, or made over a tenth of the sign-ins in the day before. '
+  'succeeded counts from that day on. Against an attack from everywhere there is no row.';
+REVOKE ALL ON FUNCTION latch.suggest_bans(timestamptz, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.suggest_bans(timestamptz, text) TO latch_monitor, latch_support, latch_admin;
+
 -- suggest_site_limit
 CREATE OR REPLACE FUNCTION latch.suggest_site_limit(policy text DEFAULT 'login')
 RETURNS integer
@@ -8176,7 +8287,12 @@ $$;
 
 COMMENT ON FUNCTION latch.suspect_sign_ins(timestamptz, timestamptz, text) IS
   'Right passwords from a new browser that may have been an intruder''s, high confidence first and then newest first. '
-  'It reads the attempt log, from a day before since.';
+  'high: within a day, its address failed at other logins, or strangers elsewhere had made 3 or more guesses at this '
+  'one. low: the same, but the login had used that address over a day before; or there is no evidence but that '
+  'stuffing or a siege was under way. A login that fails and also succeeds at one address counts as mistyped, as does '
+  'a single near miss of it. An exempt network is no evidence, nor is an address with over three times as many logins '
+  'that succeed as fail. So an intruder who uses each address once is only low. It reads the attempt log from a day '
+  'before since, and finds nothing past keep_attempts. A login may be anything a stranger typed.';
 REVOKE ALL ON FUNCTION latch.suspect_sign_ins(timestamptz, timestamptz, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.suspect_sign_ins(timestamptz, timestamptz, text)
 TO latch_monitor, latch_support, latch_admin;
@@ -8654,20 +8770,21 @@ BEGIN
       SELECT v.privilege, v.names::text[] FROM (VALUES
       ('DELETE to latch_admin', '{policies}'),
       ('EXECUTE to latch_admin', '{account_status, activity, add_account, annotate_actions, ban_network,
-        ban_networks, begin_siege, check_backlogs, check_durability, check_grants,
-        check_notes, check_policies, diagnose_login, disable_account, enable_account,
-        end_account_sessions, end_all_sessions, end_siege, force_reset, forget_login,
-        hash_kinds, import_accounts, invite_account, list_accounts, login_status,
-        prune, prune_accounts, recent_attempts, rehearse_claim, remove_account,
-        reset_factors, reset_login, retry_dead_mail, revoke_all_devices, schema_version,
-        send_reset_link, server_health, set_email, set_lockout_enabled, suggest_site_limit,
-        suspect_sign_ins, top_networks, unban_network, unlock_address, unlock_all,
-        unlock_login, unlock_person}'),
+        ban_networks, begin_siege, check_backlogs, check_bans, check_durability,
+        check_grants, check_notes, check_policies, diagnose_login, disable_account,
+        enable_account, end_account_sessions, end_all_sessions, end_siege, force_reset,
+        forget_login, hash_kinds, import_accounts, invite_account, list_accounts,
+        login_status, prune, prune_accounts, recent_attempts, rehearse_claim,
+        remove_account, reset_factors, reset_login, retry_dead_mail, revoke_all_devices,
+        schema_version, send_reset_link, server_health, set_email, set_lockout_enabled,
+        suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks, unban_network,
+        unlock_address, unlock_all, unlock_login, unlock_person}'),
       ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, issue_pass, mark_breached, offer_device,
         prune, remember_device, reset_login, schema_version}'),
       ('EXECUTE to latch_monitor', '{activity, check_backlogs, check_durability, check_grants, check_notes,
         check_policies, diagnose_login, login_status, recent_attempts, rehearse_claim,
-        schema_version, server_health, suggest_site_limit, suspect_sign_ins, top_networks}'),
+        schema_version, server_health, suggest_bans, suggest_site_limit, suspect_sign_ins,
+        top_networks}'),
       ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_email_change, ask_for_link,
         begin_passkey, begin_totp, change_email_by_link, change_password, change_password_and_renew,
         claim_factor_attempt, claim_login_attempt, claim_owner_attempt, claim_password_attempt, claimed_factor,
@@ -8686,8 +8803,8 @@ BEGIN
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, force_reset,
         login_status, recent_attempts, rehearse_claim, schema_version, send_reset_link,
-        server_health, suggest_site_limit, suspect_sign_ins, top_networks, unlock_address,
-        unlock_login, unlock_person}'),
+        server_health, suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks,
+        unlock_address, unlock_login, unlock_person}'),
       ('INSERT to latch_admin', '{policies}'),
       ('SELECT to latch_admin', '{admin_log, alerts, attacks, attempts, banned_networks,
         limited_addresses, locked_logins, mail_queue, policies, session_rules,

@@ -224,16 +224,19 @@ func TestTheRulesAndThePageNameRealMetrics(t *testing.T) {
 		name, _, _ := strings.Cut(series, "{")
 		served = append(served, name)
 	}
-	namedIn := func(path string) []string {
+	read := func(path string) string {
 		text, err := os.ReadFile("../../../docs/" + path)
 		if err != nil {
 			t.Fatal(err)
 		}
-		return regexp.MustCompile(`\blatch_\w+`).FindAllString(string(text), -1)
+		return string(text)
 	}
-	page, rules := namedIn("operations.md"), namedIn("examples/prometheus/alerts.yml")
-	if len(rules) == 0 {
-		t.Error("the rules name no metric")
+	_, section, _ := strings.Cut(read("operations.md"), "\n## Metrics\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	names := regexp.MustCompile(`\blatch_\w+`)
+	page, rules := names.FindAllString(section, -1), names.FindAllString(read("examples/prometheus/alerts.yml"), -1)
+	if len(page) == 0 || len(rules) == 0 {
+		t.Error("the page or the rules name no metric")
 	}
 	for _, name := range slices.Concat(page, rules) {
 		if !slices.Contains(served, name) {
