@@ -509,7 +509,8 @@ COMMENT ON COLUMN latch.devices.offered IS
 -- These comments are the full reference to the policies and the claim, to which the manual points.
 COMMENT ON TABLE latch.policies IS
   'One row for each user base or kind of secret. Change it with plain SQL: the next claim obeys, and admin_log '
-  'records who did. Deleting a policy deletes its counters, devices, exemptions and attempt log.';
+  'records who did. Deleting a policy deletes its counters, devices, exemptions and attempt log, reading each of the '
+  'gate''s tables once.';
 COMMENT ON COLUMN latch.policies.name IS
   'What callers pass as policy, up to 63 characters. It cannot be renamed.';
 COMMENT ON COLUMN latch.policies.delays IS
@@ -6509,7 +6510,7 @@ $$;
 
 COMMENT ON FUNCTION latch.forget_login(text, text) IS
   'Erases a login, in every spelling, from every table of the gate, for one policy. Its rows in admin_log and attacks '
-  'stay, without the login.';
+  'stay, without the login. It reads only that login''s rows.';
 REVOKE ALL ON FUNCTION latch.forget_login(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.forget_login(text, text) TO latch_admin;
 

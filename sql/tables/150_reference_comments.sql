@@ -1,7 +1,8 @@
 -- These comments are the full reference to the policies and the claim, to which the manual points.
 COMMENT ON TABLE latch.policies IS
   'One row for each user base or kind of secret. Change it with plain SQL: the next claim obeys, and admin_log '
-  'records who did. Deleting a policy deletes its counters, devices, exemptions and attempt log.';
+  'records who did. Deleting a policy deletes its counters, devices, exemptions and attempt log, reading each of the '
+  'gate''s tables once.';
 COMMENT ON COLUMN latch.policies.name IS
   'What callers pass as policy, up to 63 characters. It cannot be renamed.';
 COMMENT ON COLUMN latch.policies.delays IS

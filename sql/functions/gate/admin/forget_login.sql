@@ -38,6 +38,6 @@ $$;
 
 COMMENT ON FUNCTION latch.forget_login(text, text) IS
   'Erases a login, in every spelling, from every table of the gate, for one policy. Its rows in admin_log and attacks '
-  'stay, without the login.';
+  'stay, without the login. It reads only that login''s rows.';
 REVOKE ALL ON FUNCTION latch.forget_login(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.forget_login(text, text) TO latch_admin;
