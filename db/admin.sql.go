@@ -111,6 +111,55 @@ func (q *Queries) ImportAccounts(ctx context.Context, arg ImportAccountsParams) 
 	return items, nil
 }
 
+const importAccountsWithStates = `-- name: ImportAccountsWithStates :many
+SELECT coalesce(folded_email, '')::text AS folded_email, is_new::boolean AS is_new
+FROM latch.import_accounts_with_states($1::text[], $2::text[], $3::text[],
+  $4::boolean[], $5::boolean[], $6::boolean, $7::boolean)
+`
+
+type ImportAccountsWithStatesParams struct {
+	Emails         []string `json:"emails"`
+	PasswordHashes []string `json:"password_hashes"`
+	HashKinds      []string `json:"hash_kinds"`
+	Disabled       []bool   `json:"disabled"`
+	MustReset      []bool   `json:"must_reset"`
+	DryRun         bool     `json:"dry_run"`
+	LastBatch      bool     `json:"last_batch"`
+}
+
+type ImportAccountsWithStatesRow struct {
+	FoldedEmail string `json:"folded_email"`
+	IsNew       bool   `json:"is_new"`
+}
+
+func (q *Queries) ImportAccountsWithStates(ctx context.Context, arg ImportAccountsWithStatesParams) ([]ImportAccountsWithStatesRow, error) {
+	rows, err := q.db.Query(ctx, importAccountsWithStates,
+		arg.Emails,
+		arg.PasswordHashes,
+		arg.HashKinds,
+		arg.Disabled,
+		arg.MustReset,
+		arg.DryRun,
+		arg.LastBatch,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []ImportAccountsWithStatesRow{}
+	for rows.Next() {
+		var i ImportAccountsWithStatesRow
+		if err := rows.Scan(&i.FoldedEmail, &i.IsNew); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const inviteAccount = `-- name: InviteAccount :one
 SELECT latch.invite_account($1::text)
 `

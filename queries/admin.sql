@@ -24,6 +24,11 @@ SELECT latch.reset_factors(@email::text);
 SELECT coalesce(folded_email, '')::text AS folded_email, is_new::boolean AS is_new
 FROM latch.import_accounts(@emails::text[], @password_hashes::text[], @hash_kinds::text[], @dry_run::boolean, @last_batch::boolean);
 
+-- name: ImportAccountsWithStates :many
+SELECT coalesce(folded_email, '')::text AS folded_email, is_new::boolean AS is_new
+FROM latch.import_accounts_with_states(@emails::text[], @password_hashes::text[], @hash_kinds::text[],
+  @disabled::boolean[], @must_reset::boolean[], @dry_run::boolean, @last_batch::boolean);
+
 -- name: SetEmail :one
 SELECT latch.set_email(@email::text, @new_email::text);
 

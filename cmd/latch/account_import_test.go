@@ -64,6 +64,26 @@ func TestAccountImportListsBadRowsAsInertText(t *testing.T) {
 	}
 }
 
+func TestAccountImportAsksBeforeItWeakensAnAccount(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	input := "id,email,password,gone,totp_secret,confirmed_at\n" +
+		"1,a@x.test,!,,,2020-01-01\n2,b@x.test,,yes,,2020-01-01\n3,c@x.test,!,,KEY,2020-01-01\n4,d@x.test,!,,,\n5,e@x.test,!,,,\n"
+	expect := func(output string, wanted ...string) {
+		t.Helper()
+		for _, want := range wanted {
+			if !strings.Contains(strings.Join(strings.Fields(output), " "), want) {
+				t.Errorf("want %q in: %s", want, output)
+			}
+		}
+	}
+	expect(refuses(t, as(t, db, pgtest.Admin, "account", "import", "-"), input, "--allow-empty-hash"),
+		"1 row has a second factor", "column totp_secret", "--second-factor=reset", "2 rows have an email", "column confirmed_at", "--unconfirmed=skip")
+	expect(succeeds(t, as(t, db, pgtest.Admin, "account", "import", "-",
+		"--allow-empty-hash", "--disabled-column=gone", "--second-factor=reset", "--unconfirmed=skip"), input),
+		"gone (disabled if set)", "Columns ignored: id New accounts: 3", "active: 2 disabled: 1 must reset: 1", "Unconfirmed email: 2 (skip)", "Left out: 2")
+}
+
 // BenchmarkImportAMillionRows runs the real binary against a PostgreSQL with default settings.
 func BenchmarkImportAMillionRows(b *testing.B) {
 	const rows = 1_000_000

@@ -16,7 +16,8 @@ type commands struct {
 	Account struct {
 		Add          accountAddCommand          `cmd:"" help:"Make an account. The password comes from a prompt or standard input."`
 		Invite       accountInviteCommand       `cmd:"" help:"Mail someone a link that makes their account, even where sign-up is off."`
-		Import       accountImportCommand       `cmd:"" help:"Make accounts from a CSV or JSON Lines export of emails and password hashes."`
+		Import       accountImportCommand       `cmd:"" help:"Make accounts from another system's export of emails, password hashes and states."`
+		Export       accountExportCommand       `cmd:"" help:"Write every account, with its password hash, as JSON Lines. Only the database's owner may."`
 		List         accountListCommand         `cmd:"" help:"List every account."`
 		SetEmail     accountSetEmailCommand     `cmd:"" help:"Change an account's email, and tell the old address."`
 		Disable      accountDisableCommand      `cmd:"" help:"Stop an account from signing in, and sign it out everywhere."`

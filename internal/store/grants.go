@@ -60,6 +60,7 @@ var Grants = []struct {
 	{"latch.has_room_for_passkey(uuid)", []string{"latch_server"}},
 	{"latch.hash_kinds()", []string{"latch_admin", "latch_server"}},
 	{"latch.import_accounts(text[], text[], text[], boolean, boolean)", []string{"latch_admin"}},
+	{"latch.import_accounts_with_states(text[], text[], text[], boolean[], boolean[], boolean, boolean)", []string{"latch_admin"}},
 	{"latch.invite_account(text)", []string{"latch_admin"}},
 	{"latch.issue_pass(text, text)", []string{"latch_app", "latch_server"}},
 	{"latch.lease_mail()", []string{"latch_server"}},

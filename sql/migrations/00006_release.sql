@@ -1865,6 +1865,18 @@ COMMENT ON FUNCTION latch._end_sessions(uuid, uuid) IS
   'most.';
 REVOKE ALL ON FUNCTION latch._end_sessions(uuid, uuid) FROM PUBLIC;
 
+-- _exported_accounts
+CREATE OR REPLACE VIEW latch._exported_accounts AS
+SELECT a.id, a.email, a.created_at, a.password_hash,
+       a.disabled_at IS NOT NULL AS disabled,
+       latch._awaits_reset(a) AS must_reset,
+       a.passkey_required
+         OR EXISTS (SELECT FROM latch.factors f WHERE f.account_id = a.id AND f.kind = 'totp') AS second_factor
+FROM latch.accounts a;
+
+COMMENT ON VIEW latch._exported_accounts IS
+  'Private. What latch account export writes. It holds the hashes, so it is granted to no role.';
+
 -- _failures_so_far
 CREATE OR REPLACE FUNCTION latch._failures_so_far(budget latch.budgets, rules latch.policies,
   OUT failures integer, OUT streak integer, OUT spellings latch.spelling_failures[], OUT as_of timestamptz)
@@ -6593,6 +6605,32 @@ LANGUAGE plpgsql VOLATILE
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_none CONSTANT boolean[] := array_fill(false, ARRAY[coalesce(cardinality(emails), 0)]);
+BEGIN
+  RETURN QUERY
+    SELECT i.folded_email, i.is_new
+    FROM latch.import_accounts_with_states(emails, password_hashes, hash_kinds, v_none, v_none, dry_run, last_batch) i;
+END
+$$;
+
+COMMENT ON FUNCTION latch.import_accounts(text[], text[], text[], boolean, boolean) IS
+  'Makes an account for each email that has none. Returns a row an email, in order: its folded form (null if it is no '
+  'address) and whether it is new. Send all batches in one transaction; the last drops the new accounts'' earlier '
+  'failures.';
+REVOKE ALL ON FUNCTION latch.import_accounts(text[], text[], text[], boolean, boolean) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.import_accounts(text[], text[], text[], boolean, boolean) TO latch_admin;
+
+-- import_accounts_with_states
+CREATE OR REPLACE FUNCTION latch.import_accounts_with_states(
+  emails text[], password_hashes text[], hash_kinds text[], disabled boolean[], must_reset boolean[],
+  dry_run boolean, last_batch boolean)
+RETURNS TABLE (folded_email text, is_new boolean)
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
 -- The table may grow a thousandfold between the first batch and the last.
 SET plan_cache_mode = force_custom_plan
 SET jit = off
@@ -6609,6 +6647,13 @@ BEGIN
       HINT = 'Pass a hash and a kind for each email: both empty for an account without a password.';
   END IF;
 
+  -- A state that is missing must not pass for "active".
+  IF (cardinality(emails) = ALL (ARRAY[cardinality(disabled), cardinality(must_reset)])
+      AND num_nulls(VARIADIC disabled) + num_nulls(VARIADIC must_reset) = 0) IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'a state is null or missing', HINT = 'Pass true or false for each email, in disabled and must_reset.';
+  END IF;
+
   v_keys := ARRAY(
     SELECT CASE WHEN latch._is_email(e.email) THEN latch._login_key(e.email) END
     FROM unnest(emails) WITH ORDINALITY e (email, place) ORDER BY e.place);
@@ -6620,15 +6665,19 @@ BEGIN
 
   -- DO NOTHING locks no account that is already there, so its owner signs in meanwhile.
   WITH firsts AS (
-    SELECT DISTINCT ON (least(r.key COLLATE "C", r.twin)) r.key COLLATE "C" AS key, r.email, r.hash, r.kind, r.place
-    FROM unnest(v_keys, v_twins, emails, password_hashes, hash_kinds)
-         WITH ORDINALITY r (key, twin, email, hash, kind, place)
+    SELECT DISTINCT ON (least(r.key COLLATE "C", r.twin)) r.key COLLATE "C" AS key, r.email, r.hash, r.kind, r.place,
+           r.is_disabled, r.is_void
+    FROM unnest(v_keys, v_twins, emails, password_hashes, hash_kinds, disabled, must_reset)
+         WITH ORDINALITY r (key, twin, email, hash, kind, is_disabled, is_void, place)
     WHERE r.key IS NOT NULL
       AND (r.twin IS NULL OR (SELECT a.id FROM latch.accounts a WHERE a.email_key = r.twin) IS NULL)
     ORDER BY least(r.key COLLATE "C", r.twin), r.place
   ), made AS (
-    INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind)
-    SELECT f.email, f.key, nullif(f.hash, ''), nullif(f.kind, '') FROM firsts f WHERE NOT dry_run
+    INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind, disabled_at, password_changed_at)
+    SELECT f.email, f.key, CASE WHEN NOT f.is_void THEN nullif(f.hash, '') END,
+           CASE WHEN NOT f.is_void THEN nullif(f.kind, '') END,
+           CASE WHEN f.is_disabled THEN now() END, CASE WHEN f.is_void THEN now() END
+    FROM firsts f WHERE NOT dry_run
     ON CONFLICT ON CONSTRAINT one_account_an_email DO NOTHING
     RETURNING email_key
   )
@@ -6666,12 +6715,13 @@ BEGIN
 END
 $$;
 
-COMMENT ON FUNCTION latch.import_accounts(text[], text[], text[], boolean, boolean) IS
-  'Makes an account for each email that has none. Returns a row an email, in order: its folded form (null if it is no '
-  'address) and whether it is new. Send all batches in one transaction; the last drops the new accounts'' earlier '
-  'failures.';
-REVOKE ALL ON FUNCTION latch.import_accounts(text[], text[], text[], boolean, boolean) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.import_accounts(text[], text[], text[], boolean, boolean) TO latch_admin;
+COMMENT ON FUNCTION latch.import_accounts_with_states(text[], text[], text[], boolean[], boolean[], boolean, boolean) IS
+  'As import_accounts, but an account may start out disabled, or with its password void as after force_reset. No mail '
+  'is queued, and an account that exists keeps its state. Error 22023 if a state is null or missing.';
+REVOKE ALL ON FUNCTION latch.import_accounts_with_states(text[], text[], text[], boolean[], boolean[], boolean, boolean)
+  FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION
+  latch.import_accounts_with_states(text[], text[], text[], boolean[], boolean[], boolean, boolean) TO latch_admin;
 
 -- invite_account
 CREATE OR REPLACE FUNCTION latch.invite_account(email text)
@@ -8774,12 +8824,12 @@ BEGIN
         ban_networks, begin_siege, check_backlogs, check_bans, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, disable_account,
         enable_account, end_account_sessions, end_all_sessions, end_siege, force_reset,
-        forget_login, hash_kinds, import_accounts, invite_account, list_accounts,
-        login_status, prune, prune_accounts, recent_attempts, rehearse_claim,
-        remove_account, reset_factors, reset_login, retry_dead_mail, revoke_all_devices,
-        schema_version, send_reset_link, server_health, set_email, set_lockout_enabled,
-        suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks, unban_network,
-        unlock_address, unlock_all, unlock_login, unlock_person}'),
+        forget_login, hash_kinds, import_accounts, import_accounts_with_states, invite_account,
+        list_accounts, login_status, prune, prune_accounts, recent_attempts,
+        rehearse_claim, remove_account, reset_factors, reset_login, retry_dead_mail,
+        revoke_all_devices, schema_version, send_reset_link, server_health, set_email,
+        set_lockout_enabled, suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks,
+        unban_network, unlock_address, unlock_all, unlock_login, unlock_person}'),
       ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, issue_pass, mark_breached, offer_device,
         prune, remember_device, reset_login, schema_version}'),
       ('EXECUTE to latch_monitor', '{activity, check_backlogs, check_durability, check_grants, check_notes,

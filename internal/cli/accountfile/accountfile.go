@@ -1,68 +1,119 @@
-// Package accountfile reads emails and password hashes from a CSV or JSON Lines export.
+// Package accountfile reads emails, password hashes and states from another system's export: CSV, tab-separated
+// text, JSON Lines or a JSON array.
 //
 // The content decides the format, and only one row is in memory at a time. A
 // fault that spoils one row is reported on that row. One that leaves the rest
 // of the file in doubt ends the reading, so no account is passed over in
-// silence. No message quotes a value, since any of them may be a secret.
+// silence. So does a state that cannot be read, which may be a ban. No message
+// quotes a value, since any of them may be a secret.
+//
+// The text is UTF-8, or UTF-16 with a byte-order mark. Blank rows and padding around values are ignored, and so are
+// case, spaces and punctuation in the names of columns. vocabulary.go lists the names and words that are understood.
 package accountfile
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
-	"regexp"
 	"strings"
+	"time"
+
+	"github.com/pglatch/pglatch/internal/cli/textfile"
 )
 
-// MaxRowBytes is the longest row, as UTF-8 with its line breaks.
-const MaxRowBytes = 1 << 20
+const (
+	// MaxRowBytes is the longest row, as UTF-8 with its line breaks.
+	MaxRowBytes = 1 << 20
+	// openingBytes is how much of a file is looked at to tell its format.
+	openingBytes = 4096
+)
 
 // Row is one account, or the reason why a line holds none.
 type Row struct {
-	// Line is where the row starts, counted from 1.
-	Line        int
+	// Line is where the row starts, or its place in a JSON array, counted from 1.
+	Line int
+	// Hash is empty if the file has none for this row, however it spells that.
 	Email, Hash string
-	Fault       error
+	// Foreign names the system that made the hash, if the row's shape shows that Latch cannot read it.
+	Foreign string
+	// Marks holds, for each state that the account is in, the column that says so.
+	Marks [stateCount]string
+	Fault error
 }
 
-var (
-	errNotUTF8 = errors.New("the text is not UTF-8: export the file again as UTF-8")
-	jsonArray  = regexp.MustCompile(`^\[\s*($|[{\[\]])`)
-)
+// Is says whether the account is in that state.
+func (r *Row) Is(state State) bool { return r.Marks[state] != "" }
+
+// File is an export that is read once.
+type File struct {
+	input   io.Reader
+	columns Columns
+	now     time.Time
+	isArray bool
+	census  census
+}
+
+var errNotUTF8 = errors.New("the text is not UTF-8: export the file again as UTF-8")
+
+// New returns a File that has read nothing yet.
+func New(input io.Reader, columns Columns) *File {
+	return &File{input: input, columns: columns, now: time.Now(), census: census{byName: map[string]*seenColumn{}}}
+}
+
+// Place names a row's Line for a person.
+func (f *File) Place(line int) string {
+	if f.isArray {
+		return fmt.Sprint("item ", line)
+	}
+	return fmt.Sprint("line ", line)
+}
 
 // Rows yields each row that is not blank. An error is the last thing it yields.
-func Rows(input io.Reader, columns Columns) iter.Seq2[Row, error] {
+func (f *File) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		next, err := open(newLines(input), columns)
+		next, err := f.open()
 		for err == nil {
 			var row Row
 			if row, err = next(); err == nil && !yield(row, nil) {
 				return
 			}
 		}
-		if !errors.Is(err, io.EOF) {
+		if errors.Is(err, io.EOF) {
+			err = f.checkWhole()
+		}
+		if err != nil {
 			yield(Row{}, err)
 		}
 	}
 }
 
 // open returns a function that reads one row, or gives io.EOF.
-func open(source *lines, columns Columns) (func() (Row, error), error) {
+func (f *File) open() (func() (Row, error), error) {
+	text := bufio.NewReaderSize(textfile.NewReader(f.input), openingBytes)
+	opening, _ := text.Peek(openingBytes) // A failed read fails again when its turn comes.
+	opening = bytes.TrimSpace(opening)
+	switch {
+	case arrayOpening.Match(opening):
+		f.isArray = true
+		return f.openArray(text)
+	case documentOpening.Match(opening):
+		return nil, documentError(opening)
+	}
+	source := newLines(text)
 	first, err := source.nextFilled()
-	switch start := strings.TrimSpace(first); {
-	case errors.Is(err, io.EOF):
+	if errors.Is(err, io.EOF) {
 		return nil, errors.New("the file is empty")
-	case err != nil:
+	} else if err != nil {
 		return nil, err
-	case jsonArray.MatchString(start):
-		return nil, errors.New("the file is a JSON array, not one object a line: convert it with jq -c '.[]'")
 	}
 	source.unread()
 	if strings.HasPrefix(strings.TrimSpace(first), "{") {
-		return (&jsonLines{source: source, columns: columns}).next, nil
+		return f.openJSONLines(source), nil
 	}
-	table, err := findTable(source, columns)
+	table, err := f.findTable(source)
 	if err != nil {
 		return nil, err
 	}
@@ -70,15 +121,30 @@ func open(source *lines, columns Columns) (func() (Row, error), error) {
 }
 
 // newRow copies the values, so that keeping a Row does not keep its whole line.
-func newRow(line int, email, hash string) Row {
-	email, hash = strings.TrimSpace(email), strings.TrimSpace(hash)
+func (f *File) newRow(line int, l *layout, values []string) (Row, error) {
+	email, hash := strings.TrimSpace(values[l.email]), ""
+	if l.hash >= 0 {
+		hash = strings.TrimSpace(values[l.hash])
+	}
 	switch {
 	case strings.ContainsAny(email+hash, "\x00\uFFFD"):
-		return Row{Line: line, Fault: errors.New("the email or the hash has a NUL or a damaged character")}
+		return Row{Line: line, Fault: errors.New("the email or the hash has a NUL or a damaged character")}, nil
 	case email == "":
-		return Row{Line: line, Fault: errors.New("the email is empty")}
+		return Row{Line: line, Fault: errors.New("the email is empty")}, nil
+	case isNull(hash):
+		hash = ""
 	}
-	return Row{Line: line, Email: strings.Clone(email), Hash: strings.Clone(hash)}
+	row := Row{Line: line, Email: strings.Clone(email), Hash: strings.Clone(hash)}
+	if err := l.readStates(&row, values, f.now); err != nil {
+		return Row{}, f.at(line, err)
+	}
+	if f.columns.Hash == NoHashColumn {
+		row.Marks[NoPassword] = hashColumn.flag
+	}
+	f.census.accounts++
+	return row, nil
 }
+
+func (f *File) at(line int, err error) error { return fmt.Errorf("%s: %w", f.Place(line), err) }
 
 func atLine(line int, err error) error { return fmt.Errorf("line %d: %w", line, err) }

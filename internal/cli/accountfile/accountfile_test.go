@@ -20,7 +20,7 @@ type (
 )
 
 func read(input io.Reader, chosen columns) (rows []row, err error) {
-	for r, err := range accountfile.Rows(input, chosen) {
+	for r, err := range accountfile.New(input, chosen).Rows() {
 		if err != nil {
 			return rows, err
 		}
@@ -39,17 +39,20 @@ var exports = map[string]struct {
 	text string
 	line int
 }{
-	"plain":            {"email,password_hash\né@x.test,\"a,b\"\n", 2},
-	"mark and CRLF":    {"\uFEFFEmail,PasswordHash\r\né@x.test,\"a,b\"\r\n", 2},
-	"lone CR":          {"email;password\r\ré@x.test;a,b\r", 3},
-	"UTF-16":           {utf16("E-mail\tPassword Hash\r\né@x.test\ta,b"), 2},
-	"empty tab fields": {"id\temail\tname\tencrypted_password\n\té@x.test\t\ta,b\n", 2},
-	"sep line":         {"sep=;\nemail;password_digest\né@x.test;a,b\n", 3},
-	"title and blanks": {"\n[Users], by \"ops\" a@x.test\n,,\nemail,password\n\n , \n\né@x.test,\"a,b\"\n,\n", 8},
-	"padding":          {" EMAIL ADDRESS , password \n  é@x.test\u00A0, \" a,b \"\n", 2},
-	"extra columns":    {"password,bio,NormalizedEmail,email\n\"a,b\",\"one\n\ntwo\",X,é@x.test,,\n", 2},
-	"JSON Lines":       {"\uFEFF\n{\"id\":[1],\"Email\":\" \\u00e9@x.test\",\"passwordHash\":\"a,b\"}\r\n\n", 2},
-	"Django dumpdata":  {`{"model":"auth.user","pk":1,"fields":{"password":"a,b","email":"é@x.test"}}`, 1},
+	"plain":             {"email,password_hash\né@x.test,\"a,b\"\n", 2},
+	"mark and CRLF":     {"\uFEFFEmail,PasswordHash\r\né@x.test,\"a,b\"\r\n", 2},
+	"lone CR":           {"email;password\r\ré@x.test;a,b\r", 3},
+	"UTF-16":            {utf16("E-mail\tPassword Hash\r\né@x.test\ta,b"), 2},
+	"empty tab fields":  {"id\temail\tname\tencrypted_password\n\té@x.test\t\ta,b\n", 2},
+	"sep line":          {"sep=;\nemail;password_digest\né@x.test;a,b\n", 3},
+	"title and blanks":  {"\n[Users], by \"ops\" a@x.test\n,,\nemail,password\n\n , \n\né@x.test,\"a,b\"\n,\n", 8},
+	"padding":           {" EMAIL ADDRESS , password \n  é@x.test\u00A0, \" a,b \"\n", 2},
+	"extra columns":     {"password,bio,NormalizedEmail,email\n\"a,b\",\"one\n\ntwo\",X,é@x.test,,\n", 2},
+	"JSON Lines":        {"\uFEFF\n{\"id\":[1],\"Email\":\" \\u00e9@x.test\",\"passwordHash\":\"a,b\"}\r\n\n", 2},
+	"JSON array":        {"\uFEFF [\n {\n  \"email\": \"é@x.test\",\n  \"password\": \"a,b\"\n }\n]\n", 1},
+	"Auth0 identifiers": {`{"passwordHash":"a,b","identifiers":[{"type":"username","value":"e"},{"type":"email","value":"é@x.test"}]}`, 1},
+	"Ory":               {`[{"traits":{"email":"é@x.test"},"credentials":{"password":{"config":{"hashed_password":"a,b"}}}}]`, 1},
+	"Django dumpdata":   {`{"model":"auth.user","pk":1,"fields":{"password":"a,b","email":"é@x.test"}}`, 1},
 }
 
 func TestExportsAreReadAlike(t *testing.T) {
@@ -75,7 +78,7 @@ func TestABadRowSpoilsOnlyItself(t *testing.T) {
 		{header, "a\x00@x.test,SECRET,", "NUL"},
 		{object, `{"email":"a@x.test","password":"SECRET"`, "whole JSON object"},
 		{object, `{"email":"a@x.test","password":"SECRET"}{}`, "whole JSON object"},
-		{object, `{"email":"a@x.test"}`, "--hash-column"},
+		{object, `{"password":"SECRET"}`, "--email-column"},
 		{object, `{"email":1,"password":"SECRET"}`, "not a JSON string"},
 		{object, `{"email":"\ud800@x.test","password":"SECRET"}`, "damaged"},
 		{object, "{\"email\":\"\xe9@x.test\",\"password\":\"SECRET\"}", "not UTF-8"},
@@ -97,17 +100,24 @@ func TestABadRowSpoilsOnlyItself(t *testing.T) {
 
 func TestAFileInDoubtIsRefused(t *testing.T) {
 	for text, naming := range map[string]string{
-		"\uFEFF\n ":                               "empty",
-		"[\n{}]":                                  "JSON array",
-		`[{"email":"a@x.test"}]`:                  "JSON array",
-		"# users\n{\"id\":1}":                     "line 2 is JSON",
-		"login,password\n":                        "--email-column",
-		"email;secret\n":                          "--hash-column",
-		"email,Password,password_hash\n":          `"Password" and "password_hash"`,
-		"email,mail,password\n":                   "--email-column",
-		`{"email":"a","email":"b","password":""}`: "two columns",
-		"e\x00m\x00a\x00i\x00l\x00":               "line 1: the text is not UTF-8",
-		"email,password\na,\"b\nc,d\n":            "line 2: a quote opens",
+		"\uFEFF\n ":              "empty",
+		"[\n{},":                 "item 2: the JSON array is broken",
+		"[{}":                    "item 2: the JSON array is broken",
+		"[{} {}]":                "item 2: the JSON array is broken",
+		"[]\n[]":                 "goes on after",
+		`[{"email":"a@x.test"}]`: "--hash-column",
+		"{\n \"realm\": \"a\",\n \"users\": []\n}":                   "Keycloak realm",
+		`{"users": [{"localId":"1"}]}`:                               "Firebase export",
+		`{"total":1,"identities":[{}]}`:                              "jq .identities",
+		`{"model":"otp_totp.totpdevice","fields":{}}`:                "second factor",
+		"# users\n{\"id\":1}":                                        "line 2 is JSON",
+		"login,password\n":                                           "--email-column",
+		"email;secret\n":                                             "--hash-column",
+		"email,Password,password_hash\n":                             `"Password" and "password_hash"`,
+		"email,mail,password\n":                                      "--email-column",
+		`{"email":"a","email":"b","password":""}`:                    "two columns",
+		"e\x00m\x00a\x00i\x00l\x00":                                  "line 1: the text is not UTF-8",
+		"email,password\na,\"b\nc,d\n":                               "line 2: a quote opens",
 		"a@x.test," + strings.Repeat("h", 60) + "\nemail,password\n": "line 1 looks like an account",
 	} {
 		if _, err := read(strings.NewReader(text), columns{}); err == nil || !strings.Contains(err.Error(), naming) {
@@ -124,10 +134,10 @@ func TestAChosenColumnSettlesIt(t *testing.T) {
 }
 
 func TestALongRowIsRefusedWithoutReadingOn(t *testing.T) {
-	for start, filler := range map[string]string{"email,password\n": "x", "email,password\na,\"": "x\n", "{}\n{": "x"} {
+	for start, filler := range map[string]string{"email,password\n": "x", "email,password\na,\"": "x\n", "{}\n{": "x", `[{},"`: "x"} {
 		input := strings.NewReader(start + strings.Repeat(filler, 4*accountfile.MaxRowBytes))
 		_, err := read(input, columns{})
-		if err == nil || !strings.Contains(err.Error(), "line 2: the row is longer") || input.Size()-int64(input.Len()) > 2*accountfile.MaxRowBytes {
+		if err == nil || !strings.Contains(err.Error(), " 2: the row is longer") || input.Size()-int64(input.Len()) > 2*accountfile.MaxRowBytes {
 			t.Errorf("%q: got %v with %d bytes unread", start, err, input.Len())
 		}
 	}
@@ -148,6 +158,9 @@ func FuzzRows(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		rows, _ := read(strings.NewReader(text), columns{})
 		previous, lastLine := 0, 1+strings.Count(text, "\n")+strings.Count(text, "\r")
+		if strings.Contains(text, "[") {
+			lastLine += strings.Count(text, ",") // The items of an array may share a line.
+		}
 		for _, r := range rows {
 			if r.Line <= previous || r.Line > lastLine {
 				t.Fatalf("line %d follows %d, in a file of at most %d", r.Line, previous, lastLine)

@@ -4,62 +4,100 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
 )
 
-// Columns names the columns or JSON keys to read. An empty name stands for the usual ones.
-type Columns struct{ Email, Hash string }
+// NoHashColumn, as Columns.Hash, says that every account is to have no password.
+const NoHashColumn = "none"
+
+// Columns says how to read a file whose own names are not enough.
+type Columns struct {
+	// Email and Hash name the columns or JSON keys to read. An empty name stands for the usual ones.
+	Email, Hash string
+	// These name columns that hold a state, beside those that are recognised.
+	Disabled, Active, LockedUntil, Status, Confirmed, SecondFactor []string
+	// Ignored names columns that hold no state, whatever they are called.
+	Ignored []string
+	// Tabs says whether tab-separated values are in quotes: PlainTabs, QuotedTabs or, if that is not known, anything else.
+	Tabs string
+}
 
 type column struct {
 	holds, flag string
-	usual       []string
+	// The rare names count only where there is no usual one.
+	usual, rare []string
 }
 
-var (
-	emailColumn = column{"email", "--email-column", []string{"email", "emailaddress", "mail", "useremail"}}
-	hashColumn  = column{"password hash", "--hash-column",
-		[]string{"passwordhash", "password", "encryptedpassword", "passworddigest", "hashedpassword"}}
+var errNoColumn = errors.New("no column")
 
-	errNoColumn = errors.New("no column")
-)
-
-// locate returns where the email and the hash are. Names that lack either give errNoColumn.
+// locate returns where the email and the hash are. Names that lack either give errNoColumn, with -1 for its place.
 func (c Columns) locate(names []string) (email, hash int, err error) {
 	emails, hashes := emailColumn.candidates(names, c.Email), hashColumn.candidates(names, c.Hash)
+	if c.Hash == NoHashColumn {
+		hashes = []int{-1}
+	}
 	switch {
 	case len(emails) == 0:
-		return 0, 0, emailColumn.missing(c.Email)
+		return -1, -1, emailColumn.missing(c.Email)
+	case len(emails) > 1 && len(hashes) == 0:
+		return -1, -1, c.missingHash()
 	case len(hashes) == 0:
-		return 0, 0, hashColumn.missing(c.Hash)
+		return emails[0], -1, c.missingHash()
 	case len(emails) > 1:
-		return 0, 0, emailColumn.ambiguous(names[emails[0]], names[emails[1]])
+		return -1, -1, emailColumn.ambiguous(names[emails[0]], names[emails[1]])
 	case len(hashes) > 1:
-		return 0, 0, hashColumn.ambiguous(names[hashes[0]], names[hashes[1]])
+		return -1, -1, hashColumn.ambiguous(names[hashes[0]], names[hashes[1]])
 	case emails[0] == hashes[0]:
-		return 0, 0, errors.New("the email and the password hash cannot be the same column")
+		return -1, -1, errors.New("the email and the password hash cannot be the same column")
 	}
 	return emails[0], hashes[0], nil
 }
 
+func (c Columns) missingHash() error {
+	return fmt.Errorf("%w, or pass --hash-column=%s if the old system gives out no hashes", hashColumn.missing(c.Hash), NoHashColumn)
+}
+
 func (c column) candidates(names []string, chosen string) []int {
-	wanted := c.usual
+	first := func(name string) bool { return slices.Contains(c.usual, fold(name)) }
+	second := func(name string) bool { return slices.Contains(c.rare, fold(name)) }
 	if chosen != "" {
-		wanted = []string{fold(chosen)}
+		first = func(name string) bool { return strings.TrimSpace(name) == chosen }
+		second = func(name string) bool { return fold(name) == fold(chosen) }
 	}
-	var exact, alike []int
+	var best, others []int
 	for i, name := range names {
-		if chosen != "" && strings.TrimSpace(name) == chosen {
-			exact = append(exact, i)
-		} else if slices.Contains(wanted, fold(name)) {
-			alike = append(alike, i)
+		if first(name) {
+			best = append(best, i)
+		} else if second(name) {
+			others = append(others, i)
 		}
 	}
-	if exact != nil {
-		return exact
+	if best != nil {
+		return best
 	}
-	return alike
+	return others
+}
+
+// namedStates pairs the columns that flags name with how each is read.
+func (c Columns) namedStates() iter.Seq2[string, *reading] {
+	return func(yield func(string, *reading) bool) {
+		for _, flag := range []struct {
+			names []string
+			as    *reading
+		}{
+			{c.Ignored, nil}, {c.Disabled, disabledIfSet}, {c.Active, disabledUnlessSet}, {c.LockedUntil, disabledUntil},
+			{c.Status, statusWord}, {c.Confirmed, unconfirmedUnlessSet}, {c.SecondFactor, factorIfFilled},
+		} {
+			for _, name := range flag.names {
+				if !yield(name, flag.as) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (c column) missing(chosen string) error {

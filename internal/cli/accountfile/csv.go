@@ -1,6 +1,7 @@
 package accountfile
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -22,9 +23,11 @@ var (
 
 // table is the rows under a header.
 type table struct {
-	source             *lines
-	reader             *csv.Reader
-	width, email, hash int
+	file   *File
+	source *lines
+	reader *csv.Reader
+	*layout
+	width int
 }
 
 func newCSV(input io.Reader, separator rune) *csv.Reader {
@@ -35,8 +38,8 @@ func newCSV(input io.Reader, separator rune) *csv.Reader {
 }
 
 // findTable reads up to the header: the first line that names both columns under some separator.
-func findTable(source *lines, columns Columns) (*table, error) {
-	separators := ",;\t"
+func (f *File) findTable(source *lines) (*table, error) {
+	columns, separators := f.columns, ",;\t"
 	reason := emailColumn.missing(columns.Email)
 	for range maxTitleLines + 1 {
 		line, err := source.nextFilled()
@@ -66,7 +69,8 @@ func findTable(source *lines, columns Columns) (*table, error) {
 			email, hash, err := columns.locate(names)
 			switch {
 			case err == nil:
-				return &table{source, newCSV(source, separator), len(names), email, hash}, nil
+				layout, err := f.newLayout(names, email, hash)
+				return &table{f, source, newCSV(source, separator), layout, len(names)}, cmp.Or(err, f.checkNamed())
 			case !errors.Is(err, errNoColumn):
 				return nil, atLine(source.number, err)
 			case emailColumn.candidates(names, columns.Email) != nil:
@@ -79,8 +83,7 @@ func findTable(source *lines, columns Columns) (*table, error) {
 
 func (t *table) next() (Row, error) {
 	for {
-		t.source.startRow()
-		fields, err := t.reader.Read()
+		fields, err := t.fields()
 		line := t.source.rowStart
 		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
 			if syntax.Line != syntax.StartLine {
@@ -92,24 +95,41 @@ func (t *table) next() (Row, error) {
 			return Row{}, err
 		}
 		if slices.ContainsFunc(fields, filled) {
-			return t.row(line, fields), nil
+			return t.row(line, fields)
 		}
 	}
 }
 
-func (t *table) row(line int, fields []string) Row {
+func (t *table) fields() ([]string, error) {
+	if t.reader.Comma == '\t' && t.file.columns.Tabs != QuotedTabs {
+		return t.tabbedFields()
+	}
+	t.source.startRow()
+	return t.reader.Read()
+}
+
+func (t *table) row(line int, fields []string) (Row, error) {
 	var fault error
 	switch {
 	case slices.ContainsFunc(fields, func(field string) bool { return !utf8.ValidString(field) }):
 		fault = errNotUTF8
-	case t.reader.Comma == ',' && t.hash+1 < len(fields) && cutArgon2.MatchString(fields[t.hash]):
+	case t.reader.Comma == ',' && t.hash >= 0 && t.hash+1 < len(fields) && cutArgon2.MatchString(fields[t.hash]):
 		fault = errors.New("the argon2 hash is split at its commas: put it in double quotes, or export with tabs")
-	case len(fields) <= max(t.email, t.hash), len(fields) > t.width && slices.ContainsFunc(fields[t.width:], filled):
+	case !t.fits(fields):
 		fault = fmt.Errorf("the header has %d columns and this row has %d", t.width, len(fields))
 	default:
-		return newRow(line, fields[t.email], fields[t.hash])
+		return t.file.newRow(line, t.layout, fields)
 	}
-	return Row{Line: line, Fault: fault}
+	return Row{Line: line, Fault: fault}, nil
+}
+
+// fits says whether a row's values are under the right names. An email or a hash in the wrong column is plain to see,
+// but a state is not: one column's "false" is like the next one's.
+func (t *table) fits(fields []string) bool {
+	if len(t.states) > 0 {
+		return len(fields) == t.width
+	}
+	return len(fields) > max(t.email, t.hash) && !slices.ContainsFunc(fields[min(t.width, len(fields)):], filled)
 }
 
 func filled(field string) bool { return strings.TrimSpace(field) != "" }

@@ -19,13 +19,15 @@ type lines struct {
 
 	rowStart, rowBytes int
 	unsent             string
+	// laterTabs is the most tabs on any line of this row after its first.
+	laterTabs int
 }
 
 func newLines(input io.Reader) *lines {
 	return &lines{scanner: textfile.NewScanner(input, MaxRowBytes)}
 }
 
-func (l *lines) startRow() { l.rowStart, l.rowBytes = l.number+1, 0 }
+func (l *lines) startRow() { l.rowStart, l.rowBytes, l.laterTabs = l.number+1, 0, 0 }
 
 // unread makes the last line the next one too.
 func (l *lines) unread() { l.again, l.number = true, l.number-1 }
@@ -65,6 +67,9 @@ func (l *lines) Read(into []byte) (int, error) {
 		}
 		if line == "" && l.number == l.rowStart {
 			l.startRow()
+		}
+		if l.number > l.rowStart {
+			l.laterTabs = max(l.laterTabs, strings.Count(line, "\t"))
 		}
 		l.unsent = line + "\n"
 	}

@@ -1,7 +1,7 @@
 // Package importer turns the rows of an export into accounts, all or none.
 //
-// Rows go to latch.import_accounts in batches, within one transaction. The
-// database says which emails are addresses and how each folds. This package
+// Rows go to latch.import_accounts_with_states in batches, within one transaction.
+// The database says which emails are addresses and how each folds. This package
 // remembers only a digest and a line for each, to name both lines of a
 // duplicate. So a file's faults do not depend on which accounts exist.
 package importer
@@ -10,9 +10,10 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
-	"iter"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -30,26 +31,39 @@ const (
 	maxEmailBytes = 2048
 )
 
-var errNotEmail = errors.New("the email is not one address such as name@example.com")
+var (
+	errNotEmail = errors.New("the email is not one address such as name@example.com")
+	// errRepeatDiffers stops even SkipInvalid, which would let in someone whom one of the two rows keeps out.
+	errRepeatDiffers = errors.New("in another state: keep only the row that is right")
+)
 
-// Options says what to do about bad rows.
+// Options says what to do about rows that cannot be imported as they are.
 type Options struct {
+	// SecondFactor and Unconfirmed say what becomes of accounts in those states. Without a choice, one stops the import.
+	SecondFactor, Unconfirmed Choice
+	// AllowEmptyHash and DropUnsupportedHashes make accounts without a password from rows that would be bad.
+	AllowEmptyHash, DropUnsupportedHashes bool
 	// SkipInvalid imports the good rows even if there are bad ones.
 	SkipInvalid bool
 	// DryRun checks and counts, and writes nothing.
 	DryRun bool
 	// Reason is kept in admin_log.
 	Reason string
-	// Report is called for each bad row, in the file's order. A fault never quotes a hash.
+	// Report is called for each bad row, in the file's order. A fault that a flag would mend is reported once, at the
+	// end, for all its rows. A fault never quotes a hash.
 	Report func(line int, fault error)
 }
 
-// Summary counts a file's rows. Each is new, existing or invalid.
+// Summary counts a file's rows. Each is new, existing, left out by a choice, or invalid.
 type Summary struct {
-	New, Existing, Invalid int
-	// Passwordless is the part of New that has no password.
-	Passwordless int
-	// Refused says that bad rows stopped the import.
+	New, Existing, LeftOut, Invalid int
+	// These are the parts of New that have no password, that are disabled, and whose owners must reset their password.
+	Passwordless, Disabled, MustReset int
+	// NotDisabled is the part of Existing that would have been disabled if it were new.
+	NotDisabled int
+	// SecondFactor and Unconfirmed count the good rows in those states.
+	SecondFactor, Unconfirmed Marked
+	// Refused says that bad rows, or a choice that was not made, stopped the import.
 	Refused bool
 	// Kinds is every kind of hash that is stored once the new accounts are.
 	Kinds map[string]bool
@@ -57,20 +71,31 @@ type Summary struct {
 
 type entry struct {
 	accountfile.Row
-	kind string
+	kind                         string
+	disabled, mustReset, leftOut bool
+	// heldBack says that the row does not make an account in good standing, or may not once a choice is made.
+	heldBack bool
+}
+
+// firstRow is what is kept of every email. The line is in bytes, since padding would cost a fifth more memory.
+type firstRow struct {
+	line              [4]byte
+	heldBack, leftOut bool
 }
 
 type run struct {
 	Options
-	queries    *db.Queries
-	summary    Summary
-	batch      []entry
-	fileKinds  map[string]bool
-	firstLines map[[16]byte]uint32
+	file      *accountfile.File
+	shared    []*sharedFault
+	queries   *db.Queries
+	summary   Summary
+	batch     []entry
+	fileKinds map[string]bool
+	firstRows map[[14]byte]firstRow
 }
 
 // Run imports rows. If it returns an error other than the commit's, nothing has changed.
-func Run(ctx context.Context, pool *pgxpool.Pool, rows iter.Seq2[accountfile.Row, error], options Options) (Summary, error) {
+func Run(ctx context.Context, pool *pgxpool.Pool, file *accountfile.File, options Options) (Summary, error) {
 	// Use READ COMMITTED: at a stricter level, a sign-up during the import could make the whole import fail.
 	tx, err := pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
 	if err != nil {
@@ -79,15 +104,15 @@ func Run(ctx context.Context, pool *pgxpool.Pool, rows iter.Seq2[accountfile.Row
 	defer func() { _ = tx.Rollback(ctx) }() // A failed rollback closes the connection, to the same effect.
 
 	r := run{
-		Options: options, queries: db.New(tx), summary: Summary{Kinds: map[string]bool{}},
-		fileKinds: map[string]bool{}, firstLines: map[[16]byte]uint32{},
+		Options: options, file: file, queries: db.New(tx), summary: Summary{Kinds: map[string]bool{}},
+		fileKinds: map[string]bool{}, firstRows: map[[14]byte]firstRow{},
 	}
 	if options.Reason != "" {
 		if err := r.queries.AnnotateActions(ctx, db.AnnotateActionsParams{Reason: options.Reason}); err != nil {
 			return Summary{}, err
 		}
 	}
-	if err := r.load(ctx, rows); err != nil {
+	if err := r.load(ctx); err != nil {
 		return Summary{}, fmt.Errorf("nothing was imported: %w", cmp.Or(context.Cause(ctx), err))
 	}
 	if r.writing() {
@@ -100,7 +125,8 @@ func Run(ctx context.Context, pool *pgxpool.Pool, rows iter.Seq2[accountfile.Row
 
 func (r *run) writing() bool { return !r.DryRun && !r.summary.Refused }
 
-func (r *run) load(ctx context.Context, rows iter.Seq2[accountfile.Row, error]) error {
+func (r *run) load(ctx context.Context) error {
+	defer r.reportShared()
 	stored, err := r.queries.HashKinds(ctx)
 	if err != nil {
 		return err
@@ -108,7 +134,7 @@ func (r *run) load(ctx context.Context, rows iter.Seq2[accountfile.Row, error]) 
 	for _, kind := range stored {
 		r.summary.Kinds[kind] = true
 	}
-	for row, err := range rows {
+	for row, err := range r.file.Rows() {
 		if err == nil {
 			err = r.add(row)
 		}
@@ -127,77 +153,130 @@ func (r *run) load(ctx context.Context, rows iter.Seq2[accountfile.Row, error]) 
 }
 
 func (r *run) add(row accountfile.Row) error {
-	var kind string
-	if len(row.Email) > maxEmailBytes {
-		row.Fault = errNotEmail
+	e := entry{Row: row, disabled: row.Is(accountfile.Disabled), mustReset: row.Is(accountfile.MustReset)}
+	e.heldBack = e.disabled || e.mustReset
+	e.apply(accountfile.SecondFactor, r.SecondFactor)
+	e.apply(accountfile.Unconfirmed, r.Unconfirmed)
+	if len(e.Email) > maxEmailBytes {
+		e.Fault = errNotEmail
 	}
-	if row.Fault == nil {
-		row.Hash, kind, row.Fault = readHash(row.Hash)
+	if e.Fault == nil && !e.mustReset && !e.leftOut {
+		e.Hash, e.kind, e.Fault = r.readHash(&row)
 	}
-	if row.Fault != nil {
-		row.Email, row.Hash = "", ""
-	} else if kind != "" {
-		r.fileKinds[kind] = true
+	if e.Fault != nil {
+		e.Email = ""
+	}
+	if e.kind == "" {
+		e.Hash = ""
+	} else {
+		r.fileKinds[e.kind] = true
 	}
 	if len(r.fileKinds) > MaxKinds {
-		return fmt.Errorf("line %d: the file has more than %d kinds of hash, counting each algorithm and cost", row.Line, MaxKinds)
+		return fmt.Errorf("%s: the file has more than %d kinds of hash, counting each algorithm and cost", r.file.Place(row.Line), MaxKinds)
 	}
-	r.batch = append(r.batch, entry{row, kind})
+	r.batch = append(r.batch, e)
 	return nil
 }
 
-// send passes bad rows too, with an empty email, so that the answers line up with the batch.
 func (r *run) send(ctx context.Context, last bool) error {
-	size := len(r.batch)
-	params := db.ImportAccountsParams{
-		Emails: make([]string, size), PasswordHashes: make([]string, size), HashKinds: make([]string, size),
-		DryRun: !r.writing(), LastBatch: last,
+	answers, err := r.ask(ctx, false, last)
+	leftOut := answers
+	if err == nil && slices.ContainsFunc(r.batch, func(e entry) bool { return e.leftOut }) {
+		// Their emails are folded too, so that a second row cannot bring in someone who was left out.
+		leftOut, err = r.ask(ctx, true, last)
 	}
-	for i, e := range r.batch {
-		params.Emails[i], params.PasswordHashes[i], params.HashKinds[i] = e.Email, e.Hash, e.kind
-	}
-	answers, err := r.queries.ImportAccounts(ctx, params)
 	if err != nil {
 		return err
 	}
 	for i, e := range r.batch {
-		r.count(e, answers[i])
+		if e.leftOut {
+			answers[i] = leftOut[i]
+		}
+		if err := r.count(e, answers[i]); err != nil {
+			return err
+		}
 	}
 	r.batch = r.batch[:0]
 	return nil
 }
 
-func (r *run) count(e entry, answer db.ImportAccountsRow) {
+// ask passes the rows that are left out, or the others. The rest go with an empty email, so that the answers line up
+// with the batch.
+func (r *run) ask(ctx context.Context, leftOut, last bool) ([]db.ImportAccountsWithStatesRow, error) {
+	size := len(r.batch)
+	params := db.ImportAccountsWithStatesParams{
+		Emails: make([]string, size), PasswordHashes: make([]string, size), HashKinds: make([]string, size),
+		Disabled: make([]bool, size), MustReset: make([]bool, size), DryRun: leftOut || !r.writing(), LastBatch: last,
+	}
+	for i, e := range r.batch {
+		if e.leftOut == leftOut {
+			params.Emails[i], params.PasswordHashes[i], params.HashKinds[i] = e.Email, e.Hash, e.kind
+			params.Disabled[i], params.MustReset[i] = e.disabled, e.mustReset
+		}
+	}
+	return r.queries.ImportAccountsWithStates(ctx, params)
+}
+
+func (r *run) count(e entry, answer db.ImportAccountsWithStatesRow) error {
+	s := &r.summary
 	if e.Fault == nil {
-		e.Fault = r.remember(e.Row, answer.FoldedEmail)
+		e.Fault = r.remember(e, answer.FoldedEmail)
 	}
+	if errors.Is(e.Fault, errRepeatDiffers) {
+		return fmt.Errorf("%s: %w", r.file.Place(e.Line), e.Fault)
+	}
+	if e.Fault != nil {
+		s.Invalid++
+		s.Refused = s.Refused || !r.SkipInvalid
+		r.report(e.Line, e.Fault)
+		return nil
+	}
+	s.SecondFactor.count(e.Marks[accountfile.SecondFactor])
+	s.Unconfirmed.count(e.Marks[accountfile.Unconfirmed])
+	s.Refused = s.Refused || s.SecondFactor.Awaits(r.SecondFactor) || s.Unconfirmed.Awaits(r.Unconfirmed)
 	switch {
-	case e.Fault != nil:
-		r.summary.Invalid++
-		r.summary.Refused = r.summary.Refused || !r.SkipInvalid
-		r.Report(e.Line, e.Fault)
+	case e.leftOut:
+		s.LeftOut++
 	case !answer.IsNew:
-		r.summary.Existing++
-	case e.kind == "":
-		r.summary.New++
-		r.summary.Passwordless++
+		s.Existing++
+		s.NotDisabled += oneIf(e.disabled)
 	default:
-		r.summary.New++
-		r.summary.Kinds[e.kind] = true
+		s.New++
+		s.Disabled += oneIf(e.disabled)
+		s.MustReset += oneIf(e.mustReset)
+		s.Passwordless += oneIf(e.kind == "")
+		if e.kind != "" {
+			s.Kinds[e.kind] = true
+		}
 	}
+	return nil
+}
+
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
 }
 
 // remember records a row's email, and refuses one that is repeated or is not an address. It does not quote the latter,
 // which may be a secret in the wrong column.
-func (r *run) remember(row accountfile.Row, foldedEmail string) error {
+func (r *run) remember(e entry, foldedEmail string) error {
 	if foldedEmail == "" {
 		return errNotEmail
 	}
 	digest := sha256.Sum256([]byte(foldedEmail))
-	key := [16]byte(digest[:])
-	if first, seen := r.firstLines[key]; seen {
-		return fmt.Errorf("%q repeats the email of line %d", row.Email, first)
+	key := [14]byte(digest[:])
+	this := firstRow{heldBack: e.heldBack, leftOut: e.leftOut}
+	first, seen := r.firstRows[key]
+	if !seen {
+		binary.BigEndian.PutUint32(this.line[:], uint32(e.Line))
+		r.firstRows[key] = this
+		return nil
 	}
-	r.firstLines[key] = uint32(row.Line)
-	return nil
+	err := fmt.Errorf("%q repeats the email of %s", e.Email, r.file.Place(int(binary.BigEndian.Uint32(first.line[:]))))
+	if this.heldBack && !first.heldBack || first.leftOut && !this.leftOut {
+		return fmt.Errorf("%w, %w", err, errRepeatDiffers)
+	}
+	return err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	queries "github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/auth/floor"
 	"github.com/pglatch/pglatch/internal/cli/accountfile"
 	"github.com/pglatch/pglatch/internal/cli/importer"
@@ -35,7 +36,7 @@ func fullBatch() string {
 func load(t *testing.T, db *pgtest.DB, input io.Reader, options importer.Options) (importer.Summary, map[int]string, error) {
 	faults := map[int]string{}
 	options.Report = func(line int, fault error) { faults[line] = fault.Error() }
-	summary, err := importer.Run(t.Context(), db.Pool(pgtest.Admin), accountfile.Rows(input, accountfile.Columns{}), options)
+	summary, err := importer.Run(t.Context(), db.Pool(pgtest.Admin), accountfile.New(input, accountfile.Columns{}), options)
 	return summary, faults, err
 }
 
@@ -200,6 +201,29 @@ func TestTheFunctionRefusesMisuse(t *testing.T) {
 			t.Errorf("%s as %s: got %v, want %s", c.arguments, c.role, err, c.state)
 		}
 	}
+}
+
+func TestAStateMustBeGivenForEveryEmail(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	for _, states := range []string{"'{}', '{f}'", "'{f}', '{NULL}'", "NULL, '{f}'"} {
+		_, err := db.Pool(pgtest.Admin).Exec(t.Context(), "SELECT latch.import_accounts_with_states('{a@x.test}', '{h}', '{k}', "+states+", false, true)")
+		if pgtest.SQLState(err) != "22023" {
+			t.Errorf("%s: got %v", states, err)
+		}
+	}
+}
+
+func TestTheReleasedQueryStillMakesActiveAccounts(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	rows, err := queries.New(db.Pool(pgtest.Admin)).ImportAccounts(t.Context(), queries.ImportAccountsParams{
+		Emails: []string{"Ada@x.test"}, PasswordHashes: []string{hash}, HashKinds: []string{password.LiveKind}, LastBatch: true,
+	})
+	if err != nil || !slices.Equal(rows, []queries.ImportAccountsRow{{FoldedEmail: "ada@x.test", IsNew: true}}) {
+		t.Fatalf("got %v, %v", rows, err)
+	}
+	expectStates(t, db, "Ada@x.test password")
 }
 
 func TestTheCostIsThatOfTheSlowestKind(t *testing.T) {

@@ -10,9 +10,14 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// NewReader returns the text as UTF-8, obeying a byte-order mark.
+func NewReader(input io.Reader) io.Reader {
+	return transform.NewReader(input, unicode.BOMOverride(transform.Nop))
+}
+
 // NewScanner returns a scanner of lines that obeys a byte-order mark. A longer line ends it with bufio.ErrTooLong.
 func NewScanner(input io.Reader, maxLineBytes int) *bufio.Scanner {
-	scanner := bufio.NewScanner(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
+	scanner := bufio.NewScanner(NewReader(input))
 	scanner.Buffer(nil, maxLineBytes+len("\r\n"))
 	scanner.Split(splitLines)
 	return scanner

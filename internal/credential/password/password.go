@@ -91,6 +91,24 @@ func Import(hash string) (stored, kind string, err error) {
 	return importedMark + strings.TrimPrefix(hash, importedMark), kind, nil
 }
 
+// Export returns a stored hash as other systems write it, and whether it is of the password's NFC form.
+func Export(stored string) (hash string, normalised bool) {
+	p, err := parse(stored)
+	return strings.TrimPrefix(stored, importedMark), err == nil && p.own
+}
+
+// ImportNormalised is Import for a hash that Export called normalised.
+func ImportNormalised(hash string) (stored, kind string, err error) {
+	p, err := parse(hash)
+	if err != nil {
+		return "", "", err
+	}
+	if !p.own {
+		return "", "", malformed("only Latch's own hashes are of a password's NFC form")
+	}
+	return hash, p.kind(), nil
+}
+
 // Verify compares secret with hash. An error means that nothing was computed.
 func Verify(hash, secret string) (Result, error) {
 	p, err := parse(hash)

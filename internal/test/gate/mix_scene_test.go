@@ -17,14 +17,15 @@ const mixHash = "$argon2id$v=19$m=19456,t=2,p=1$c2FsdHNhbHRzYWx0c2FsdA$aGFzaGhhc
 
 // plainArguments are the names of those that need nothing prepared, with the values to choose from.
 var plainArguments = map[string][]string{
-	"enabled required signing_up permanent last_batch": {"true", "false"},
-	"backup_eligible backed_up is_backed_up":           {"true", "false"},
-	"breach_checked user_verified verifies_user":       {"true"},
-	"dry_run":                              {"false"},
-	"password_hash new_hash compared_hash": {mixHash},
-	"password_hashes":                      {`{"` + mixHash + `"}`},
-	"hash_kind new_kind":                   {"argon2id m=19456,t=2,p=1"},
-	"hash_kinds":                           {`{"argon2id m=19456,t=2,p=1"}`},
+	"enabled required signing_up permanent last_batch":  {"true", "false"},
+	"backup_eligible backed_up is_backed_up":            {"true", "false"},
+	"breach_checked user_verified verifies_user":        {"true"},
+	"disabled must_reset":                               {"{true}", "{false}"},
+	"dry_run":                                           {"false"},
+	"password_hash new_hash compared_hash":              {mixHash},
+	"password_hashes":                                   {`{"` + mixHash + `"}`},
+	"hash_kind new_kind":                                {"argon2id m=19456,t=2,p=1"},
+	"hash_kinds":                                        {`{"argon2id m=19456,t=2,p=1"}`},
 	"sealed_secret sealed_pepper old_sealed new_sealed": {`\x01`},
 	"compared typed_hash public_key":                    {`\x01`},
 	"code_hashes key_ids":                               {`{"\\x01"}`},
@@ -61,7 +62,7 @@ type scene struct {
 func newScene(g gate, random *rand.Rand, function string) *scene {
 	s := &scene{gate: g, random: random, function: function, uniq: fmt.Sprintf("%016x", random.Uint64())}
 	s.email = s.oneOf("ada@x.test", bob)
-	if function == "add_account" || function == "import_accounts" {
+	if function == "add_account" || strings.HasPrefix(function, "import_accounts") {
 		s.email = s.oneOf(s.email, s.uniq+"@x.test")
 		return s
 	}

@@ -5,76 +5,13 @@ LANGUAGE plpgsql VOLATILE
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
--- The table may grow a thousandfold between the first batch and the last.
-SET plan_cache_mode = force_custom_plan
-SET jit = off
 AS $$
 DECLARE
-  v_keys text[];
-  v_twins text[];
-  v_new integer[];
+  v_none CONSTANT boolean[] := array_fill(false, ARRAY[coalesce(cardinality(emails), 0)]);
 BEGIN
-  IF (cardinality(emails) = cardinality(password_hashes) AND cardinality(emails) = cardinality(hash_kinds)) IS NOT TRUE
-     OR dry_run IS NULL OR last_batch IS NULL THEN
-    RAISE invalid_parameter_value USING
-      MESSAGE = 'an argument is null, or the arrays differ in length',
-      HINT = 'Pass a hash and a kind for each email: both empty for an account without a password.';
-  END IF;
-
-  v_keys := ARRAY(
-    SELECT CASE WHEN latch._is_email(e.email) THEN latch._login_key(e.email) END
-    FROM unnest(emails) WITH ORDINALITY e (email, place) ORDER BY e.place);
-  v_twins := ARRAY(SELECT latch._twin_key(k.key) FROM unnest(v_keys) WITH ORDINALITY k (key, place) ORDER BY k.place);
-  -- Take turns with _create_account: the unique constraint cannot see that the two forms of a domain are one.
-  IF NOT dry_run AND num_nonnulls(VARIADIC v_twins) > 0 THEN
-    PERFORM pg_advisory_xact_lock(hashtext('latch twin keys'));
-  END IF;
-
-  -- DO NOTHING locks no account that is already there, so its owner signs in meanwhile.
-  WITH firsts AS (
-    SELECT DISTINCT ON (least(r.key COLLATE "C", r.twin)) r.key COLLATE "C" AS key, r.email, r.hash, r.kind, r.place
-    FROM unnest(v_keys, v_twins, emails, password_hashes, hash_kinds)
-         WITH ORDINALITY r (key, twin, email, hash, kind, place)
-    WHERE r.key IS NOT NULL
-      AND (r.twin IS NULL OR (SELECT a.id FROM latch.accounts a WHERE a.email_key = r.twin) IS NULL)
-    ORDER BY least(r.key COLLATE "C", r.twin), r.place
-  ), made AS (
-    INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind)
-    SELECT f.email, f.key, nullif(f.hash, ''), nullif(f.kind, '') FROM firsts f WHERE NOT dry_run
-    ON CONFLICT ON CONSTRAINT one_account_an_email DO NOTHING
-    RETURNING email_key
-  )
-  SELECT coalesce(array_agg(f.place::integer), '{}') INTO v_new FROM firsts f
-  WHERE CASE WHEN dry_run THEN (SELECT a.id FROM latch.accounts a WHERE a.email_key = f.key) IS NULL
-             ELSE f.key IN (SELECT m.email_key FROM made m) END;
-
-  IF NOT dry_run AND cardinality(v_new) > 0 THEN
-    -- The batches of one transaction share a row of the log.
-    UPDATE latch.admin_actions l
-    SET detail = jsonb_build_object('accounts', (l.detail ->> 'accounts')::bigint + cardinality(v_new))
-    WHERE l.action = 'import_accounts' AND l.at >= now() AND l.xmin = pg_current_xact_id()::xid;
-    IF NOT FOUND THEN
-      INSERT INTO latch.admin_actions (action, policy, detail)
-      VALUES ('import_accounts', 'login', jsonb_build_object('accounts', cardinality(v_new)));
-    END IF;
-  END IF;
-
-  -- Drop failures counted before the accounts existed, so that none starts out locked. Do it last, because claims
-  -- wait on these rows until the commit. Skip a row that a claim holds, so that a deadlock cannot undo the import.
-  IF last_batch AND NOT dry_run THEN
-    DELETE FROM latch.quotas WHERE (login_key, network, policy, device_id) IN (
-      SELECT q.login_key, q.network, q.policy, q.device_id
-      FROM latch.quotas q JOIN latch.accounts a ON a.email_key = q.login_key
-      WHERE q.policy = 'login' AND a.created_at = now() FOR UPDATE OF q SKIP LOCKED);
-    DELETE FROM latch.budgets WHERE (login_key, policy, device_id) IN (
-      SELECT b.login_key, b.policy, b.device_id
-      FROM latch.budgets b JOIN latch.accounts a ON a.email_key = b.login_key
-      WHERE b.policy = 'login' AND a.created_at = now() FOR UPDATE OF b SKIP LOCKED);
-  END IF;
-
   RETURN QUERY
-    SELECT least(k.key COLLATE "C", k.twin), k.place::integer IN (SELECT unnest(v_new))
-    FROM unnest(v_keys, v_twins) WITH ORDINALITY k (key, twin, place) ORDER BY k.place;
+    SELECT i.folded_email, i.is_new
+    FROM latch.import_accounts_with_states(emails, password_hashes, hash_kinds, v_none, v_none, dry_run, last_batch) i;
 END
 $$;
 

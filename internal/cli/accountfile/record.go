@@ -1,0 +1,142 @@
+package accountfile
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+const firebase = "Firebase"
+
+var djangoFactorModel = regexp.MustCompile(`^(otp_\w+\.\w+device|two_factor\.\w+|mfa\.authenticator)$`)
+
+// A record is a JSON object as the row of a table. What systems keep deeper in the object is brought to the top, under
+// the name that a table would give it.
+type record struct {
+	// A key that is given twice is here twice, so that it cannot hide a value.
+	names, values []string
+	isText        []bool
+	// foreign names the system, if the object holds a hash in a form that is only its own.
+	foreign string
+}
+
+func (r *record) flatten(object gjson.Result, columns Columns) error {
+	*r = record{names: r.names[:0], values: r.values[:0], isText: r.isText[:0]}
+	// Django's dumpdata wraps each row.
+	if model := object.Get("model"); model.Exists() && object.Get("fields").IsObject() {
+		if djangoFactorModel.MatchString(model.Str) {
+			return errors.New("this is a second factor, kept apart from its account: export the users alone, with a column that marks who has one")
+		}
+		object = object.Get("fields")
+	}
+	nested := false
+	for key, value := range object.ForEach {
+		r.add(key.Str, value)
+		nested = nested || value.Type == gjson.JSON
+	}
+	if (r.has("localId") || r.has("uid") && r.has("passwordSalt")) && object.Get("passwordHash").Str != "" {
+		r.foreign = firebase
+	}
+	if !nested {
+		return nil
+	}
+	r.liftAttributes(object)
+	r.liftAddresses(object)
+	r.liftCredentials(object)
+	r.liftPath(object, columns.Email)
+	r.liftPath(object, columns.Hash)
+	for name := range columns.namedStates() {
+		r.liftPath(object, name)
+	}
+	return nil
+}
+
+func (r *record) has(name string) bool { return slices.Contains(r.names, name) }
+
+func (r *record) add(name string, value gjson.Result) {
+	// MongoDB wraps a date or a long number in an object.
+	for range 2 {
+		if !value.IsObject() {
+			break
+		}
+		for _, wrapper := range []string{"$date", "$numberLong", "$numberInt"} {
+			if inner := value.Get(wrapper); inner.Exists() {
+				value = inner
+			}
+		}
+	}
+	text := value.String()
+	if value.Type == gjson.JSON && strings.TrimSpace(text[1:len(text)-1]) == "" {
+		text = ""
+	}
+	r.names, r.values = append(r.names, name), append(r.values, text)
+	r.isText = append(r.isText, value.Type == gjson.String || value.Type == gjson.Null)
+}
+
+// lift adds a value that exists, unless the object has one of that name at its top.
+func (r *record) lift(name string, value gjson.Result) {
+	if value.Exists() && !r.has(name) {
+		r.add(name, value)
+	}
+}
+
+// liftPath lets a flag name a nested key, as in app_metadata.banned.
+func (r *record) liftPath(object gjson.Result, path string) {
+	if strings.Contains(path, ".") {
+		r.lift(path, object.Get(path))
+	}
+}
+
+// liftAttributes reads Cognito's list of names and values.
+func (r *record) liftAttributes(object gjson.Result) {
+	for _, key := range []string{"Attributes", "UserAttributes"} {
+		if r.has(key) {
+			for _, attribute := range object.Get(key).Array() {
+				r.lift(attribute.Get("Name").Str, attribute.Get("Value"))
+			}
+		}
+	}
+}
+
+// liftAddresses reads Auth0's identifiers, and Ory's traits and verifiable addresses.
+func (r *record) liftAddresses(object gjson.Result) {
+	if !r.has("identifiers") && !r.has("traits") {
+		return
+	}
+	if emailColumn.candidates(r.names, "") == nil {
+		r.lift("email", object.Get("traits.email"))
+		r.lift("email", object.Get(`identifiers.#(type=="email").value`))
+	}
+	emails := emailColumn.candidates(r.names, "")
+	for _, address := range append(object.Get("identifiers").Array(), object.Get("verifiable_addresses").Array()...) {
+		if verified := address.Get("verified"); verified.Exists() && emails != nil && strings.EqualFold(address.Get("value").Str, r.values[emails[0]]) {
+			r.add("email_verified", verified)
+		}
+	}
+}
+
+// liftCredentials reads Keycloak's list of credentials, Ory's map of them and Auth0's custom hash.
+func (r *record) liftCredentials(object gjson.Result) {
+	if r.has("custom_password_hash") && !r.has("password_hash") {
+		r.lift("password_hash", object.Get("custom_password_hash.hash.value"))
+	}
+	if !r.has("credentials") {
+		return
+	}
+	credentials := object.Get("credentials")
+	r.lift("hashed_password", credentials.Get("password.config.hashed_password"))
+	for key, credential := range credentials.ForEach {
+		kind := key.Str
+		if credentials.IsArray() {
+			kind = credential.Get("type").Str
+		}
+		if slices.Contains(factorCredentials, kind) {
+			r.lift("credentials."+kind, gjson.Parse("true"))
+		} else if kind == "password" && (credential.Get("secretData").Exists() || credential.Get("hashedSaltedValue").Exists()) {
+			r.foreign = "Keycloak"
+		}
+	}
+}

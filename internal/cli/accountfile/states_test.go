@@ -1,0 +1,174 @@
+package accountfile_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pglatch/pglatch/internal/cli/accountfile"
+)
+
+// export makes a file of one account from JSON members, or from name=value pairs with | between them.
+func export(extra string) string {
+	if strings.HasPrefix(extra, `"`) {
+		return `{"email":"a@x.test","password":"h",` + extra + "}"
+	}
+	header, values := "email\tpassword", "a@x.test\th"
+	for pair := range strings.SplitSeq(extra, "|") {
+		name, value, _ := strings.Cut(pair, "=")
+		header, values = header+"\t"+name, values+"\t"+value
+	}
+	return header + "\n" + values
+}
+
+func statesOf(text string, chosen columns) string {
+	rows, err := read(strings.NewReader(text), chosen)
+	if err != nil {
+		return err.Error()
+	}
+	var states []string
+	for _, r := range rows {
+		if r.Fault != nil {
+			return r.Fault.Error()
+		}
+		for state, name := range map[accountfile.State]string{
+			accountfile.Disabled: "disabled", accountfile.SecondFactor: "factor", accountfile.Unconfirmed: "unconfirmed", accountfile.MustReset: "reset",
+		} {
+			if r.Is(state) {
+				states = append(states, name)
+			}
+		}
+	}
+	return strings.Join(states, " ")
+}
+
+func TestStatesAreReadAsOtherSystemsSpellThem(t *testing.T) {
+	for want, exports := range map[string][]string{
+		"": {
+			"is_active=t", "enabled=\x01", "deleted_at=NULL", `deleted_at=\N`, "deleted_at=0000-00-00 00:00:00", "banned=", "Status=Active",
+			"banned_until=2001-01-01 00:00:00+00", "locked_until=1/2/2001", "locked_until=1000000000000", "LockoutEnabled=1|LockoutEnd=",
+			"banned=true|banExpires=2001-01-01T00:00:00.000Z", "otp_secret=abc|otp_required_for_login=f", "phone_confirmed_at=",
+			"confirmed_at=2020-01-02 03:04:05 UTC|unconfirmed_email=b@x.test", "user_pass=x|user_status=0", "email_verified_at=3/4/2020 9:15",
+			"unverified_email_addresses=aa@x.test", `"mfaInfo":[ ]`, `"multifactor":null`, `"credentials":[{"type":"webauthn-passwordless"}]`,
+		},
+		"disabled": {
+			"is_active=f", "IsActive=FALSE", `enabled=\0`, "account_non_locked=0", "is_account_non_expired=N", "deleted_at=2020-01-02 03:04:05",
+			"discarded_at=2020-01-02", "locked_at=2020-01-02 03:04:05.123456", "is_deleted=1", "user_pass=x|user_status=1", "spam=1", "state=inactive",
+			"banned_until=2925-01-01 00:00:00+00", "banned_until=infinity", "banned_until=294276-12-31 23:59:59+00", "locked_until=253402300799",
+			"LockoutEnd=9999-12-31 23:59:59.9999999 +00:00", "LockoutEndDateUtc=12/31/9999 11:59:59 PM", "suspended_till=31.12.2999",
+			"banned=true|banExpires=", "banned=1|ban_expires=32503680000000", "locked=1|locked_until=2001-01-01", "is_active=1|blocked=1",
+			`"blocked":true`, `"Enabled":false`, `"deletedAt":{"$date":{"$numberLong":"1600000000000"}}`, `"disabled":true,"disabled":false`,
+		},
+		"factor": {
+			"TwoFactorEnabled=1", "two_factor_secret=abc|two_factor_confirmed_at=NULL", "otp_required_for_login=t", "totp_secret=ABC",
+			"encrypted_otp_secret=abc", "cognito:mfa_enabled=TRUE", "is_2fa_enabled=yes", `"totp":true`, `"mfaInfo":[{}]`,
+			`"multifactor":["guardian"]`, `"mfa_factors":[{"totp":{}}]`, `"UserMFASettingList":["SMS_MFA"]`,
+			`"totp":false,"credentials":[{"type":"webauthn"}]`, `"credentials":{"totp":{}}`,
+		},
+		"unconfirmed": {
+			"email_verified_at=NULL", "confirmed_at=", "email_confirmed_at=", "EmailConfirmed=0", "activated=f", "UserStatus=UNCONFIRMED",
+			"unverified_email_addresses=b@x.test,A@x.test", `"emailVerified":false`, `"emailVerified":null`, `"requiredActions":["VERIFY_EMAIL"]`,
+			`"identifiers":[{"type":"email","value":"a@x.test","verified":false}]`, `"Attributes":[{"Name":"email_verified","Value":"false"}]`,
+			`"traits":{},"verifiable_addresses":[{"value":"b@x.test","verified":true},{"value":"a@x.test","verified":false}]`,
+		},
+		"reset": {"UserStatus=RESET_REQUIRED", "credentials_non_expired=0", "must_change_password=1", `"requiredActions":["UPDATE_PASSWORD"]`},
+	} {
+		for _, extra := range exports {
+			if got := statesOf(export(extra), columns{}); got != want {
+				t.Errorf("%q: got %q, want %q", extra, got, want)
+			}
+		}
+	}
+	if got := statesOf("mail,pass,status\na@x.test,h,0\nb@x.test,h,1\n", columns{}); got != "disabled" {
+		t.Errorf("Drupal's status gives %q", got)
+	}
+}
+
+func TestAStateThatCannotBeReadEndsTheReading(t *testing.T) {
+	for _, extra := range []string{
+		"is_active=", "is_active=NULL", "is_active=2", "banned=SECRET", "deleted_at=yesterday", "banned_until=45000", "banned_until=1/1/30",
+		"banned_until=2999-13-01", "banned_until=2001-01-01 25:00", "locked_until=-1", "status=1", "status=", "email_verified=SECRET", `"blocked":{"a":1}`,
+	} {
+		_, err := read(strings.NewReader(export(extra)), columns{})
+		if err == nil || !strings.Contains(err.Error(), "cannot be read") || strings.Contains(err.Error(), "SECRET") {
+			t.Errorf("%q: got %v", extra, err)
+		}
+	}
+}
+
+func TestAStateIsNotLostToTheShapeOfARow(t *testing.T) {
+	for text, naming := range map[string]string{
+		"email,password,banned\na@x.test,h\n":                                                "this row has 2",
+		"email,password,name,staff,banned,note\na@x.test,h,Doe, J,false,true,\n":             "this row has 7",
+		`{"email":"b@x.test","password":"h"}` + "\n" + export(`"confirmed_at":"2020-01-01"`): "missing from 1 of 2 rows",
+	} {
+		if got := statesOf(text, columns{}); !strings.Contains(got, naming) {
+			t.Errorf("%q: got %q, want %q", text, got, naming)
+		}
+	}
+}
+
+func TestFlagsNameOtherColumns(t *testing.T) {
+	x := []string{"x"}
+	for _, c := range []struct {
+		extra  string
+		chosen columns
+		want   string
+	}{
+		{"x=1", columns{Disabled: x}, "disabled"},
+		{"status=0", columns{Active: []string{"Status"}}, "disabled"},
+		{"x=2999-01-01", columns{LockedUntil: x}, "disabled"},
+		{"x=pending", columns{Status: x}, "unconfirmed"},
+		{"x=", columns{Confirmed: x}, "unconfirmed"},
+		{"x=sms", columns{SecondFactor: x}, "factor"},
+		{"state=Ohio", columns{Ignored: []string{"state"}}, ""},
+		{`"meta":{"gone":true}`, columns{Disabled: []string{"meta.gone"}}, "disabled"},
+		{"y=1", columns{Disabled: x}, `a flag names the column "x", which the file does not have`},
+		{`"y":1`, columns{Disabled: x}, `a flag names the column "x", which the file does not have`},
+	} {
+		if got := statesOf(export(c.extra), c.chosen); got != c.want {
+			t.Errorf("%q: got %q, want %q", c.extra, got, c.want)
+		}
+	}
+}
+
+func TestHashesThatOnlyTheirSystemReadsAreNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		`[{"email":"a@x.test","credentials":[{"type":"password","secretData":"{}"}]}]`: "Keycloak",
+		`{"localId":"1","email":"a@x.test","passwordHash":"AAAA","salt":"AA=="}`:       "Firebase",
+	} {
+		if rows, err := read(strings.NewReader(text), columns{}); err != nil || len(rows) != 1 || rows[0].Foreign != want {
+			t.Errorf("%s: got %v, %v", want, rows, err)
+		}
+	}
+}
+
+func TestTabsAreReadAsWrittenOrRefused(t *testing.T) {
+	const (
+		header  = "email\tname\tpassword\n"
+		runsOn  = "a@x.test\t\"Open\tA\nb@x.test\tB\tB\nc@x.test\tSeven 7\"\tC\n"
+		twoLine = "a@x.test\t\"one\ntwo\"\tA\n"
+	)
+	for _, c := range []struct {
+		rows, tabs string
+		want       []string
+	}{
+		{"a@x.test\tThe \"A\" Team\tA\nb@x.test\t\"B\" Side\tB\n", "", []string{"a@x.test A", "b@x.test B"}},
+		{"\"a@x.test\"\t\"x\ty\"\t\"A\"\n\"b@x.test\"\t\"\"\t\"B\"\n", "", []string{"a@x.test A", "b@x.test B"}},
+		{twoLine, "", []string{"a@x.test A"}},
+		{twoLine, accountfile.QuotedTabs, []string{"a@x.test A"}},
+		{runsOn, accountfile.PlainTabs, []string{"a@x.test A", "b@x.test B", "c@x.test C"}},
+		{runsOn, "", nil},
+		{"a@x.test\t\"Open\tA\nc@x.test\tSeven 7\"\tC\n", "", nil},
+		{"a@x.test\t\"Open\tA\n", "", nil},
+	} {
+		rows, err := read(strings.NewReader(header+c.rows), columns{Tabs: c.tabs})
+		var got []string
+		for _, r := range rows {
+			got = append(got, r.Email+" "+r.Hash)
+		}
+		if refused := err != nil && strings.Contains(err.Error(), "--tabs=plain"); !slices.Equal(got, c.want) || refused != (c.want == nil) {
+			t.Errorf("%q as %q: got %q, %v", c.rows, c.tabs, got, err)
+		}
+	}
+}
