@@ -10,7 +10,8 @@ import (
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
-// startPeers runs the other projects' apps with an account for each person, and a cheap hash.
+// startPeers runs the other projects' apps with an account for each person, and a cheap hash. Both have a limit of 5.
+// Devise counts by account. django-axes counts by address, and its default of 3 would refuse each bot's fourth guess.
 func startPeers(b *testing.B) (peers []*app) {
 	b.Setenv("PEOPLE", fmt.Sprint(people))
 	for _, d := range defences {

@@ -88,6 +88,7 @@ func attacksAfter(past time.Duration, siteLimit int) []*scenario {
 	hour := period{past + 11*time.Hour + 30*time.Minute, time.Hour}
 	week := period{past, 7 * day}
 
+	// The owner comes just after the right guess, on a known device. A new browser would share the attacker's lock.
 	const victim = 0
 	owner := signInOf(victim, hour.start+hour.length/2+time.Minute)
 	owner.passwords = []bool{true}

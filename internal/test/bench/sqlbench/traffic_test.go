@@ -9,7 +9,11 @@ import (
 	"time"
 )
 
-// The simulation's assumptions about honest people. docs/performance.md states them.
+// The simulation's assumptions. They are not drawn from a real site.
+//
+// Honest people sign in most often at noon, each from an address of their own, and all start with a known device.
+// Whoever meets a siege gets the mail and follows its link at once. The attacker does not retry a refused guess, and
+// has no pass, device or mailbox. attacksAfter describes each attack.
 const (
 	day = 24 * time.Hour
 
