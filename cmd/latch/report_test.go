@@ -164,3 +164,15 @@ func TestReportSuggestsAResetThatAShellRuns(t *testing.T) {
 	succeeds(t, shell, "")
 	expectRows(t, db, 1, "admin_log WHERE action = 'force_reset'")
 }
+
+func TestOnlyTheThreeWorstPublicNetworksAreSuggested(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	for first, logins := range map[string]int{
+		"100.64.0.0": 50, "fd00::": 50, "2001:db8::": 48, "203.0.113.0": 46, "198.51.100.0": 44, "192.0.2.0": 42,
+	} {
+		stuff(db, logins, first)
+	}
+	networks := pgtest.Values[string](db, pgtest.Monitor, "SELECT network::text FROM latch.suggest_bans(now() - interval '1 hour')")
+	check.Equal(t, "bans", strings.Join(networks, " "), "2001:db8::/123 203.0.113.0/27 198.51.100.0/27")
+}
