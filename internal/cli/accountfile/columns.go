@@ -31,9 +31,10 @@ type column struct {
 	usual, rare []string
 }
 
-var errNoColumn = errors.New("no column")
+// ErrNoColumn is in the fault of a row, or the error of a file, that lacks the email or the hash.
+var ErrNoColumn = errors.New("no column")
 
-// locate returns where the email and the hash are. Names that lack either give errNoColumn, with -1 for its place.
+// locate returns where the email and the hash are. Names that lack either give ErrNoColumn, with -1 for its place.
 func (c Columns) locate(names []string) (email, hash int, err error) {
 	emails, hashes := emailColumn.candidates(names, c.Email), hashColumn.candidates(names, c.Hash)
 	if c.Hash == NoHashColumn {
@@ -102,7 +103,7 @@ func (c Columns) namedStates() iter.Seq2[string, *reading] {
 
 func (c column) missing(chosen string) error {
 	return fmt.Errorf("%w such as %q for the %s: name it with %s",
-		errNoColumn, cmp.Or(chosen, strings.ReplaceAll(c.holds, " ", "_")), c.holds, c.flag)
+		ErrNoColumn, cmp.Or(chosen, strings.ReplaceAll(c.holds, " ", "_")), c.holds, c.flag)
 }
 
 func (c column) ambiguous(one, other string) error {

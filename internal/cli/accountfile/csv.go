@@ -71,7 +71,7 @@ func (f *File) findTable(source *lines) (*table, error) {
 			case err == nil:
 				layout, err := f.newLayout(names, email, hash)
 				return &table{f, source, newCSV(source, separator), layout, len(names)}, cmp.Or(err, f.checkNamed())
-			case !errors.Is(err, errNoColumn):
+			case !errors.Is(err, ErrNoColumn):
 				return nil, atLine(source.number, err)
 			case emailColumn.candidates(names, columns.Email) != nil:
 				reason = err

@@ -126,9 +126,9 @@ func (o *objects) row(line int, text string) (Row, error) {
 	}
 	l, err := o.layoutOf(r.names)
 	switch {
-	case errors.Is(err, errNoColumn) && o.census.accounts == 0 && listKey.MatchString(text):
+	case errors.Is(err, ErrNoColumn) && o.census.accounts == 0 && listKey.MatchString(text):
 		return Row{}, documentError([]byte(text))
-	case errors.Is(err, errNoColumn):
+	case errors.Is(err, ErrNoColumn):
 		return bad(err)
 	case err != nil:
 		return Row{}, o.at(line, err)
@@ -156,8 +156,14 @@ func (o *objects) layoutOf(names []string) (*layout, error) {
 		clear(o.layouts)
 	}
 	l, err := o.newLayout(names, email, hash)
-	if err == nil {
-		o.layouts[key] = l
+	if err != nil {
+		return nil, err
 	}
-	return l, err
+	for _, name := range containers {
+		if slices.Contains(names, name) {
+			o.census.note(name, "nested values")
+		}
+	}
+	o.layouts[key] = l
+	return l, nil
 }

@@ -11,6 +11,9 @@ import (
 
 const firebase = "Firebase"
 
+// containers are the keys from inside which values are lifted.
+var containers = []string{"Attributes", "UserAttributes", "identifiers", "traits", "verifiable_addresses", "credentials", "custom_password_hash"}
+
 var djangoFactorModel = regexp.MustCompile(`^(otp_\w+\.\w+device|two_factor\.\w+|mfa\.authenticator)$`)
 
 // A record is a JSON object as the row of a table. What systems keep deeper in the object is brought to the top, under

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/pglatch/pglatch/internal/cli/accountfile"
 )
 
 // maxNamedRows is how many of the rows that share a fault are named.
@@ -23,7 +25,9 @@ type sharedFault struct {
 
 func (r *run) report(line int, fault error) {
 	kind, isShared := errors.AsType[mendable](fault)
-	if !isShared {
+	if errors.Is(fault, accountfile.ErrNoColumn) {
+		kind = mendable(fault.Error())
+	} else if !isShared {
 		r.Report(line, fault)
 		return
 	}

@@ -13,6 +13,17 @@ const maxHashBytes = 512
 
 // parse reads any format. A stored hash chooses its own cost, so each algorithm
 // has bounds: one bad row could otherwise take the memory or hold a core for hours.
+//
+// A hash is at most 512 bytes, and its key 16 to 128. Its kind names its cost, whatever its format:
+//
+//	bcrypt cost=12               at most cost 15; $2x$ is refused
+//	pbkdf2-sha256 i=600000       or -sha1, -sha512; at most 3,000,000 rounds, or 2,000,000 with SHA-384 or SHA-512.
+//	                             Rounds count once for each digest-sized block of the key
+//	argon2id m=102400,t=2,p=8    argon2i too; at most 256 MiB, t=32, p=64, and 1 GiB for memory times t. The parameters
+//	                             may come in any order. argon2d, version 16, data= and keyid= are refused
+//	scrypt n=32768,r=8,p=1       at most 256 MiB, r=32, p=16, and 512 MiB for memory times p
+//
+// BenchmarkSlowestAccepted times the slowest of each.
 func parse(stored string) (parsed, error) {
 	hash, imported := strings.CutPrefix(stored, importedMark)
 	switch {
@@ -46,7 +57,7 @@ var formats = []struct {
 	{"bcrypt_sha256$", "", parseBcryptSHA256},
 	{"pbkdf2_", "", parseDjangoPBKDF2},
 	{"scrypt$", "", parseDjangoScrypt},
-	// Werkzeug
+	// Werkzeug, whose PBKDF2 may use sha1, sha224, sha256, sha384 or sha512
 	{"pbkdf2:", "", parseWerkzeugPBKDF2},
 	{"scrypt:", "", parseWerkzeugScrypt},
 	// Spring Security
