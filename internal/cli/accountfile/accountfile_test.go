@@ -111,6 +111,7 @@ func TestAFileInDoubtIsRefused(t *testing.T) {
 		`{"total":1,"identities":[{}]}`:                              "jq .identities",
 		`{"model":"otp_totp.totpdevice","fields":{}}`:                "second factor",
 		"# users\n{\"id\":1}":                                        "line 2 is JSON",
+		"// users\n[\n{}]":                                           "line 2 is JSON",
 		"login,password\n":                                           "--email-column",
 		"email;secret\n":                                             "--hash-column",
 		"email,Password,password_hash\n":                             `"Password" and "password_hash"`,

@@ -55,7 +55,7 @@ func (f *File) findTable(source *lines) (*table, error) {
 			separators = declared[1]
 			continue
 		}
-		if strings.HasPrefix(strings.TrimSpace(line), `{"`) {
+		if start := strings.TrimSpace(line); strings.HasPrefix(start, `{"`) || arrayOpening.MatchString(start) {
 			return nil, fmt.Errorf("line %d is JSON, but the text above it is not: remove that text", source.number)
 		}
 		if strings.Contains(line, "@") && hashLike.MatchString(line) {
