@@ -34,7 +34,8 @@ func (*accountEndSessionsCommand) Help() string {
 
 func (*accountRemoveCommand) Help() string {
 	return `Needs latch_admin. It erases the account, its mail, and its email and id under every policy. latch.admin_log records
-the removal without the email. Backups and the server's own log are yours to expire.`
+the removal without the email. Attempts logged under an earlier email of the account stay until they are pruned, or
+erased with latch.forget_login. Backups and the server's own log are yours to expire.`
 }
 
 func (*accountForceResetCommand) Help() string {

@@ -13,7 +13,8 @@ It accepts a schema newer than its own, and refuses an older one. Metrics are ne
 }
 
 func (*migrateCommand) Help() string {
-	return `Needs the database user who owns Latch, or is to own it. Connect directly, not through PgBouncer.
+	return `Needs the database user who owns Latch, or is to own it. Connect directly, not through PgBouncer, since it
+holds a session lock.
 
 Sign-ins go on during an upgrade. Indexes are built first, which stops no call but waits for every older transaction in
 the database. A call that arrives during the rest waits for its commit.
@@ -40,8 +41,8 @@ func (*watchCommand) Help() string {
 	latch_app                     the gate      no; --metrics-listen is refused
 	latch_monitor                 nothing       yes
 
-It outlasts a database outage, and several may run at once. Its metrics are those of the whole database, and
-latch_database_up. With --dev, --metrics-listen must be loopback.
+It warns if it can prune nothing. It outlasts a database outage, and several may run at once. Its metrics are those of
+the whole database, and latch_database_up. With --dev, --metrics-listen must be loopback.
 
 Each new row of latch.alerts is logged as a warning with the message "alert" and the fields kind, policy, login, failures,
 logins, addresses and first_at. Each process logs an alert once, and again only if the alert ends and returns or the

@@ -23,7 +23,7 @@ type commands struct {
 		Disable      accountDisableCommand      `cmd:"" help:"Stop an account from signing in, and sign it out everywhere."`
 		Enable       accountEnableCommand       `cmd:"" help:"Let a disabled account sign in again."`
 		EndSessions  accountEndSessionsCommand  `cmd:"" help:"Sign one account out everywhere, or every account."`
-		Remove       accountRemoveCommand       `cmd:"" help:"Erase an account and every record of it."`
+		Remove       accountRemoveCommand       `cmd:"" help:"Erase an account and its records."`
 		ForceReset   accountForceResetCommand   `cmd:"" help:"Void a stolen password, sign the account out everywhere, and mail its owner a reset link."`
 		SendReset    accountSendResetCommand    `cmd:"" help:"Mail an account's owner a reset link."`
 		ResetFactors accountResetFactorsCommand `cmd:"" help:"Remove an account's passkeys, TOTP, recovery codes and PIN."`

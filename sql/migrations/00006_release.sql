@@ -507,6 +507,9 @@ COMMENT ON COLUMN latch.devices.offered IS
 
 -- tables/150_reference_comments.sql
 -- These comments are the full reference to the policies and the claim, to which the manual points.
+COMMENT ON SCHEMA latch IS
+  'Latch: the login-guessing defence. Functions, views, latch.policies and latch.session_rules are the API. Other '
+  'tables are private, and PUBLIC has no privilege here.';
 COMMENT ON TABLE latch.policies IS
   'One row for each user base or kind of secret. Change it with plain SQL: the next claim obeys, and admin_log '
   'records who did. Deleting a policy deletes its counters, devices, exemptions and attempt log, reading each of the '
@@ -6282,7 +6285,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.end_siege(text) IS
-  'Ends a siege, however it began, and refills the site quota. False if there was none.';
+  'Ends a siege, however it began, and refills the site quota. False if there was none. With a site_limit of 0 '
+  'there is nothing to refill, and the siege goes on.';
 REVOKE ALL ON FUNCTION latch.end_siege(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.end_siege(text) TO latch_admin;
 
@@ -7207,7 +7211,9 @@ $$;
 COMMENT ON FUNCTION latch.prune() IS
   'Updates the summaries, removes up to 5,000 expired rows from each table and returns how many, or 1 if it only has '
   'more to summarise. Schedule it, and repeat, committing each time, until it returns 0. It never removes a live lock '
-  'or waits for a claim.';
+  'or waits for a claim. The loop ends even while rows keep expiring: calls under 10 seconds apart are one run of at '
+  'most two passes, and a pass removes what had expired when it began. Loops that overlap share a run, so the later '
+  'one may leave its newest rows for the next.';
 REVOKE ALL ON FUNCTION latch.prune() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.prune() TO latch_app, latch_server, latch_admin;
 

@@ -1,4 +1,7 @@
 -- These comments are the full reference to the policies and the claim, to which the manual points.
+COMMENT ON SCHEMA latch IS
+  'Latch: the login-guessing defence. Functions, views, latch.policies and latch.session_rules are the API. Other '
+  'tables are private, and PUBLIC has no privilege here.';
 COMMENT ON TABLE latch.policies IS
   'One row for each user base or kind of secret. Change it with plain SQL: the next claim obeys, and admin_log '
   'records who did. Deleting a policy deletes its counters, devices, exemptions and attempt log, reading each of the '

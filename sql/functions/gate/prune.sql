@@ -32,6 +32,8 @@ $$;
 COMMENT ON FUNCTION latch.prune() IS
   'Updates the summaries, removes up to 5,000 expired rows from each table and returns how many, or 1 if it only has '
   'more to summarise. Schedule it, and repeat, committing each time, until it returns 0. It never removes a live lock '
-  'or waits for a claim.';
+  'or waits for a claim. The loop ends even while rows keep expiring: calls under 10 seconds apart are one run of at '
+  'most two passes, and a pass removes what had expired when it began. Loops that overlap share a run, so the later '
+  'one may leave its newest rows for the next.';
 REVOKE ALL ON FUNCTION latch.prune() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.prune() TO latch_app, latch_server, latch_admin;

@@ -21,6 +21,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.end_siege(text) IS
-  'Ends a siege, however it began, and refills the site quota. False if there was none.';
+  'Ends a siege, however it began, and refills the site quota. False if there was none. With a site_limit of 0 '
+  'there is nothing to refill, and the siege goes on.';
 REVOKE ALL ON FUNCTION latch.end_siege(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.end_siege(text) TO latch_admin;
