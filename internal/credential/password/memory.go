@@ -16,7 +16,8 @@ var memoryBudget = semaphore.NewWeighted(memoryBudgetBytes)
 
 func hungry(c cost) bool { return c.memoryBytes() > live.memoryBytes() }
 
-// reserveMemory waits until a hash that needs a lot of memory fits in the shared budget. Smaller hashes never wait.
+// reserveMemory waits until a hash that needs a lot of memory fits in the 512 MiB that such hashes share in
+// each server. Those that need no more than Latch's own never wait.
 func reserveMemory(c cost) (release func()) {
 	if !hungry(c) {
 		return func() {}

@@ -7,7 +7,8 @@ info:
 
     A route that takes a session and a password counts that password like a sign-in. If the account has a second step
     that the session has not taken in the last 5 minutes, it answers 403 SECOND_FACTOR_REQUIRED. Take the step with that
-    pendingToken, which gives a new session, and ask again.
+    pendingToken, which gives a new session, and ask again. That password is also looked up in breaches. A breached one
+    gets the usual 401, and its owner is mailed a reset link.
 
     In any code or PIN, digits of every script and full-width letters count as ASCII. Spaces, dashes and invisible
     formatting are ignored.
@@ -284,7 +285,7 @@ paths:
           description: Not signed in.
           headers:
             Location: {description: The sign-in page., schema: {type: string}}
-        "403": {description: The domain cookies are those of more than one account.}
+        "403": {description: The domain cookies are those of more than one account. Clearing the browser's cookies mends that.}
         "503": {description: Latch could not decide.}
   /login/totp:
     post:
@@ -317,7 +318,7 @@ paths:
       summary: Finish a sign-in with a recovery code
       description: >-
         The token's amr is pwd, recovery and mfa. A code has 120 random bits, is stored as its SHA-256 and works once,
-        in either case. It lifts a block on TOTP.
+        in upper or lower case. It lifts a block on TOTP.
       requestBody:
         required: true
         content:
@@ -664,8 +665,8 @@ paths:
       operationId: removePasskey
       summary: Remove a passkey
       description: >-
-        Ends the other sessions that a passkey opened. Removing the last also ends the requirement for one. It goes on
-        while the breach source is unavailable.
+        Ends the other sessions that a passkey opened, or all others if the account stores over 1,000. Removing the last
+        passkey also ends the requirement for one. It goes on while the breach source is unavailable.
       security: [{bearer: []}, {session: []}]
       requestBody:
         required: true
@@ -743,7 +744,7 @@ paths:
   /readyz:
     get:
       operationId: ready
-      summary: Whether the database is migrated and could commit a claim
+      summary: Whether the database is migrated and can record an attempt
       responses:
         "200": {$ref: "#/components/responses/Healthy"}
         "503": {$ref: "#/components/responses/Wait"}
@@ -884,7 +885,9 @@ components:
   schemas:
     Return:
       type: string
-      description: Where the mailed link leads after sign-in. At most 2,048 bytes, on this origin or an allowed one.
+      description: >-
+        Where the mailed link leads after sign-in, in any browser. At most 2,048 bytes, on this origin or an allowed
+        one. The origin is checked again when the link is used.
     Email: {type: string, minLength: 1, maxLength: 320}
     PIN: {type: string, description: "Six digits, of any script. Spaces and dashes are ignored."}
     Passkey:

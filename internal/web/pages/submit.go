@@ -114,7 +114,7 @@ func (s *site) perform(c *call, p page) error {
 	return s.finishHeld(c, p.act(c))
 }
 
-// checkAccount refuses a form that was drawn for one account, if another has signed in since.
+// checkAccount refuses with 409 a form that was drawn for one account, if another has signed in since.
 func (s *site) checkAccount(c *call) error {
 	if !c.input.Has(accountField) {
 		return nil
