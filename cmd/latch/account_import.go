@@ -51,7 +51,8 @@ A row is bad if it has no address, repeats an earlier row's email in any spellin
 an empty, plain-text, unsupported or too costly hash. A hash that starts with ! means no password.
 
 These stop even --skip-invalid: a state that cannot be read, a choice that was not made, no header, two candidates for
-the email or the hash, a quote left open, a row over 1 MiB, a repeated email that would lose a state, and more than 100 kinds of hash.
+the email or the hash, a quote that is left open or joins two accounts, a row over 1 MiB, a repeated email that would lose
+a state, and more than 100 kinds of hash.
 
 The import is one transaction, with one row in admin_log if it made an account. It sends no mail, and drops earlier failed
 sign-ins under the new emails. Until it ends, a sign-up or a second import of an email in the file can fail.`

@@ -96,6 +96,8 @@ func (f *File) open() (func() (Row, error), error) {
 	opening, _ := text.Peek(openingBytes) // A failed read fails again when its turn comes.
 	opening = bytes.TrimSpace(opening)
 	switch {
+	case phpMyAdminOpening.Match(opening):
+		return nil, errPHPMyAdmin
 	case arrayOpening.Match(opening):
 		f.isArray = true
 		return f.openArray(text)

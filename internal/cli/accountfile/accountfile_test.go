@@ -112,6 +112,7 @@ func TestAFileInDoubtIsRefused(t *testing.T) {
 		`{"model":"otp_totp.totpdevice","fields":{}}`:                "second factor",
 		"# users\n{\"id\":1}":                                        "line 2 is JSON",
 		"// users\n[\n{}]":                                           "line 2 is JSON",
+		`[{"type":"header","version":"5.2.1"}]`:                      "phpMyAdmin",
 		"login,password\n":                                           "--email-column",
 		"email;secret\n":                                             "--hash-column",
 		"email,Password,password_hash\n":                             `"Password" and "password_hash"`,

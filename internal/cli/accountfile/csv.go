@@ -94,10 +94,25 @@ func (t *table) next() (Row, error) {
 		} else if err != nil {
 			return Row{}, err
 		}
+		if t.joinsAccounts() {
+			return Row{}, atLine(line, errors.New("a quote opens here and runs on over another account: "+
+				"export the file again with proper CSV quoting, or with tabs"))
+		}
 		if slices.ContainsFunc(fields, filled) {
 			return t.row(line, fields)
 		}
 	}
+}
+
+// joinsAccounts says whether the row that was just read has two lines that would each be an account on its own. In a
+// file that was written without quoting, two stray quotes would give one person's email another's hash or state.
+func (t *table) joinsAccounts() bool {
+	isAccount := func(line string) bool {
+		fields := strings.Split(line, string(t.reader.Comma))
+		return len(fields) >= t.width && strings.Contains(fields[t.email], "@")
+	}
+	sent := t.source.sent
+	return len(sent) > 1 && isAccount(sent[0]) && slices.ContainsFunc(sent[1:], isAccount)
 }
 
 func (t *table) fields() ([]string, error) {

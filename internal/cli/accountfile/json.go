@@ -23,7 +23,10 @@ var (
 	documentOpening = regexp.MustCompile(`^\{(([^\r\n]*[{\[,])?[ \t]*[\r\n]|\s*"(?i:users|identities|accounts|data)"\s*:\s*\[)`)
 	listKey         = regexp.MustCompile(`"((?i:users|identities|accounts|data))"\s*:\s*\[`)
 
-	errNotObject = errors.New("the row is not one whole JSON object")
+	phpMyAdminOpening = regexp.MustCompile(`^\[\s*\{\s*"type"\s*:\s*"header"`)
+
+	errPHPMyAdmin = errors.New("the file is from phpMyAdmin, which wraps the rows: pick them out, as with jq '.[].data // empty'")
+	errNotObject  = errors.New("the row is not one whole JSON object")
 )
 
 // documentError is the one message for JSON that is neither an array nor an object a line.

@@ -115,7 +115,7 @@ func (l *layout) readStates(row *Row, values []string, now time.Time) error {
 		state, ok := column.as.read(cell{strings.TrimSpace(values[column.at]), row.Email, now})
 		if !ok {
 			return fmt.Errorf("the value in column %.60q cannot be read as %s. Correct it, or say what the column means with "+
-				"--active-column, --disabled-column or --ignore-column", column.Name, column.as.expects)
+				"--active-column, --disabled-column, --status-column or --ignore-column", column.Name, column.as.expects)
 		}
 		if column.lastLine != row.Line {
 			column.rows, column.lastLine = column.rows+1, row.Line
@@ -158,9 +158,10 @@ func (f *File) checkWhole() error {
 		return nil
 	}
 	for _, seen := range f.census.columns {
-		// Some systems leave out a key that is false or null. Then no row says no, and those without the key mean it.
-		if lacking := f.census.accounts - seen.rows; seen.vouches && lacking > 0 && seen.rows > 0 && seen.marked == 0 {
-			return fmt.Errorf("the key %.60q is missing from %d of %d rows, where it may mean no: give it in every row, or pass --ignore-column",
+		// Some systems leave out a key that is false or null. Only if it is written for "no" alone does its absence mean yes.
+		if lacking := f.census.accounts - seen.rows; seen.vouches && lacking > 0 && seen.marked < seen.rows {
+			return fmt.Errorf("the key %.60q is missing from %d of %d rows, where it may mean no: give it in every row, "+
+				"or pass --ignore-column if it holds no state",
 				seen.Name, lacking, f.census.accounts)
 		}
 	}

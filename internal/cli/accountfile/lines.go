@@ -19,15 +19,15 @@ type lines struct {
 
 	rowStart, rowBytes int
 	unsent             string
-	// laterTabs is the most tabs on any line of this row after its first.
-	laterTabs int
+	// sent is the lines of this row that Read has given out.
+	sent []string
 }
 
 func newLines(input io.Reader) *lines {
 	return &lines{scanner: textfile.NewScanner(input, MaxRowBytes)}
 }
 
-func (l *lines) startRow() { l.rowStart, l.rowBytes, l.laterTabs = l.number+1, 0, 0 }
+func (l *lines) startRow() { l.rowStart, l.rowBytes, l.sent = l.number+1, 0, l.sent[:0] }
 
 // unread makes the last line the next one too.
 func (l *lines) unread() { l.again, l.number = true, l.number-1 }
@@ -68,12 +68,12 @@ func (l *lines) Read(into []byte) (int, error) {
 		if line == "" && l.number == l.rowStart {
 			l.startRow()
 		}
-		if l.number > l.rowStart {
-			l.laterTabs = max(l.laterTabs, strings.Count(line, "\t"))
+		if l.number >= l.rowStart {
+			l.sent = append(l.sent, line)
 		}
 		l.unsent = line + "\n"
 	}
-	sent := copy(into, l.unsent)
-	l.unsent = l.unsent[sent:]
-	return sent, nil
+	n := copy(into, l.unsent)
+	l.unsent = l.unsent[n:]
+	return n, nil
 }

@@ -24,10 +24,12 @@ type record struct {
 	isText        []bool
 	// foreign names the system, if the object holds a hash in a form that is only its own.
 	foreign string
+	// isState remembers, from one object to the next, which nested names are those of states.
+	isState map[string]bool
 }
 
 func (r *record) flatten(object gjson.Result, columns Columns) error {
-	*r = record{names: r.names[:0], values: r.values[:0], isText: r.isText[:0]}
+	*r = record{names: r.names[:0], values: r.values[:0], isText: r.isText[:0], isState: r.isState}
 	// Django's dumpdata wraps each row.
 	if model := object.Get("model"); model.Exists() && object.Get("fields").IsObject() {
 		if djangoFactorModel.MatchString(model.Str) {
@@ -54,7 +56,36 @@ func (r *record) flatten(object gjson.Result, columns Columns) error {
 	for name := range columns.namedStates() {
 		r.liftPath(object, name)
 	}
+	for key, value := range object.ForEach {
+		r.liftStates(key.Str+".", value)
+	}
+	// The object that holds the email is the person, whatever it is called.
+	if dot := strings.LastIndex(columns.Email, "."); dot > 0 {
+		r.liftStates("", object.Get(columns.Email[:dot]))
+	}
 	return nil
+}
+
+// liftStates adds the members that are named like a state once the prefix is put before them. So it takes
+// account.status and leaves subscription.status.
+func (r *record) liftStates(prefix string, object gjson.Result) {
+	if !object.IsObject() {
+		return
+	}
+	if r.isState == nil || len(r.isState) > maxColumns {
+		r.isState = map[string]bool{}
+	}
+	for key, value := range object.ForEach {
+		name := prefix + key.Str
+		isState, known := r.isState[name]
+		if !known {
+			isState = recognise(fold(name), nil) != nil
+			r.isState[strings.Clone(name)] = isState
+		}
+		if isState {
+			r.add(name, value)
+		}
+	}
 }
 
 func (r *record) has(name string) bool { return slices.Contains(r.names, name) }
@@ -70,6 +101,10 @@ func (r *record) add(name string, value gjson.Result) {
 				value = inner
 			}
 		}
+	}
+	// An object such as {"enabled": false, "secret": null} is no second factor, though it is filled.
+	if value.IsObject() && value.Get("enabled").Type == gjson.False {
+		value = value.Get("enabled")
 	}
 	text := value.String()
 	if value.Type == gjson.JSON && strings.TrimSpace(text[1:len(text)-1]) == "" {

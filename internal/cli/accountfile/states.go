@@ -49,9 +49,10 @@ var (
 	resetIfSet           = &reading{"must reset if set", yesOrNo, either(MustReset, noState)}
 	resetUnlessSet       = &reading{"must reset unless set", yesOrNo, notNull(either(noState, MustReset))}
 	passwordIfSet        = &reading{"has a password if set", yesOrNo, notNull(either(noState, NoPassword))}
+	factorIfSet          = &reading{"second factor if set", yesOrNo, either(SecondFactor, noState)}
 	factorSwitch         = &reading{"second factor if set", yesOrNo, either(SecondFactor, noState)}
 	factorIfFilled       = &reading{"second factor if filled", "", readFactor}
-	// factorSecret differs from factorIfFilled in that a factorSwitch that is off overrules it.
+	// A factorSwitch that is off overrules a factorSecret. Otherwise they are as factorIfSet and factorIfFilled.
 	factorSecret = &reading{"second factor if filled", "", readFactor}
 
 	disabledUnlessSet = &reading{"active if set", "true or false", notNull(func(c cell) (State, bool) {
@@ -76,6 +77,12 @@ var (
 	statusWord = &reading{"status", "a status such as active or banned", func(c cell) (State, bool) {
 		state, known := statusWords[fold(c.text)]
 		return state, known
+	}}
+
+	// region is a "state" that stands in a postal address. A word such as "active" shows that it is a status after all.
+	region = &reading{"part of an address", "part of an address, since it is a status", func(c cell) (State, bool) {
+		_, isStatus := statusWords[fold(c.text)]
+		return noState, !isStatus || c.text == "OK" // Oklahoma.
 	}}
 
 	unconfirmedIfListed = &reading{"unconfirmed if listed", "", func(c cell) (State, bool) {
@@ -113,6 +120,9 @@ func either(ifSet, ifNot State) func(cell) (State, bool) {
 			return ifSet, true
 		}
 		times := readTimes(c.text)
+		if times == nil {
+			times = readTimes(withCentury(c.text))
+		}
 		if len(times) > 0 && isNever(times[0]) {
 			return ifNot, true
 		}

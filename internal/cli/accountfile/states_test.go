@@ -49,7 +49,10 @@ func TestStatesAreReadAsOtherSystemsSpellThem(t *testing.T) {
 			"banned_until=2001-01-01 00:00:00+00", "locked_until=1/2/2001", "locked_until=1000000000000", "LockoutEnabled=1|LockoutEnd=",
 			"banned=true|banExpires=2001-01-01T00:00:00.000Z", "otp_secret=abc|otp_required_for_login=f", "phone_confirmed_at=",
 			"confirmed_at=2020-01-02 03:04:05 UTC|unconfirmed_email=b@x.test", "user_pass=x|user_status=0", "email_verified_at=3/4/2020 9:15",
-			"unverified_email_addresses=aa@x.test", `"mfaInfo":[ ]`, `"multifactor":null`, `"credentials":[{"type":"webauthn-passwordless"}]`,
+			"confirmed_at=3/4/25 9:15", "city=Dayton|state=Ohio", "zip=1|state=OK", "city=|state=", "activation_state=active",
+			`"subscription":{"status":"cancelled","active":false},"phone":{"verified":false},"app_metadata":{"blocked":false}`,
+			"unverified_email_addresses=aa@x.test", `"mfaInfo":[ ]`, `"multifactor":null`,
+			`"mfa":{"enabled":false,"secret":"ABC"}`, `"credentials":[{"type":"webauthn-passwordless"}]`,
 		},
 		"disabled": {
 			"is_active=f", "IsActive=FALSE", `enabled=\0`, "account_non_locked=0", "is_account_non_expired=N", "deleted_at=2020-01-02 03:04:05",
@@ -57,16 +60,19 @@ func TestStatesAreReadAsOtherSystemsSpellThem(t *testing.T) {
 			"banned_until=2925-01-01 00:00:00+00", "banned_until=infinity", "banned_until=294276-12-31 23:59:59+00", "locked_until=253402300799",
 			"LockoutEnd=9999-12-31 23:59:59.9999999 +00:00", "LockoutEndDateUtc=12/31/9999 11:59:59 PM", "suspended_till=31.12.2999",
 			"banned=true|banExpires=", "banned=1|ban_expires=32503680000000", "locked=1|locked_until=2001-01-01", "is_active=1|blocked=1",
+			"deleted_at=04-Mar-25", "expired_at=2020-01-02", `"app_metadata":{"blocked":true}`, `"account":{"status":"banned"}`,
 			`"blocked":true`, `"Enabled":false`, `"deletedAt":{"$date":{"$numberLong":"1600000000000"}}`, `"disabled":true,"disabled":false`,
 		},
 		"factor": {
 			"TwoFactorEnabled=1", "two_factor_secret=abc|two_factor_confirmed_at=NULL", "otp_required_for_login=t", "totp_secret=ABC",
-			"encrypted_otp_secret=abc", "cognito:mfa_enabled=TRUE", "is_2fa_enabled=yes", `"totp":true`, `"mfaInfo":[{}]`,
+			"encrypted_otp_secret=abc", "cognito:mfa_enabled=TRUE", "is_2fa_enabled=yes", `"totp":true`, `"mfa":{"enabled":true}`, `"mfaInfo":[{}]`,
+			"two_fa_enabled=1", "mfa_required=1", "mfa_required=0|totp_secret=ABC", `"security":{"twoFactorEnabled":true}`,
 			`"multifactor":["guardian"]`, `"mfa_factors":[{"totp":{}}]`, `"UserMFASettingList":["SMS_MFA"]`,
 			`"totp":false,"credentials":[{"type":"webauthn"}]`, `"credentials":{"totp":{}}`,
 		},
 		"unconfirmed": {
 			"email_verified_at=NULL", "confirmed_at=", "email_confirmed_at=", "EmailConfirmed=0", "activated=f", "UserStatus=UNCONFIRMED",
+			"activation_state=pending", "email_verification_status=unverified",
 			"unverified_email_addresses=b@x.test,A@x.test", `"emailVerified":false`, `"emailVerified":null`, `"requiredActions":["VERIFY_EMAIL"]`,
 			`"identifiers":[{"type":"email","value":"a@x.test","verified":false}]`, `"Attributes":[{"Name":"email_verified","Value":"false"}]`,
 			`"traits":{},"verifiable_addresses":[{"value":"b@x.test","verified":true},{"value":"a@x.test","verified":false}]`,
@@ -88,6 +94,7 @@ func TestAStateThatCannotBeReadEndsTheReading(t *testing.T) {
 	for _, extra := range []string{
 		"is_active=", "is_active=NULL", "is_active=2", "banned=SECRET", "deleted_at=yesterday", "banned_until=45000", "banned_until=1/1/30",
 		"banned_until=2999-13-01", "banned_until=2001-01-01 25:00", "locked_until=-1", "status=1", "status=", "email_verified=SECRET", `"blocked":{"a":1}`,
+		"confirmed_at=1/1/70", "state=Ohio", "city=Dayton|state=banned",
 	} {
 		_, err := read(strings.NewReader(export(extra)), columns{})
 		if err == nil || !strings.Contains(err.Error(), "cannot be read") || strings.Contains(err.Error(), "SECRET") {
@@ -108,6 +115,29 @@ func TestAStateIsNotLostToTheShapeOfARow(t *testing.T) {
 	}
 }
 
+func TestAMissingKeyMeansYesOnlyIfNoRowSaysYes(t *testing.T) {
+	yes, no, silent := export(`"verified":true`)+"\n", export(`"verified":false`)+"\n", export(`"id":1`)+"\n"
+	if got := statesOf(yes+no+silent, columns{}); !strings.Contains(got, "missing from 1 of 3 rows") {
+		t.Errorf("with yes, no and neither: got %q", got)
+	}
+	if got := statesOf(no+silent, columns{}); got != "unconfirmed" {
+		t.Errorf("with no and neither: got %q", got)
+	}
+}
+
+func TestStrayQuotesNeverJoinTwoAccounts(t *testing.T) {
+	for text, joins := range map[string]bool{
+		"email,name,password\na@x.test,\"Open,A\nb@x.test,B,B\nc@x.test,Seven 7\",C\n": true,
+		"banned;name;email;password\n\n0;\"Open;a@x.test;A\n1;7\";c@x.test;C\n":        true,
+		"email,name,password\na@x.test,\"one, two\nthree, four, five\",A\n":            false,
+		"email,name,password\na@x.test,\"copy to\nb@x.test, c@x.test\",A\n":            false,
+	} {
+		if got := statesOf(text, columns{}); strings.Contains(got, "over another account") != joins || !joins && got != "" {
+			t.Errorf("%q: got %q", text, got)
+		}
+	}
+}
+
 func TestFlagsNameOtherColumns(t *testing.T) {
 	x := []string{"x"}
 	for _, c := range []struct {
@@ -123,6 +153,8 @@ func TestFlagsNameOtherColumns(t *testing.T) {
 		{"x=sms", columns{SecondFactor: x}, "factor"},
 		{"state=Ohio", columns{Ignored: []string{"state"}}, ""},
 		{`"meta":{"gone":true}`, columns{Disabled: []string{"meta.gone"}}, "disabled"},
+		{`"data":{"mail":"b@x.test","banned":true}`, columns{Email: "data.mail"}, "disabled"},
+		{`"app_metadata":{"status":"gold"}`, columns{Ignored: []string{"app_metadata.status"}}, ""},
 		{"y=1", columns{Disabled: x}, `a flag names the column "x", which the file does not have`},
 		{`"y":1`, columns{Disabled: x}, `a flag names the column "x", which the file does not have`},
 	} {

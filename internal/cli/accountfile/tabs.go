@@ -42,7 +42,8 @@ func (t *table) tabbedFields() ([]string, error) {
 	if _, broken := errors.AsType[*csv.ParseError](err); err != nil && !broken {
 		return nil, err
 	}
-	if swallowedARow := t.source.laterTabs+1 >= t.width; err != nil || swallowedARow || len(fields) != t.width {
+	isWholeRow := func(line string) bool { return strings.Count(line, "\t")+1 >= t.width }
+	if err != nil || len(fields) != t.width || slices.ContainsFunc(t.source.sent[1:], isWholeRow) {
 		return nil, atLine(t.source.rowStart, errQuoteInDoubt)
 	}
 	return fields, nil

@@ -32,7 +32,9 @@ func isNever(t time.Time) bool { return t.Unix() <= 0 }
 var (
 	farYear  = regexp.MustCompile(`^\+?0*[1-9]\d{4,}-\d\d-\d\d`)
 	unixTime = regexp.MustCompile(`^(\d{9,16})(\.\d+)?$`)
-	forever  = time.Date(9999, time.December, 31, 0, 0, 0, 0, time.UTC)
+	// shortYear leaves out 00, 01 and 70, which may be a "never" of the year 1900, 1 or 1970.
+	shortYear = regexp.MustCompile(`^(\d\d?[/.-]\w{1,3}[/.-])(0[2-9]|[1-6]\d)( .*)?$`)
+	forever   = time.Date(9999, time.December, 31, 0, 0, 0, 0, time.UTC)
 
 	// dateAndClock splits off the time of day, so that each half is tried against a few layouts only.
 	dateAndClock = regexp.MustCompile(`^(.+?)(?:(?:T|,? )(\d\d?:.*))?$`)
@@ -82,6 +84,10 @@ func readTimes(text string) []time.Time {
 	}
 	return times
 }
+
+// withCentury completes a date such as 3/4/25, as spreadsheets save it. The century is a guess, so this serves only
+// where any date means the same.
+func withCentury(text string) string { return shortYear.ReplaceAllString(text, "${1}20${2}${3}") }
 
 // sinceMidnight reads a time of day, as its distance from that day's start in UTC.
 func sinceMidnight(clock string) (time.Duration, bool) {

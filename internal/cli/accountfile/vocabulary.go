@@ -21,13 +21,15 @@ var (
 
 const (
 	stopped = `(banned|blocked|deleted|softdeleted|removed|discarded|trashed|archived|disabled|deactivated|inactive|` +
-		`suspended|locked|lockedout|closed|terminated|frozen|anonymi[sz]ed)`
-	factor = `(twofactor(auth|authentication)?|twostep(verification)?|secondfactor|multifactor(auth)?|2fa|tfa|mfa|t?otp|` +
+		`suspended|locked|lockedout|accesslocked|closed|terminated|frozen|expired|anonymi[sz]ed)`
+	factor = `(twofactor(auth|authentication)?|twostep(verification)?|secondfactor|multifactor(auth)?|2fa|twofa|tfa|mfa|t?otp|` +
 		`google2fa|googleauth(enticator)?|gauth|authenticator|authy)`
 	happened = `(at|on|date|datetime|time|timestamp|atutc|flag|yn)?`
+	// prefix includes the objects in which systems nest a person's states, as in app_metadata.blocked.
+	prefix = `(is|has|user|account|login|security|flags|(raw)?appmetadata|(private|public)metadata)*`
 )
 
-// stateNames is searched in order. Any name may start with is, has, user, account or login.
+// stateNames is searched in order. Any name may have a prefix.
 var stateNames = []struct {
 	name *regexp.Regexp
 	as   *reading
@@ -35,13 +37,13 @@ var stateNames = []struct {
 	// deleted_at (Laravel, Rails, Supabase), locked_at (Devise), blocked (Auth0), disabled (Firebase), banned (better-auth,
 	// Clerk), block (Joomla), spam (WordPress), prohibit_login (Gitea)
 	{named(stopped + happened + `|` + stopped + `byadmin|date` + stopped + `|(delete|del|ban|deletion|deactivation|suspension)(flag|date|time|at)|` +
-		`ban|block|spam|expired|prohibitlogin`), disabledIfSet},
+		`ban|block|spam|prohibitlogin`), disabledIfSet},
 	// is_active (Django), enabled (Keycloak, Cognito, Spring), account_non_locked (Spring), IsApproved (ASP.NET Membership)
 	{named(`(active|enabled|approved)(flag|yn)?|no[nt](locked|expired)|canlogin`), disabledUnlessSet},
 	// banned_until (Supabase), LockoutEnd (ASP.NET Identity), banExpires (better-auth), suspended_till (Discourse)
 	{named(`(` + stopped + `|ban|block|lock|lockout|suspend|suspension)(until|till|ends?|expires|expiry|expiration)(at|date|time)?(utc)?`), disabledUntil},
-	// state (Ory, GitLab), UserStatus (Cognito), status (Okta)
-	{named(`status|state|aasmstate|workflowstate`), statusWord},
+	// state (Ory, GitLab), UserStatus (Cognito), status (Okta), activation_state (Sorcery)
+	{named(`(aasm|workflow|activation|(email)?(verification|confirmation))?(status|state)`), statusWord},
 
 	// email_verified (Auth0, Cognito, Firebase, Keycloak, better-auth), email_verified_at (Laravel), confirmed_at (Devise),
 	// email_confirmed_at (Supabase), EmailConfirmed (ASP.NET Identity)
@@ -51,7 +53,9 @@ var stateNames = []struct {
 	{named(`unverifiedemailaddresses`), unconfirmedIfListed},
 
 	// TwoFactorEnabled (ASP.NET Identity, better-auth, Clerk), otp_required_for_login (Devise), cognito:mfa_enabled
-	{named(`(cognito)?` + factor + `(enabled|active|required|requiredforlogin)|(uses?|enabled?|requires?)` + factor), factorSwitch},
+	{named(`(cognito)?` + factor + `(enabled|active|requiredforlogin)|(uses?|enabled?)` + factor), factorSwitch},
+	// Someone may have a factor that is not required of them, so these are no switch.
+	{named(factor + `(required|enforced)|requires?` + factor), factorIfSet},
 	// two_factor_secret (Laravel), otp_secret (Devise), totp_secret (Clerk)
 	{named(`(encrypted)?` + factor + `(secret|secretkey|key|seed)(encrypted|ciphertext)?`), factorSecret},
 	// totp (Keycloak), mfaInfo (Firebase), multifactor and mfa_factors (Auth0), MFAOptions (Cognito), factors (Supabase),
@@ -71,7 +75,7 @@ var stateNames = []struct {
 }
 
 func named(pattern string) *regexp.Regexp {
-	return regexp.MustCompile(`^(is|has|user|account|login)*(` + pattern + `)$`)
+	return regexp.MustCompile(`^` + prefix + `(` + pattern + `)$`)
 }
 
 // banEnds pairs a column that stays set after its ban has run out with the one that says when it does.
@@ -109,6 +113,8 @@ func recognise(name string, beside []string) *reading {
 		return disabledIfSet
 	case name == "status" && isBeside("mail") && isBeside("pass"): // Drupal: 0 is blocked.
 		return disabledUnlessSet
+	case name == "state" && isBeside("city", "zip", "zipcode", "postcode", "postalcode"):
+		return region
 	}
 	for _, known := range stateNames {
 		if known.name.MatchString(name) {
