@@ -57,7 +57,7 @@ func TestTheGateKnowsNothingOfAccounts(t *testing.T) {
 	}
 	for name, text := range files {
 		found := ofAccounts.FindString(text)
-		if belongs := name == "views/mail_queue.sql"; (found != "") != belongs {
+		if belongs := name == "views/mail_queue.sql" || name == "views/_exported_accounts.sql"; (found != "") != belongs {
 			t.Errorf("%s mentions %q of the accounts layer", name, found)
 		}
 	}
