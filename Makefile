@@ -7,7 +7,8 @@ BENCH ?= .
 # A folder for the benchmarks' charts, such as docs/images. Absolute, since each package runs in its own.
 override LATCH_BENCH_CHARTS := $(abspath $(LATCH_BENCH_CHARTS))
 export LATCH_BENCH_CHARTS
-GO_BENCH = go test -run '^$$' -timeout $(TEST_TIMEOUT) -bench '$(value BENCH)'
+# A package's benchmarks can take far longer than its tests.
+GO_BENCH = go test -run '^$$' -timeout 3h -bench '$(value BENCH)'
 # For each fuzz target: a count, so that a slow machine tries as many inputs as a fast one. A time such as 10m works too.
 FUZZ_TIME ?= 20000x
 GO_RACE = go test -race -count=1 -timeout $(TEST_TIMEOUT)
