@@ -103,7 +103,8 @@ func overTCP(t *testing.T, url string) string {
 			}
 			go func() {
 				defer client.Close()
-				server, err := net.Dial(pgconn.NetworkAddress(config.Host, config.Port))
+				network, address := pgconn.NetworkAddress(config.Host, config.Port)
+				server, err := net.Dial(network, address)
 				if err != nil {
 					return
 				}
