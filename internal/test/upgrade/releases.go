@@ -24,7 +24,7 @@ type Release struct {
 	Schema int
 }
 
-// Releases lists every release, oldest first. Each new release adds a line.
+// Releases lists the releases to upgrade from, oldest first. A commit cannot name itself, so each is added once it is published.
 var Releases = []Release{
 	{Commit: "a0c2e36", Schema: 3},
 }
