@@ -12,7 +12,7 @@ DECLARE
   v_rules latch.policies := latch._policy_named(policy);
   -- Behind a private, carrier-grade NAT or other special address stands a proxy, a VPN or a provider's many customers.
   v_not_public CONSTANT cidr[] := '{0.0.0.0/32, 10.0.0.0/8, 100.64.0.0/10, 127.0.0.0/8, 169.254.0.0/16, 172.16.0.0/12,
-    192.168.0.0/16, 224.0.0.0/4, 255.255.255.255/32, ::/127, fc00::/7, fe80::/10, ff00::/8}';
+    192.168.0.0/16, 224.0.0.0/4, 255.255.255.255/32, ::/127, fc00::/7, fe80::/10, ff00::/8}'::cidr[];
 BEGIN
   RETURN QUERY
   WITH wide AS (
