@@ -60,17 +60,17 @@ func BenchmarkWorkAtSize(b *testing.B) {
 		db.SetLoginPolicy("rate_window = '1 day'") // No quota expires while the tables are being filled.
 		db.Exec(pgtest.Owner, fill, size)
 		db.Exec(pgtest.Owner, fillAccounts, size)
+		buffersToPrune(db) // The first loop summarises the whole log, which later ones do not repeat.
 		db.Exec(pgtest.Owner, expire, size, size/expired)
 		db.Exec(pgtest.Owner, mailLink)
 		settle(db)
 		header = append(header, fmt.Sprintf("%d accounts, %d attempts", size, db.Count("latch.attempt_log")))
 
-		buffers, total := 0, 0
-		for removed := -1; removed != 0; total += removed {
-			buffers += db.Buffers(pgtest.App, "SELECT latch.prune()", &removed)
-		}
-		if total != 2*expired {
-			b.Fatalf("pruned %d rows, want %d", total, 2*expired)
+		stored := func() int { return db.Count("latch.budgets") + db.Count("latch.attempt_log") }
+		before := stored()
+		buffers := buffersToPrune(db)
+		if pruned := before - stored(); pruned != 2*expired {
+			b.Fatalf("pruned %d rows, want %d", pruned, 2*expired)
 		}
 		rows[0] = append(rows[0], fmt.Sprint(buffers))
 		for i, call := range calls {
@@ -81,6 +81,14 @@ func BenchmarkWorkAtSize(b *testing.B) {
 		}
 	}
 	bench.Table(os.Stdout, header, rows...)
+}
+
+// buffersToPrune runs the prune loop to its end, and returns the buffers that it read.
+func buffersToPrune(db *pgtest.DB) (buffers int) {
+	for more := -1; more != 0; {
+		buffers += db.Buffers(pgtest.App, "SELECT latch.prune()", &more)
+	}
+	return buffers
 }
 
 const resetHash = "$argon2id$v=19$m=19456,t=2,p=1$c2FsdHNhbHRzYWx0c2FsdA$aGFzaGhhc2hoYXNoaGFzaGhhc2hoYXNoaGFzaGhhc2g"
