@@ -60,16 +60,15 @@ func BenchmarkWorkAtSize(b *testing.B) {
 		db.SetLoginPolicy("rate_window = '1 day'") // No quota expires while the tables are being filled.
 		db.Exec(pgtest.Owner, fill, size)
 		db.Exec(pgtest.Owner, fillAccounts, size)
-		buffersToPrune(db) // The first loop summarises the whole log, which later ones do not repeat.
+		pruneAll(db) // The first loop summarises the whole log, which later ones do not repeat.
 		db.Exec(pgtest.Owner, expire, size, size/expired)
 		db.Exec(pgtest.Owner, mailLink)
 		settle(db)
 		header = append(header, fmt.Sprintf("%d accounts, %d attempts", size, db.Count("latch.attempt_log")))
 
-		stored := func() int { return db.Count("latch.budgets") + db.Count("latch.attempt_log") }
-		before := stored()
+		before := filledRows(db)
 		buffers := buffersToPrune(db)
-		if pruned := before - stored(); pruned != 2*expired {
+		if pruned := before - filledRows(db); pruned != 2*expired {
 			b.Fatalf("pruned %d rows, want %d", pruned, 2*expired)
 		}
 		rows[0] = append(rows[0], fmt.Sprint(buffers))
@@ -81,6 +80,11 @@ func BenchmarkWorkAtSize(b *testing.B) {
 		}
 	}
 	bench.Table(os.Stdout, header, rows...)
+}
+
+// filledRows counts the rows in each table of the gate that the benchmark fills.
+func filledRows(db *pgtest.DB) int {
+	return db.Count("latch.attempt_log") + db.Count("latch.budgets") + db.Count("latch.quotas") + db.Count("latch.devices")
 }
 
 // buffersToPrune runs the prune loop to its end, and returns the buffers that it read.
