@@ -26,7 +26,7 @@ func TestAnAccountsLifeThroughAPooler(t *testing.T) {
 	t.Parallel()
 	const pin = "804716"
 	db, mail := pgtest.New(t), mailtest.Dir(t)
-	address := startPooler(t, db, pgtest.Server, 2) + execMode
+	address := db.StartPooler(pgtest.Server, 2) + execMode
 	pooled := func(c *server.Config) { c.DatabaseURL, c.MailDir = address, mail.Path }
 	s := servertest.Start(t, db, pooled)
 
@@ -100,7 +100,7 @@ func TestWithoutTheSettingEachErrorNamesIt(t *testing.T) {
 	t.Parallel()
 	const fix = "default_query_exec_mode=exec"
 	db := pgtest.New(t)
-	address := startPooler(t, db, pgtest.Server, 1)
+	address := db.StartPooler(pgtest.Server, 1)
 	// Since 1.21 PgBouncer can carry prepared statements, which it renames.
 	conn, err := pgx.Connect(t.Context(), address)
 	check.NoError(t, err)

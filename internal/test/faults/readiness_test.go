@@ -72,7 +72,7 @@ func TestConnectionsThatCannotWriteAreDropped(t *testing.T) {
 	t.Parallel()
 	for name, address := range map[string]func(*testing.T, *pgtest.DB) string{
 		"direct":    func(_ *testing.T, db *pgtest.DB) string { return db.URL(pgtest.Server) },
-		"PgBouncer": func(t *testing.T, db *pgtest.DB) string { return startPooler(t, db, pgtest.Server, 3) + execMode },
+		"PgBouncer": func(t *testing.T, db *pgtest.DB) string { return db.StartPooler(pgtest.Server, 3) + execMode },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

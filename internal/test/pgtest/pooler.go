@@ -1,26 +1,19 @@
-package faults
+package pgtest
 
 import (
+	"bytes"
 	"fmt"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"syscall"
-	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/pglatch/pglatch/internal/test/check"
-	"github.com/pglatch/pglatch/internal/test/pgtest"
-	"github.com/pglatch/pglatch/internal/test/servertest"
 )
-
-// The tests that use this file run through a real PgBouncer in transaction mode. Its pool is far smaller than the
-// number of clients and hands its connections out in turn, so anything that depends on session state fails.
-
-// execMode is the documented setting, to be added to a pooler's URL.
-const execMode = "&default_query_exec_mode=exec"
 
 const poolerSettings = `[databases]
 pooled = host=%s port=%d dbname=%s user=%s password='%s'
@@ -33,13 +26,15 @@ default_pool_size = %d
 server_round_robin = 1
 `
 
-// startPooler returns the URL of a PgBouncer that has this many connections to the database, as one role.
-// It listens only on a socket in a private folder.
-func startPooler(t *testing.T, db *pgtest.DB, role pgtest.Role, size int) string {
+// StartPooler returns the URL of a PgBouncer in transaction mode, which has this many connections to the database, as
+// one role. It hands them out in turn, so anything that depends on session state fails. It listens only on a socket in
+// a private folder.
+func (db *DB) StartPooler(role Role, size int) string {
+	t := db.t
 	t.Helper()
 	program := "/usr/sbin/pgbouncer" // Debian leaves this folder off an ordinary user's PATH.
 	if _, err := exec.LookPath(program); err != nil {
-		program = pgtest.Need(t, "pgbouncer")
+		program = Need(t, "pgbouncer")
 	}
 	target, err := pgconn.ParseConfig(db.URL(role))
 	check.NoError(t, err)
@@ -49,7 +44,7 @@ func startPooler(t *testing.T, db *pgtest.DB, role pgtest.Role, size int) string
 	file := filepath.Join(dir, "pgbouncer.ini")
 	check.NoError(t, os.WriteFile(file, fmt.Appendf(nil, poolerSettings, target.Host, target.Port, target.Database, target.User, target.Password, dir, size), 0o600))
 
-	log := &servertest.Log{}
+	log := &bytes.Buffer{} // Read only once PgBouncer has ended.
 	command := exec.Command(program, file)
 	command.Stderr = log
 	if os.Geteuid() == 0 {
@@ -70,16 +65,19 @@ func startPooler(t *testing.T, db *pgtest.DB, role pgtest.Role, size int) string
 	})
 
 	address := "postgres://client@/pooled?sslmode=disable&port=6432&host=" + url.QueryEscape(dir)
-	servertest.Eventually(t, "PgBouncer to listen", func() bool {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); {
+		if conn, err := pgconn.Connect(t.Context(), address); err == nil {
+			check.NoError(t, conn.Close(t.Context()))
+			return address
+		}
 		select {
 		case <-ended:
 			t.Fatalf("PgBouncer ended:\n%s", log)
-		default:
+		case <-time.After(20 * time.Millisecond):
 		}
-		conn, err := pgconn.Connect(t.Context(), address)
-		return err == nil && conn.Close(t.Context()) == nil
-	})
-	return address
+	}
+	t.Fatal("PgBouncer never listened")
+	return ""
 }
 
 // unprivileged is who PgBouncer runs as, since it refuses root: the owner of PostgreSQL's socket, or else nobody.
