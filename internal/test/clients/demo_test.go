@@ -29,7 +29,7 @@ type demoKind struct {
 }
 
 var demoKinds = []demoKind{
-	{"python", "python", true, []string{demoPython, "-c", "import django, psycopg"}},
+	{"python", "python", true, []string{demoPython, "-c", "import django, rest_framework, psycopg2"}},
 	{"node", "node", true, []string{"node", "-e", "require('express'), require('pg')"}},
 	{"better-auth", "node", true, []string{"node", "-e", "import('better-auth')"}},
 	{"ruby", "ruby", true, []string{"ruby", "-e", "%w[activerecord devise pg webrick].each { gem _1 }"}},
@@ -97,7 +97,11 @@ var demoListening = regexp.MustCompile(`(http://127\.0\.0\.1:\d+)\D`)
 func (k demoKind) start(t *testing.T, db *pgtest.DB, settings ...string) demo {
 	k.need(t)
 	letAppCreateTables(t, db)
-	cmd := k.prepare(t, db, settings)
+	return k.serve(t, k.prepare(t, db, settings))
+}
+
+// serve runs a command until the test ends, and returns once it has printed its URL.
+func (k demoKind) serve(t *testing.T, cmd *exec.Cmd) demo {
 	a := demo{demoKind: k, logPath: filepath.Join(t.TempDir(), "log")}
 	// A file, not a pipe, so that a line is there by the time its reply is.
 	log, err := os.OpenFile(a.logPath, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)

@@ -25,7 +25,7 @@ func TestPythonPackage(t *testing.T) {
 	for name, python := range map[string]string{"Debian": demoPython, "newest": newest} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			pythonNeed(t, python, "django, psycopg, rest_framework")
+			pythonNeed(t, python, "django.db.backends.postgresql.base, psycopg, rest_framework")
 			pythonAdopt(t, python, installed)
 		})
 	}
@@ -44,8 +44,13 @@ func pythonAdopt(t *testing.T, python, installed string) {
 	check.NoError(t, os.Rename(settings, filepath.Join(shop, "generated.py")))
 	check.NoError(t, os.Rename(filepath.Join(shop, "site_settings.py"), settings))
 	run("manage.py", "migrate")
-	session := pythonFind(t, `session=(\w+)`, run("manage.py", "shell", "-c", "import shop.before_adoption"))
+	signIn := func() string {
+		return pythonFind(t, `session=(\w+)`, run("manage.py", "shell", "-c", "import shop.new_session"))
+	}
+	session := signIn()
 
+	unadopted, err := os.ReadFile(settings)
+	check.NoError(t, err)
 	readme, err := os.ReadFile(inCheckout(t, "db", "clients", "python", "README.md"))
 	check.NoError(t, err)
 	pythonAppend(t, settings, pythonFind(t, "(?s)```python\n(.*?)```", string(readme)))
@@ -54,12 +59,19 @@ func pythonAdopt(t *testing.T, python, installed string) {
 		"EMPTY_URL="+pgtest.Empty(t).URL(pgtest.App))
 	t.Log(pythonFind(t, `(Ran [1-9]\d* tests)`, run("manage.py", "test", "--testrunner=shop.runner.InPlace")))
 
+	current := signIn()
+
 	// The project's own tests get a database without Latch, which is made here since the app's user may make none.
 	bare := pgtest.Empty(t)
 	letAppCreateTables(t, bare)
 	pythonAppend(t, settings, "LATCH_ENABLED = False\n"+
 		`DATABASES["default"]["TEST"] = {"NAME": "`+connectionOf(t, bare, pgtest.App).Database+"\"}\n")
 	t.Log(pythonFind(t, `(Ran [1-9]\d* tests)`, run("manage.py", "test", "--keepdb", "shop.own_tests")))
+
+	// Removing the package's lines keeps the sessions that began before it and under it.
+	check.NoError(t, os.WriteFile(settings, unadopted, 0o600))
+	env = append(env, "NEW_SESSION="+current)
+	run("manage.py", "shell", "-c", "import shop.after_removal")
 }
 
 func pythonNeed(t *testing.T, python, modules string) {

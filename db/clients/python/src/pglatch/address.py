@@ -31,6 +31,9 @@ class Proxies:
             address = forwarded
         return None if address is None else str(address)
 
+    def trusts(self, peer: str) -> bool:
+        return self._trusts(_parse(peer))
+
     def _trusts(self, address: IPv4Address | IPv6Address | None) -> bool:
         return self._unix_socket if address is None else any(address in network for network in self._networks)
 

@@ -1,18 +1,15 @@
 """The gate's own connections, in autocommit, where no rollback of the app's can erase a failure."""
 
-import json
 import os
 import selectors
+import socket
 import threading
-import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-import psycopg
-from psycopg import pq
-from psycopg.conninfo import conninfo_to_dict
-from psycopg.pq.abc import PGconn, PGresult
-
+from . import driver
 from .errors import Misconfigured, Unavailable
 
 TIMEOUT = 5  # Seconds: to get a connection, to connect, and for each answer.
@@ -25,7 +22,7 @@ FIXES = {"3F000": TOO_OLD, "42883": TOO_OLD, "42501": NO_ROLE}  # By SQLSTATE.
 
 @dataclass
 class _Pool:
-    idle: list[psycopg.Connection[Any]] = field(default_factory=list)
+    idle: list[driver.Connection] = field(default_factory=list)
     room: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(POOL_SIZE))
 
 
@@ -33,32 +30,21 @@ class Database:
     """It connects when it must, and keeps no session state and no prepared statement, so PgBouncer works."""
 
     def __init__(self, conninfo: str) -> None:
-        try:
-            given = conninfo_to_dict(conninfo)
-        except psycopg.Error:
+        if (given := driver.parse(conninfo)) is None:
             # libpq's own message may quote the password.
-            raise Misconfigured("Latch's database must be a PostgreSQL URL or connection string") from None
+            raise Misconfigured("Latch's database must be a PostgreSQL URL or connection string")
         self._options: dict[str, Any] = {"connect_timeout": TIMEOUT, **given, "client_encoding": "UTF8"}
         self._pools: dict[int, _Pool] = {}  # By process id: a forked child leaves its parent's sockets alone.
 
     def value(self, query: str, *arguments: str | None) -> Any:
-        """Run a query that returns one JSON value. It is not retried: a claim that was cut off may have counted."""
-        pool = self._pool()
-        if not pool.room.acquire(timeout=TIMEOUT):
-            raise Unavailable(f"no connection was free within {TIMEOUT} seconds")
-        try:
-            connection = self._take(pool)
-            try:
-                result = _ask(connection.pgconn, query, arguments)
-            except BaseException:
-                connection.close()  # An answer that is still on its way must not reach the next caller.
-                raise
-            pool.idle.append(connection)
-        except psycopg.Error as error:
-            raise Unavailable(str(error)) from error
-        finally:
-            pool.room.release()
-        return _decode(result)
+        """Run a query that returns one value. It is not retried: a claim that was cut off may have counted."""
+        with self._connection() as connection:
+            return _ask(connection, query, arguments)
+
+    def is_pooled(self) -> bool:
+        """A pooler greets its clients with a process id that it made up."""
+        with self._connection() as connection:
+            return bool(_ask(connection, "SELECT pg_backend_pid()", ()) != connection.info.backend_pid)
 
     def close(self) -> None:
         """Close the idle connections. The next call opens one again."""
@@ -66,53 +52,84 @@ class Database:
         while connection := _pop(pool):
             connection.close()
 
+    @contextmanager
+    def _connection(self) -> Iterator[driver.Connection]:
+        pool = self._pool()
+        if not pool.room.acquire(timeout=TIMEOUT):
+            raise Unavailable(f"no connection was free within {TIMEOUT} seconds")
+        try:
+            connection = self._take(pool)
+            try:
+                yield connection
+            except BaseException:
+                # The fault may last as long as the session, as being read-only does, and the idle ones may share it.
+                connection.close()
+                self.close()
+                raise
+            pool.idle.append(connection)
+        except driver.Error as error:
+            raise _explained(error) from None
+        finally:
+            pool.room.release()
+
     def _pool(self) -> _Pool:
         return self._pools.get(os.getpid()) or self._pools.setdefault(os.getpid(), _Pool())
 
-    def _take(self, pool: _Pool) -> psycopg.Connection[Any]:
+    def _take(self, pool: _Pool) -> driver.Connection:
         while connection := _pop(pool):
-            # An idle connection has something to read only when the server is ending it.
-            if not _ready(connection.pgconn, selectors.EVENT_READ, 0):
+            if not _is_ending(connection):
                 return connection
             connection.close()
-        return psycopg.connect(autocommit=True, **self._options)
+        return driver.connect(self._options)
 
 
-def _pop(pool: _Pool) -> psycopg.Connection[Any] | None:
+def _pop(pool: _Pool) -> driver.Connection | None:
     try:
         return pool.idle.pop()
     except IndexError:
         return None
 
 
-def _ready(wire: PGconn, events: int, seconds: float) -> bool:
+def _is_ending(idle: driver.Connection) -> bool:
+    """An idle connection has something to read only when the server is ending it."""
     with selectors.DefaultSelector() as selector:
-        selector.register(wire.socket, events)
-        return bool(selector.select(seconds))
+        selector.register(idle.fileno(), selectors.EVENT_READ)
+        return bool(selector.select(0))
 
 
-def _ask(wire: PGconn, query: str, arguments: tuple[str | None, ...]) -> PGresult:
-    """A cursor would wait for ever on a silent server, and statement_timeout is session state, so this uses libpq."""
-    deadline = time.monotonic() + TIMEOUT
-    wire.send_query_params(query.encode(), [None if text is None else text.encode() for text in arguments])
-    results: list[PGresult] = []
-    while True:
-        # The row arrives before the commit, so only the last result says whether the call took effect.
-        while (unsent := wire.flush()) or wire.is_busy():
-            events = selectors.EVENT_READ | (selectors.EVENT_WRITE if unsent else 0)
-            if not _ready(wire, events, deadline - time.monotonic()):
-                raise Unavailable(f"the database gave no answer in {TIMEOUT} seconds")
-            wire.consume_input()
-        if (result := wire.get_result()) is None:
-            return results[-1]
-        results.append(result)
+def _ask(connection: driver.Connection, query: str, arguments: tuple[str | None, ...]) -> Any:
+    with _deadline(connection), connection.cursor() as cursor:
+        cursor.execute(query, arguments)
+        return cursor.fetchone()[0]
 
 
-def _decode(result: PGresult) -> Any:
-    if result.status == pq.ExecStatus.TUPLES_OK:
-        return json.loads(result.get_value(0, 0) or b"null")
-    state = (result.error_field(pq.DiagnosticField.SQLSTATE) or b"").decode()
-    message = (result.error_field(pq.DiagnosticField.MESSAGE_PRIMARY) or result.error_message).decode(errors="replace")
+@contextmanager
+def _deadline(connection: driver.Connection) -> Iterator[None]:
+    """Hang up on a silent server. A driver would wait for ever, and statement_timeout is session state."""
+    expired = threading.Event()
+    with socket.socket(fileno=os.dup(connection.fileno())) as line:
+
+        def hang_up() -> None:
+            expired.set()
+            with suppress(OSError):  # The server may have hung up first.
+                line.shutdown(socket.SHUT_RDWR)
+
+        timer = threading.Timer(TIMEOUT, hang_up)
+        timer.start()
+        try:
+            yield
+        except driver.Error:
+            if expired.is_set():
+                raise Unavailable(f"the database gave no answer in {TIMEOUT} seconds") from None
+            raise
+        finally:
+            timer.cancel()
+            timer.join()
+
+
+def _explained(error: Any) -> Unavailable:
+    """Keep only the server's first line. The rest may quote the query, with a device token in it."""
+    state, message = error.diag.sqlstate, error.diag.message_primary
     if state in FIXES:
-        raise Misconfigured(f"{FIXES[state]} ({message})")
-    raise Unavailable(f"{message} (SQLSTATE {state})")
+        return Misconfigured(f"{FIXES[state]} ({message})")
+    return Unavailable(f"{message} (SQLSTATE {state})" if state else str(error))

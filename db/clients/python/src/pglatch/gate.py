@@ -22,6 +22,7 @@ class Verdict:
     message: str  # The policy's words for a refusal.
     retry_after: int | None  # If it is set, answer 429 with Retry-After.
     needs_pass: bool  # A siege refused, and a CAPTCHA would get through.
+    known_device: bool = False
 
     def __bool__(self) -> bool:
         return self.allowed
@@ -61,7 +62,7 @@ class Gate:
                 claim = self._claim(key, visit, token, self._policy)
                 right = compare() if claim["compare"] else None
                 if right is True:
-                    return claim, self._clear(claim["attempt"])
+                    return claim, self.clear(claim["attempt"])
                 if claim["compare"] and right is None:
                     dummy()  # Within the turn, as a real comparison is, so that a queue tells of no account.
                 return claim, False
@@ -89,12 +90,25 @@ class Gate:
         claim = self._claim(checked_login(email), visit, None, MAIL_POLICY)
         return _verdict(claim, claim["compare"])
 
+    def claim_code(self, key: str, visit: Visit, policy: str = "totp") -> tuple[Verdict, str]:
+        """Count a one-time code. Compare it only if that is allowed, and pass the attempt to `clear` if it is right."""
+        claim = self._claim(checked_login(key), visit, None, policy)
+        return _verdict(claim, claim["compare"]), claim["attempt"]
+
+    def clear(self, attempt: str) -> bool:
+        """Report a right secret. If this returns False, do not accept it."""
+        return self._database.value("SELECT to_json(latch.clear_login_attempt(%s))", attempt) is True
+
+    def is_pooled(self) -> bool:
+        """Say whether a pooler, such as PgBouncer, stands before the database."""
+        return self._database.is_pooled()
+
     def check_installation(self) -> None:
         """Raise Misconfigured, with the fix, unless this user can call a gate that is new enough. Call it at start."""
         try:
             if self._database.value("SELECT to_json(latch.schema_version())") < SCHEMA_VERSION:
                 raise Misconfigured(TOO_OLD)
-            may_call = "SELECT to_json(has_function_privilege($1::text, 'EXECUTE'))"
+            may_call = "SELECT to_json(has_function_privilege(%s::text, 'EXECUTE'))"
             if not self._database.value(may_call, "latch.offer_device(text, text)"):
                 raise Misconfigured(NO_ROLE)
         finally:
@@ -105,19 +119,15 @@ class Gate:
         self._database.close()
 
     def _claim(self, key: str, visit: Visit, token: str | None, policy: str) -> dict[str, Any]:
-        query = "SELECT to_json(claim) FROM latch.claim_login_attempt($1, $2, $3, $4) AS claim"
+        query = "SELECT to_json(claim) FROM latch.claim_login_attempt(%s, %s, %s, %s) AS claim"
         return dict(self._database.value(query, key, visit.address, token, policy))
 
-    def _clear(self, attempt: str) -> bool:
-        return self._database.value("SELECT to_json(latch.clear_login_attempt($1))", attempt) is True
-
     def _call(self, function: str, key: str) -> Any:
-        return self._database.value(f"SELECT to_json(latch.{function}($1, $2))", checked_login(key), self._policy)
+        return self._database.value(f"SELECT to_json(latch.{function}(%s, %s))", checked_login(key), self._policy)
 
 
 def _verdict(claim: dict[str, Any], allowed: bool) -> Verdict:
     # A dry run reports what it would have refused, and lets the comparison go on.
     refused = not claim["compare"]
-    return Verdict(
-        allowed, claim["message"], claim["retry_after"] if refused else None, refused and claim["needs_pass"]
-    )
+    retry_after = claim["retry_after"] if refused else None
+    return Verdict(allowed, claim["message"], retry_after, refused and claim["needs_pass"], claim["known_device"])

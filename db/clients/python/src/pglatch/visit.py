@@ -1,5 +1,7 @@
 """What the gate needs to know of a request."""
 
+import logging
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +10,9 @@ from .address import Proxies
 from .cookie import DeviceCookie
 
 BROWSER_HEADERS = ("HTTP_COOKIE", "HTTP_ORIGIN", "HTTP_SEC_FETCH_SITE")
+FORWARDING_HEADERS = ("HTTP_X_FORWARDED_FOR", "HTTP_FORWARDED", "HTTP_X_REAL_IP")
+
+_warned = threading.Lock()  # Whoever takes it logs the warning, and never gives it back.
 
 
 @dataclass
@@ -24,9 +29,22 @@ class Visit:
     def from_environ(cls, environ: Mapping[str, Any], proxies: Proxies | None = None) -> "Visit":
         """Read a WSGI environment, or Django's request.META."""
         peer, forwarded_for = environ.get("REMOTE_ADDR") or "", environ.get("HTTP_X_FORWARDED_FOR", "")
+        proxies = proxies or Proxies()
+        if any(environ.get(header) for header in FORWARDING_HEADERS) and not (forwarded_for and proxies.trusts(peer)):
+            _warn_of_proxy(peer)
         return cls(
-            address=(proxies or Proxies()).client(peer, forwarded_for),
+            address=proxies.client(peer, forwarded_for),
             cookie=DeviceCookie(environ.get("HTTP_COOKIE", "")),
             is_browser=any(environ.get(header) for header in BROWSER_HEADERS),
             takes_token="REQUEST_METHOD" in environ,
+        )
+
+
+def _warn_of_proxy(peer: str) -> None:
+    if _warned.acquire(blocking=False):
+        logging.getLogger("pglatch").warning(
+            "Latch ignored a forwarding header from %s. If that is your proxy, all its visitors share one address's "
+            "quota and will get 429: have it send X-Forwarded-For, and list it in LATCH_TRUSTED_PROXIES "
+            "(without Django, in Proxies).",
+            peer or "a Unix socket",
         )

@@ -52,6 +52,18 @@ class Client(Case):
             self.gate._database.value("SELECT to_json(pg_sleep(5))")
         self.assertTrue(self.check(True))
 
+    def test_recovers_after_the_database_was_read_only(self):
+        database = os.environ["PGDATABASE"]
+        sql(f'ALTER ROLE CURRENT_USER IN DATABASE "{database}" SET default_transaction_read_only = on', role="APP")
+        with psycopg.connect(os.environ["APP_URL"], autocommit=True) as connection:
+            try:
+                with self.assertRaisesRegex(pglatch.Unavailable, "read-only"):
+                    self.check(True)
+            finally:
+                connection.execute("SET default_transaction_read_only = off")
+                connection.execute(f'ALTER ROLE CURRENT_USER IN DATABASE "{database}" RESET ALL')
+        self.assertTrue(self.check(True))
+
     def test_bad_url_is_not_quoted(self):
         with self.assertRaises(pglatch.Misconfigured) as caught:
             pglatch.Gate("postgres//ada:hunter2")

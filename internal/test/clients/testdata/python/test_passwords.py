@@ -21,6 +21,9 @@ class Change(Case):
             self.expect(self.change(client, path, RIGHT), 429, REFUSAL)
         self.assertEqual((self.real_comparisons(), self.failures()), (5, 5))
 
+    def test_words_fit_the_form(self):
+        self.expect(self.change(self.known_browser(), FORMS[0], WRONG), 200, "Please enter it again. After 5")
+
     def test_only_the_changing_browser_stays_known(self):
         client, other = self.known_browser(), self.known_browser()
         self.expect(self.change(client, FORMS[1], RIGHT), 302)
@@ -71,6 +74,16 @@ class Reset(Case):
         for email in [self.email, self.email.upper(), "nobody@example.com"] * 4:
             self.assertEqual(self.expect(self.ask(email), 302)["Location"], "/accounts/password_reset/done/")
         self.assertEqual(len(mail.outbox), 3)
+
+    def test_dry_run_refuses_nobody(self):
+        sql("UPDATE latch.policies SET enforced = false")
+        self.addCleanup(sql, "UPDATE latch.policies SET enforced = true")
+        for _ in range(12):
+            self.expect(self.ask(self.email), 302)
+            self.expect(self.basic(WRONG), 401)
+        self.besiege()
+        self.expect(self.basic(RIGHT), 200)
+        self.assertEqual(len(mail.outbox), 12)
 
     def test_banned_network_is_told_to_wait(self):
         sql("SELECT latch.ban_network(%s, '1 hour', 'a test')", self.address)

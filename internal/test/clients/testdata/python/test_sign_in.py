@@ -1,5 +1,6 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 from urllib.parse import urlencode
 
 import pglatch.django
@@ -9,7 +10,7 @@ from django.contrib.auth.hashers import make_password
 from django.core import checks
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
-from django.test import AsyncClient, override_settings
+from django.test import AsyncClient, modify_settings, override_settings
 
 from . import hashers
 from .support import COOKIE, REFUSAL, RIGHT, WRONG, Case, User, sql
@@ -58,10 +59,10 @@ class SignIn(Case):
         answers = [modwsgi.check_password({"REMOTE_ADDR": self.address}, self.name, each) for each in passwords]
         self.assertEqual((answers, self.real_comparisons()), ([True] + [False] * 6, 6))
 
-    def test_later_backend_does_not_pass_the_lock(self):
-        backends = ["pglatch.django.Backend", "django.contrib.auth.backends.ModelBackend"]
-        with override_settings(AUTHENTICATION_BACKENDS=backends):
-            self.expect_gated(self.basic, 401)
+    def test_words_fit_what_was_typed(self):
+        self.expect(self.basic(WRONG), 401, "Invalid username or password. After 5")
+        self.expect(self.sign_in(self.script(), WRONG, "/token/", username="a@example.com"), 400, "Invalid email or")
+        self.expect(self.sign_in(self.browser(), WRONG), 200, "case-sensitive. After 5")
 
     def test_admin_does_not_confirm_the_password_of_someone_who_is_not_staff(self):
         User.objects.filter(pk=self.user.pk).update(is_staff=False)
@@ -172,7 +173,26 @@ class Settings(Case):
 
     def test_checks(self):
         self.assertEqual(checks.run_checks(), [])
-        backends = ["django.contrib.auth.backends.ModelBackend", "pglatch.django.Backend"]
-        with override_settings(AUTHENTICATION_BACKENDS=backends, MIDDLEWARE=[]):
+        with override_settings(MIDDLEWARE=[]), mock.patch("pglatch.django.checks.UNGATED_APPS", ["rest_framework"]):
             found = [problem.id for problem in checks.run_checks(tags=["security"])]
-        self.assertEqual(found, ["pglatch.E001", "pglatch.E002"])
+        self.assertEqual(found, ["pglatch.E002", "pglatch.E003"])
+
+    def test_start_refuses_what_it_cannot_gate(self):
+        ungated = mock.patch("pglatch.django.checks.UNGATED_APPS", ["rest_framework"])
+        with ungated, self.assertRaisesRegex(ImproperlyConfigured, "rest_framework compares one-time codes"):
+            self.browser().get("/whoami/")
+        forgotten = modify_settings(INSTALLED_APPS={"remove": "pglatch.django"})
+        with forgotten, self.assertRaisesRegex(ImproperlyConfigured, "INSTALLED_APPS"):
+            self.browser().get("/whoami/")
+
+    def test_username_that_is_someone_elses_email_shares_nothing(self):
+        sql("SELECT latch.claim_login_attempt(%s)", self.email, role="APP")
+        User.objects.create_user(self.email, "", RIGHT)
+        client = self.browser()
+        self.expect(self.sign_in(client, RIGHT, username=self.email), 302)
+        self.assertIsNone(pglatch.DeviceCookie(f"{COOKIE}={client.cookies[COOKIE].value}").token_for(self.email))
+        User.objects.filter(username=self.email).update(email=self.email)
+        for verified, failures in [(False, 1), (True, 0)]:
+            with override_settings(LATCH_EMAIL_VERIFIED=mock.Mock(return_value=verified)):
+                self.expect(self.sign_in(self.browser(), RIGHT, username=self.email), 302)
+            self.assertEqual(self.failures(self.email), failures)

@@ -1,8 +1,10 @@
 """The views of an ordinary site, which know nothing of Latch."""
 
-from asgiref.sync import sync_to_async
+from asgiref.sync import async_to_sync, sync_to_async
 from django.contrib import admin, auth
 from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.hashers import check_password
+from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView
 from django.db import transaction
 from django.http import HttpResponse
@@ -42,7 +44,19 @@ def sign_in_without_request(request):
     return HttpResponse(status=200 if user else 401)
 
 
+def confirm(request, how):
+    """Asks for a password again, as before a payment."""
+    user, password = User.objects.get(username=request.POST["username"]), request.POST["password"]
+    checks = {
+        "model": lambda: user.check_password(password),
+        "hash": lambda: check_password(password, user.password),
+        "async": lambda: async_to_sync(getattr(user, "acheck_password", sync_to_async(user.check_password)))(password),
+    }
+    return HttpResponse(status=200 if checks[how]() else 401)
+
+
 urlpatterns = [
+    path("confirm/<how>/", confirm),
     path("admin/", admin.site.urls),
     path("login/", LoginView.as_view(template_name="admin/login.html")),
     path("accounts/", include("django.contrib.auth.urls")),

@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .accounts import remember_device
     from .backend import Backend
+    from .codes import check_code
+    from .devices import remember_device
     from .middleware import Middleware
 
-__all__ = ["Backend", "Middleware", "remember_device"]
+__all__ = ["Backend", "Middleware", "check_code", "remember_device"]
 
-_MODULES = {"Backend": ".backend", "Middleware": ".middleware", "remember_device": ".accounts"}
+_MODULES = {"Backend": ".backend", "Middleware": ".middleware", "check_code": ".codes", "remember_device": ".devices"}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,117 +1,76 @@
-"""Django's users at the gate: their keys, their passwords and their browsers."""
+"""Django's users, and the keys under which the gate counts them."""
 
-import secrets
-from collections.abc import Callable
-from functools import cache
-from typing import Any
-
-from django.contrib.auth import SESSION_KEY, get_user_model, hashers
+from django.apps import apps
+from django.contrib.auth import get_user_model
 from django.contrib.auth.base_user import AbstractBaseUser
-from django.db import router, transaction
+from django.db import router
 from django.http import HttpRequest
-from django.utils.functional import SimpleLazyObject
 
-from .. import LatchError, checked
 from . import conf
-from .state import logger, plain_request, state_of
+from .state import plain_request
 
 
 def key_of(user: AbstractBaseUser) -> str:
-    """The key comes from the stored row, so every spelling that finds the account lands on one budget."""
-    if not conf.keys_on_email():
-        return str(user.get_username())
+    """The key comes from the stored row, so every spelling that finds the account lands on one budget.
+
+    Other apps count under an email too, so only its owner may have it as a key.
+    """
+    if not isinstance(user, get_user_model()):
+        return f"{user._meta.concrete_model._meta.label_lower}:{user.pk}"
+    if conf.keys_on_email():
+        email = _email_of(user)
+        return email if "@" in email and _has_no_namesake(user) and _owns(user, email) else f"user:{user.pk}"
+    name = str(user.get_username())
+    is_reserved = not name or name.startswith(("user:", "typed:"))
+    return name if not is_reserved and ("@" not in name or _owns(user, name)) else f"user:{user.pk}"
+
+
+def _email_of(user: AbstractBaseUser) -> str:
+    """A model with no email field has an email only as its username."""
+    return str(getattr(user, user.get_email_field_name(), user.get_username()) or "")
+
+
+def _has_no_namesake(user: AbstractBaseUser) -> bool:
+    """Django lets two users have one email. Under a shared key, either could clear the other's failures."""
     field = user.get_email_field_name()
-    email = getattr(user, field) or ""
-    # Django lets two users have one email. Under a shared key, either could clear the other's failures.
-    namesakes = get_user_model()._base_manager.filter(**{field: email}).exclude(pk=user.pk)
-    if "@" in email and (user._meta.get_field(field).unique or not namesakes.exists()):
-        return str(email)
-    return f"user:{user.pk}"
+    namesakes = get_user_model()._base_manager.filter(**{field: _email_of(user)}).exclude(pk=user.pk)
+    return bool(user._meta.get_field(field).unique or not namesakes.exists())
 
 
-def dummy_hash() -> str:
-    return _dummy_hash(hashers.get_hasher())
+def _owns(user: AbstractBaseUser, email: str) -> bool:
+    if verified := conf.email_verified():
+        return bool(verified(user))
+    if apps.is_installed("allauth.account"):
+        return bool(user.emailaddress_set.filter(email__iexact=email, verified=True).exists())
+    return email.lower() == _email_of(user).lower()  # Django itself keeps no record of verification.
 
 
-@cache
-def _dummy_hash(hasher: hashers.BasePasswordHasher) -> str:
-    return str(hashers.make_password(secrets.token_urlsafe(), hasher=hasher))
-
-
-def check_password(
-    request: HttpRequest | None,
-    key: str,
-    password: str,
-    *,
-    find: Callable[[], AbstractBaseUser | None],
-    may_pass: Callable[[], bool],
-    admits: Callable[[AbstractBaseUser], bool] = lambda user: True,
-    remember: bool = False,
-) -> AbstractBaseUser | None:
-    """Return the account if the gate lets the password be compared, and it is right."""
-    checked(password)
-    state = state_of(request)
-    user = None
-
-    def compare() -> bool | None:
-        nonlocal user
-        user = find()  # After the claim: a hash that was read before it may have been reset since.
-        if user is None or not user.password or not user.has_usable_password() or key_of(user) != key:
-            return None
-        return bool(user.check_password(password) and admits(user))
-
-    def dummy() -> None:
-        hashers.check_password(password, dummy_hash())
-
-    state.verdict = conf.gate().check(
-        key, state.visit, compare=compare, dummy=dummy, may_pass=may_pass, remember=remember
-    )
-    if not state.verdict.allowed or user is None:
+def find(login: str) -> AbstractBaseUser | None:
+    """Read where writes go, since a replica may still hold a hash that has been reset."""
+    model = get_user_model()
+    try:
+        return model._default_manager.db_manager(router.db_for_write(model)).get_by_natural_key(login)
+    except model.DoesNotExist:
         return None
-    state.proven.add(user.pk)
-    return user
 
 
-def is_signed_in(request: HttpRequest | None, user: AbstractBaseUser | None) -> bool:
-    current = getattr(plain_request(request), "user", None)
-    return bool(user is not None and current is not None and current.is_authenticated and current.pk == user.pk)
-
-
-def remember_device(request: HttpRequest, user: AbstractBaseUser) -> None:
-    """Make this browser a known device. Call it after a second factor, or a link that you mailed."""
-    if conf.enabled():
-        conf.gate().remember_device(key_of(user), state_of(request).visit)
-
-
-def reset_on_new_password(instance: Any, created: bool, using: str, update_fields: Any, **_: Any) -> None:
-    """Hear every save. set_password leaves `_password` set until the save ends; a mere stronger hash does not."""
-    if created or not isinstance(instance, get_user_model()) or instance._password is None or not conf.enabled():
-        return
-    if update_fields is not None and "password" not in update_fields:
-        return
-    key, state = key_of(instance), state_of()
-    owners_browser = instance.pk in state.proven or _is_own_change(instance)
-
-    def reset() -> None:
-        try:
-            conf.gate().reset(key)
-            if owners_browser:
-                conf.gate().remember_device(key, state.visit)
-        except LatchError as error:
-            # The password has changed for good, so an error page would mislead.
-            logger.error("Latch missed the new password of %r: call latch.reset_login. %r", key, str(error))
-
-    transaction.on_commit(reset, using)
-
-
-def _is_own_change(user: AbstractBaseUser) -> bool:
-    request = plain_request()
-    if isinstance(getattr(request, "user", None), SimpleLazyObject):
-        # Loading the user now would find the new hash, and end the session before the view can update it.
-        return bool(request.session.get(SESSION_KEY) == user._meta.pk.value_to_string(user))
-    return is_signed_in(request, user)
+def find_loosely(login: str) -> AbstractBaseUser | None:
+    """Return the one account that a backend could mean: by its username or its email, in any case."""
+    if user := find(login):
+        return user
+    model = get_user_model()
+    for field in (model.USERNAME_FIELD, model.get_email_field_name()):
+        if hasattr(model, field):
+            matches = model._default_manager.filter(**{f"{field}__iexact": login.strip()})[:2]
+            if len(matches) == 1:
+                return matches[0]
+    return None
 
 
 def read_again(user: AbstractBaseUser) -> AbstractBaseUser | None:
-    model = get_user_model()
+    model = user._meta.model
     return model._base_manager.using(router.db_for_write(model, instance=user)).filter(pk=user.pk).first()
+
+
+def is_signed_in(request: HttpRequest | None, user: AbstractBaseUser | None) -> bool:
+    return bool(user is not None and getattr(plain_request(request), "user", None) == user)

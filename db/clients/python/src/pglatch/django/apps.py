@@ -1,18 +1,21 @@
 """Wires Latch in when Django starts."""
 
+from importlib import import_module
 from typing import Any
 
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.conf import settings
-from django.core import checks
+from django.contrib.auth.signals import user_logged_in
+from django.core.checks import Tags, register
+from django.core.exceptions import ImproperlyConfigured
+from django.core.handlers.base import BaseHandler
 from django.db.models.signals import post_save
-from django.utils.module_loading import import_string
+from django.http import HttpRequest
 
-from . import conf
+from .patching import Function, wrap
+from .state import current_request, holding
 
-BACKEND = "pglatch.django.Backend"
-MIDDLEWARE = "pglatch.django.Middleware"
-STOCK_BACKEND = "django.contrib.auth.backends.ModelBackend"
+ADD_ONS = {"allauth.account": ".with_allauth", "django_otp": ".with_otp"}
 
 
 class LatchConfig(AppConfig):
@@ -21,48 +24,35 @@ class LatchConfig(AppConfig):
     verbose_name = "Latch"
 
     def ready(self) -> None:
-        from . import accounts, forms
+        from . import backend, checks, devices, forms, passwords, resets, sign_in
 
+        # Around every middleware, since one that is listed before Latch's may check a password too.
+        wrap(BaseHandler, "get_response", _respond)
+        wrap(BaseHandler, "get_response_async", _respond_async)
+        passwords.install()
+        sign_in.install()
+        resets.install()
         forms.install()
-        post_save.connect(accounts.reset_on_new_password)  # For every sender, since a proxy model is its own.
-        settings.AUTHENTICATION_BACKENDS = _KeepsStockSessions(settings.AUTHENTICATION_BACKENDS)
-        checks.register(check_settings, checks.Tags.security)
+        for app in filter(apps.is_installed, ADD_ONS):
+            _install_add_on(app)
+        post_save.connect(devices.reset_on_new_password)  # For every sender, since a proxy model is its own.
+        user_logged_in.connect(backend.name_stock_backend)
+        settings.AUTHENTICATION_BACKENDS = backend.KeepsStockSessions(settings.AUTHENTICATION_BACKENDS)
+        register(checks.check_settings, Tags.security)
 
 
-class _KeepsStockSessions(list[str]):
-    """A session ends unless the backend that began it is `in` this list, so the stock backend is said to be.
-
-    It is still no item: no password reaches it, and login() finds the single backend that it needs.
-    """
-
-    def __contains__(self, path: object) -> bool:
-        return super().__contains__(path) or (path == STOCK_BACKEND and super().__contains__(BACKEND))
+def _install_add_on(app: str) -> None:
+    try:
+        import_module(ADD_ONS[app], __package__).install()
+    except (ImportError, AttributeError) as error:
+        raise ImproperlyConfigured(f"Latch cannot find where this version of {app} compares codes: {error}") from error
 
 
-def check_settings(**_: Any) -> list[checks.CheckMessage]:
-    """Report settings under which a password would go round the gate, or a refusal would lose its status."""
-    if not conf.enabled():
-        return []
-    from django.contrib.auth.backends import ModelBackend, RemoteUserBackend
-
-    from .backend import Backend
-    from .middleware import Middleware
-
-    problems = []
-    comparers = [
-        path
-        for path in settings.AUTHENTICATION_BACKENDS
-        if _extends(path, ModelBackend) and not _extends(path, RemoteUserBackend)
-    ]
-    if not comparers or not _extends(comparers[0], Backend):
-        hint = f'Put "{BACKEND}" before any kind of ModelBackend in AUTHENTICATION_BACKENDS.'
-        problems.append(checks.Error("Passwords are compared without Latch.", hint, id="pglatch.E001"))
-    if not any(_extends(path, Middleware) for path in settings.MIDDLEWARE):
-        hint = f'Add "{MIDDLEWARE}" to MIDDLEWARE.'
-        problems.append(checks.Error("Latch cannot set its cookie or answer 429.", hint, id="pglatch.E002"))
-    return problems
+def _respond(stock: Function, handler: BaseHandler, request: HttpRequest) -> Any:
+    with holding(current_request, request):
+        return stock(handler, request)
 
 
-def _extends(path: str, base: type) -> bool:
-    named = import_string(path)
-    return isinstance(named, type) and issubclass(named, base)
+async def _respond_async(stock: Function, handler: BaseHandler, request: HttpRequest) -> Any:
+    with holding(current_request, request):
+        return await stock(handler, request)

@@ -7,13 +7,9 @@ from typing import Any
 from django.conf import settings
 from django.db import connections
 from django.utils.module_loading import import_string
-from psycopg import pq
-from psycopg.conninfo import make_conninfo
 
-from .. import Gate, Misconfigured, Proxies
+from .. import Gate, Misconfigured, Proxies, driver
 
-# Django's OPTIONS mix libpq's keywords with its own, such as "pool".
-LIBPQ_KEYWORDS = {option.keyword.decode() for option in pq.Conninfo.get_defaults()}
 DJANGO_NAMES = {"dbname": "NAME", "user": "USER", "password": "PASSWORD", "host": "HOST", "port": "PORT"}
 
 
@@ -33,14 +29,29 @@ def proxies() -> Proxies:
     return Proxies(getattr(settings, "LATCH_TRUSTED_PROXIES", ()))
 
 
+def policy() -> str:
+    return str(getattr(settings, "LATCH_POLICY", "login"))
+
+
 def captcha() -> Callable[[Any], bool] | None:
-    hook = getattr(settings, "LATCH_CAPTCHA", None)
+    return _hook("LATCH_CAPTCHA")
+
+
+def email_verified() -> Callable[[Any], bool] | None:
+    return _hook("LATCH_EMAIL_VERIFIED")
+
+
+def _hook(setting: str) -> Callable[[Any], bool] | None:
+    hook = getattr(settings, setting, None)
     return import_string(hook) if isinstance(hook, str) else hook
 
 
+def database_url() -> str | None:
+    return getattr(settings, "LATCH_DATABASE_URL", None)
+
+
 def gate() -> Gate:
-    conninfo = getattr(settings, "LATCH_DATABASE_URL", None) or _default_database()
-    return _shared_gate(conninfo, getattr(settings, "LATCH_POLICY", "login"))
+    return _shared_gate(database_url() or _default_database(), policy())
 
 
 _shared_gate = cache(Gate)
@@ -51,6 +62,11 @@ def _default_database() -> str:
     if connection.vendor != "postgresql":
         raise Misconfigured("the default database is not PostgreSQL: set LATCH_DATABASE_URL")
     database = connection.settings_dict
-    options = {name: value for name, value in database["OPTIONS"].items() if name in LIBPQ_KEYWORDS}
+    # Django's OPTIONS mix libpq's keywords with its own, such as "pool".
+    options = {name: value for name, value in database["OPTIONS"].items() if driver.parse(f"{name}=x")}
     named = {keyword: database[name] for keyword, name in DJANGO_NAMES.items() if database[name]}
-    return make_conninfo(**(options | named))
+    return " ".join(f"{name}={_quoted(value)}" for name, value in (options | named).items() if value is not None)
+
+
+def _quoted(value: object) -> str:
+    return "'" + str(value).replace("\\", "\\\\").replace("'", "\\'") + "'"

@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from .. import Misconfigured, Unavailable
-from . import accounts, conf
-from .state import State, current_request, logger, state_of
+from . import checks, conf, hashes
+from .state import State, logger, state_of
 
 
 class Middleware(MiddlewareMixin):
@@ -19,7 +19,6 @@ class Middleware(MiddlewareMixin):
             _start()
 
     def process_request(self, request: HttpRequest) -> None:
-        current_request.set(request)
         state_of(request)
 
     def process_template_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
@@ -33,7 +32,6 @@ class Middleware(MiddlewareMixin):
         return response
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        current_request.set(None)
         state = state_of(request)
         if state.reply is not None:
             return state.reply
@@ -53,13 +51,15 @@ def _refused(state: State) -> bool:
 
 def _start() -> None:
     """Stop a server that could sign nobody in. Commands such as migrate load no middleware, so they still run."""
+    checks.enforce()
     try:
         conf.proxies()
         conf.captcha()
+        conf.email_verified()
         conf.gate().check_installation()
     except Misconfigured as error:
         raise ImproperlyConfigured(f"{error}. In tests, set LATCH_ENABLED = False.") from None
     except Unavailable as error:
         # The database may come back, and until then every sign-in is refused.
         logger.error("Latch could not check its schema: %r", str(error))
-    accounts.dummy_hash()  # Made now, so that the first refusal takes no longer than the rest.
+    hashes.dummy_hash()  # Made now, so that the first refusal takes no longer than the rest.

@@ -1,6 +1,7 @@
 """What Latch knows of one request, and what it has to add to the response."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -16,7 +17,10 @@ from . import conf
 
 logger = logging.getLogger("pglatch")
 
-# Carries the request to the forms and signals, to which Django does not pass it.
+# How the shipped policies' messages begin. A form or a sign-in by username has a sentence that fits better.
+SHIPPED_OPENING = re.compile(r"^Invalid (email or password|code)\.")
+
+# Carries the request to the models, forms and signals, to which Django does not pass it.
 current_request: ContextVar[HttpRequest | None] = ContextVar("pglatch_request", default=None)
 
 
@@ -25,9 +29,19 @@ class State:
 
     def __init__(self, request: HttpRequest) -> None:
         self._meta = request.META
-        self.verdict: Verdict | None = None  # Of the last password check.
+        self.verdict: Verdict | None = None  # Of the last password or code.
+        self.untold = False  # No form has shown that verdict yet.
+        self._opening: str | None = None
         self.reply: HttpResponse | None = None  # To send in place of the view's response.
         self.proven: set[Any] = set()  # The primary keys of accounts whose password or reset link was shown.
+        self.owed_device: set[Any] = set()  # Of those whose second factor will make this browser known.
+        self.hashes: dict[str, tuple[Any, Any]] = {}  # The model and primary key of each stored hash that was loaded.
+        self.code_claims: dict[tuple[str, str], dict[str, tuple[Verdict, str]]] = {}  # By key and code, then policy.
+        self.code_recipient: str | None = None  # Where allauth sent the code that this request may bring.
+
+    def record(self, verdict: Verdict, opening: str | None = None) -> None:
+        """Keep a verdict, with a first sentence that fits what was typed."""
+        self.verdict, self._opening, self.untold = verdict, opening, True
 
     @cached_property
     def visit(self) -> Visit:
@@ -46,9 +60,14 @@ class State:
             return str(_("Solve the CAPTCHA to sign in from this browser."))
         if self.verdict.needs_pass:
             return str(_("New browsers cannot sign in just now. Reset your password by email, or try again later."))
-        if self.verdict.retry_after:
-            return f"{self.verdict.message} {_('Too many attempts: try again later.')}"
-        return self.verdict.message
+        return self.message_opening_with(self._opening)
+
+    def message_opening_with(self, opening: str | None) -> str:
+        """Return the policy's words, with this sentence in place of the shipped first one."""
+        if self.verdict is None:
+            return ""
+        words = SHIPPED_OPENING.sub(lambda shipped: opening or shipped[0], self.verdict.message)
+        return f"{words} {_('Too many attempts: try again later.')}" if self.verdict.retry_after else words
 
     def answer(self, status: int, text: str, headers: dict[str, int] | None = None) -> None:
         self.reply = HttpResponse(text, "text/plain; charset=utf-8", status, headers=headers)
@@ -63,6 +82,15 @@ class State:
         except (Unavailable, DatabaseError) as error:
             logger.error("Latch is unavailable: %r", str(error))
             self.answer(503, _("Passwords cannot be checked just now. Try again later."))
+
+
+@contextmanager
+def holding(variable: ContextVar[Any], value: object) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
 
 
 def plain_request(request: HttpRequest | None = None) -> HttpRequest:

@@ -1,0 +1,150 @@
+"""Gates the comparison of a password with an account's hash, where every form, backend and view ends up."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+from asgiref.sync import async_to_sync, sync_to_async
+from django.apps import apps
+from django.contrib.auth import hashers
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.db.models.signals import post_init
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from .. import Verdict
+from . import accounts, conf, devices, hashes
+from .patching import Function, wrap
+from .state import current_request, holding, plain_request, state_of
+
+
+@dataclass
+class Attempt:
+    """One password that someone sent. A sign-in shows it to each backend, and it counts once for each account."""
+
+    request: HttpRequest
+    password: str = field(repr=False)
+    opening: str | None  # The first sentence of a refusal, if the policy's does not fit.
+    admits: Callable[[AbstractBaseUser], bool] = lambda user: True  # If not, a right password stays a failure.
+    granted_key: str | None = None  # A claim that the sign-in holds while its backends run.
+    results: dict[str, bool] = field(default_factory=dict)  # By key.
+    hashes_spent: int = 0
+    known_device: bool = False
+
+    def claim(
+        self, key: str, user: AbstractBaseUser | None, compare: Callable[[], bool | None], dummy: Callable[[], None]
+    ) -> Verdict:
+        """Run `compare` if the gate grants it. Every password's claim is made and cleared here."""
+        state = state_of(self.request)
+        verdict = conf.gate().check(
+            key, state.visit, compare=compare, dummy=dummy, may_pass=lambda: self._may_pass(user), remember=False
+        )
+        state.record(verdict, self.opening)
+        self.known_device |= verdict.allowed and verdict.known_device
+        return verdict
+
+    def spend_dummy(self) -> None:
+        self.hashes_spent += 1
+        hashes.spend_dummy(self.password)
+
+    def _may_pass(self, user: AbstractBaseUser | None) -> bool:
+        if accounts.is_signed_in(self.request, user) or devices.is_owed(self.request, user):
+            return True
+        # A call from outside a request has nothing to show to the hook.
+        captcha = conf.captcha()
+        return bool(captcha and self.request.method and captcha(self.request))
+
+
+current_attempt: ContextVar[Attempt | None] = ContextVar("pglatch_attempt", default=None)
+# True within a comparison that was granted, which may pass through several wrapped functions.
+_comparing: ContextVar[bool] = ContextVar("pglatch_comparing", default=False)
+
+
+def install() -> None:
+    for model in apps.get_models():
+        if issubclass(model, AbstractBaseUser):
+            wrap(model, "check_password", _check_user, secret=True)
+            wrap(model, "set_password", _count_hash, secret=True)
+            if hasattr(model, "acheck_password"):
+                wrap(model, "acheck_password", _from_async(_check_user), secret=True)
+            post_init.connect(_note_hash, model)
+    wrap(hashers, "check_password", _check_hash, secret=True)
+    if hasattr(hashers, "acheck_password"):
+        wrap(hashers, "acheck_password", _from_async(_check_hash), secret=True)
+
+
+def _from_async(gated: Function) -> Function:
+    return lambda stock, *args, **kwargs: sync_to_async(gated)(async_to_sync(stock), *args, **kwargs)
+
+
+def _is_guess(password: str | None) -> bool:
+    """Outside a request, as in a command or a shell, the caller can read the hash anyway."""
+    return password is not None and current_request.get() is not None and not _comparing.get()
+
+
+def _check_user(stock: Function, user: AbstractBaseUser, raw_password: str) -> Any:
+    # A password that this code has only just set is no stored secret.
+    if not _is_guess(raw_password) or user._state.adding or user._password is not None:
+        return stock(user, raw_password)
+    return _check(user, raw_password, lambda row: stock(row, raw_password))
+
+
+def _note_hash(instance: AbstractBaseUser, **_: Any) -> None:
+    request, encoded = current_request.get(), vars(instance).get("password")  # A deferred field stays unread.
+    if request is not None and encoded and instance.pk is not None:
+        state_of(request).hashes[encoded] = (type(instance), instance.pk)
+
+
+def _check_hash(stock: Function, password: str, encoded: str, *args: Any, **kwargs: Any) -> Any:
+    """Gate `check_password(password, user.password)`. Any other hash, such as an API key's, is not an account's."""
+    if not _is_guess(password) or encoded not in state_of().hashes:
+        return stock(password, encoded, *args, **kwargs)
+    model, pk = state_of().hashes[encoded]
+    user = accounts.read_again(model(pk=pk))
+    return user is not None and _check(user, password, lambda row: stock(password, row.password, *args, **kwargs))
+
+
+def _count_hash(stock: Function, user: AbstractBaseUser, *args: Any, **kwargs: Any) -> Any:
+    """A backend that finds no account hashes the password for a blank user, to take as long as a comparison."""
+    if (attempt := current_attempt.get()) and not _comparing.get():
+        attempt.hashes_spent += 1
+    return stock(user, *args, **kwargs)
+
+
+def _check(user: AbstractBaseUser, password: str, fits: Callable[[AbstractBaseUser], bool]) -> bool:
+    attempt = current_attempt.get()
+    if attempt is None or attempt.password != password:
+        attempt = Attempt(plain_request(), password, _("Incorrect password."))
+    state = state_of(attempt.request)
+    with state.failing_closed():
+        key = accounts.key_of(user)
+        if key not in attempt.results:
+            attempt.results[key] = False  # It stays so if the gate fails.
+            attempt.results[key] = _check_once(attempt, key, user, fits)
+        if attempt.results[key]:
+            state.proven.add(user.pk)
+            return True
+    return False
+
+
+def _check_once(attempt: Attempt, key: str, user: AbstractBaseUser, fits: Callable[[AbstractBaseUser], bool]) -> bool:
+    right = False
+
+    def compare() -> bool | None:
+        nonlocal right
+        stored = accounts.read_again(user)  # After the claim: a hash that was read before it may have been reset since.
+        if stored is None or not stored.password or not stored.has_usable_password():
+            return None
+        attempt.hashes_spent += 1
+        with holding(_comparing, True):
+            # The caller's own row is preferred, so that it sees a hash that the comparison strengthens.
+            right = bool(fits(user if user.password == stored.password else stored))
+        return right and attempt.admits(user)
+
+    if key == attempt.granted_key:
+        compare()
+        return right
+    verdict = attempt.claim(key, user, compare, attempt.spend_dummy)
+    # A backend turns an inactive account away itself, in its own words.
+    return verdict.allowed or (right and not attempt.admits(user))

@@ -1,0 +1,154 @@
+"""Gates `authenticate` as a whole: it counts unknown logins, evens out the time, and remembers the browser."""
+
+import base64
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from asgiref.sync import async_to_sync, sync_to_async
+from django import db
+from django.contrib import auth
+from django.contrib.auth.backends import ModelBackend
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.handlers import modwsgi
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from ..text import checked, checked_login, fold
+from . import accounts, devices
+from .passwords import Attempt, current_attempt
+from .patching import Function, wrap
+from .state import current_request, holding, plain_request, state_of
+
+LATCH_BACKEND = "pglatch.django.backend"
+# These modules' backends compare only by `check_password`, which makes the claim. Any other might ask a directory.
+TRANSPARENT = {LATCH_BACKEND, "django.contrib.auth.backends", "allauth.account.auth_backends"}
+
+AskBackends = Callable[[], AbstractBaseUser | None]
+
+
+def install() -> None:
+    wrap(auth, "authenticate", _authenticate, secret=True)
+    if hasattr(auth, "aauthenticate"):
+        wrap(auth, "aauthenticate", _aauthenticate, secret=True)
+    wrap(modwsgi, "check_password", _check_for_apache, secret=True)
+
+
+def _authenticate(stock: Function, /, request: HttpRequest | None = None, **credentials: Any) -> Any:
+    asked = False
+
+    def ask_backends() -> Any:
+        nonlocal asked
+        asked = True
+        return stock(request, **credentials)
+
+    user = sign_in(request, credentials, ask_backends)
+    if not asked:
+        auth.user_login_failed.send(auth.__name__, credentials=auth._clean_credentials(credentials), request=request)
+    return user
+
+
+async def _aauthenticate(stock: Function, /, request: HttpRequest | None = None, **credentials: Any) -> Any:
+    if credentials.get("password") is None:
+        return await stock(request, **credentials)
+    return await sync_to_async(_authenticate)(async_to_sync(stock), request, **credentials)
+
+
+def _check_for_apache(_stock: Function, environ: dict[str, Any], username: str, password: str) -> bool:
+    """Apache asks outside any request of Django's. Django's own handler would tell it which logins are unknown."""
+    request = HttpRequest()
+    request.META = environ
+    state_of(request).visit.takes_token = False
+    db.reset_queries()
+    try:
+        return auth.authenticate(request, username=username, password=password) is not None
+    finally:
+        db.close_old_connections()
+
+
+def sign_in(request: HttpRequest | None, credentials: dict[str, Any], ask: AskBackends) -> AbstractBaseUser | None:
+    """Return the account that the backends accept, if the gate let them compare."""
+    password, outer = credentials.get("password"), current_attempt.get()
+    if password is None or (outer is not None and outer.password == password):
+        return ask()
+    request = request or plain_request()
+    state = state_of(request)
+    state.verdict = None
+    with state.failing_closed(), holding(current_request, plain_request(request)):
+        login = checked_login(_login_in(credentials))
+        backends = [backend for backend in auth.get_backends() if _takes(backend, credentials)]
+        opening = None if "@" in login else _("Invalid username or password.")
+        attempt = Attempt(request, checked(password), opening, admits=lambda user: _admitted(backends, user))
+        if _is_basic(request, password) or (request is not plain_request(request) and not state.visit.is_browser):
+            state.visit.takes_token = False
+
+        def even_out() -> None:
+            waits = state.verdict is not None and state.verdict.retry_after is not None
+            while attempt.hashes_spent < _hashes_in_a_refusal(backends, waits):
+                attempt.spend_dummy()
+
+        with holding(current_attempt, attempt):
+            if all(backend.authenticate.__module__ in TRANSPARENT for backend in backends):
+                user = ask()
+                if user is None and not attempt.results:
+                    attempt.claim(fold(login), None, compare=lambda: None, dummy=even_out)
+            else:
+                user = _ask_under_claim(attempt, login, ask)
+        if user is not None:
+            if not attempt.known_device:
+                devices.after_password(request, user)
+            return user
+        if state.reply is None:
+            even_out()
+    return None
+
+
+def _ask_under_claim(attempt: Attempt, login: str, ask: AskBackends) -> AbstractBaseUser | None:
+    """Claim before any backend runs. One that compares with another account's hash needs that account's claim too."""
+    meant = accounts.find_loosely(login)
+    # A login that names no account gets a key that is no account's, since whoever signs in with it clears it.
+    key = accounts.key_of(meant) if meant else "typed:" + (fold(login) or str(state_of().visit.address))
+    user, is_another = None, False
+
+    def compare() -> bool:
+        nonlocal user, is_another
+        attempt.granted_key = key
+        user = ask()
+        is_another = user is not None and meant is not None and user != meant
+        return user is not None and not is_another
+
+    verdict = attempt.claim(key, meant, compare, attempt.spend_dummy)
+    return user if verdict.allowed or is_another else None
+
+
+def _login_in(credentials: dict[str, Any]) -> str:
+    names = ["username", auth.get_user_model().USERNAME_FIELD, "email", "phone", "login"]
+    return next((str(credentials[name]) for name in names if credentials.get(name)), "")
+
+
+def _takes(backend: Any, credentials: dict[str, Any]) -> bool:
+    try:
+        inspect.signature(backend.authenticate).bind(None, **credentials)
+    except TypeError:
+        return False
+    return True
+
+
+def _admitted(backends: list[Any], user: AbstractBaseUser) -> bool:
+    return any(not isinstance(backend, ModelBackend) or backend.user_can_authenticate(user) for backend in backends)
+
+
+def _hashes_in_a_refusal(backends: list[Any], waits: bool) -> int:
+    """Each ModelBackend may spend a hash, so every refusal takes that many. Only Latch's own spends none on a 429."""
+    modules = [backend.authenticate.__module__ for backend in backends if isinstance(backend, ModelBackend)]
+    return len(modules) - modules.count(LATCH_BACKEND) if waits else max(1, len(modules))
+
+
+def _is_basic(request: HttpRequest, password: str) -> bool:
+    """Say whether this password came in the Authorization header, which may instead hold a proxy's own."""
+    scheme, _, encoded = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
+    try:
+        sent = base64.b64decode(encoded).partition(b":")[2]
+    except ValueError:
+        return False
+    return scheme.lower() == "basic" and password in (sent.decode(errors="replace"), sent.decode("latin-1"))

@@ -1,0 +1,32 @@
+"""Backends and a middleware of a site's own, which know nothing of Latch."""
+
+from django.contrib.auth.backends import ModelBackend
+from django.contrib.auth.models import User
+from django.http import HttpResponse
+
+DIRECTORY_PASSWORD = "kept in the directory"
+asked = []
+
+
+class Directory(ModelBackend):
+    """Compares somewhere else, as an LDAP backend does."""
+
+    def authenticate(self, request, username=None, password=None):
+        asked.append(username)
+        return User.objects.get_or_create(username=username)[0] if password == DIRECTORY_PASSWORD else None
+
+
+class LastName(ModelBackend):
+    """Finds the account by a field that Latch cannot guess."""
+
+    def authenticate(self, request, username=None, password=None):
+        users = User.objects.filter(last_name=username)
+        return next((user for user in users if user.check_password(password)), None)
+
+
+def password_wall(get_response):
+    def middleware(request):
+        user = User.objects.get(username=request.POST["username"])
+        return get_response(request) if user.check_password(request.POST["password"]) else HttpResponse(status=401)
+
+    return middleware

@@ -1,0 +1,64 @@
+"""The libraries' own views, and under /test/ what the test asks of the site."""
+
+import os
+
+import counting
+import site_accounts
+from django.conf import settings
+from django.contrib.auth.views import LoginView
+from django.core import mail
+from django.http import HttpResponse
+from django.urls import include, path
+
+LIBRARIES = os.environ["LIBRARIES"].split()
+mail.outbox = []
+
+
+def without_csrf(get_response):
+    def middleware(request):
+        request._dont_enforce_csrf_checks = True
+        return get_response(request)
+
+    return middleware
+
+
+def sign_in_by(request, methods):
+    if "allauth.mfa" in LIBRARIES:
+        settings.ACCOUNT_LOGIN_METHODS = set(methods.split("_"))
+    else:
+        settings.ACCOUNT_AUTHENTICATION_METHOD = methods
+    return HttpResponse()
+
+
+urlpatterns = [
+    path("test/whoami", lambda request: HttpResponse(request.user.get_username())),
+    path("test/compared/<kind>", lambda request, kind: HttpResponse(len(counting.compared[kind]))),
+    path("test/code/<kind>", lambda request, kind: HttpResponse(site_accounts.codes[kind]())),
+    path("test/mails", lambda request: HttpResponse(len(mail.outbox))),
+    path("test/last-mail", lambda request: HttpResponse(mail.outbox[-1].body)),
+    path("test/sign-in-by/<methods>", sign_in_by),
+    path("login", LoginView.as_view(template_name="login.html")),
+]
+if "allauth" in LIBRARIES:
+    urlpatterns.append(path("accounts/", include("allauth.urls")))
+if "allauth.headless" in LIBRARIES:
+    urlpatterns.append(path("headless/", include("allauth.headless.urls")))
+if "django_otp" in LIBRARIES:
+    from django_otp.forms import OTPAuthenticationForm
+
+    urlpatterns.append(path("otp", LoginView.as_view(template_name="login.html", form_class=OTPAuthenticationForm)))
+if "rest_framework" in LIBRARIES:
+    from rest_framework.authtoken.serializers import AuthTokenSerializer
+    from rest_framework.decorators import api_view
+    from rest_framework.response import Response
+
+    @api_view(["POST"])
+    def token(request):
+        AuthTokenSerializer(data=request.data, context={"request": request}).is_valid(raise_exception=True)
+        return Response({"access": "granted"})
+
+    urlpatterns.append(path("token", token))
+if "rest_framework_simplejwt" in LIBRARIES:
+    from rest_framework_simplejwt.views import TokenObtainPairView
+
+    urlpatterns.append(path("jwt", TokenObtainPairView.as_view()))
