@@ -9,7 +9,7 @@ import express from "express";
 import { latch, withSocket } from "pglatch/better-auth";
 import { emails, hashOf, listen, password, trustedProxies, verify } from "./shared.js";
 
-/** @type {Record<string, {password?: string}[]>} */
+/** @type {Record<string, {password?: string, emailVerified?: boolean}[]>} */
 const tables = { user: [], session: [], account: [], verification: [] };
 
 const auth = betterAuth({
@@ -28,6 +28,8 @@ const auth = betterAuth({
   plugins: [latch({ trustedProxies, captcha: (headers) => headers.get("x-captcha-response") === "solved" })],
 });
 for (const email of emails) await auth.api.signUpEmail({ body: { email, password, name: email } });
+// Only a verified email shares its budget and devices with other apps.
+for (const user of tables.user) user.emailVerified = true;
 
 /** @type {(request: express.Request, given?: Record<string, string>) => Promise<Headers>} */
 async function signIn(request, given = request.body ?? {}) {

@@ -18,41 +18,58 @@ func TestNodePackage(t *testing.T) {
 	t.Parallel()
 	source := inCheckout(t, "db", "clients", "node")
 	tools := filepath.Join(source, "node_modules", ".bin")
-	if _, err := os.Stat(tools); err != nil {
-		pgtest.Skip(t, "the Node package's tools are missing; run .ci/clients/node-install")
-	}
+	nodeNeed(t, source)
 	app := t.TempDir()
 	nodeRun(t, app, nil, filepath.Join(tools, "express"), "--no-view", "--force", ".")
 	install := []string{"npm", "install", "--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund"}
-	install = append(install, nodeVersions(t, source, "express", "passport", "passport-local", "better-auth",
-		"@types/express", "@types/node")...)
+	install = append(install, nodeVersions(t, source, "express", "express-session", "passport", "passport-local",
+		"better-auth", "@types/express", "@types/node")...)
 	nodeRun(t, app, nil, append(install, "--install-links", source)...)
 	check.NoError(t, os.CopyFS(app, os.DirFS(filepath.Join("testdata", "node"))))
+	check.NoError(t, os.Rename(filepath.Join(app, "next-stand-in"), filepath.Join(app, "node_modules", "next")))
 	nodeAdopt(t, source, app)
+
+	t.Run("entrances", func(t *testing.T) { nodeEntrances(t, app) })
+	t.Run("beside Django", func(t *testing.T) { nodeBesideDjango(t, app) })
+	t.Run("failover", func(t *testing.T) { nodeFailover(t, app) })
 
 	t.Run("types", func(t *testing.T) {
 		t.Parallel()
 		nodeRun(t, app, nil, filepath.Join(tools, "tsc"), "--noEmit", "--strict", "--skipLibCheck",
 			"--module", "nodenext", "--target", "es2022", "consumer.mts")
 	})
-	nodes := map[string]string{"system": "node"}
-	// node-install adds the newest Node on a machine that has micromamba.
-	if newest, err := exec.LookPath(inCheckout(t, "bin", "node-newest", "bin", "node")); err == nil {
-		nodes["newest"] = newest
+	for _, suite := range []string{"client", "express", "better-auth", "better-auth-codes", "better-auth-next"} {
+		t.Run(suite, func(t *testing.T) {
+			t.Parallel()
+			db := pgtest.New(t)
+			letAppCreateTables(t, db)
+			nodeRun(t, app, []string{
+				"APP_URL=" + db.URL(pgtest.App), "ADMIN_URL=" + db.URL(pgtest.Admin),
+				"OWNER_URL=" + db.URL(pgtest.Owner), "MONITOR_URL=" + db.URL(pgtest.Monitor),
+				"EMPTY_URL=" + pgtest.Empty(t).URL(pgtest.Owner),
+			}, "node", "--test-reporter=spec", suite+".test.mjs")
+		})
 	}
-	for name, node := range nodes {
-		for _, suite := range []string{"client", "express", "better-auth"} {
-			t.Run(name+"/"+suite, func(t *testing.T) {
-				t.Parallel()
-				db := pgtest.New(t)
-				letAppCreateTables(t, db)
-				nodeRun(t, app, []string{
-					"APP_URL=" + db.URL(pgtest.App), "ADMIN_URL=" + db.URL(pgtest.Admin),
-					"OWNER_URL=" + db.URL(pgtest.Owner), "MONITOR_URL=" + db.URL(pgtest.Monitor),
-					"EMPTY_URL=" + pgtest.Empty(t).URL(pgtest.Owner),
-				}, node, "--test", "--test-reporter=spec", suite+".test.mjs")
-			})
-		}
+}
+
+// nodeNewest returns the newest Node, which node-install adds on a machine that has micromamba, or else the system's.
+func nodeNewest(t *testing.T) string {
+	if newest, err := exec.LookPath(inCheckout(t, "bin", "node-newest", "bin", "node")); err == nil {
+		return newest
+	}
+	return "node"
+}
+
+// nodeNeed skips the test unless Node is new enough for the package, and node-install has run.
+func nodeNeed(t *testing.T, source string) {
+	t.Helper()
+	const probe = `if (!process.features.require_module) process.exit(1);
+		for (const name in require("./package.json").devDependencies) require("fs").statSync("node_modules/" + name)`
+	cmd := exec.Command(pgtest.Need(t, "node"), "-e", probe)
+	cmd.Dir = source
+	pgtest.Need(t, "npm")
+	if cmd.Run() != nil {
+		pgtest.Skip(t, "the Node package needs Node 20.19 or 22.12 and its tools; run .ci/clients/node-install")
 	}
 }
 

@@ -2,14 +2,20 @@ import { BlockList, isIP } from "node:net";
 import { unavailable } from "./errors.js";
 
 const UNIX = "unix";
+const FORWARDING_HEADERS = ["x-forwarded-for", "forwarded", "x-real-ip"];
 
 /** The proxies whose X-Forwarded-For is believed. */
 export class Proxies {
   #networks = new BlockList();
   #unix = false;
+  #warn;
 
-  /** @param {readonly string[]} entries */
-  constructor(entries) {
+  /**
+   * @param {readonly string[]} entries
+   * @param {(message: string) => void} warn Told of each forwarding header that is ignored.
+   */
+  constructor(entries, warn) {
+    this.#warn = warn;
     for (const entry of entries) {
       if (entry === UNIX) this.#unix = true;
       else this.#add(entry);
@@ -18,17 +24,23 @@ export class Proxies {
 
   /**
    * Each trusted proxy vouches for the hop to its left. If that is no address, the proxy itself is counted.
-   * @param {string | null | undefined} peer
-   * @param {string} forwardedFor
+   * @param {import("../types/index.js").Origin} origin
    * @returns {string | null}
    */
-  clientAddress(peer, forwardedFor) {
+  clientAddress({ peer, peerIsClient, header = () => null }) {
     let address = parse(peer ?? "");
-    for (const hop of forwardedFor.split(",").reverse()) {
+    let believed = false;
+    for (const hop of (header("x-forwarded-for") ?? "").split(",").reverse()) {
       const trusted = address ? this.#networks.check(address, familyOf(address)) : peer === UNIX && this.#unix;
       const forwarded = trusted && parse(hop);
       if (!forwarded) break;
       address = forwarded;
+      believed = true;
+    }
+    const ignored = peer && !peerIsClient && !believed && FORWARDING_HEADERS.find((name) => header(name));
+    if (ignored) {
+      this.#warn(`pglatch: the ${ignored} header from ${address ?? UNIX} is not believed. If that is your proxy, ` +
+        "quotas cannot tell its clients apart: list it in trustedProxies, and have it set X-Forwarded-For");
     }
     return address;
   }

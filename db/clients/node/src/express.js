@@ -5,6 +5,13 @@
 import { peerOf } from "./address.js";
 import { LatchError, throwIfWaiting } from "./errors.js";
 import { Latch } from "./latch.js";
+import { once } from "./once.js";
+import { secondFactorField } from "./second-factor.js";
+
+/**
+ * The part of Passport's local strategy that calls a verify function.
+ * @typedef {{_usernameField?: string, fail?: (info: {message: string}, status: number) => void}} Strategy
+ */
 
 /**
  * types/express.d.ts describes the settings and the result.
@@ -22,6 +29,23 @@ export function latch(settings) {
   const client = new Latch(settings);
   /** @type {WeakMap<Request, Visit>} */
   const visits = new WeakMap();
+  /** @type {WeakSet<Request>} The requests in which someone who is signed in gave their password. */
+  const confirmed = new WeakSet();
+  const warn = once(settings.log ?? console.error);
+
+  /** @type {(user: User) => Promise<boolean>} */
+  async function hasSecondFactor(user) {
+    if (settings.hasSecondFactor) return settings.hasSecondFactor(user);
+    const field = secondFactorField(user);
+    if (field) {
+      warn(`pglatch: a user with ${field} is taken to have a second factor, so a password makes no browser known: ` +
+        "set hasSecondFactor, and check the code with gate.checkCode");
+    }
+    return field !== undefined;
+  }
+
+  /** @type {(field: string) => string} */
+  const nameOfLogin = (field) => settings.loginName ?? (/mail/i.test(field) ? "email" : "username");
 
   /**
    * Express's `trust proxy` is not read, so that one setting means the same in every package.
@@ -39,27 +63,48 @@ export function latch(settings) {
   }
 
   /** @type {Gate<User>["checkPassword"]} */
-  async function checkPassword(request, login, password, { signedIn, remember = true } = {}) {
+  async function checkPassword(request, login, password, options = {}) {
+    const { signedIn, remember = true, loginName = settings.loginName } = options;
     const visit = visitOf(request);
-    const verdict = await client.checkPassword(visit, settings, login, password, { signedIn, remember: false });
+    const verdict = await client.checkPassword(visit, settings, login, password, { signedIn, loginName, remember: false });
     if (request.res) request.res.locals.latch = verdict;
-    if (verdict.ok && !verdict.knownDevice && remember && !settings.hasSecondFactor?.(verdict.user)) {
-      await client.rememberDevice(visit, settings.key(verdict.user));
+    if (verdict.ok && signedIn) confirmed.add(request);
+    if (verdict.ok && !verdict.knownDevice && remember) {
+      const key = settings.key(verdict.user);
+      if (await hasSecondFactor(verdict.user)) visit.dropToken(key);
+      else await client.rememberDevice(visit, key);
     }
     return verdict;
   }
 
-  /** @type {Gate<User>["passport"]} */
-  function passport(request, login, password, done) {
-    checkPassword(request, login, password).then((verdict) => {
+  /** @type {Gate<User>["checkCode"]} */
+  async function checkCode(request, user, isRight, options) {
+    const [visit, key] = [visitOf(request), settings.key(user)];
+    const verdict = await client.checkCode(visit, key, isRight, options);
+    if (verdict.ok && !visit.cookie.holds(key)) await client.rememberDevice(visit, key);
+    return verdict;
+  }
+
+  /**
+   * A refusal is one of Passport's failures, so that failureRedirect and failureMessage apply to it.
+   * @this {Strategy | void}
+   * @param {Parameters<Gate<User>["passport"]>} parameters
+   * @returns {void}
+   */
+  function passport(...[request, login, password, done]) {
+    const strategy = this || {};
+    const loginName = nameOfLogin(strategy._usernameField ?? "email");
+    checkPassword(request, login, password, { loginName }).then((verdict) => {
       throwIfWaiting(verdict);
       return verdict;
     }).then(
       (verdict) => verdict.ok ? done(null, verdict.user) : done(null, false, { message: verdict.message }),
       (error) => {
-        // An app's own error handler usually sets the status and no headers.
-        if (error instanceof LatchError) request.res?.set(error.headers);
-        done(error);
+        if (!(error instanceof LatchError) || error.status === 503) return done(error);
+        request.res?.set(error.headers);
+        // done cannot pass on a status, which an app without failureRedirect answers with.
+        const info = { message: error.message };
+        return strategy.fail ? strategy.fail(info, error.status) : done(null, false, info);
       },
     ).catch((error) => request.next?.(error));
   }
@@ -67,9 +112,10 @@ export function latch(settings) {
   return {
     client,
     checkPassword,
+    checkCode,
     passport,
-    form: ({ login = "email", password = "password" } = {}) =>
-      guard((request) => checkPassword(request, request.body?.[login], request.body?.[password])),
+    form: ({ login = "email", password = "password" } = {}) => guard((request) =>
+      checkPassword(request, request.body?.[login], request.body?.[password], { loginName: nameOfLogin(login) })),
     basic: (realm = "Sign in") => guard(async (request) => {
       const [login, password] = basicCredentials(request);
       if (!login || !password) return { ok: false, message: "Sign in.", retryAfter: null, needsPass: false };
@@ -78,7 +124,9 @@ export function latch(settings) {
     passwordChanged: async (request, user) => {
       // The reset must happen even if the client has hung up, which visitOf refuses.
       await client.passwordChanged(settings.key(user));
-      await client.rememberDevice(visitOf(request), settings.key(user));
+      const owesSecondFactor = !confirmed.has(request) && await hasSecondFactor(user);
+      if (owesSecondFactor) await client.givePass(visitOf(request), settings.key(user));
+      else await client.rememberDevice(visitOf(request), settings.key(user));
     },
     rememberDevice: async (request, user) => client.rememberDevice(visitOf(request), settings.key(user)),
     mayMail: async (request, email) => client.mayMail(visitOf(request), email),

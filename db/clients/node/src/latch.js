@@ -1,7 +1,8 @@
 /** @import * as Public from "../types/index.js" */
 import { Proxies } from "./address.js";
 import { Database } from "./database.js";
-import { fold, textOf } from "./text.js";
+import { once } from "./once.js";
+import { fitWords, fold, textOf } from "./text.js";
 import { takeTurn } from "./turns.js";
 import { Visit } from "./visit.js";
 
@@ -14,6 +15,8 @@ import { Visit } from "./visit.js";
  * @property {boolean} known_device
  * @property {string} message
  */
+
+/** @typedef {"totp" | "recovery"} CodePolicy */
 
 const CLAIM = `SELECT compare, attempt, retry_after, needs_pass, known_device, message
   FROM latch.claim_login_attempt($1, $2, $3, $4)`;
@@ -36,7 +39,7 @@ export class Latch {
     if (!Array.isArray(trustedProxies)) throw new TypeError("pglatch: trustedProxies must be an array");
     this.#enabled = enabled;
     this.#policy = policy;
-    this.#proxies = new Proxies(trustedProxies);
+    this.#proxies = new Proxies(trustedProxies, enabled ? once(log) : () => {});
     this.#database = new Database(database, log);
     this.ready().catch((error) => log(error.message));
   }
@@ -63,7 +66,8 @@ export class Latch {
    * @param {Public.CheckOptions} options
    * @returns {Promise<Public.Verdict<User>>}
    */
-  async checkPassword(visit, accounts, typedLogin, typedPassword, { signedIn = false, remember = true } = {}) {
+  async checkPassword(visit, accounts, typedLogin, typedPassword, options = {}) {
+    const { signedIn = false, remember = true, loginName = "email" } = options;
     const login = textOf(typedLogin, "login");
     const password = textOf(typedPassword, "password");
     const found = await accounts.find(login);
@@ -81,19 +85,55 @@ export class Latch {
       if (!claim.compare && claim.needs_pass && (signedIn || await visit.solvedCaptcha() === true)) {
         claim = await this.#claim(visit, key, await this.#call("issue_pass", key), this.#policy);
       }
+      const message = fitWords(claim.message, signedIn ? null : loginName);
       if (!claim.compare && claim.retry_after !== null) {
-        return { ok: false, message: claim.message, retryAfter: claim.retry_after, needsPass: claim.needs_pass };
+        return { ok: false, message, retryAfter: claim.retry_after, needsPass: claim.needs_pass };
       }
       // A hash that was read before the claim may have been reset since.
       const current = await accounts.find(login);
       const mayCompare = claim.compare && current && accounts.key(current) === key;
       const user = await compare(accounts, mayCompare ? current : null, password);
-      if (!user || !await this.#clear(claim)) {
-        return { ok: false, message: claim.message, retryAfter: null, needsPass: false };
-      }
+      if (!user || !await this.clear(claim)) return { ok: false, message, retryAfter: null, needsPass: false };
       if (remember && !claim.known_device) await this.rememberDevice(visit, key);
       return { ok: true, user, knownDevice: claim.known_device };
     });
+  }
+
+  /**
+   * @param {Visit} visit
+   * @param {string} key
+   * @param {() => Public.Awaitable<boolean>} isRight
+   * @param {Public.CodeOptions} options
+   * @returns {Promise<Public.CodeVerdict>}
+   */
+  async checkCode(visit, key, isRight, { recovery = false } = {}) {
+    const refusal = { ok: /** @type {const} */ (false), message: "The code is wrong.", retryAfter: null };
+    if (!this.#enabled) return await isRight() === true ? { ok: true } : refusal;
+    // Every user base shares the policies for codes, so the key says which this is.
+    const claim = await this.claimCode(visit, `${this.#policy}:${checkedKey(key)}`, recovery ? "recovery" : "totp");
+    if (claim.compare && await isRight() === true && await this.clear(claim)) return { ok: true };
+    return { ...refusal, message: claim.message, retryAfter: claim.compare ? null : claim.retry_after };
+  }
+
+  /**
+   * With `clear`, this serves a library that makes the comparison itself. Neither is public.
+   * @param {Visit} visit
+   * @param {string} key
+   * @param {CodePolicy} policy
+   * @returns {Promise<Claim>}
+   */
+  claimCode(visit, key, policy) {
+    return this.#claim(visit, key, null, policy);
+  }
+
+  /**
+   * @param {Claim} claim
+   * @returns {Promise<boolean>}
+   */
+  async clear(claim) {
+    /** @type {{cleared: boolean}} */
+    const { cleared } = await this.#database.row("SELECT latch.clear_login_attempt($1) AS cleared", [claim.attempt]);
+    return cleared === true;
   }
 
   /**
@@ -102,10 +142,17 @@ export class Latch {
    * @param {string} key
    * @returns {Promise<void>}
    */
-  async rememberDevice(visit, key) {
-    if (!this.#enabled || !visit.setCookie) return;
-    const token = await this.#call(visit.isBrowser ? "remember_device" : "offer_device", checkedKey(key));
-    if (token) visit.setCookie(visit.cookie.set(key, token));
+  rememberDevice(visit, key) {
+    return this.#giveToken(visit, key, visit.isBrowser ? "remember_device" : "offer_device");
+  }
+
+  /**
+   * @param {Visit} visit
+   * @param {string} key
+   * @returns {Promise<void>}
+   */
+  givePass(visit, key) {
+    return this.#giveToken(visit, key, "issue_pass");
   }
 
   /**
@@ -146,13 +193,15 @@ export class Latch {
   }
 
   /**
-   * @param {Claim} claim
-   * @returns {Promise<boolean>}
+   * @param {Visit} visit
+   * @param {string} key
+   * @param {"issue_pass" | "remember_device" | "offer_device"} source
+   * @returns {Promise<void>}
    */
-  async #clear(claim) {
-    /** @type {{cleared: boolean}} */
-    const { cleared } = await this.#database.row("SELECT latch.clear_login_attempt($1) AS cleared", [claim.attempt]);
-    return cleared === true;
+  async #giveToken(visit, key, source) {
+    if (!this.#enabled || !visit.setCookie) return;
+    const token = await this.#call(source, checkedKey(key));
+    if (token) visit.setCookie(visit.cookie.set(key, token));
   }
 
   /**

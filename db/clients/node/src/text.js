@@ -17,6 +17,16 @@ export function textOf(value, name) {
 }
 
 /**
+ * Fits the shipped refusal, "Invalid email or password", to what the person was asked for.
+ * @param {string} message
+ * @param {string | null} loginName Null if only a password was asked for.
+ * @returns {string}
+ */
+export function fitWords(message, loginName) {
+  return message.replace(/^Invalid email or password/, () => `Invalid ${loginName ? `${loginName} or ` : ""}password`);
+}
+
+/**
  * Returns the key under which a login that matches no account is counted.
  * @param {string} login
  * @returns {string}

@@ -12,8 +12,9 @@ export class Visit {
    * @param {Public.Origin} origin
    * @param {import("./address.js").Proxies} proxies
    */
-  constructor({ peer, header = () => null, setCookie, solvedCaptcha = () => false }, proxies) {
-    this.address = proxies.clientAddress(peer, header("x-forwarded-for") ?? "");
+  constructor(origin, proxies) {
+    const { header = () => null, setCookie, solvedCaptcha = () => false } = origin;
+    this.address = proxies.clientAddress(origin);
     this.cookie = new DeviceCookie(header("cookie") ?? "");
     this.isBrowser = BROWSER_HEADERS.some((name) => typeof header(name) === "string");
     this.setCookie = setCookie;

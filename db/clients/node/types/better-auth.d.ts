@@ -7,9 +7,11 @@ export interface PluginSettings extends Settings {
   captcha?: (headers: Headers) => Awaitable<boolean>;
   /** For a host that hides the socket: returns the client's address from a header that the host itself sets. */
   address?: (headers: Headers) => string | null | undefined;
+  /** True counts an unverified email under the email too. It is safe only if no other app uses the policy. */
+  trustEmails?: boolean;
 }
 
-/** Gates every password check, counting each user under their email. List it before `nextCookies`. */
+/** Gates every check of a password or a one-time code. It may be listed anywhere among the plugins. */
 export function latch(settings?: PluginSettings): Pick<BetterAuthPlugin, "init" | "hooks"> & { id: "pglatch" };
 
 /** Wraps a Node request handler, so that the plugin learns the socket's address, which better-auth drops. */

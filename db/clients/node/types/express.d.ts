@@ -1,11 +1,16 @@
 import type { Request, RequestHandler } from "express";
-import type { Accounts, Awaitable, CheckOptions, Latch, Settings, Verdict } from "./index.js";
+import type { Accounts, Awaitable, CheckOptions, CodeOptions, CodeVerdict, Latch, Settings, Verdict } from "./index.js";
 
 export interface ExpressSettings<User> extends Settings, Accounts<User> {
   /** Says whether the request carries a solved CAPTCHA. It is asked only under siege. */
   captcha?: (request: Request) => Awaitable<boolean>;
-  /** True for a user who has a second factor to give. Call `rememberDevice` after it, if the device was not known. */
-  hasSecondFactor?: (user: User) => boolean;
+  /**
+   * True for a user who has a second factor to give, whose browser `checkCode` or `rememberDevice` then makes known.
+   * By default, true if the user has a field such as `totpSecret`, `twoFactorEnabled` or `mfa_enabled` set.
+   */
+  hasSecondFactor?: (user: User) => Awaitable<boolean>;
+  /** What the shipped refusal calls the login. By default `email` or `username`, after the form's field. */
+  loginName?: string;
 }
 
 export interface Gate<User> {
@@ -20,7 +25,12 @@ export interface Gate<User> {
   ) => void;
   /** For a handler that words its own reply, such as a change form's, which passes `signedIn`. */
   checkPassword(request: Request, login: unknown, password: unknown, options?: CheckOptions): Promise<Verdict<User>>;
-  /** Call it once a changed or reset password is committed. Only this browser stays known. */
+  /** Calls `isRight` to compare a one-time code only if the gate allows it. A right code makes the browser known. */
+  checkCode(request: Request, user: User, isRight: () => Awaitable<boolean>, options?: CodeOptions): Promise<CodeVerdict>;
+  /**
+   * Call it once a changed or reset password is committed. Only this browser stays known. A user with a second factor
+   * gets only a pass through a siege, unless this request also passed `checkPassword` with `signedIn`.
+   */
   passwordChanged(request: Request, user: User): Promise<void>;
   rememberDevice(request: Request, user: User): Promise<void>;
   /** Ask before mailing a reset link, whoever has the email, and reply alike whatever it returns. */

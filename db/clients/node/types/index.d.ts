@@ -19,7 +19,10 @@ export interface Settings {
 export interface Accounts<User> {
   /** Finds the user of a typed login. It runs again after the claim, so it must not cache. */
   find(login: string): Awaitable<User | null | undefined>;
-  /** The stored login under which the user is counted. Apps that all return the email share one budget. */
+  /**
+   * The stored login under which the user is counted. Apps that all return the email share one budget, so for an
+   * email that nobody has verified, return something that no other app could, such as `shop:${user.id}`.
+   */
   key(user: User): string;
   /** A user without a hash cannot sign in. */
   storedHash(user: User): string | null | undefined;
@@ -32,6 +35,8 @@ export interface Accounts<User> {
 export interface Origin {
   /** The socket's remote address, or `unix`. Without one, no address quota applies. */
   peer?: string | null;
+  /** True if `peer` is the client's address as the host states it, so an ignored forwarding header needs no warning. */
+  peerIsClient?: boolean;
   /** Reads a request header by its lower-case name. */
   header?: (name: string) => string | null | undefined;
   /** Adds a Set-Cookie header to the reply. Without it, no device is remembered. */
@@ -50,7 +55,17 @@ export interface CheckOptions {
   signedIn?: boolean;
   /** False if a second factor follows, or the client keeps no cookies. */
   remember?: boolean;
+  /** What the shipped refusal calls the login, such as `username`. The default is `email`. */
+  loginName?: string;
 }
+
+export interface CodeOptions {
+  /** True for a backup code, which is counted under `recovery` and not `totp`. */
+  recovery?: boolean;
+}
+
+/** With `retryAfter`, in seconds, answer 429; otherwise 401. */
+export type CodeVerdict = { ok: true } | { ok: false; message: string; retryAfter: number | null };
 
 export type Verdict<User> =
   | { ok: true; user: User; knownDevice: boolean }
@@ -76,6 +91,10 @@ export class Latch {
   checkPassword<User>(
     visit: Visit, accounts: Accounts<User>, login: unknown, password: unknown, options?: CheckOptions,
   ): Promise<Verdict<User>>;
+  /** Claims, calls `isRight` to compare a one-time code only if the claim was granted, and clears. */
+  checkCode(visit: Visit, key: string, isRight: () => Awaitable<boolean>, options?: CodeOptions): Promise<CodeVerdict>;
+  /** Lets the browser's next attempt through a siege, without making it known. */
+  givePass(visit: Visit, key: string): Promise<void>;
   /** Call it after a second factor, or when a mailed link is opened. */
   rememberDevice(visit: Visit, key: string): Promise<void>;
   /** Call it once the new hash is committed. Only the visit's browser stays known; omit it for an admin's change. */

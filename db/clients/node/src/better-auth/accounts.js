@@ -1,8 +1,8 @@
 /** @import { AuthContext } from "better-auth" */
 /** @import { SignIn } from "./routes.js" */
 
-/** @typedef {{id: string, email: string, hash: string | null | undefined}} Account */
-/** @typedef {{id: string, email: string}} User */
+/** @typedef {{id: string, email: string, emailVerified: boolean, twoFactorEnabled?: boolean}} User */
+/** @typedef {User & {hash: string | null | undefined}} Account */
 
 /**
  * Finds the account of a sign-in, as its route does.
@@ -48,7 +48,7 @@ export async function findByHash(context, hash) {
 async function withHash(context, user) {
   if (!user) return null;
   const credential = await context.internalAdapter.findCredentialAccount(user.id);
-  return { id: user.id, email: user.email, hash: credential?.password };
+  return { ...user, hash: credential?.password };
 }
 
 /**

@@ -4,6 +4,7 @@
 /** @import { Latch } from "../latch.js" */
 /** @import { Visit } from "../visit.js" */
 /** @import { Account } from "./accounts.js" */
+/** @import { CodeAttempts } from "./code-attempts.js" */
 import { AsyncLocalStorage } from "node:async_hooks";
 import { APIError } from "better-auth/api";
 import { peerOf } from "../address.js";
@@ -34,6 +35,12 @@ export class Call {
   asResponse = false;
   /** @type {Verdict<Account> | undefined} */
   verdict;
+  /** @type {CodeAttempts | undefined} */
+  codes;
+  /** @type {string | undefined} The user whose password the call replaced. */
+  changedUserId;
+  /** @type {Headers | undefined} The request's headers, if the caller passed none and the framework has them. */
+  frameworkHeaders;
   /** @type {string | undefined} The Set-Cookie header that the reply is to carry. */
   cookie;
   /** @type {Visit | undefined} */
@@ -60,13 +67,15 @@ export class Call {
 
   /** @returns {Visit} */
   #readVisit() {
-    const { request, headers: given = request?.headers } = this.#endpoint;
+    const { request, headers: given = request?.headers ?? this.frameworkHeaders } = this.#endpoint;
     const headers = new Headers(given);
     const socket = sockets.getStore();
     // An app that serves Basic authentication calls auth.api with that request's headers. Its client keeps no cookie.
     const takesToken = given && (request || !headers.has("authorization"));
+    const stated = this.#settings.address?.(headers);
     return this.#client.visit({
-      peer: this.#settings.address?.(headers) ?? (socket && peerOf(socket)),
+      peer: stated ?? (socket && peerOf(socket)),
+      peerIsClient: Boolean(stated),
       header: (name) => headers.get(name),
       setCookie: takesToken ? (header) => { this.cookie = header; } : undefined,
       solvedCaptcha: () => this.#settings.captcha?.(headers) ?? false,

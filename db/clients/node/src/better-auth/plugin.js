@@ -1,35 +1,45 @@
-/** @import { AuthContext } from "better-auth" */
-/** @import { Account } from "./accounts.js" */
+/** @import { AuthContext, GenericEndpointContext as Route } from "better-auth" */
+/** @import { Account, User } from "./accounts.js" */
 /** @import { Endpoint } from "./call.js" */
+/** @import { CodeRoute } from "./codes.js" */
 import { randomUUID } from "node:crypto";
 import { tryGetCurrentAuthEndpointContext } from "@better-auth/core/context";
 import { APIError, createAuthMiddleware, isAPIError } from "better-auth/api";
 import { hashPassword } from "better-auth/crypto";
 import { LatchError, throwIfWaiting } from "../errors.js";
 import { Latch } from "../latch.js";
+import { once } from "../once.js";
 import { textOf } from "../text.js";
 import { findByHash, findById, findByLogin } from "./accounts.js";
 import { Call, withAPIErrors } from "./call.js";
 import { reportingChanges } from "./changes.js";
+import { CodeAttempts } from "./code-attempts.js";
+import { gateCodeRoutes } from "./codes.js";
+import { headersFromNext, moveBeforeCookiePlugins } from "./frameworks.js";
+import { hashKey, passwordKey } from "./keys.js";
 import { RESET_REQUESTS, RESETS, SECOND_STEPS, SIGN_INS } from "./routes.js";
 
 export { withSocket } from "./call.js";
 
+const ID = "pglatch";
 const NO_ADDRESS = "pglatch: the client's address is unknown, so no address quota or ban applies: " +
   "wrap the handler in withSocket, or set address";
-const NO_OWNER = "pglatch: password.verify was given a hash that is no account's current password, so it cannot be " +
-  "counted: compare other secrets with verifyPassword from better-auth/crypto";
 
 /** @type {typeof import("../../types/better-auth.js").latch} */
 export function latch(settings = {}) {
+  const { trustEmails = false, log = console.error } = settings;
+  if (typeof trustEmails !== "boolean") throw new TypeError("pglatch: trustEmails must be true or false");
   const client = new Latch(settings);
-  if (settings.enabled === false) return { id: "pglatch" };
+  if (settings.enabled === false) return { id: ID };
 
   /** @type {WeakMap<AuthContext, Call>} better-auth copies its context for each call. */
   const calls = new WeakMap();
   /** @type {{verify: (hash: string, password: string) => Promise<boolean>, dummyHash: string}} */
   let hashing;
-  let warned = false;
+  const warn = once(log);
+
+  /** @type {(user: User) => string} */
+  const keyOf = (user) => passwordKey(user, trustEmails);
 
   /** @type {(endpoint: Endpoint) => Call} */
   function callOf(endpoint) {
@@ -51,22 +61,36 @@ export function latch(settings = {}) {
     const call = callOf(endpoint);
     const signIn = SIGN_INS[path];
     const owner = signIn || !hash ? null : await findByHash(context, hash);
-    if (!signIn && !owner) throw new Error(NO_OWNER);
-    if (endpoint.request && !call.visit.address && !warned) {
-      warned = true;
-      (settings.log ?? console.error)(NO_ADDRESS);
-    }
+    if ((endpoint.request || call.frameworkHeaders) && !call.visit.address) warn(NO_ADDRESS);
+    if (!signIn && !owner) return checkOtherSecret(endpoint, hash ?? "", password);
     call.verdict = await client.checkPassword(call.visit, {
       ...hashing,
       find: (login) => signIn ? findByLogin(context, signIn, login) : owner && findById(context, owner.id),
-      key: (/** @type {Account} */ account) => account.email,
+      key: (/** @type {Account} */ account) => keyOf(account),
       storedHash: (account) => account.hash === hash ? hash : null,
     }, signIn ? body?.[signIn.field] : owner?.email, password, {
       signedIn: owner !== null && owner.id === context.session?.user.id,
+      loginName: signIn?.loginName,
       remember: false,
     });
     throwIfWaiting(call.verdict);
     return call.verdict.ok;
+  }
+
+  /**
+   * Gives a hash that is no account's password a budget of its own.
+   * @param {Endpoint} endpoint
+   * @param {string} hash
+   * @param {unknown} password
+   * @returns {Promise<boolean>}
+   */
+  async function checkOtherSecret(endpoint, hash, password) {
+    const key = hashKey(hash, endpoint.context.secret);
+    const verdict = await client.checkPassword(callOf(endpoint).visit,
+      { ...hashing, find: () => key, key: () => key, storedHash: () => hash }, key, password,
+      { signedIn: Boolean(endpoint.context.session), remember: false });
+    throwIfWaiting(verdict);
+    return verdict.ok;
   }
 
   /**
@@ -75,14 +99,9 @@ export function latch(settings = {}) {
    * @returns {Promise<void>}
    */
   async function passwordChanged(endpoint, userId) {
-    const { context, path = "" } = endpoint;
-    const user = await context.internalAdapter.findUserById(userId);
-    if (!user) return;
-    await client.passwordChanged(user.email);
-    // An admin's browser does not become the user's.
-    if (RESETS.includes(path) || context.session?.user.id === userId) {
-      await client.rememberDevice(callOf(endpoint).visit, user.email);
-    }
+    const user = await endpoint.context.internalAdapter.findUserById(userId);
+    if (user) await client.passwordChanged(keyOf(user));
+    callOf(endpoint).changedUserId = userId;
   }
 
   /**
@@ -92,6 +111,7 @@ export function latch(settings = {}) {
   async function before(endpoint) {
     const { context, path = "", body } = endpoint;
     const call = Object.assign(callOf(endpoint), { begun: true, asResponse: endpoint.asResponse === true });
+    if (body && !endpoint.request && !endpoint.headers) call.frameworkHeaders = await headersFromNext(context);
     context.internalAdapter = reportingChanges(context.internalAdapter,
       (userId) => withAPIErrors(() => passwordChanged(endpoint, userId)));
 
@@ -131,45 +151,90 @@ export function latch(settings = {}) {
   }
 
   /**
-   * Remembers the browser of a sign-in, after the second factor if the user has one.
+   * Clears a right code, and remembers the browser once the user has given every factor that they have.
    * @param {Endpoint} endpoint
+   * @param {unknown} reply
    * @returns {Promise<void>}
    */
-  async function afterSuccess(endpoint) {
+  async function afterSuccess(endpoint, reply) {
     const { context, path = "" } = endpoint;
     const call = callOf(endpoint);
+    await call.codes?.clear(Object(reply).user?.id);
     const user = context.newSession?.user;
-    if (SIGN_INS[path] && call.verdict?.ok && !call.verdict.knownDevice) {
-      const { email } = call.verdict.user;
-      if (user && !user.twoFactorEnabled) await client.rememberDevice(call.visit, email);
-      else call.visit.dropToken(email);
-    } else if (SECOND_STEPS.includes(path) && user && !call.visit.cookie.holds(user.email)) {
-      await client.rememberDevice(call.visit, user.email);
+    if (call.changedUserId) {
+      await rememberChanger(endpoint, call.changedUserId);
+    } else if (SIGN_INS[path] && call.verdict?.ok && !call.verdict.knownDevice) {
+      const key = keyOf(call.verdict.user);
+      if (user && !call.verdict.user.twoFactorEnabled) await client.rememberDevice(call.visit, key);
+      else call.visit.dropToken(key);
+    } else if (SECOND_STEPS.includes(path) && user && !call.visit.cookie.holds(keyOf(user))) {
+      await client.rememberDevice(call.visit, keyOf(user));
     }
   }
 
+  /**
+   * Remembers the browser that set a password, unless it is an admin's. A reset proves no second factor, so a user
+   * who has one gets only a pass through a siege.
+   * @param {Endpoint} endpoint
+   * @param {string} userId
+   * @returns {Promise<void>}
+   */
+  async function rememberChanger(endpoint, userId) {
+    const { context, path = "" } = endpoint;
+    const signedIn = context.session?.user.id === userId;
+    // The user is read now, because a reset by a mailed code also verifies the email, which changes the key.
+    const user = (signedIn || RESETS.includes(path)) && await findById(context, userId);
+    if (!user) return;
+    if (user.twoFactorEnabled && !signedIn) await client.givePass(callOf(endpoint).visit, keyOf(user));
+    else await client.rememberDevice(callOf(endpoint).visit, keyOf(user));
+  }
+
+  /** @type {(route: Route, codeRoute: CodeRoute) => Promise<void>} */
+  function claimCodes(route, codeRoute) {
+    const call = callOf(route);
+    const codes = call.codes ??= new CodeAttempts(client);
+    return withAPIErrors(() => codes.claim(call.visit, route, codeRoute));
+  }
+
+  /**
+   * Returns the context's password functions, behind the gate.
+   * @param {AuthContext} context
+   * @returns {Promise<AuthContext["password"]>}
+   */
+  async function gatedPassword(context) {
+    const { password } = context;
+    hashing = {
+      verify: (hash, typed) => password.verify({ hash, password: typed }),
+      dummyHash: await (context.options.emailAndPassword?.password?.hash ?? hashPassword)(randomUUID()),
+    };
+    /** @type {() => Endpoint} */
+    const current = () => /** @type {Endpoint | undefined} */ (tryGetCurrentAuthEndpointContext()) ?? { context };
+    return {
+      ...password,
+      verify: (data) => withAPIErrors(() => check(current(), data.hash, data.password)),
+      // A sign-in hashes only to spend time on an unknown login. The gate's dummy does that, unless it refuses first.
+      async hash(typed) {
+        const endpoint = current();
+        const signIn = SIGN_INS[endpoint.path ?? ""];
+        const call = calls.get(endpoint.context);
+        if (signIn && call?.begun && !call.verdict) throw new APIError("UNAUTHORIZED", { code: signIn.wrongCode });
+        return password.hash(typed);
+      },
+    };
+  }
+
   return {
-    id: "pglatch",
-    async init(context) {
-      const { password } = context;
-      hashing = {
-        verify: (hash, typed) => password.verify({ hash, password: typed }),
-        dummyHash: await (context.options.emailAndPassword?.password?.hash ?? hashPassword)(randomUUID()),
-      };
-      /** @type {() => Endpoint} */
-      const current = () => /** @type {Endpoint | undefined} */ (tryGetCurrentAuthEndpointContext()) ?? { context };
-      return { context: { password: {
-        ...password,
-        verify: (data) => withAPIErrors(() => check(current(), data.hash, data.password)),
-        // A sign-in hashes only to spend time on an unknown login. The gate's dummy does that, unless it refuses first.
-        async hash(typed) {
-          const endpoint = current();
-          const signIn = SIGN_INS[endpoint.path ?? ""];
-          const call = calls.get(endpoint.context);
-          if (signIn && call?.begun && !call.verdict) throw new APIError("UNAUTHORIZED", { code: signIn.wrongCode });
-          return password.hash(typed);
-        },
-      } } };
+    id: ID,
+    init(context) {
+      const plugins = context.options.plugins ?? [];
+      if (plugins.filter(({ id }) => id === ID).length > 1) {
+        throw new Error("pglatch: latch() is listed twice in plugins, which would count each attempt twice");
+      }
+      moveBeforeCookiePlugins(plugins, ID);
+      gateCodeRoutes(context);
+      // This starts after every other plugin, so that one which brings its own password.verify is gated too.
+      plugins.push({ id: `${ID}-password`, init: async () => ({ context: { password: await gatedPassword(context) } }) });
+      return { context: { claimCodes } };
     },
     hooks: {
       before: [{ matcher: () => true, handler: createAuthMiddleware((hook) => withAPIErrors(() => before(hook))) }],
@@ -179,7 +244,7 @@ export function latch(settings = {}) {
           const { returned } = hook.context;
           if (isAPIError(returned)) return afterFailure(hook, returned);
           // The session is made by now, so a failure to remember the device is only logged.
-          await afterSuccess(hook).catch((error) => { if (!(error instanceof LatchError)) throw error; });
+          await afterSuccess(hook, returned).catch((error) => { if (!(error instanceof LatchError)) throw error; });
           const { cookie } = callOf(hook);
           if (cookie) hook.setHeader("set-cookie", cookie);
           return undefined;

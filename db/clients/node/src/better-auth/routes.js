@@ -3,14 +3,17 @@
 /**
  * @typedef {object} SignIn
  * @property {"email" | "username" | "phoneNumber"} field Names the login, in the body and in the table of users.
+ * @property {string} loginName What a refusal calls the login.
  * @property {string} wrongCode
  */
 
 /** @type {Record<string, SignIn | undefined>} */
 export const SIGN_INS = {
-  "/sign-in/email": { field: "email", wrongCode: "INVALID_EMAIL_OR_PASSWORD" },
-  "/sign-in/username": { field: "username", wrongCode: "INVALID_USERNAME_OR_PASSWORD" },
-  "/sign-in/phone-number": { field: "phoneNumber", wrongCode: "INVALID_PHONE_NUMBER_OR_PASSWORD" },
+  "/sign-in/email": { field: "email", loginName: "email", wrongCode: "INVALID_EMAIL_OR_PASSWORD" },
+  "/sign-in/username": { field: "username", loginName: "username", wrongCode: "INVALID_USERNAME_OR_PASSWORD" },
+  "/sign-in/phone-number": {
+    field: "phoneNumber", loginName: "phone number", wrongCode: "INVALID_PHONE_NUMBER_OR_PASSWORD",
+  },
 };
 
 /**

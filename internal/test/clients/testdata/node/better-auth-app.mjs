@@ -1,6 +1,6 @@
 // better-auth on PostgreSQL, with each official plugin that checks or sets a password, before it adopts the package.
 import { getMigrations } from "better-auth/db/migration";
-import { admin, emailOTP, phoneNumber, twoFactor, username } from "better-auth/plugins";
+import { admin, bearer, emailOTP, phoneNumber, twoFactor, username } from "better-auth/plugins";
 import express from "express";
 import pg from "pg";
 import { hashOf } from "./support.mjs";
@@ -11,7 +11,10 @@ export { toNodeHandler } from "better-auth/node";
 export const app = express();
 export const database = process.env.APP_URL;
 export const sent = [];
-export const spent = { hashes: 0 };
+export const spent = { hashes: 0, codes: 0 };
+
+// better-auth decrypts a stored code in order to compare it.
+const countingStore = { encrypt: async (code) => code, decrypt: async (code) => (spent.codes++, code) };
 
 const spend = (password) => (spent.hashes++, hashOf(password));
 
@@ -27,9 +30,22 @@ export const options = {
     sendResetPassword: async ({ token }) => sent.push(token),
   },
   plugins: [
-    admin(), username(), twoFactor({ skipVerificationOnEnable: true }),
-    emailOTP({ sendVerificationOTP: async ({ otp }) => sent.push(otp) }),
-    phoneNumber({ sendOTP: () => {}, sendPasswordResetOTP: ({ code }) => sent.push(code) }),
+    admin(), username(), bearer(),
+    twoFactor({
+      skipVerificationOnEnable: true,
+      accountLockout: { enabled: false },
+      otpOptions: { sendOTP: ({ otp }) => sent.push(otp), storeOTP: countingStore, allowedAttempts: 100 },
+      backupCodeOptions: { storeBackupCodes: countingStore },
+    }),
+    emailOTP({
+      sendVerificationOTP: async ({ otp }) => sent.push(otp),
+      storeOTP: countingStore, allowedAttempts: 100, changeEmail: { enabled: true, verifyCurrentEmail: true },
+    }),
+    phoneNumber({
+      sendOTP: ({ code }) => sent.push(code),
+      sendPasswordResetOTP: ({ code }) => sent.push(code),
+      verifyOTP: ({ code }) => (spent.codes++, code === sent.at(-1)),
+    }),
   ],
 };
 await (await getMigrations(options)).runMigrations();

@@ -2,28 +2,11 @@ import assert from "node:assert/strict";
 import { beforeEach, test } from "node:test";
 import { latch } from "pglatch/better-auth";
 import { auth } from "./better-auth-adopted.mjs";
-import { app, betterAuth, database, options, sent, spent, toNodeHandler } from "./better-auth-app.mjs";
+import { database, options, sent, spent, toNodeHandler } from "./better-auth-app.mjs";
+import { setColumn, signUp, unadopted, url, variant } from "./better-auth-users.mjs";
 import {
-  admin, besiege, Browser, changed, failures, hashOf, liftQuotas, lockOut, owner, right, serve, wrong,
+  admin, besiege, Browser, changed, dryRun, failures, hashOf, liftQuotas, lockOut, owner, right, serve, wrong,
 } from "./support.mjs";
-
-const url = `${await serve(app)}/api/auth`;
-const unadopted = `${await serve(toNodeHandler(betterAuth(options)))}/api/auth`;
-const variant = (settings, more = {}) =>
-  betterAuth({ ...options, ...more, plugins: [latch({ database, ...settings }), ...options.plugins] });
-const setColumn = (id, column, value) =>
-  options.database.query(`UPDATE "user" SET "${column}" = $2 WHERE id = $1`, [id, value]);
-
-let count = 0;
-// The user signs up before the package is adopted, so each use of `browser` shows that a live session survives that.
-async function signUp() {
-  const user = { email: `user${++count}@example.com`, username: `user${count}`, phoneNumber: `+1555010${count}` };
-  const browser = new Browser(unadopted);
-  const { text } = await browser.post("/sign-up/email", { ...user, phoneNumber: undefined, name: "A", password: right });
-  user.id = JSON.parse(text).user.id;
-  await setColumn(user.id, "phoneNumber", user.phoneNumber);
-  return { user, browser: Object.assign(browser, { url }) };
-}
 
 let user, browser;
 beforeEach(async () => {
@@ -39,10 +22,10 @@ async function hashesOf(work) {
   return { ...await work(), hashes: spent.hashes - before };
 }
 
-for (const [path, field, unknown] of [
-  ["/sign-in/email", "email", "nobody@example.com"],
-  ["/sign-in/username", "username", "nobody"],
-  ["/sign-in/phone-number", "phoneNumber", "+15550199"],
+for (const [path, field, unknown, words] of [
+  ["/sign-in/email", "email", "nobody@example.com", /Invalid email or password/],
+  ["/sign-in/username", "username", "nobody", /Invalid username or password/],
+  ["/sign-in/phone-number", "phoneNumber", "+15550199", /Invalid phone number or password/],
 ]) {
   const attempt = (login, password) => hashesOf(() => new Browser(url).post(path, { [field]: login, password }));
 
@@ -51,6 +34,7 @@ for (const [path, field, unknown] of [
     const refusal = await attempt(user[field], wrong);
     assert.deepEqual([refusal.status, refusal.hashes], [401, 1]);
     assert.match(refusal.text, policyText);
+    assert.match(refusal.text, words);
     assert.deepEqual(await attempt(unknown, wrong), refusal);
     assert.deepEqual([await failures(user.email), await failures(unknown)], [1, 1]);
     await lockOut(user.email);
@@ -83,7 +67,7 @@ for (const path of [
     await besiege();
     for (let i = 0; i < 12; i++) assert.equal((await prove(wrong)).status, 400);
     assert.equal(await failures(user.email), 5);
-    assert.match((await prove(right)).text, policyText);
+    assert.match((await prove(right)).text, /Invalid password\. After 5 failed attempts/);
     await admin("SELECT latch.unlock_login($1)", user.email);
     assert.equal((await prove(right)).status, 200);
   });
@@ -150,15 +134,105 @@ test("a password that is replaced while the claim waits does not sign in", async
 test("the app's own call of password.verify is counted", async () => {
   const { password } = await auth.$context;
   const hash = hashOf(user.id);
-  await assert.rejects(password.verify({ hash, password: user.id }), /no account's current password/);
   await options.database.query('UPDATE account SET password = $2 WHERE "userId" = $1', [user.id, hash]);
   assert.equal(await password.verify({ hash, password: wrong }), false);
   assert.equal(await failures(user.email), 1);
   assert.equal(await password.verify({ hash, password: user.id }), true);
 });
 
+test("a hash that is no account's password has a budget of its own", async () => {
+  const { password } = await auth.$context;
+  const verify = (pin, typed) => password.verify({ hash: hashOf(pin), password: typed });
+  assert.equal(await verify("1234", "1234"), true);
+  for (let i = 0; i < 5; i++) assert.equal(await verify("1234", wrong), false);
+  assert.deepEqual([await verify("1234", "1234"), await verify("5678", "5678")], [false, true]);
+});
+
+test("a later plugin's own password.verify is gated", async () => {
+  const verify = async ({ password }) => password === changed;
+  const legacy = { id: "legacy", init: ({ password }) => ({ context: { password: { ...password, verify } } }) };
+  const { api } = variant({}, { plugins: [legacy] });
+  const body = { email: user.email, password: changed };
+  assert.ok((await api.signInEmail({ body })).token);
+  await lockOut(user.email);
+  await assert.rejects(api.signInEmail({ body }), policyText);
+});
+
+test("listed twice, it refuses to start", async () => {
+  await assert.rejects(variant({}, { plugins: [latch({ database })] }).$context, /listed twice/);
+});
+
+test("an unverified email has its own budget and devices", async () => {
+  const verifiedDevice = new Browser(url);
+  await signIn(right, verifiedDevice);
+  await setColumn(user.id, "emailVerified", false);
+  await lockOut(user.email);
+  const own = new Browser(url);
+  assert.equal((await signIn(right, own)).status, 200);
+  await own.post("/change-password", { currentPassword: right, newPassword: changed });
+  assert.equal(await failures(user.email), 5);
+
+  for (let i = 0; i < 5; i++) await signIn(wrong);
+  assert.equal(await failures(`better-auth:${user.id}:${user.email}`), 5);
+  assert.equal((await signIn(changed, verifiedDevice)).status, 401);
+  assert.equal((await signIn(changed, own)).status, 200);
+});
+
+test("with trustEmails, an unverified email keeps the devices that it had", async () => {
+  await signIn(right, browser);
+  await setColumn(user.id, "emailVerified", false);
+  await lockOut(user.email);
+  browser.url = `${await serve(toNodeHandler(variant({ trustEmails: true, address: () => "192.0.2.1" })))}/api/auth`;
+  assert.equal((await signIn(right, new Browser(browser.url))).status, 401);
+  assert.equal((await signIn(right, browser)).status, 200);
+});
+
+test("a reset that also verifies the email lets its browser through a siege", async () => {
+  await setColumn(user.id, "emailVerified", false);
+  await besiege();
+  const resetting = new Browser(url);
+  await resetting.post("/email-otp/request-password-reset", user);
+  await resetting.post("/email-otp/reset-password", { email: user.email, otp: sent[0], password: changed });
+  assert.equal((await signIn(changed, resetting)).status, 200);
+});
+
+test("a reset gives a user with a second factor one way through a siege, and no device", async () => {
+  await browser.post("/two-factor/enable", { password: right });
+  await besiege();
+  const resetting = new Browser(url);
+  await resetting.post("/request-password-reset", user);
+  await resetting.post("/reset-password", { token: sent[0], newPassword: changed });
+  const cookies = new Map(resetting.cookies);
+  assert.match((await signIn(changed, resetting)).text, /twoFactorRedirect/);
+  assert.equal((await signIn(changed, Object.assign(resetting, { cookies }))).status, 429);
+});
+
+test("a dry run refuses nobody and drops no mail", async () => {
+  const { backupCodes } = JSON.parse((await browser.post("/two-factor/enable", { password: right })).text);
+  await dryRun();
+  await besiege();
+  const stranger = new Browser(url);
+  for (let i = 0; i < 8; i++) {
+    assert.equal((await signIn(wrong, stranger)).status, 401);
+    assert.equal((await browser.post("/two-factor/verify-backup-code", { code: wrong })).status, 401);
+    await stranger.post("/request-password-reset", user);
+  }
+  assert.equal(sent.length, 8);
+  await signIn(right, stranger);
+  assert.equal((await stranger.post("/two-factor/verify-backup-code", { code: backupCodes[0] })).status, 200);
+});
+
+test("a session outlives the plugin's removal", async () => {
+  const signedIn = new Browser(url);
+  await signIn(right, signedIn);
+  signedIn.url = unadopted;
+  assert.equal(JSON.parse((await signedIn.get("/get-session")).text).user.id, user.id);
+});
+
 test("the address is the socket's, or the host's, or said to be unknown", async () => {
   const logged = [];
+  const log = (message) => logged.push(message);
+  let count = 0;
   const addressAt = async (base) => {
     const email = `visitor${++count}@example.com`;
     await new Browser(base, { "x-forwarded-for": "203.0.113.5", "x-host": "192.0.2.1" })
@@ -167,8 +241,9 @@ test("the address is the socket's, or the host's, or said to be unknown", async 
   };
   const hosted = async (settings) => `${await serve(toNodeHandler(variant(settings)))}/api/auth`;
   assert.equal(await addressAt(url), "127.0.0.1");
-  assert.equal(await addressAt(await hosted({ address: (headers) => headers.get("x-host") })), "192.0.2.1");
-  assert.equal(await addressAt(await hosted({ log: (message) => logged.push(message) })), null);
+  assert.equal(await addressAt(await hosted({ address: (headers) => headers.get("x-host"), log })), "192.0.2.1");
+  assert.deepEqual(logged, []);
+  assert.equal(await addressAt(await hosted({ log })), null);
   assert.match(logged.join(), /withSocket/);
 });
 

@@ -48,6 +48,41 @@ test("it reconnects", async () => {
   assert.equal((await signIn(client, "grace")).ok, true);
 });
 
+test("it recovers after the database was read-only", async () => {
+  const name = await owner("SELECT quote_ident(current_database())");
+  await owner(`ALTER DATABASE ${name} SET default_transaction_read_only = on`);
+  const logged = [];
+  const client = new Latch({ database, log: (message) => logged.push(message) });
+  await assert.rejects(signIn(client, "ada"), { status: 503 });
+  assert.match(logged.join(), /read-only/);
+  await owner(`ALTER DATABASE ${name} RESET default_transaction_read_only`);
+  assert.equal((await signIn(client, "ada")).ok, true);
+});
+
+test("a connection that turns read-only is replaced, and fails no sign-in", async () => {
+  const connections = [];
+  const client = new Latch({ database: { connectionString: database, onConnect: (each) => connections.push(each) } });
+  await Promise.all([client.ready(), client.ready(), client.ready()]);
+  for (const each of connections) await each.query("SET default_transaction_read_only = on");
+  assert.equal((await signIn(client, "ada")).ok, true);
+});
+
+test("a forwarding header that is not believed is logged once", () => {
+  const logged = (settings, headers) => {
+    const messages = [];
+    const client = new Latch({ database, ...settings, log: (message) => messages.push(message) });
+    for (let i = 0; i < 3; i++) client.visit({ peer: "10.1.2.3", header: (name) => headers[name] });
+    return messages;
+  };
+  for (const name of ["x-forwarded-for", "forwarded", "x-real-ip"]) {
+    const [message, ...more] = logged({}, { [name]: "192.0.2.1" });
+    assert.match(message, new RegExp(`${name} header from 10.1.2.3 .* trustedProxies`));
+    assert.deepEqual(more, []);
+  }
+  assert.deepEqual(logged({}, {}), []);
+  assert.deepEqual(logged({ trustedProxies: ["10.0.0.0/8"] }, { "x-forwarded-for": "192.0.2.1", forwarded: "for=a" }), []);
+});
+
 test("a flood at one login is refused before it is counted", async () => {
   const client = new Latch({ database });
   const results = await Promise.allSettled(Array.from({ length: 210 }, () => signIn(client, "flooded")));
@@ -76,6 +111,7 @@ test("a bad setting is named", () => {
   for (const trustedProxies of [["proxy"], ["10.0.0.0/33"], ["10.0.0.0/"], [""], "10.0.0.0/8"]) {
     assert.throws(() => new Latch({ trustedProxies }), /trustedProxies/);
   }
+  assert.throws(() => new Latch({ database: "postgres:///app?host=a,b&port=1,2,3" }), /2 hosts and 3 ports/);
   assert.throws(() => new Latch({ enabled: "false" }), /enabled/);
   assert.throws(() => new Latch({ database: new pg.Pool() }), /connections of its own/);
 });

@@ -17,15 +17,19 @@ export function connect(connectionString) {
 export const admin = connect(process.env.ADMIN_URL);
 export const owner = connect(process.env.OWNER_URL);
 
-export const failures = (login) => admin("SELECT failures FROM latch.login_status($1)", login);
+export const failures = (login, policy = "login") => admin("SELECT failures FROM latch.login_status($1, $2)", login, policy);
+export const granted = async (policy) =>
+  Number(await admin("SELECT coalesce(sum(1 + repeats), 0) FROM latch.attempts WHERE compared AND policy = $1", policy));
 export const besiege = () => admin("SELECT latch.begin_siege(interval '10 minutes')");
 export const lockOut = (login) => owner("SELECT latch.claim_login_attempt($1) FROM generate_series(1, 5)", login);
 
 // Every request comes from one address.
 export async function liftQuotas() {
-  await admin("UPDATE latch.policies SET pair_limit = 1000, address_limit = 1000");
+  await admin("UPDATE latch.policies SET pair_limit = 1000, address_limit = 1000, enforced = true");
   await admin("SELECT latch.end_siege()");
 }
+
+export const dryRun = () => admin("UPDATE latch.policies SET enforced = false");
 
 export async function serve(handler) {
   const server = createServer(handler).listen(0, "127.0.0.1").unref();
@@ -45,11 +49,15 @@ export class Browser {
     return this.cookies.get("__Host-device");
   }
 
-  async post(path, body) {
+  async post(path, body, method = "POST") {
     const cookie = [...this.cookies].map((pair) => pair.join("=")).join("; ");
     const headers = { "content-type": "application/json", origin: "http://127.0.0.1", cookie, ...this.headers };
-    const response = await fetch(this.url + path, { method: "POST", headers, body: JSON.stringify(body) });
+    const response = await fetch(this.url + path, { method, headers, body: JSON.stringify(body) });
     for (const header of response.headers.getSetCookie()) this.cookies.set(...header.match(/^([^=]+)=([^;]*)/).slice(1));
     return { status: response.status, text: await response.text(), waits: response.headers.has("retry-after") };
+  }
+
+  get(path) {
+    return this.post(path, undefined, "GET");
   }
 }
