@@ -4,6 +4,8 @@
 $LOAD_PATH.unshift File.expand_path("../../../db/clients/ruby/lib", __dir__)
 ENV["DATABASE_URL"] = "postgresql:///#{ENV.fetch("PGDATABASE")}?pool=25"
 
+require "rails"
+require "devise"
 require "pglatch"
 require "active_record/railtie"
 require "action_controller/railtie"

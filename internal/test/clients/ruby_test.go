@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,6 +25,10 @@ type rubyShell struct {
 func (s rubyShell) connected(t *testing.T, db *pgtest.DB, role pgtest.Role) rubyShell {
 	env := append(pgVariables(t, db, role), "DATABASE_URL=postgresql:///"+connectionOf(t, db, role).Database)
 	return rubyShell{s.dir, append(env, s.env...)}
+}
+
+func (s rubyShell) with(settings ...string) rubyShell {
+	return rubyShell{s.dir, slices.Concat(s.env, settings)}
 }
 
 func (s rubyShell) try(t *testing.T, words ...string) (string, error) {
@@ -85,7 +90,8 @@ func rubyStockApp(t *testing.T, parent string) rubyShell {
 }
 
 // rubyAdopt builds the gem, unpacks it where the README expects a clone, and adds the README's lines to the app.
-func rubyAdopt(t *testing.T, app rubyShell) {
+// It returns a function that takes them out again.
+func rubyAdopt(t *testing.T, app rubyShell) (remove func(*testing.T)) {
 	source, built := inCheckout(t, "db/clients/ruby"), filepath.Join(t.TempDir(), "ruby.gem")
 	rubyShell{dir: source}.run(t, "gem", "build", "pglatch.gemspec", "--output", built)
 	app.run(t, "gem", "unpack", built, "--target", "../latch/db/clients")
@@ -93,19 +99,30 @@ func rubyAdopt(t *testing.T, app rubyShell) {
 	readme, err := os.ReadFile(filepath.Join(source, "README.md"))
 	check.NoError(t, err)
 	lines := regexp.MustCompile(`(?m)^(.+) # (Gemfile|\S+\.rb)$`).FindAllStringSubmatch(string(readme), -1)
-	check.Equal(t, "lines to add", len(lines), 3)
+	lines = lines[:3] // The later ones are for an app without Devise.
 	for _, line := range lines {
 		app.addLine(t, line[2], line[1])
 	}
 	app.run(t, "bundle", "install", "--local")
+	return func(t *testing.T) {
+		for _, line := range lines {
+			path := filepath.Join(app.dir, line[2])
+			text, err := os.ReadFile(path)
+			check.NoError(t, err)
+			check.NoError(t, os.WriteFile(path, []byte(strings.Replace(string(text), line[1], "", 1)), 0o600))
+		}
+		app.run(t, "bundle", "install", "--local")
+	}
 }
 
 func TestRubyGemInAStockApp(t *testing.T) {
 	t.Parallel()
-	probe := "%w[rails devise pg connection_pool puma byebug web-console].each { gem _1 }"
-	if exec.Command("ruby", "-e", probe).Run() != nil {
-		pgtest.Skip(t, "Rails or Devise is missing; run .ci/clients/ruby-install on Debian")
+	const gems = "rails bundler devise pg connection_pool puma byebug web-console rbs"
+	if exec.Command("ruby", "-e", "%w["+gems+"].each { gem _1 }").Run() != nil {
+		pgtest.Skip(t, "Ruby or one of these gems is missing: "+gems+"; run .ci/clients/ruby-install on Debian")
 	}
+	pgtest.Need(t, "rails")
+	pgtest.Need(t, "bundle")
 	db, bare := pgtest.New(t), pgtest.Empty(t)
 	letAppCreateTables(t, db)
 	app := rubyStockApp(t, t.TempDir())
@@ -115,7 +132,7 @@ func TestRubyGemInAStockApp(t *testing.T) {
 	withoutLatch.run(t, "bin/rails", "db:migrate", "db:schema:load")
 	withLatch.run(t, "bin/rails", "db:schema:load")
 	withLatch.run(t, "bin/rails", "runner", "test/latch/sign_in_before_adoption.rb")
-	rubyAdopt(t, app)
+	remove := rubyAdopt(t, app)
 
 	t.Run("the app's own tests pass without the schema", func(t *testing.T) {
 		withoutLatch.minitest(t, "bin/rails", "test", "test/controllers", "test/integration", "test/models")
@@ -127,10 +144,14 @@ func TestRubyGemInAStockApp(t *testing.T) {
 		withLatch.minitest(t, "bin/rails", "test", "test/latch")
 	})
 	t.Run("a server without the schema names the fix", func(t *testing.T) {
-		withoutLatch.env = append(withoutLatch.env, "RAILS_ENV=development")
-		output, err := withoutLatch.try(t, "bin/rails", "server", "-b", "127.0.0.1", "-p", "0")
+		output, err := withoutLatch.with("RAILS_ENV=development").try(t, "bin/rails", "server", "-b", "127.0.0.1", "-p", "0")
 		check.Equal(t, "the server failed", err != nil, true)
 		check.Contains(t, "its output", output, "the schema latch is missing: run `latch migrate`")
+	})
+	t.Run("taking the lines out keeps a live session", func(t *testing.T) {
+		remove(t)
+		page := withoutLatch.run(t, "bin/rails", "runner", "test/latch/session_after_removal.rb")
+		check.Contains(t, "the account's page", page, `value="late@example.com"`)
 	})
 }
 
@@ -138,8 +159,8 @@ func TestRubyAddressAndCookieUnderRack3(t *testing.T) {
 	t.Parallel()
 	racks, err := filepath.Glob(inCheckout(t, "bin/ruby-rack/*/*/gems/rack-3*/lib"))
 	check.NoError(t, err)
-	if len(racks) == 0 {
-		pgtest.Skip(t, "Rack 3 is missing; run .ci/clients/ruby-install on Debian")
+	if _, err := os.Stat(inCheckout(t, "bin/ruby/bin/ruby")); err != nil || len(racks) == 0 {
+		pgtest.Skip(t, "Ruby 4 or Rack 3 is missing; run .ci/clients/ruby-install on Debian")
 	}
 	rubyShell{dir: "testdata/ruby"}.minitest(t, inCheckout(t, "bin/ruby/bin/ruby"),
 		"-I", racks[0], "-I", inCheckout(t, "db/clients/ruby/lib"), "rack3_test.rb")

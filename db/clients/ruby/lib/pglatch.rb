@@ -1,29 +1,33 @@
 # frozen_string_literal: true
 
 require "rails"
-require "devise"
 
 require_relative "pglatch/errors"
 require_relative "pglatch/settings"
 require_relative "pglatch/accounts"
 require_relative "pglatch/address"
-require_relative "pglatch/current_password"
+require_relative "pglatch/attempt"
+require_relative "pglatch/comparison"
+require_relative "pglatch/coverage"
 require_relative "pglatch/database"
 require_relative "pglatch/device_cookie"
 require_relative "pglatch/gate"
+require_relative "pglatch/keys"
 require_relative "pglatch/middleware"
-require_relative "pglatch/railtie"
-require_relative "pglatch/recovery"
-require_relative "pglatch/strategy"
+require_relative "pglatch/model"
+require_relative "pglatch/one_time_code"
+require_relative "pglatch/secure_password"
+require_relative "pglatch/sign_in"
 require_relative "pglatch/text"
 require_relative "pglatch/turns"
 require_relative "pglatch/visit"
+require_relative "pglatch/railtie"
 
-# Latch for Devise. The rules are SQL functions in the schema latch, and this gem only calls them.
+# Latch for Rails. The rules are SQL functions in the schema latch, and this gem only calls them.
 module Pglatch
   DATABASE = Database.new
   TURNS = Turns.new
 end
 
-Devise.add_module :latchable, model: "devise/models/latchable"
-Devise::Strategies::DatabaseAuthenticatable.prepend Pglatch::Strategy
+# Bundler knows of Devise even if the Gemfile lists it after this gem.
+require_relative "pglatch/devise" if defined?(Devise) || Gem.loaded_specs.key?("devise")

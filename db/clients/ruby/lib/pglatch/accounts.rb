@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 module Pglatch
-  # The password checks of one Devise model: finds the account, names its key, and compares under the gate.
+  # What one request does at the gate for the accounts of one model.
   class Accounts
     MAIL_POLICY = "mail"
 
@@ -10,76 +10,48 @@ module Pglatch
       @visit = visit
     end
 
-    def sign_in(conditions, password, device: true)
-      conditions = conditions.to_h.symbolize_keys.transform_values { |value| Text.of(value) }
-      found = read { @model.find_for_database_authentication(conditions.dup) }
-      key = found ? key_of(found) : Text.fold(conditions.values)
-      verdict = check(key, password, signed_in: false) { @model.find_for_database_authentication(conditions.dup) }
-      @visit.refuse_sign_in(verdict) unless verdict.account
-      gate(key).remember_device if device && !verdict.known_device && verdict.account&.active_for_authentication?
-      verdict
-    end
-
-    # Checks the password of someone who is signed in, whom no siege refuses.
-    def confirm(account, password)
-      by_id = { @model.primary_key => account.id }
-      verdict = check(key_of(account), password, signed_in: true) { @model.unscoped.find_by(by_id) }
-      @visit.refuse_form(verdict.retry_after) unless verdict.account
-      verdict
-    end
-
-    # Counts a request for a reset link, alike for a stored account and for a new record that holds what was typed.
-    def claim_mail(account)
-      typed = @model.reset_password_keys.map { |name| account.public_send(name) }
-      key = account.persisted? ? account.try(:email).presence || key_of(account) : Text.fold(typed)
-      claim = Gate.new(key, MAIL_POLICY, @visit).claim
-      @visit.refuse_form(claim["retry_after"]) unless claim["compare"]
-      claim
-    end
-
-    # The key comes from the stored row, so every spelling that the app's finder accepts lands on one budget.
-    def key_of(account)
-      stored = ->(names) { names.filter_map { |name| account.attribute_in_database(name.to_s).presence }.join(" ") }
-      stored[Array(@model.latch_key)].presence || stored[login_columns].presence || stored[[:email]]
-    end
-
     def gate(key)
-      refuse_shared_policy
+      Coverage.refuse_shared_policy(@model)
       Gate.new(key, @model.latch_policy.to_s, @visit)
     end
 
-    private
+    # Runs the block, which compares the password with the hash in a column, only under a granted claim.
+    # The block is given the record to compare with.
+    def right_password?(account, column, password, &)
+      gate(Keys.login(account)).attempt(password, signed_in: -> { signed_in?(account) }) do |attempt|
+        @visit.refuse_form(attempt.retry_after) if attempt.retry_after && signed_in?(account)
+        next refuse(attempt, password) unless attempt.granted?
 
-    # None if the app signs in by a virtual attribute, such as a login that is a username or an email.
-    def login_columns
-      names = [@model.authentication_keys, @model.request_keys].flat_map { |keys| keys.try(:keys) || keys }
-      names.all? { |name| @model.has_attribute?(name) } ? names : []
-    end
-
-    # The block finds the account again, because a hash that was read before the claim may have been reset since.
-    def check(key, password, signed_in:, &find)
-      password = Text.of(password)
-      gate(key).check(signed_in:) do |may_compare|
-        account = read(&find)
-        account = nil unless may_compare && account && key_of(account) == key
-        right = right_password?(account, password)
-        account if account && (signed_in ? right : account.valid_for_authentication? { right })
+        attempt.once([account.id, column]) { compare(account, column, password, &) } && attempt.clear
       end
     end
 
-    def right_password?(account, password)
-      return spend_dummy_hash(password) if password.blank? || account&.encrypted_password.blank?
-
-      account.latch_comparing { account.valid_password?(password) }
-    rescue BCrypt::Errors::InvalidHash
-      spend_dummy_hash(password)
-    end
-
-    # A refusal takes as long as a wrong password. A salt padded to a hash's length costs the same to compare.
-    def spend_dummy_hash(password)
-      Devise::Encryptor.compare(@model, BCrypt::Engine.generate_salt(@model.stretches).ljust(60, "."), password)
+    # A refusal takes as long as a wrong password, unless the client is told to wait. It is always false.
+    def refuse(attempt, password)
+      attempt.once(:dummy) { @model.latch_spend_dummy_hash(password) } unless attempt.retry_after
       false
     end
+
+    # Runs a form that asks someone who is signed in for their password.
+    def confirming(account)
+      @visit.signed_in << Keys.own(account)
+      yield
+    end
+
+    def signed_in?(account) = @visit.signed_in.include?(Keys.own(account)) || account.latch_signed_in?(@visit.env)
+
+    # Makes the browser a known device if this request has passed the account's last factor.
+    def welcome(account)
+      key = Keys.login(account)
+      password = gate(key).success
+      return if !@visit.takes_token? || password&.known_device?
+
+      # A token that has lapsed is dropped, so that a later request with the code can tell that a new one is due.
+      @visit.cookie.drop(key) if password
+      gate(key).remember_device if passed_last_factor?(account, password) && !@visit.cookie.holds?(key)
+    end
+
+    def request_mail(key) = Gate.new(key, MAIL_POLICY, @visit).request_mail
 
     def read(&)
       @model.uncached(&)
@@ -87,12 +59,24 @@ module Pglatch
       raise Unavailable, "the account could not be read: #{(e.cause || e).class}"
     end
 
-    # Otherwise anyone could sign up as a user with an admin's email, and clear the admin's failures by signing in.
-    def refuse_shared_policy
-      other = Devise.mappings.values.map(&:to).find do |model|
-        model.try(:latch_policy).to_s == @model.latch_policy.to_s && model.table_name != @model.table_name
-      end
-      raise Misconfigured, "#{@model} and #{other} share a policy: give each its own latch_policy" if other
+    private
+
+    def passed_last_factor?(account, password)
+      @visit.passed_codes.include?(Keys.own(account)) || (!password.nil? && !account.latch_second_factor?)
+    end
+
+    # The row is read again, because a hash that was read before the claim may have been reset since.
+    def compare(account, column, password)
+      current = read { @model.unscoped.find_by(@model.primary_key => account.id) }
+      return false unless current
+
+      record = current[column] == account[column] ? account : current
+      right = record.latch_comparing { yield record }
+      @model.latch_spend_dummy_hash(password) if !right && current[column].blank?
+      right ? true : false
+    rescue BCrypt::Errors::InvalidHash
+      @model.latch_spend_dummy_hash(password)
+      false
     end
   end
 end

@@ -36,18 +36,18 @@ module Pglatch
     end
 
     def connection_options
-      url = Devise.latch_database_url
+      url = Pglatch.database_url
       given = url ? PG::Connection.conninfo_parse(url).to_h { |o| [o[:keyword].to_sym, o[:val]] } : apps_options
       { connect_timeout: TIMEOUT, **given.compact, client_encoding: "UTF8" }
     rescue PG::Error
       # libpq's own message may quote the password.
-      raise Misconfigured, "latch_database_url is not a PostgreSQL URL", cause: nil
+      raise Misconfigured, "Latch's database_url is not a PostgreSQL URL", cause: nil
     end
 
     def apps_options
       options = ActiveRecord::Base.configurations.find_db_config(Rails.env).configuration_hash
       unless options[:adapter].to_s.start_with?("postg")
-        raise Misconfigured, "the app's database is not PostgreSQL: set latch_database_url"
+        raise Misconfigured, "the app's database is not PostgreSQL: set Pglatch.database_url"
       end
 
       options.transform_keys(username: :user, database: :dbname).slice(*PG::Connection.conndefaults_hash.keys)

@@ -1,43 +1,28 @@
 # frozen_string_literal: true
 
 module Pglatch
-  # Gates the forms that ask a signed-in person for their password. Devise's own methods still do the work: they are
-  # run after the gate, and given its verdict in place of a second comparison.
+  # Marks Devise's forms that ask a signed-in person for their password, so that no siege refuses them, and adds the
+  # policy's words to a refusal.
   module CurrentPassword
     def update_with_password(params, *)
-      return super unless Devise.latch_enabled && persisted?
-
-      Text.of(params[:password])
-      before = [latch_stored_key, encrypted_password_in_database]
-      updated = with_latch_verdict(params[:current_password]) { super }
-      latch_keep_browser if updated && before != [latch_stored_key, encrypted_password_in_database]
-      updated
+      Text.of(params[:password]) if Pglatch.enabled
+      latch_confirm(params[:current_password]) { super }
     end
 
-    def destroy_with_password(current_password)
-      return super unless Devise.latch_enabled && persisted?
-
-      with_latch_verdict(current_password) { super }
-    end
-
-    # The verdict is for one call. A validation that asks about another password gets a real answer.
-    def valid_password?(password)
-      verdict = @latch_verdict
-      @latch_verdict = nil
-      verdict.nil? ? super : verdict
-    end
+    def destroy_with_password(current_password) = latch_confirm(current_password) { super }
 
     private
 
-    # An empty field is no guess, so it is not counted, and Devise says that it is blank.
-    def with_latch_verdict(password)
-      verdict = latch_accounts.confirm(self, password) if Text.of(password).present?
-      @latch_verdict = verdict&.account.present?
-      result = yield
-      errors.add(:base, verdict.message) if verdict && !verdict.account
-      result
-    ensure
-      @latch_verdict = nil
+    def latch_confirm(password, &)
+      return yield unless Pglatch.enabled && persisted? && !Text.of(password).empty?
+
+      Visit.during do
+        gate = latch_accounts.gate(Keys.login(self))
+        result = latch_accounts.confirming(self, &)
+        refusal = gate.failure(Text.of(password))
+        errors.add(:base, refusal.message("password")) if refusal && !result
+        result
+      end
     end
   end
 end

@@ -25,6 +25,12 @@ module Pglatch
       entry&.split("~")&.first
     end
 
+    def holds?(key) = @entries.any? { |entry| fits?(entry, key) }
+
+    def drop(key)
+      @changed = true if @entries.reject! { |entry| fits?(entry, key) }
+    end
+
     def add(key, token)
       @entries = [entry_for(key, token), *@entries.reject { |entry| fits?(entry, key) }].first(MAX_ENTRIES)
       @changed = true

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 module Pglatch
-  # Stands outside Warden. It sets the device cookie, and gives the gate's refusals and errors their status.
+  # Wraps each request. It sets the device cookie, and gives the gate's refusals and errors their status.
   class Middleware
     def initialize(app)
       @app = app
@@ -9,7 +9,7 @@ module Pglatch
 
     def call(env)
       visit = Visit.of(env)
-      status, headers, body = Visit::Current.set(env:) { @app.call(env) }
+      status, headers, body = Visit::Current.set(env:) { @app.call(env).tap { visit.welcome_arrivals } }
       [visit.finish(status, headers), headers, body]
     rescue BadInput => e
       plain(400, e.message)

@@ -1,12 +1,24 @@
 # frozen_string_literal: true
 
 module Pglatch
-  # Adds the middleware, and checks the schema when a server starts. Tasks such as db:create start without the check.
+  # Adds the middleware, and checks the app and the schema when a server starts. Tasks such as db:create start without
+  # the checks.
   class Railtie < Rails::Railtie
-    config.app_middleware.insert_before Warden::Manager, Middleware
+    config.app_middleware.insert_after ActionDispatch::Callbacks, Middleware
+
+    ActiveSupport.on_load(:active_record) { extend SecurePassword::Macro }
+
+    # By now every gem is loaded, whatever the Gemfile's order.
+    config.after_initialize do
+      OneTimeCode.install
+      TwoFactor.install if defined?(TwoFactor)
+    end
 
     server do
-      DATABASE.check! if Devise.latch_enabled
+      next unless Pglatch.enabled
+
+      Coverage.check!
+      DATABASE.check!
     rescue Misconfigured
       raise
     rescue Unavailable => e

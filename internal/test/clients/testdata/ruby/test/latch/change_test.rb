@@ -7,7 +7,7 @@ class ChangeTest < LatchCase
     log_in
     12.times { change "wrong", password: NEW }
     change RIGHT, password: NEW
-    assert_select "#error_explanation", /5 failed attempts/
+    assert_select "#error_explanation", /Invalid password. After 5 failed attempts/
     assert users(:ada).reload.valid_password?(RIGHT)
   end
 
@@ -85,6 +85,16 @@ class ChangeTest < LatchCase
     limit_pairs 1
     assert_emails(1) { 2.times { ask_for_reset ADA } }
     assert_response 429
+  end
+
+  test "a finished reset makes no browser known while a second factor is due" do
+    User.define_method(:otp_required_for_login) { true }
+    token = users(:ada).send_reset_password_instructions
+    put user_password_path, params: { user: { reset_password_token: token, password: NEW } }
+    assert users(:ada).reload.valid_password?(NEW)
+    assert_nil cookies["__Host-device"]
+  ensure
+    User.remove_method(:otp_required_for_login)
   end
 
   test "a finished reset lifts a lock and takes the browser through a siege" do

@@ -16,10 +16,18 @@ class DatabaseTest < LatchCase
     assert_match(/GRANT latch_app/, refusal_to_start)
   end
 
+  test "a server does not start with a model that is not gated, unless that is meant" do
+    staff = Object.const_set(:Staff, Class.new(ApplicationRecord) { self.table_name = "notes" })
+    staff.devise :database_authenticatable
+    assert_match(/Staff compares passwords without Latch: add `devise :latchable`/, refusal_to_start)
+    Devise.latch_ungated_models = ["Staff"]
+    assert_nothing_raised { Rails.application.load_server }
+  end
+
   test "a bad URL is named without its password" do
     Rails.application.load_server
     Devise.latch_database_url = "postgres://user:secret%zz@/shop"
-    assert_equal "latch_database_url is not a PostgreSQL URL", refusal_to_start
+    assert_equal "Latch's database_url is not a PostgreSQL URL", refusal_to_start
   end
 
   test "a connection that the server ended is opened again" do

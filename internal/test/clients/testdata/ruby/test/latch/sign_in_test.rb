@@ -11,6 +11,12 @@ class SignInTest < LatchCase
     assert_select "input[value='early@example.com']"
   end
 
+  test "a session begun with the gem is kept for the test of its removal" do
+    user = User.create!(email: "late@example.com", password: RIGHT)
+    assert signs_in?(email: user.email)
+    Rails.root.join("tmp/late.json").write({ user: user.attributes, cookie: cookies["_shop_session"] }.to_json)
+  end
+
   test "a wrong password counts once, and is refused in the policy's words" do
     log_in "wrong"
     assert_equal 1, counted
@@ -77,13 +83,20 @@ class SignInTest < LatchCase
   test "two tables of accounts cannot share a policy" do
     admin = Object.const_set(:Admin, Class.new(ApplicationRecord) { self.table_name = "notes" })
     admin.devise :latchable
-    Devise.mappings[:admin] = Devise::Mapping.new(:admins, {})
     log_in
     assert_response 503
     admin.latch_policy = "admin"
     assert signs_in?
   ensure
-    Devise.mappings.delete(:admin)
+    Pglatch::Model::NAMES.delete("Admin")
+    admin.abstract_class = true
+  end
+
+  test "a username that is shaped like someone else's email is not the key" do
+    Devise.latch_key = :reset_password_token # Any column that a person could choose.
+    users(:ada).update_column(:reset_password_token, "new@example.com")
+    log_in "wrong"
+    assert_equal [0, 1], [counted("new@example.com"), counted("rails:shop:users:#{users(:ada).id}")]
   end
 
   test "another column can be the key" do

@@ -1,0 +1,26 @@
+# frozen_string_literal: true
+
+require "devise"
+require "devise/strategies/database_authenticatable"
+
+require_relative "current_password"
+require_relative "password_first"
+require_relative "recovery"
+require_relative "strategy"
+require_relative "two_factor"
+
+# In Devise.setup, each of Latch's settings has the prefix latch_.
+module Devise
+  %i[enabled policy key captcha database_url trusted_proxies ungated_models].each do |setting|
+    define_singleton_method("latch_#{setting}") { Pglatch.public_send(setting) }
+    define_singleton_method("latch_#{setting}=") { |value| Pglatch.public_send("#{setting}=", value) }
+  end
+end
+
+Devise.add_module :latchable, model: "devise/models/latchable"
+Devise::Strategies::Authenticatable.prepend Pglatch::Strategy
+Devise::Strategies::DatabaseAuthenticatable.prepend Pglatch::PasswordFirst
+
+Warden::Manager.after_set_user(except: :fetch) do |account, warden, options|
+  Pglatch::Strategy.finish(account, warden, options) if Pglatch.enabled && account.is_a?(Pglatch::Model)
+end

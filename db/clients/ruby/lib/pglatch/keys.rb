@@ -1,0 +1,38 @@
+# frozen_string_literal: true
+
+module Pglatch
+  # Names the budgets of a stored account. The names come from its row, so every spelling that the app's finder
+  # accepts lands on one budget.
+  module Keys
+    PREFIX = "rails:"
+
+    # The key for passwords. Other apps may count the same login, so one that could be someone else's is not used:
+    # its holder could clear their failures by signing in.
+    def self.login(account)
+      names = [Array(account.class.latch_key), account.class.latch_login_columns].find { |each| stored(account, each) }
+      names && trustworthy?(account, names) ? stored(account, names) : own(account)
+    end
+
+    # A key that no other account, table or app has.
+    def self.own(account)
+      "#{PREFIX}#{Rails.application.class.module_parent_name.to_s.downcase}:#{account.class.table_name}:#{account.id}"
+    end
+
+    def self.mailbox(account) = email(account) || login(account)
+
+    def self.trustworthy?(account, names)
+      login = stored(account, names)
+      return false if !account.latch_verified? || login.start_with?(PREFIX)
+
+      # A username may be shaped like someone else's email.
+      !login.include?("@") || names.any?(/mail/) || login == email(account)
+    end
+
+    def self.email(account) = stored(account, [:email]) || stored(account, [:email_address])
+
+    def self.stored(account, names)
+      names.filter_map { |name| account.attribute_in_database(name.to_s).presence }.join(" ").presence
+    end
+    private_class_method :trustworthy?, :email, :stored
+  end
+end

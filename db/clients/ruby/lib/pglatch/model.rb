@@ -1,0 +1,99 @@
+# frozen_string_literal: true
+
+require "set"
+require_relative "changes"
+
+module Pglatch
+  # What every gated model has, whether it uses Devise or has_secure_password.
+  module Model
+    extend ActiveSupport::Concern
+    include Changes
+
+    NAMES = Set.new # Not the classes, which are reloaded in development.
+
+    included do
+      class_attribute :latch_comparisons, default: [], instance_accessor: false
+      NAMES << name if name
+    end
+
+    # The model's class methods.
+    module ClassMethods
+      # The call for an app's own sign-in code. The verdict has an account only if the password is right.
+      # An endpoint for scripts passes device: false, so that they are given no device token.
+      def latch_authenticate(conditions, password, device: true)
+        return latch_authenticate_ungated(conditions, password) unless Pglatch.enabled
+
+        Visit.during do |visit|
+          visit.refuse_token unless device
+          sign_in = SignIn.new(self, conditions, password, visit)
+          verdict = sign_in.run { latch_admit(sign_in.find) { |account| sign_in.right_for?(account) } }
+          visit.arrivals << verdict.account if verdict.account
+          verdict
+        end
+      end
+
+      private
+
+      def latch_authenticate_ungated(conditions, password)
+        account = latch_admit(latch_find(conditions)) { |found| found&.latch_password?(password) }
+        Verdict.new(account:, message: "Invalid login or password.")
+      end
+
+      # Devise has a say of its own, in which :lockable counts.
+      def latch_admit(account)
+        right = yield account
+        right = account.valid_for_authentication? { right } if account.respond_to?(:valid_for_authentication?)
+        account if right
+      end
+
+      def latch_gate(method_name, column)
+        self.latch_comparisons += [Comparison.new(method_name, column)]
+        prepend latch_comparisons.last
+      end
+
+      # A subclass may have its own version of a comparison.
+      def inherited(subclass)
+        super
+        latch_comparisons.each { |gated| subclass.prepend Comparison.new(gated.method_name, gated.column) }
+      end
+    end
+
+    # False if the account's login may be someone else's. An app that verifies emails in its own way overrides this.
+    def latch_verified? = !has_attribute?(:confirmed_at) || attribute_in_database("confirmed_at").present?
+
+    # True if a password is not enough to sign in. An app that has another kind of second factor overrides this.
+    def latch_second_factor?
+      return otp_required_for_login.present? if respond_to?(:otp_required_for_login)
+
+      attribute_names.grep(/otp_secret/).any? { |name| self[name].present? }
+    end
+
+    # Runs the block, which compares a one-time code, only under a granted claim. Nil means a wrong code or a refusal.
+    def latch_code(policy: "totp", &compare)
+      Visit.during do |visit|
+        key = Keys.own(self)
+        OneTimeCode.check(key, policy, &compare).tap { |right| visit.passed_codes << key if right }
+      end
+    end
+
+    # Counts a request for a reset link, and says whether to send it.
+    def latch_may_mail? = !Pglatch.enabled || latch_accounts.request_mail(Keys.mailbox(self)).granted?
+
+    # Runs a comparison that has its claim. An app may store a stronger hash meanwhile, which is no new password.
+    def latch_comparing
+      @latch_comparing = true
+      yield
+    ensure
+      @latch_comparing = false
+    end
+
+    private
+
+    def latch_accounts = Accounts.new(self.class, Visit.current)
+
+    # A hash that is not stored yet was made from what the same person typed, so a comparison with it is no guess.
+    def latch_guess?(column)
+      Visit.gated? && !@latch_comparing && persisted? && !will_save_change_to_attribute?(column)
+    end
+  end
+end
