@@ -2,6 +2,7 @@
 
 from unittest import mock
 
+from django.contrib.auth import authenticate
 from django.test import modify_settings, override_settings
 
 from . import backends, hashers
@@ -31,6 +32,11 @@ class Comparisons(Case):
     def test_own_check_outside_a_request_is_not_counted(self):
         self.assertFalse(self.user.check_password(WRONG))
         self.assertEqual(self.failures(), 0)
+
+    def test_request_of_the_callers_own_kind(self):
+        self.assertIsNone(authenticate(object(), username=self.name, password=WRONG))
+        self.assertEqual(self.failures(), 1)
+        self.assertEqual(authenticate(object(), username=self.name, password=RIGHT), self.user)
 
     def test_stock_backend_in_any_place(self):
         for listed in [[LATCH, STOCK], [STOCK, LATCH], [STOCK]]:

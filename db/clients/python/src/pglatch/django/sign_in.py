@@ -66,12 +66,13 @@ def _check_for_apache(_stock: Function, environ: dict[str, Any], username: str, 
         db.close_old_connections()
 
 
-def sign_in(request: HttpRequest | None, credentials: dict[str, Any], ask: AskBackends) -> AbstractBaseUser | None:
+def sign_in(request: Any, credentials: dict[str, Any], ask: AskBackends) -> AbstractBaseUser | None:
     """Return the account that the backends accept, if the gate let them compare."""
     password, outer = credentials.get("password"), current_attempt.get()
     if password is None or (outer is not None and outer.password == password):
         return ask()
-    request = request or plain_request()
+    if not hasattr(request, "META"):  # A caller may pass no request, or an object of its own.
+        request = plain_request()
     state = state_of(request)
     state.verdict = None
     with state.failing_closed(), holding(current_request, plain_request(request)):
@@ -91,6 +92,8 @@ def sign_in(request: HttpRequest | None, credentials: dict[str, Any], ask: AskBa
             if all(backend.authenticate.__module__ in TRANSPARENT for backend in backends):
                 user = ask()
                 if user is None and not attempt.results:
+                    if not login:
+                        return None  # Nothing names an account, so there is nothing to count or to hide.
                     attempt.claim(fold(login), None, compare=lambda: None, dummy=even_out)
             else:
                 user = _ask_under_claim(attempt, login, ask)
