@@ -7,8 +7,9 @@ module Pglatch
     def authenticate!
       return super unless @latch_sign_in
 
-      account = @latch_sign_in.find
-      return super if @latch_sign_in.right_for?(account)
+      # A subclass may have rewritten what was typed by now.
+      account = @latch_sign_in.find(authentication_hash)
+      return super if @latch_sign_in.right_for?(account, password)
 
       # As in Devise, a wrong password ends the search unless a two-factor strategy met it, and :lockable counts it.
       validate(account) { false }

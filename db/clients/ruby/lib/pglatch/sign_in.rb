@@ -10,7 +10,8 @@ module Pglatch
     def initialize(model, conditions, password, visit)
       @model = model
       @conditions = conditions.to_h.symbolize_keys
-      @typed = Text.fold(@conditions.values)
+      @typed = @conditions.select { |_, value| value.is_a?(String) } # The app may add others, such as active: true.
+      @key_if_unknown = Text.fold(@typed.values)
       @password = Text.of(password)
       @visit = visit
       @accounts = Accounts.new(model, visit)
@@ -19,18 +20,19 @@ module Pglatch
     # Runs the block, which returns the account if the password is right, only under a granted claim.
     def run
       found = find
-      @accounts.gate(found ? Keys.login(found) : @typed).attempt(@password) do |attempt|
+      @accounts.gate(found ? Keys.login(found) : @key_if_unknown).attempt(@password) do |attempt|
         @attempt = attempt
         account = attempt.granted? ? yield : @accounts.refuse(attempt, @password)
         verdict(account || nil).tap { |outcome| @visit.refuse_sign_in(outcome) unless account }
       end
     end
 
-    def find = @accounts.read { @model.latch_find(@conditions.dup) }
+    def find(conditions = @conditions) = @accounts.read { @model.latch_find(conditions.dup) }
 
     # Takes as long for no account as for a wrong password.
-    def right_for?(account)
-      account && !@password.empty? ? account.latch_password?(@password) : @accounts.refuse(@attempt, @password)
+    def right_for?(account, password = @password)
+      password = Text.of(password)
+      account && !password.empty? ? account.latch_password?(password) : @accounts.refuse(@attempt, password)
     end
 
     # Reports a success that did not come from the stored hash, such as a directory's. False means no sign-in.
@@ -38,7 +40,7 @@ module Pglatch
     def accept(account) = @attempt.cleared? || ![nil, account].include?(find) || @attempt.clear
 
     def message
-      names = @conditions.keys - Array(@model.try(:request_keys)).flatten
+      names = @typed.keys - Array(@model.try(:request_keys)).flatten
       return @attempt.message if names.empty? || names.any? { |name| name.start_with?("email") }
 
       @attempt.message("#{names.map { |name| @model.human_attribute_name(name).downcase }.join(", ")} or password")

@@ -31,10 +31,10 @@ class User < ApplicationRecord
   def self.stored_salt?(salt) = exists?(["? IN (left(password_digest, 29), left(pin_digest, 29))", salt])
 end
 
-# Signs in as Rails' generator does, and as older apps do.
+# Signs in as Rails' generator does, with a further condition, and as older apps do.
 class ShopController < ActionController::Base
   def login
-    return head :ok if User.authenticate_by(params.permit(:email_address, :password))
+    return head :ok if User.authenticate_by(params.permit(:email_address, :password).merge(id: [1, 2]))
 
     render plain: request.env["pglatch.message"], status: :unauthorized
   end
