@@ -3,7 +3,7 @@ package sql
 import "embed"
 
 // Migrations holds goose migrations in the folder "migrations". Their version
-// table is public.latch_goose_version.
+// table is latch_migrations.latch_goose_version.
 //
 //go:embed migrations/*.sql
 var Migrations embed.FS

@@ -53,7 +53,7 @@ func TestGrantsThatTheFirstReleaseAcceptedAreNotes(t *testing.T) {
 		"SELECT ON latch.attempts, latch.policies TO latch_app",
 		"ALL ON " + versions + " TO latch_monitor",
 		"INSERT ON " + versions + " TO PUBLIC",
-		"ALL ON ALL SEQUENCES IN SCHEMA public TO " + nobody,
+		"ALL ON ALL SEQUENCES IN SCHEMA latch_migrations TO " + nobody,
 	} {
 		db.Exec(pgtest.Owner, "GRANT "+grant)
 		prints(t, db, pgtest.Monitor, words, "doctor")
@@ -111,4 +111,15 @@ func TestDoctorShowsWhatIsWaivedAndPasses(t *testing.T) {
 			t.Errorf("no %s in %s", want, output)
 		}
 	}
+}
+
+func TestDoctorNamesAProxyThatEveryoneComesFrom(t *testing.T) {
+	t.Parallel()
+	const words, typos = "came from 10.0.0.5", `SELECT FROM generate_series(1, $1::integer) n,
+		latch.claim_login_attempt('person' || n, inet '10.0.0.5' + n * $2::integer)`
+	db := pgtest.New(t)
+	db.Exec(pgtest.App, typos, 100, 0)
+	check.Contains(t, "the fix", strings.Join(advice(db, words), ""), "LATCH_TRUSTED_PROXIES")
+	db.Exec(pgtest.App, typos, 30, 1)
+	check.Equal(t, "notes once addresses differ", len(advice(db, words)), 0)
 }

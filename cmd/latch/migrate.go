@@ -10,7 +10,7 @@ import (
 )
 
 type migrateCommand struct {
-	Print bool `help:"Write the migrations as one script to pipe into psql instead. Needs no database. Stock goose works too, from a clone: goose -dir sql/migrations -table public.latch_goose_version postgres URL up. Do not leave out -table: sharing your app's would silently skip migrations. All three ways record their work in that table and skip what is applied, so they can be mixed. Each needs a direct connection, as a user who may create a schema and a table in public."`
+	Print bool `help:"Write the migrations as one script to pipe into psql instead. Needs no database. Stock goose works too, from a clone: run CREATE SCHEMA latch_migrations, and then goose -dir sql/migrations -table latch_migrations.latch_goose_version postgres URL up. Do not leave out -table: sharing your app's would silently skip migrations. All three ways record their work in that table and skip what is applied, so they can be mixed. Each needs a direct connection, as a user who may create schemas."`
 }
 
 func (c *migrateCommand) Run(ctx context.Context, target *target) error {

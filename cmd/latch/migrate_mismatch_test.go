@@ -81,6 +81,7 @@ func TestDoctorSeesAVersionTableThatDisagreesAndMigrateMendsIt(t *testing.T) {
 	gooseOnTheFirstRelease := func(command string) func(*testing.T, *pgtest.DB) {
 		return func(t *testing.T, db *pgtest.DB) {
 			upgrade.Releases[0].Install(t, db)
+			db.Exec(pgtest.Owner, upgrade.BeforeGoose)
 			db.Exec(pgtest.Admin, "INSERT INTO latch.policies (name) VALUES ('mine')")
 			if err := stockGoose(t, db, command); err != nil {
 				t.Fatal(err)
@@ -141,7 +142,7 @@ func TestMigrateNamesTheFixForWhatItCannotSafelyMend(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			db := pgtest.New(t)
 			upgrade.Releases[0].Install(t, db)
-			db.Exec(pgtest.Owner, c.damage)
+			db.Exec(pgtest.Owner, upgrade.BeforeGoose+c.damage)
 			refuses(t, as(t, db, pgtest.Owner, "doctor"), "", c.fix)
 			output := refuses(t, as(t, db, pgtest.Owner, "migrate"), "", c.fix)
 			fix := regexp.MustCompile(`run (.*) and then latch migrate`).FindStringSubmatch(output)
@@ -169,7 +170,7 @@ func TestMigrateFinishesWhatWasInterrupted(t *testing.T) {
 				t.Errorf("after migration %d, doctor says:\n%s", version, report)
 			}
 			if down {
-				db.Exec(pgtest.Owner, "DELETE FROM "+versions+" WHERE version_id = $1", version)
+				db.Exec(pgtest.Owner, "DELETE FROM "+upgrade.ReleasedVersionTable+" WHERE version_id = $1", version)
 			}
 			succeeds(t, as(t, db, pgtest.Owner, "migrate"), "")
 			expectSchemaOK(t, db)

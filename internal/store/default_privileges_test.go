@@ -17,10 +17,10 @@ func privileges(db *pgtest.DB) []string {
 	return pgtest.Values[string](db, pgtest.Owner, `
 		SELECT format('%s: %s to %s%s', name, privilege_type, grantee::regrole, CASE WHEN is_grantable THEN '*' END)
 		FROM (
-			SELECT nspname::text, nspowner, nspacl FROM pg_namespace WHERE nspname = 'latch'
+			SELECT nspname::text, nspowner, nspacl FROM pg_namespace WHERE nspname LIKE 'latch%'
 			UNION ALL SELECT proname, proowner, coalesce(proacl, acldefault('f', proowner)) FROM pg_proc WHERE pronamespace = 'latch'::regnamespace
 			UNION ALL SELECT 'type ' || typname, typowner, coalesce(typacl, acldefault('T', typowner)) FROM pg_type WHERE typnamespace = 'latch'::regnamespace
-			UNION ALL SELECT relname, relowner, relacl FROM pg_class WHERE relnamespace IN ('latch'::regnamespace, 'public'::regnamespace)
+			UNION ALL SELECT relname, relowner, relacl FROM pg_class WHERE relnamespace::regnamespace::text ~ '^(latch|public)'
 		) objects (name, owner, acl), aclexplode(acl) WHERE grantee <> owner ORDER BY 1`)
 }
 
@@ -107,11 +107,11 @@ func TestAnUpgradeLeavesABackupUserAbleToReadEverything(t *testing.T) {
 	db := pgtest.Empty(t)
 	backup := userOf(db, pgtest.Nobody)
 	db.Exec(pgtest.Owner, fmt.Sprintf(`ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO %[1]s;
-		ALTER DEFAULT PRIVILEGES GRANT SELECT ON SEQUENCES TO %[1]s`, backup))
+		ALTER DEFAULT PRIVILEGES GRANT SELECT ON SEQUENCES TO %[1]s; ALTER DEFAULT PRIVILEGES GRANT USAGE ON SCHEMAS TO %[1]s`, backup))
 	upgrade.Releases[0].Install(t, db)
 	db.Exec(pgtest.App, "SELECT latch.claim_login_attempt('ada@example.com')")
 	check.NoError(t, withLatch(t, db.URL(pgtest.Owner)))
 	check.Equal(t, "unreadable", strings.Join(pgtest.Values[string](db, pgtest.Owner, `
-		SELECT relname::text FROM pg_class WHERE relnamespace = 'latch'::regnamespace AND relkind IN ('r', 'S')
-		  AND NOT has_table_privilege($1::name, oid, 'SELECT')`, backup), " "), "")
+		SELECT relname::text FROM pg_class WHERE relnamespace::regnamespace::text LIKE 'latch%' AND relkind IN ('r', 'S')
+		  AND NOT (has_table_privilege($1::name, oid, 'SELECT') AND has_schema_privilege($1::name, relnamespace, 'USAGE'))`, backup), " "), "")
 }

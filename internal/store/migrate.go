@@ -22,12 +22,11 @@ import (
 // with the schema, where that is safe. It waits up to five minutes for another migration of the same database to end.
 //
 // A version table that is missing or lacks rows gets the schema's version. One with no schema, as Rails' schema.rb makes,
-// means a fresh install. A schema that is older than the table says, or has no functions, is an error that names the fix.
-// The psql script does the same; stock goose does not.
+// means a fresh install. A schema that is older than the table says, or has no functions or no rows, is an error that names the fix.
+// A version table in public is moved out of it. The psql script does the same; stock goose does not.
 //
-// What ALTER DEFAULT PRIVILEGES adds to a new object is taken back. An upgrade keeps every grant on what existed, unless
-// Latch has never stored a row there. A user with only SELECT on latch.accounts, such as a backup's, also keeps its
-// default SELECT on new tables.
+// What ALTER DEFAULT PRIVILEGES adds to a new object is taken back. An upgrade keeps every grant on what existed.
+// A user with only SELECT on latch.accounts, such as a backup's, also keeps its default SELECT on new tables.
 func Migrate(ctx context.Context, databaseURL string) (applied []string, err error) {
 	return MigrateReporting(ctx, databaseURL, func(string) {})
 }

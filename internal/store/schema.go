@@ -21,8 +21,9 @@ import (
 	"github.com/pglatch/pglatch/sql"
 )
 
-// VersionTable is not goose's default, which a host application may be using.
-const VersionTable = "public.latch_goose_version"
+// VersionTable has a schema of its own, so that Latch keeps nothing among the app's tables. It cannot be in the schema
+// latch, because goose makes it before the first migration creates that.
+const VersionTable = "latch_migrations.latch_goose_version"
 
 // lockKey is the advisory lock that every migration takes first.
 const lockKey = "hashtext('latch migration')"

@@ -18,6 +18,7 @@ import (
 	"github.com/pglatch/pglatch/internal/store"
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/upgrade"
 )
 
 const migrationsDir = "../../sql/migrations"
@@ -42,6 +43,7 @@ func withGoose(t *testing.T, url string) error {
 	if err != nil {
 		return err
 	}
+	_, _ = db.ExecContext(t.Context(), upgrade.BeforeGoose) // Of several at once, one makes the schema.
 	return errors.Join(goose.RunContext(t.Context(), "up", db, migrationsDir), db.Close())
 }
 

@@ -54,6 +54,9 @@ func mendVersionTable(ctx context.Context, db *dbsql.DB, report func(string)) er
 // Mismatch is a disagreement between the version table and the schema.
 type Mismatch struct{ Problem, Fix string }
 
+// IsMendable reports whether migrating is all that it takes. If not, the schema itself cannot be trusted.
+func (m Mismatch) IsMendable() bool { return strings.HasPrefix(m.Fix, "Run latch migrate") }
+
 // ErrVersionsUnreadable means that the role may not read the version table.
 var ErrVersionsUnreadable = errors.New("this role may not read " + VersionTable)
 

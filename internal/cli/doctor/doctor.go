@@ -130,6 +130,7 @@ func checkSchema(ctx context.Context, pool *pgxpool.Pool) (check Check, usable b
 		return check, false, fmt.Errorf("check the version table: %w", err)
 	case mismatch != nil:
 		check.Findings = append(check.Findings, db.Finding{Problem: mismatch.Problem, Fix: mismatch.Fix})
+		return check, outdated == nil && mismatch.IsMendable(), nil
 	}
 	return check, outdated == nil, nil
 }

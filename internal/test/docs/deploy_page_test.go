@@ -49,6 +49,7 @@ func TestDeployPageLeadsToASignIn(t *testing.T) {
 		"@db.example.com/app?sslmode=verify-full", database,
 		"smtp://latch:CHANGE-ME@smtp.example.com", relay.URL,
 		"CHANGE-ME", databasePassword,
+		"/etc/ssl/certs/ca-certificates.crt", root+"/proxy.pem",
 		"https://login.example.com", proxy.URL,
 		"127.0.0.1:8080", server, "127.0.0.1:8081", console, "127.0.0.1:9464", watchMetrics, "127.0.0.1:9465", serverMetrics,
 		"/etc/", root+"/etc/", "/usr/local/bin/", root+"/usr/local/bin/", " bin/latch", " "+root+"/latch",
@@ -102,10 +103,13 @@ func TestDeployPageLeadsToASignIn(t *testing.T) {
 		}
 	}
 	_, err = ask("neighbour", "SELECT true")
-	check.Equal(t, "another user of the cluster", pgtest.SQLState(err), "42501")
+	check.Equal(t, "another database's server", pgtest.SQLState(err), "42501")
+	_, err = ask("platform", "SELECT true")
+	check.NoError(t, err)
 }
 
 // freshPostgres is what the page starts from: a server that asks for passwords, an owner and an empty database.
+// It has two other users: the host's own, and the server of another database.
 func freshPostgres(t *testing.T) *localpg.Server {
 	t.Helper()
 	pgtest.Need(t, "postgres")
@@ -123,7 +127,9 @@ func freshPostgres(t *testing.T) *localpg.Server {
 	defer conn.Close(t.Context())
 	for _, statement := range []string{
 		"CREATE USER owner CREATEROLE PASSWORD '" + databasePassword + "'",
-		"CREATE USER neighbour PASSWORD '" + databasePassword + "'",
+		"CREATE USER platform PASSWORD '" + databasePassword + "'",
+		"CREATE ROLE latch_server ADMIN owner",
+		"CREATE USER neighbour IN ROLE latch_server PASSWORD '" + databasePassword + "'",
 		"CREATE DATABASE app OWNER owner",
 	} {
 		_, err := conn.Exec(t.Context(), statement)

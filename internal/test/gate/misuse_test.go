@@ -133,5 +133,5 @@ func TestSchemaVersionIsTheNewestMigration(t *testing.T) {
 	g := newGate(t)
 	version, err := g.as(pgtest.App).SchemaVersion(t.Context())
 	check.NoError(t, err)
-	check.Equal(t, "version", version, pgtest.Value[int32](g.DB, pgtest.Owner, "SELECT max(version_id) FROM public.latch_goose_version"))
+	check.Equal(t, "version", version, pgtest.Value[int32](g.DB, pgtest.Owner, "SELECT max(version_id) FROM latch_migrations.latch_goose_version"))
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
 func loadPackage(t *testing.T, module, name string) *types.Package {
@@ -45,7 +46,7 @@ func TestAReleasedDBPackageWorksAfterTheUpgrade(t *testing.T) {
 		source, err := filepath.Abs("testdata/queries/main.go")
 		check.NoError(t, err)
 		caller, db := release.build(t, "queries", source), release.database(t)
-		db.Exec(pgtest.Admin, "SELECT latch.add_account('ada@example.com', 'a hash', 'a kind')")
+		servertest.AddAccount(db, "ada@example.com", right)
 		db.Exec(pgtest.App, "SELECT FROM generate_series(1, 12) n, latch.claim_login_attempt('bob@example.com', '192.0.2.0'::inet + n)")
 		callAll := func() map[pgtest.Role]map[string]call {
 			all := map[pgtest.Role]map[string]call{}

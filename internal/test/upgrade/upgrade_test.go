@@ -21,6 +21,7 @@ import (
 
 // migrateWithGoose runs what `goose -table ... postgres URL up` runs.
 func migrateWithGoose(t *testing.T, db *pgtest.DB) {
+	db.Exec(pgtest.Owner, BeforeGoose)
 	goose.SetTableName(store.VersionTable)
 	goose.SetLogger(goose.NopLogger())
 	conn, err := sql.Open("pgx", db.URL(pgtest.Owner))
@@ -92,7 +93,7 @@ func TestEveryWayOfMigratingLetsSignInsGoOn(t *testing.T) {
 func TestWhatAReleaseStoredWorksAfterTheUpgrade(t *testing.T) {
 	forEachRelease(t, func(t *testing.T, release Release) {
 		released, db, mail := release.program(t), pgtest.New(t), mailtest.Dir(t)
-		db.Exec(pgtest.Owner, "DROP SCHEMA latch CASCADE; DROP TABLE "+store.VersionTable)
+		db.Exec(pgtest.Owner, Uninstall)
 		output(t, released.as(t, db, pgtest.Owner, "migrate"))
 		db.Exec(pgtest.Admin, editPolicy)
 

@@ -18,7 +18,7 @@ BEGIN
   -- Roles are cluster-wide, so only CONNECT keeps out a user who was given one for another database.
   RETURN QUERY
   SELECT 'grants', 'PUBLIC may connect, so a role of Latch''s that was granted for another database works here too',
-         format('GRANT CONNECT ON DATABASE %1$I to each of its users, then: '
+         format('GRANT CONNECT ON DATABASE %1$I to each of its users, your host''s own among them, then: '
                 'REVOKE CONNECT ON DATABASE %1$I FROM PUBLIC;', current_database())
   WHERE 0 = ANY (v_may_connect);
 
@@ -67,11 +67,28 @@ BEGIN
     SELECT c.oid::regclass AS name, CASE g.grantee WHEN 0 THEN 'PUBLIC' ELSE g.grantee::regrole::text END AS holder,
            string_agg(DISTINCT g.privilege_type, ', ') AS privileges
     FROM pg_class c, aclexplode(c.relacl) g
-    WHERE c.relnamespace = to_regnamespace('public') AND c.relname ~ '^latch_goose_version(_id_seq\d*)?$'
+    WHERE c.relname ~ '^latch_goose_version(_id_seq\d*)?$'
       AND g.grantee <> c.relowner
-      AND NOT (c.relkind = 'r' AND g.privilege_type = 'SELECT' AND g.grantee::regrole::text = ANY (v_readers))
+      AND NOT (g.privilege_type = 'SELECT' AND g.grantee::regrole::text = ANY (v_readers))
     GROUP BY 1, 2) x
   ORDER BY 2;
+
+  RETURN QUERY
+  SELECT 'schema', 'the version table is in public, where it can break an app''s backups and migration tool',
+         'Run latch migrate as the database''s owner, which moves it. Stock goose then needs another -table: see '
+         'latch migrate --help'
+  FROM pg_class c WHERE c.relname = 'latch_goose_version' AND c.relnamespace = to_regnamespace('public');
+
+  -- An app that does not believe its proxy passes the proxy's address for everyone, and they share one quota.
+  RETURN QUERY
+  WITH recent AS (SELECT t.client_ip, t.login_key FROM latch.attempt_log t ORDER BY t.at DESC LIMIT 1000)
+  SELECT 'policies',
+         format('nearly all recent attempts, at %s logins, came from %s. If that is your proxy, everyone shares its '
+                'rate limit', count(DISTINCT r.login_key), host(r.client_ip)),
+         'Name it in LATCH_TRUSTED_PROXIES for the server or Django, trustedProxies in Node, or '
+         'latch_trusted_proxies in Rails'
+  FROM recent r WHERE r.client_ip IS NOT NULL GROUP BY r.client_ip
+  HAVING count(DISTINCT r.login_key) >= 20 AND count(*) >= 0.9 * (SELECT count(client_ip) FROM recent);
 
   -- Before PostgreSQL 16, CREATEROLE is enough to grant a role that someone else made.
   RETURN QUERY
