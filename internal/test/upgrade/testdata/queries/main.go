@@ -11,6 +11,7 @@ import (
 	"net/netip"
 	"os"
 	"reflect"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -47,6 +48,10 @@ func sample(kind reflect.Type, name string) reflect.Value {
 	switch {
 	case kind == reflect.TypeFor[netip.Addr]():
 		value.Set(reflect.ValueOf(netip.MustParseAddr("192.0.2.200")))
+	case kind == reflect.TypeFor[netip.Prefix]():
+		value.Set(reflect.ValueOf(netip.MustParsePrefix("198.51.100.0/24")))
+	case kind == reflect.TypeFor[time.Time]():
+		value.Set(reflect.ValueOf(time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)))
 	case kind.Kind() == reflect.Struct:
 		for i := range kind.NumField() {
 			value.Field(i).Set(sample(kind.Field(i).Type, kind.Field(i).Name))
