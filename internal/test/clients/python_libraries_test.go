@@ -158,6 +158,16 @@ func (s pythonSite) checkMailedCodes(t *testing.T) {
 	mailed := func() string { return pythonFind(t, `(?m)^([A-Z0-9-]{6,})$`, s.ask(t, "last-mail")) }
 	liftLimits(s.db)
 	check.Equal(t, "the mailed code signs in", try(mailed), true)
+
+	// A code that must follow the password is a second factor.
+	s.ask(t, "require-code/yes")
+	b := s.browser(t)
+	b.post("/accounts/login/", "login", ada, "password", right)
+	check.Equal(t, "got a device before the code", b.gotDevice, false)
+	b.post("/accounts/login/code/confirm/", "code", mailed())
+	check.Equal(t, "got a device after the code", b.gotDevice, true)
+	s.ask(t, "require-code/no")
+
 	for range 5 {
 		try(func() string { return "AAAAAA" })
 	}

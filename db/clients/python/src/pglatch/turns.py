@@ -8,9 +8,13 @@ import os
 import threading
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from weakref import WeakValueDictionary
 
 LONGEST_WAIT = 30  # Seconds, after which an attempt goes on out of turn.
+
+# A comparison may make a second attempt at its own login, which must not wait for the first to end.
+_taken: ContextVar[frozenset[Hashable]] = ContextVar("pglatch_turns", default=frozenset())
 
 
 class Turns:
@@ -27,10 +31,12 @@ class Turns:
     def take(self, name: Hashable) -> Iterator[None]:
         with self._guard:
             turn = self._turns.setdefault(name, threading.Semaphore())
-        held = turn.acquire(timeout=LONGEST_WAIT)
+        held = name not in _taken.get() and turn.acquire(timeout=LONGEST_WAIT)
+        before = _taken.set(_taken.get() | {name})
         try:
             yield
         finally:
+            _taken.reset(before)
             if held:
                 turn.release()
 

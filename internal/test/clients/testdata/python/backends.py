@@ -24,6 +24,21 @@ class LastName(ModelBackend):
         return next((user for user in users if user.check_password(password)), None)
 
 
+class Namesakes(ModelBackend):
+    """Serves a site whose usernames are not unique. It compares with every account that has the name."""
+
+    def authenticate(self, request, username=None, password=None):
+        fitting = [user for user in User.objects.filter(username=username) if user.check_password(password)]
+        return fitting[0] if len(fitting) == 1 else None
+
+
+class Trimming(ModelBackend):
+    """Compares something other than what was typed."""
+
+    def authenticate(self, request, username=None, password=None):
+        return super().authenticate(request, username, password.strip())
+
+
 def password_wall(get_response):
     def middleware(request):
         user = User.objects.get(username=request.POST["username"])

@@ -1,8 +1,11 @@
 """Passwords that the site compares in its own ways."""
 
+import threading
 from unittest import mock
 
 from django.contrib.auth import authenticate
+from django.db import connection
+from django.db.models import CharField
 from django.test import modify_settings, override_settings
 
 from . import backends, hashers
@@ -76,3 +79,27 @@ class Comparisons(Case):
             self.expect(self.sign_in(self.browser(), RIGHT, username="Lovelace"), 302)
         hashers.compared.clear()
         self.expect_five_compared(lambda password: self.sign_in(self.browser(), password, username="Lovelace"), 200)
+
+    @override_settings(AUTHENTICATION_BACKENDS=["shop.backends.Namesakes"])
+    def test_accounts_with_one_username_share_nothing(self):
+        alter = connection.cursor().execute
+        alter("ALTER TABLE auth_user DROP CONSTRAINT auth_user_username_key")
+        self.addCleanup(alter, "ALTER TABLE auth_user ADD CONSTRAINT auth_user_username_key UNIQUE (username)")
+        namesake = User.objects.create_user(self.name, password="the namesake's own")
+        self.addCleanup(namesake.delete)
+        with mock.patch.object(CharField, "unique", property(lambda field: False)):
+            self.assertEqual(authenticate(username=self.name, password=RIGHT), self.user)
+            for _ in range(2):
+                self.assertEqual(authenticate(username=self.name, password="the namesake's own"), namesake)
+        self.assertEqual(self.failures(f"user:{self.user.pk}"), 2)
+
+    @override_settings(AUTHENTICATION_BACKENDS=["shop.backends.Trimming"])
+    def test_backend_that_rewrites_the_password_does_not_wait_for_itself(self):
+        def take_at_once(turn, timeout):
+            self.assertTrue(stock(turn, blocking=False), "the attempt waited for its own turn")
+            return True
+
+        stock = threading.Semaphore.acquire
+        with mock.patch.object(threading.Semaphore, "acquire", take_at_once):
+            self.assertEqual(authenticate(username=self.name, password=RIGHT + " "), self.user)
+        self.assertEqual(self.failures(), 0)

@@ -19,10 +19,12 @@ def key_of(user: AbstractBaseUser) -> str:
         return f"{user._meta.concrete_model._meta.label_lower}:{user.pk}"
     if conf.keys_on_email():
         email = _email_of(user)
-        return email if "@" in email and _has_no_namesake(user) and _owns(user, email) else f"user:{user.pk}"
+        is_own = "@" in email and _has_no_namesake(user, user.get_email_field_name()) and _owns(user, email)
+        return email if is_own else f"user:{user.pk}"
     name = str(user.get_username())
     is_reserved = not name or name.startswith(("user:", "typed:"))
-    return name if not is_reserved and ("@" not in name or _owns(user, name)) else f"user:{user.pk}"
+    is_own = not is_reserved and _has_no_namesake(user, user.USERNAME_FIELD) and ("@" not in name or _owns(user, name))
+    return name if is_own else f"user:{user.pk}"
 
 
 def _email_of(user: AbstractBaseUser) -> str:
@@ -30,10 +32,11 @@ def _email_of(user: AbstractBaseUser) -> str:
     return str(getattr(user, user.get_email_field_name(), user.get_username()) or "")
 
 
-def _has_no_namesake(user: AbstractBaseUser) -> bool:
-    """Django lets two users have one email. Under a shared key, either could clear the other's failures."""
-    field = user.get_email_field_name()
-    namesakes = get_user_model()._base_manager.filter(**{field: _email_of(user)}).exclude(pk=user.pk)
+def _has_no_namesake(user: AbstractBaseUser, field: str) -> bool:
+    """Two users may have one email or username. Under a shared key, either could clear the other's failures."""
+    if not hasattr(user, field):
+        field = user.USERNAME_FIELD  # A model with no email field has an email only as its username.
+    namesakes = get_user_model()._base_manager.filter(**{field: getattr(user, field)}).exclude(pk=user.pk)
     return bool(user._meta.get_field(field).unique or not namesakes.exists())
 
 
@@ -50,8 +53,8 @@ def find(login: str) -> AbstractBaseUser | None:
     model = get_user_model()
     try:
         return model._default_manager.db_manager(router.db_for_write(model)).get_by_natural_key(login)
-    except model.DoesNotExist:
-        return None
+    except (model.DoesNotExist, model.MultipleObjectsReturned):
+        return None  # Only a backend of the app's own can tell namesakes apart.
 
 
 def find_loosely(login: str) -> AbstractBaseUser | None:

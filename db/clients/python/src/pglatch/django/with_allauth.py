@@ -1,9 +1,8 @@
 """Gates allauth's codes and reset mails. Its passwords need nothing here, since they end at `check_password`."""
 
-from importlib import import_module
 from typing import Any
 
-from allauth.account import signals
+from allauth.account import app_settings, signals
 from allauth.account.forms import ResetPasswordForm
 from django.apps import apps
 from django.contrib.auth.base_user import AbstractBaseUser
@@ -18,9 +17,11 @@ from .state import state_of
 def install() -> None:
     wrap(ResetPasswordForm, "save", _mail_reset_link)
     signals.password_reset.connect(_after_reset)
+    signals.user_logged_in.connect(_after_every_stage)
+    devices.second_factor_tests.add(_is_due)
     if apps.is_installed("allauth.mfa"):
         _install_second_factor()
-    if hasattr(import_module("allauth.account.app_settings"), "LOGIN_BY_CODE_ENABLED"):
+    if hasattr(app_settings, "LOGIN_BY_CODE_ENABLED"):
         _install_sent_codes()
 
 
@@ -30,8 +31,6 @@ def _install_second_factor() -> None:
 
     wrap(TOTP, "validate_code", _validate_totp, secret=True)
     wrap(RecoveryCodes, "validate_code", _validate_recovery_code, secret=True)
-    devices.second_factor_tests.add(_is_due)
-    signals.user_logged_in.connect(_after_every_stage)
 
 
 def _install_sent_codes() -> None:
@@ -56,13 +55,19 @@ def _is_due(request: HttpRequest, user: AbstractBaseUser) -> bool:
 
 
 def _has_second_factor(user: AbstractBaseUser) -> bool:
+    """A site may have allauth send a code after every password. The setting is a bool, or a set of methods."""
+    code_follows: Any = getattr(app_settings, "LOGIN_BY_CODE_REQUIRED", False)
+    if code_follows is True or "password" in (code_follows or ()):
+        return True
+    if not apps.is_installed("allauth.mfa"):
+        return False
     from allauth.mfa.utils import is_mfa_enabled
 
     return bool(is_mfa_enabled(user, ["totp", "webauthn"]))
 
 
 def _after_every_stage(request: HttpRequest, user: AbstractBaseUser, **_: Any) -> None:
-    """A security key or a trusted browser passes allauth's second stage with no code."""
+    """allauth's last stage may be passed by a sent code, a security key or a trusted browser."""
     with state_of(request).failing_closed():
         if _has_second_factor(user):
             devices.after_second_factor(request, user)

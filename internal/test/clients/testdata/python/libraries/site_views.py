@@ -30,6 +30,11 @@ def sign_in_by(request, methods):
     return HttpResponse()
 
 
+def require_code(request, answer):
+    settings.ACCOUNT_LOGIN_BY_CODE_REQUIRED = answer == "yes"
+    return HttpResponse()
+
+
 urlpatterns = [
     path("test/whoami", lambda request: HttpResponse(request.user.get_username())),
     path("test/compared/<kind>", lambda request, kind: HttpResponse(len(counting.compared[kind]))),
@@ -37,6 +42,7 @@ urlpatterns = [
     path("test/mails", lambda request: HttpResponse(len(mail.outbox))),
     path("test/last-mail", lambda request: HttpResponse(mail.outbox[-1].body)),
     path("test/sign-in-by/<methods>", sign_in_by),
+    path("test/require-code/<answer>", require_code),
     path("login", LoginView.as_view(template_name="login.html")),
 ]
 if "allauth" in LIBRARIES:
