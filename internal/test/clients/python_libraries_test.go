@@ -160,6 +160,7 @@ func (s pythonSite) checkMailedCodes(t *testing.T) {
 	check.Equal(t, "the mailed code signs in", try(mailed), true)
 
 	// A code that must follow the password is a second factor.
+	s.ask(t, "sign-in-by/email")
 	s.ask(t, "require-code/yes")
 	b := s.browser(t)
 	b.post("/accounts/login/", "login", ada, "password", right)
