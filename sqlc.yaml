@@ -5,7 +5,7 @@ sql:
     schema:
       - sql/migrations/00001_gate.sql
       - sql/migrations/00002_accounts.sql
-      - sql/tables
+      - sql/changes
       - sql/functions/*/*.sql
       - sql/functions/*/*/*.sql
       - sql/views

@@ -22,7 +22,7 @@
 //
 // # Changes that need a migration of their own
 //
-// The generated migration locks every table, so nothing in sql/tables may take longer on a larger table. Two things
+// The generated migration locks every table, so nothing in sql/changes may take longer on a larger table. Two things
 // need a hand-written migration, which runs before it:
 //
 //   - An index on a large table, built CONCURRENTLY. The indexes migration shows how to survive an interruption and

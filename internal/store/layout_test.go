@@ -29,7 +29,7 @@ func sourceFiles(t *testing.T, folder string) map[string]string {
 }
 
 func TestSQLStaysWithin120Columns(t *testing.T) {
-	for _, folder := range []string{"tables", "functions", "views"} {
+	for _, folder := range []string{"changes", "functions", "views"} {
 		for name, text := range sourceFiles(t, folder) {
 			for i, line := range strings.Split(text, "\n") {
 				if width := utf8.RuneCountInString(line); width > 120 {

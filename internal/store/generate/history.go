@@ -13,7 +13,7 @@ import (
 
 const (
 	migrationsDir = "sql/migrations"
-	tablesDir     = "sql/tables"
+	tablesDir     = "sql/changes"
 	// releasedFile lists the frozen files in the order that they were applied, in the format of sha256sum.
 	releasedFile  = migrationsDir + "/released.sha256"
 	generatedMark = "-- Code generated"

@@ -1,4 +1,4 @@
-// Generate writes the next release's migration from sql/tables, sql/functions and sql/views. Run it from the top of
+// Generate writes the next release's migration from sql/changes, sql/functions and sql/views. Run it from the top of
 // the repository.
 //
 // It asks a private PostgreSQL what the released migrations build and what the source files describe. The migration

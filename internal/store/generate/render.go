@@ -50,7 +50,7 @@ func renderMigration(version int, tables, sources []file, released, described ca
 	}
 
 	for _, table := range tables {
-		add("tables/"+filepath.Base(table.path), table.text)
+		add("changes/"+filepath.Base(table.path), table.text)
 	}
 	add("Private objects whose new shape cannot replace the old in place.", drop(reshaped))
 	for _, source := range sources {
