@@ -8,7 +8,7 @@ import (
 
 // EndedLink returns what is still known of a link that FindLink has refused. It only saves typing, so a failure gives
 // an empty link.
-func (s *Service) EndedLink(ctx context.Context, token string) db.Link {
+func (s *Service) EndedLink(ctx context.Context, visit *Visit, token string) db.Link {
 	id, signed := s.verifyLink(ctx, token)
 	if !signed {
 		return db.Link{}

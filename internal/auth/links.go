@@ -63,7 +63,7 @@ func (s *Service) linkRequested(visit *Visit, email, purpose string, claim db.Cl
 }
 
 // FindLink returns the email and return address of a live link with one of these purposes. It spends nothing.
-func (s *Service) FindLink(ctx context.Context, token string, purposes ...string) (db.Link, error) {
+func (s *Service) FindLink(ctx context.Context, visit *Visit, token string, purposes ...string) (db.Link, error) {
 	id, signed := s.verifyLink(ctx, token)
 	if !signed {
 		return db.Link{}, badLink()
@@ -82,7 +82,7 @@ func (s *Service) PasswordLinks() []string {
 
 // SetPassword spends a sign-up, invite or reset link. It signs nobody in, and a refused password leaves the link good.
 func (s *Service) SetPassword(ctx context.Context, visit *Visit, token, chosen string) error {
-	found, err := s.FindLink(ctx, token, s.PasswordLinks()...)
+	found, err := s.FindLink(ctx, visit, token, s.PasswordLinks()...)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ type Security struct {
 }
 
 // Security lists an account's factors.
-func (s *Service) Security(ctx context.Context, session db.Session) (security Security, err error) {
+func (s *Service) Security(ctx context.Context, visit *Visit, session db.Session) (security Security, err error) {
 	if security.Factors, err = s.DB.ListFactors(ctx, session.AccountID); err != nil {
 		return security, err
 	}
@@ -26,7 +26,7 @@ func (s *Service) Security(ctx context.Context, session db.Session) (security Se
 }
 
 // Sessions lists an account's live sessions, newest first.
-func (s *Service) Sessions(ctx context.Context, session db.Session) ([]db.ListedSession, error) {
+func (s *Service) Sessions(ctx context.Context, visit *Visit, session db.Session) ([]db.ListedSession, error) {
 	return s.DB.ListSessions(ctx, session.AccountID)
 }
 

@@ -27,7 +27,7 @@ func (s *Service) PasskeyOptions(ctx context.Context, visit *Visit, pendingToken
 	}
 	var allowed []db.Passkey
 	if pendingToken != "" {
-		pending, err := s.Pending(ctx, pendingToken)
+		pending, err := s.Pending(ctx, visit, pendingToken)
 		if err != nil {
 			return nil, err
 		}

@@ -15,7 +15,7 @@ import (
 const errNotStored failure = "known_or_too_many"
 
 // CheckRoomForPasskey refuses if the account may have no more, so that no device makes one that cannot be stored.
-func (s *Service) CheckRoomForPasskey(ctx context.Context, session db.Session) error {
+func (s *Service) CheckRoomForPasskey(ctx context.Context, visit *Visit, session db.Session) error {
 	room, err := s.DB.HasRoomForPasskey(ctx, session.AccountID)
 	return unless(room, err, Conflict, "This account has as many passkeys as it may. Remove one before you add another.")
 }
@@ -25,7 +25,7 @@ func (s *Service) BeginPasskey(ctx context.Context, visit *Visit, session db.Ses
 	if s.Passkeys == nil {
 		return nil, noPasskeys()
 	}
-	if err := s.CheckRoomForPasskey(ctx, session); err != nil {
+	if err := s.CheckRoomForPasskey(ctx, visit, session); err != nil {
 		return nil, err
 	}
 	held, err := s.DB.ListPasskeys(ctx, session.AccountID)
@@ -46,7 +46,7 @@ func (s *Service) BeginPasskey(ctx context.Context, visit *Visit, session db.Ses
 }
 
 // FinishPasskey stores the credential that the browser made, given as JSON. The name may be empty.
-func (s *Service) FinishPasskey(ctx context.Context, session db.Session, name string, credential []byte) (db.Passkey, error) {
+func (s *Service) FinishPasskey(ctx context.Context, visit *Visit, session db.Session, name string, credential []byte) (db.Passkey, error) {
 	response, err := protocol.ParseCredentialCreationResponseBytes(credential)
 	if err != nil {
 		s.logNotAdded(session, passkey.Malformed)
@@ -60,7 +60,7 @@ func (s *Service) FinishPasskey(ctx context.Context, session db.Session, name st
 		s.logNotAdded(session, reason)
 	}
 	if errors.Is(err, errNotStored) {
-		if err = s.CheckRoomForPasskey(ctx, session); err == nil {
+		if err = s.CheckRoomForPasskey(ctx, visit, session); err == nil {
 			err = &Refusal{Code: Conflict, Detail: "That passkey is already registered."}
 		}
 	}

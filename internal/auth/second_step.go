@@ -14,7 +14,7 @@ import (
 )
 
 // Pending returns the sign-in that a pending token stands for.
-func (s *Service) Pending(ctx context.Context, pendingToken string) (db.Pending, error) {
+func (s *Service) Pending(ctx context.Context, visit *Visit, pendingToken string) (db.Pending, error) {
 	pending, err := s.DB.FindPending(ctx, pendingToken)
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = &Refusal{Code: InvalidToken, Detail: "This sign-in has expired or is finished. Start again with your password."}
@@ -24,7 +24,7 @@ func (s *Service) Pending(ctx context.Context, pendingToken string) (db.Pending,
 
 // SignInWithTOTP completes a pending sign-in with a code from an authenticator app.
 func (s *Service) SignInWithTOTP(ctx context.Context, visit *Visit, pendingToken, code string) (token.Access, error) {
-	pending, err := s.Pending(ctx, pendingToken)
+	pending, err := s.Pending(ctx, visit, pendingToken)
 	if err != nil {
 		return token.Access{}, err
 	}
@@ -54,7 +54,7 @@ func (s *Service) SignInWithTOTP(ctx context.Context, visit *Visit, pendingToken
 
 // SignInWithRecoveryCode completes a pending sign-in with a recovery code, which it spends.
 func (s *Service) SignInWithRecoveryCode(ctx context.Context, visit *Visit, pendingToken, code string) (token.Access, error) {
-	pending, err := s.Pending(ctx, pendingToken)
+	pending, err := s.Pending(ctx, visit, pendingToken)
 	if err != nil {
 		return token.Access{}, err
 	}

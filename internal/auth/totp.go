@@ -24,7 +24,7 @@ func (s *Service) EnrolTOTP(ctx context.Context, visit *Visit, session db.Sessio
 }
 
 // TOTPEnrolment shows again the secret that this session has yet to confirm.
-func (s *Service) TOTPEnrolment(ctx context.Context, session db.Session) (otp.Enrolment, error) {
+func (s *Service) TOTPEnrolment(ctx context.Context, visit *Visit, session db.Session) (otp.Enrolment, error) {
 	enrolment, err := s.DB.FindTOTPEnrolment(ctx, session.SessionID)
 	if err != nil {
 		return otp.Enrolment{}, orNotFound(err, "This set-up has expired. Start it again.")

@@ -83,7 +83,7 @@ func (a *API) verifyPIN(r *web.Request, session db.Session) (http.Handler, error
 }
 
 func (a *API) factors(r *web.Request, session db.Session) (http.Handler, error) {
-	security, err := a.Auth.Security(r.Context(), session)
+	security, err := a.Auth.Security(r.Context(), r.Visit, session)
 	passkeys := []object{}
 	for _, passkey := range security.Passkeys {
 		passkeys = append(passkeys, passkeyObject(passkey))
@@ -95,7 +95,7 @@ func (a *API) factors(r *web.Request, session db.Session) (http.Handler, error) 
 }
 
 func (a *API) sessions(r *web.Request, session db.Session) (http.Handler, error) {
-	listed, err := a.Auth.Sessions(r.Context(), session)
+	listed, err := a.Auth.Sessions(r.Context(), r.Visit, session)
 	sessions := []object{}
 	for _, s := range listed {
 		if s.LastUsedAt != nil {

@@ -51,7 +51,7 @@ func (a *API) finishPasskey(r *web.Request, session db.Session) (http.Handler, e
 	if in.err != nil {
 		return nil, in.err
 	}
-	passkey, err := a.Auth.FinishPasskey(r.Context(), session, name, r.Content)
+	passkey, err := a.Auth.FinishPasskey(r.Context(), r.Visit, session, name, r.Content)
 	return reply(http.StatusCreated, passkeyObject(passkey)), err
 }
 

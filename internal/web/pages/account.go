@@ -32,7 +32,7 @@ func (s *site) security(c *call) (auth.Security, error) {
 	if err := s.signedIn(c); err != nil {
 		return auth.Security{}, err
 	}
-	return s.auth.Security(c.Context(), c.session)
+	return s.auth.Security(c.Context(), c.Visit, c.session)
 }
 
 func (s *site) showAccount(c *call) error {
@@ -40,7 +40,7 @@ func (s *site) showAccount(c *call) error {
 	if err != nil {
 		return err
 	}
-	sessions, err := s.auth.Sessions(c.Context(), c.session)
+	sessions, err := s.auth.Sessions(c.Context(), c.Visit, c.session)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func (s *site) showConfirmApp(c *call) error {
 		return err
 	}
 	c.view = message("Set up an authenticator app", anchor{"Start again", "/account/app"}, backToAccount)
-	enrolment, err := s.auth.TOTPEnrolment(c.Context(), c.session)
+	enrolment, err := s.auth.TOTPEnrolment(c.Context(), c.Visit, c.session)
 	if err == nil {
 		c.ask(view{template: "confirm-app", Title: c.Title, Enrolment: &enrolment, Fields: []field{appCode}, Button: "Turn on"})
 	}

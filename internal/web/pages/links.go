@@ -84,12 +84,12 @@ func (s *site) showCheckEmail(c *call) error {
 // showLink offers the form only behind a live link.
 func (s *site) showLink(c *call, form view, purposes ...string) error {
 	token := c.input.Get("token")
-	found, err := s.auth.FindLink(c.Context(), token, purposes...)
+	found, err := s.auth.FindLink(c.Context(), c.Visit, token, purposes...)
 	if err == nil {
 		form.template, form.Email, form.Hidden = "form", found.Email, map[string]string{"token": token}
 		c.view = form
 	} else if refusal, refused := errors.AsType[*auth.Refusal](err); refused && refusal.Code == auth.InvalidToken {
-		found = s.auth.EndedLink(c.Context(), token)
+		found = s.auth.EndedLink(c.Context(), c.Visit, token)
 		c.view = message(form.Title, afterEndedLink(purposes)...)
 	} else {
 		c.view = message(form.Title, anchor{"Try again", c.URL.Path + "?token=" + url.QueryEscape(token)})

@@ -30,7 +30,7 @@ func (s *site) showAddPasskey(c *call) error {
 	if err := s.signedIn(c); err != nil {
 		return err
 	}
-	if err := s.auth.CheckRoomForPasskey(c.Context(), c.session); err != nil {
+	if err := s.auth.CheckRoomForPasskey(c.Context(), c.Visit, c.session); err != nil {
 		c.view = message("Add a passkey", backToAccount)
 		return err
 	}

@@ -24,7 +24,7 @@ func (s *site) afterSecondStep(c *call) string {
 	if err != nil || !slices.Contains(session.Methods, "recovery") {
 		return c.Return
 	}
-	security, err := s.auth.Security(c.Context(), session)
+	security, err := s.auth.Security(c.Context(), c.Visit, session)
 	if err != nil || security.RecoveryCodesLeft > 0 {
 		return c.Return
 	}

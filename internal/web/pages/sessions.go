@@ -19,7 +19,7 @@ func (s *site) showEndSession(c *call) error {
 	if err := s.signedIn(c); err != nil {
 		return err
 	}
-	sessions, err := s.auth.Sessions(c.Context(), c.session)
+	sessions, err := s.auth.Sessions(c.Context(), c.Visit, c.session)
 	if err != nil {
 		return err
 	}

@@ -121,7 +121,7 @@ func (s *site) showSecondStep(c *call) error {
 	if err := web.CheckText("pendingToken", pendingToken); err != nil {
 		return err
 	}
-	pending, err := s.auth.Pending(c.Context(), pendingToken)
+	pending, err := s.auth.Pending(c.Context(), c.Visit, pendingToken)
 	if err == nil {
 		c.view = s.secondStepView(pendingToken, pending.SecondSteps, returnTo, c.input.Get("method"))
 	}
