@@ -2,9 +2,11 @@ package store_test
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -40,21 +42,19 @@ func TestSQLStaysWithin120Columns(t *testing.T) {
 	}
 }
 
+// Each table belongs to one layer. A new one is the gate's until it is listed here.
+var accountsTables = strings.Fields(`accounts sessions session_rules session_cutoffs factors totp_enrolments recovery_codes
+	passkeys challenges pending_sign_ins mail mail_turns links`)
+
 func TestTheGateKnowsNothingOfAccounts(t *testing.T) {
-	var names []string
+	names := slices.Clone(accountsTables)
 	for name := range sourceFiles(t, "functions/accounts") {
 		names = append(names, strings.TrimSuffix(path.Base(name), ".sql"))
 	}
-	tables := regexp.MustCompile(`CREATE TABLE latch\.(\w+)`)
-	for _, found := range tables.FindAllStringSubmatch(sourceFiles(t, "migrations")["migrations/00002_accounts.sql"], -1) {
-		names = append(names, found[1])
-	}
-	ofAccounts := regexp.MustCompile(`latch\.(` + strings.Join(names, "|") + `)\b|'(CHALLENGE|mail|pin|totp|recovery)'`)
+	ofAccounts := regexp.MustCompile(`latch\.(` + strings.Join(names, "|") + `)\b|'(mail|pin|totp|recovery)'`)
 
 	files := sourceFiles(t, "functions/gate")
-	for name, text := range sourceFiles(t, "views") {
-		files[name] = text
-	}
+	maps.Copy(files, sourceFiles(t, "views"))
 	for name, text := range files {
 		found := ofAccounts.FindString(text)
 		if belongs := name == "views/mail_queue.sql" || name == "views/_exported_accounts.sql"; (found != "") != belongs {
@@ -63,18 +63,53 @@ func TestTheGateKnowsNothingOfAccounts(t *testing.T) {
 	}
 }
 
-func TestTheClaimReadsAtAGlance(t *testing.T) {
-	shown := pgtest.Value[string](pgtest.New(t), pgtest.App, "SELECT pg_get_functiondef('latch.claim_login_attempt'::regproc)")
-	if lines := strings.Count(shown, "\n"); lines > 80 {
-		t.Errorf(`\sf shows %d lines, want at most 80`, lines)
+// The accounts may read latch.policies, which is public, and may hold a row that a function of the gate returned.
+func TestAccountsTouchNoTableOfTheGate(t *testing.T) {
+	tables := pgtest.Values[string](pgtest.New(t), pgtest.Owner, `SELECT relname::text FROM pg_class
+		WHERE relnamespace = 'latch'::regnamespace AND relkind = 'r' AND relname <> ALL ($1) AND relname <> 'policies'`, accountsTables)
+	touches := regexp.MustCompile(`(FROM|JOIN|INTO|UPDATE|USING)\s+latch\.(` + strings.Join(tables, "|") + `)\b|,\s+latch\.(` +
+		strings.Join(tables, "|") + `) [a-z]\b`)
+	for name, text := range sourceFiles(t, "functions/accounts") {
+		check.Equal(t, name, touches.FindString(text), "")
 	}
-	check.Equal(t, "statements that name latch.budgets", strings.Count(shown, "latch.budgets"), 1)
+}
+
+// reached lists every function that a claim or a clear can call, with the number of lines in its body.
+func reached(t *testing.T) map[string]int {
+	sources, lines := map[string]string{}, map[string]int{}
+	for name, text := range sourceFiles(t, "functions") {
+		sources[strings.TrimSuffix(path.Base(name), ".sql")] = text
+	}
+	body, call := regexp.MustCompile(`(?ms)^(?:AS \$\$\n(.*?)^\$\$;|(RETURN .*?;\n))`), regexp.MustCompile(`latch\.(\w+)\(`)
+	for waiting := []string{"claim_login_attempt", "clear_login_attempt"}; len(waiting) > 0; waiting = waiting[1:] {
+		if name := waiting[0]; lines[name] == 0 {
+			text := strings.Join(body.FindStringSubmatch(sources[name])[1:], "")
+			lines[name] = strings.Count(text, "\n")
+			for _, found := range call.FindAllStringSubmatch(text, -1) {
+				waiting = append(waiting, found[1])
+			}
+		}
+	}
+	return lines
+}
+
+func TestTheClaimReadsInOneSitting(t *testing.T) {
+	functions, total := reached(t), 0
+	for name, lines := range functions {
+		total += lines
+		if lines > 75 {
+			t.Errorf("%s has %d lines, want at most 75", name, lines)
+		}
+	}
+	if len(functions) > 28 || total > 570 {
+		t.Errorf("a claim and a clear take %d functions and %d lines, want at most 28 and 570: %v", len(functions), total, functions)
+	}
 
 	inserts := regexp.MustCompile(`INSERT INTO latch\.budgets`)
 	for name, text := range sourceFiles(t, "functions") {
 		// _move_login counts nothing: it puts back the rows that it took out, under a new email.
-		may := path.Base(name) == "claim_login_attempt.sql" || path.Base(name) == "_move_login.sql"
-		check.Equal(t, name+" adds to a budget", inserts.MatchString(text), may)
+		want := map[string]int{"claim_login_attempt.sql": 1, "_move_login.sql": 1}[path.Base(name)]
+		check.Equal(t, "statements of "+name+" that add to a budget", len(inserts.FindAllString(text, -1)), want)
 	}
 }
 

@@ -23,8 +23,8 @@ INSERT INTO latch.budgets (login_key, policy, device_id, spellings, failures, st
 SELECT $1::text || n, 'login', 0, ARRAY[ROW($1 || n, 1, 1, at)::latch.spelling_failures], 1, 1, at
 FROM generate_series(1, $2::integer) n, (SELECT now() - $3::interval) made (at)`
 	addAttempts = `
-INSERT INTO latch.attempt_log (id, at, xact, policy, login, login_key, device_id, outcome, compared, latched)
-SELECT latch._new_attempt_id(), now() - $3::interval, '1', 'login', $1::text || n, $1 || n, 0, 'compare', true, false
+INSERT INTO latch.attempt_log (at, xact, policy, login, login_key, device_id, outcome, compared, latched)
+SELECT now() - $3::interval, '1', 'login', $1::text || n, $1 || n, 0, 'compare', true, false
 FROM generate_series(1, $2::integer) n`
 	addChallenges = `
 INSERT INTO latch.challenges (token_hash, expires_at)

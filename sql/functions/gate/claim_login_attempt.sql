@@ -1,7 +1,7 @@
 -- It returns a set, so that SELECT (claim_login_attempt(...)).* runs once and not once for each column.
 -- Sequential scans are off, so that a plan made while the tables were empty still serves when an attack fills them.
 -- A refusal is returned and never raised, because raising would roll the count back.
--- Rows are locked in one order: attempt, pass, address quota, address+login quota, budget, site share, device.
+-- Rows are locked in one order: attempt, pass, address quota, address+login quota, site share, budget, device.
 CREATE OR REPLACE FUNCTION latch.claim_login_attempt(
   login text, client_ip inet DEFAULT NULL, device_token text DEFAULT NULL, policy text DEFAULT 'login')
 RETURNS SETOF latch.claim_result
@@ -39,12 +39,19 @@ BEGIN
     v_claim.outcome := CASE WHEN v_rate.retry_at IS NOT NULL THEN 'rate_limited' END;
   END IF;
 
-  -- 3. The latch. The loop goes round only if another claim latched between the read and the write.
-  WHILE v_claim.outcome IS NULL LOOP
-    -- Read first, so that a flood against a locked login takes no lock and writes nothing.
+  -- 3. Read the budget before writing, so that a flood against a locked login takes no lock.
+  IF v_claim.outcome IS NULL THEN
     v_claim := latch._read_budget(v_rules, v_key, login, v_device);
-    EXIT WHEN v_claim.outcome IS NOT NULL;
+  END IF;
 
+  -- 4. The site quota. A stranger's attempt is compared only if it gets one of the site's units.
+  IF v_site.owes_unit AND coalesce(v_claim.outcome, 'compare') = 'compare' THEN
+    v_rate := latch._spend_site_unit(v_rules, v_key, v_host, v_rate);
+    v_claim.outcome := CASE WHEN v_rate.site_window IS NULL THEN 'besieged' ELSE v_claim.outcome END;
+  END IF;
+
+  -- 5. The latch.
+  WHILE v_claim.outcome IS NULL LOOP
     -- This one statement counts the attempt and starts the pause that it earns. PostgreSQL runs SET and WHERE
     -- on the row's newest version while it holds the row's lock, so claims sent together take turns here.
     INSERT INTO latch.budgets AS b
@@ -58,22 +65,17 @@ BEGIN
              latch._note_failure(so_far.spellings, login, so_far.as_of), so_far.as_of
       FROM latch._failures_so_far(b, v_rules) so_far)
     WHERE (b.locked_until > clock_timestamp() OR b.streak >= v_rules.max_failures) IS NOT TRUE -- the guard
-    RETURNING 'compare', b.locked_until IS NOT NULL INTO v_claim.outcome, v_claim.latched;
-    IF v_claim.latched THEN
-      v_claim.locked_until := latch._settle_pause(v_rules, v_key, v_device);
-    END IF;
+    RETURNING 'compare', b.locked_until IS NOT NULL, b.locked_until
+    INTO v_claim.outcome, v_claim.latched, v_claim.locked_until;
+    EXIT WHEN FOUND;
+    v_claim := latch._read_budget(v_rules, v_key, login, v_device); -- Another claim has latched since step 3.
   END LOOP;
-
-  -- 4. The site quota. A stranger's attempt is compared only if it also gets one of the site's units.
-  IF v_site.owes_unit AND v_claim.outcome = 'compare' THEN
-    v_rate.site_window := latch._spend_site_unit(v_rules);
-    IF v_rate.site_window IS NULL THEN -- Other claims have taken the last since step 1.
-      v_rate := latch._take_back(v_rules, v_key, login, v_host, v_rate);
-      SELECT 'besieged', false, NULL::timestamptz INTO v_claim.outcome, v_claim.latched, v_claim.locked_until;
-    END IF;
+  IF v_claim.outcome <> 'compare' AND v_rate.site_window IS NOT NULL THEN
+    PERFORM latch._refund_site_unit(v_rules, v_rate.site_window);
+    v_rate.site_window := NULL;
   END IF;
 
-  -- 5. The answer. A refusal that moved no counter is not logged, so a flood cannot fill the disk.
+  -- 6. The answer. A refusal that moved no counter is not logged, so a flood cannot fill the disk.
   v_claim.compare := v_claim.outcome = 'compare' OR NOT v_rules.enforced;
   IF v_claim.compare OR v_rate.address_window IS NOT NULL OR v_rate.pair_window IS NOT NULL THEN
     v_claim.attempt := latch._log_attempt(v_claim, v_rules.name, v_key, login, v_host, v_device, v_rate);

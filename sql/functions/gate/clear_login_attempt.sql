@@ -28,10 +28,10 @@ BEGIN
   -- Give back one unit of each quota, never the whole, or a guesser could refill it by signing in to their own account.
   PERFORM latch._refund_quotas(v_rules.name, v_attempt.login_key, v_attempt.client_ip, v_attempt.device_id,
                                v_attempt.address_window, v_attempt.pair_window);
-  PERFORM latch._drop_failures(v_rules, v_attempt.login, v_attempt.device_id);
   IF v_attempt.site_window IS NOT NULL THEN
     PERFORM latch._refund_site_unit(v_rules, v_attempt.site_window);
   END IF;
+  PERFORM latch._drop_failures(v_rules, v_attempt.login, v_attempt.device_id);
   PERFORM latch._merge_repeated_success(v_rules, v_attempt);
   RETURN true;
 END

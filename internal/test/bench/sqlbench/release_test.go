@@ -3,7 +3,6 @@ package sqlbench
 import (
 	"fmt"
 	"os"
-	"strings"
 	"testing"
 	"time"
 
@@ -20,9 +19,10 @@ func firstRelease(b *testing.B) *pgtest.DB {
 	return db
 }
 
-// BenchmarkBesideTheFirstRelease sets the claim beside the first release's, counted and refused.
-func BenchmarkBesideTheFirstRelease(b *testing.B) {
-	current, released := pgtest.Durable(b).DB, firstRelease(b)
+// BenchmarkBesideTheLastRelease sets the claim beside the last release's, counted and refused.
+func BenchmarkBesideTheLastRelease(b *testing.B) {
+	current, released := pgtest.Durable(b).DB, pgtest.Durable(b).DB
+	upgrade.Releases[len(upgrade.Releases)-1].Install(b, released)
 	settle(current)
 	settle(released)
 	limit := sized("--time=3", "--time=1")
@@ -49,15 +49,15 @@ func BenchmarkBesideTheFirstRelease(b *testing.B) {
 		return []string{name, pair[0].summary(perSecond).Text(0), pair[1].summary(perSecond).Text(0), pair[0].speedOver(pair[1])}
 	}
 	fmt.Printf("\nCounted claims each have a new login and address. Refused ones share one of each.\n%s\n", describeRounds(counted[0], limit))
-	bench.Table(os.Stdout, []string{"Claims a second", "Current", "First release", "Ratio"}, row("Counted", counted), row("Refused", refused))
+	bench.Table(os.Stdout, []string{"Claims a second", "Current", "Last release", "Ratio"}, row("Counted", counted), row("Refused", refused))
 }
 
 // BenchmarkUpgrade migrates the first release's schema, full of attempts, under a stream of claims.
 func BenchmarkUpgrade(b *testing.B) {
 	const streams = 4
 	attempts, db := sized(3_000_000, 20_000), firstRelease(b)
-	// The first release's private functions had no underscore.
-	db.Exec(pgtest.Owner, strings.ReplaceAll(fill, "latch._", "latch."), attempts)
+	db.Exec(pgtest.Owner, "ALTER TABLE latch.attempt_log ALTER id SET DEFAULT gen_random_uuid()") // fill gives no id.
+	db.Exec(pgtest.Owner, fill, attempts)
 	settle(db)
 
 	idle := upgrade.StartStream(b, streams, upgrade.Claims(db, "before", false))

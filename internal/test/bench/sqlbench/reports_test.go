@@ -32,8 +32,8 @@ WITH honest AS MATERIALIZED (
   UNION ALL
   SELECT at, left(md5(person::text), 12) || '@example.com', inet '10.9.0.0' + address, 0, n <= %[3]d / 1000 FROM stuffed
 )
-INSERT INTO latch.attempt_log (id, at, xact, policy, login, login_key, client_ip, device_id, outcome, compared, latched, cleared_at)
-SELECT latch._new_attempt_id(), at, '1', 'login', login, login, ip, device, 'compare', true, false, CASE WHEN cleared THEN at END
+INSERT INTO latch.attempt_log (at, xact, policy, login, login_key, client_ip, device_id, outcome, compared, latched, cleared_at)
+SELECT at, '1', 'login', login, login, ip, device, 'compare', true, false, CASE WHEN cleared THEN at END
 FROM attempts ORDER BY at`
 
 // BenchmarkReports times the reports on a large log, and counts whom suspect_sign_ins finds.

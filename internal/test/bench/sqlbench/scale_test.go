@@ -20,9 +20,9 @@ WITH tried AS (
   INSERT INTO latch.quotas (login_key, network, policy, device_id, used, opened_at, spelling)
   SELECT coalesce(spelling, ''), ip, 'login', 0, 1, at, spelling FROM tried, LATERAL (VALUES (NULL), (login)) AS q (spelling)
 )
-INSERT INTO latch.attempt_log (id, at, xact, policy, login, login_key, client_ip, device_id, outcome, compared, latched,
+INSERT INTO latch.attempt_log (at, xact, policy, login, login_key, client_ip, device_id, outcome, compared, latched,
                                address_window, pair_window)
-SELECT latch._new_attempt_id(), at, '1', 'login', login, login, ip, 0, 'compare', true, false, at, at FROM tried`
+SELECT at, '1', 'login', login, login, ip, 0, 'compare', true, false, at, at FROM tried`
 
 // BenchmarkAMillionCounters shows what is lost when the counters outgrow shared_buffers.
 func BenchmarkAMillionCounters(b *testing.B) {

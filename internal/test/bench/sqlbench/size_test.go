@@ -19,8 +19,8 @@ WITH logins AS (
   INSERT INTO latch.devices (token_hash, policy, login, login_key, created_at)
   SELECT latch._token_hash(login), 'login', login, login, now() FROM logins
 )
-INSERT INTO latch.attempt_log (id, at, xact, policy, login, login_key, device_id, outcome, compared, latched)
-SELECT latch._new_attempt_id(), now() - days * interval '1 day', '1', 'login', login, login, 0, 'compare', true, false
+INSERT INTO latch.attempt_log (at, xact, policy, login, login_key, device_id, outcome, compared, latched)
+SELECT now() - days * interval '1 day', '1', 'login', login, login, 0, 'compare', true, false
 FROM logins, generate_series(1, 2) days`
 
 // expire ages the budget and one attempt of every login whose number is a multiple of $2, up to $1.

@@ -7,7 +7,7 @@ SET lock_timeout = '1s'
 AS $$
 BEGIN
   UPDATE latch.session_cutoffs c SET opened_until = greatest(c.opened_until, clock_timestamp()) WHERE c.only_row;
-  INSERT INTO latch.admin_actions (action, policy) VALUES ('end_all_sessions', 'login');
+  PERFORM latch._log_action('end_all_sessions', 'login', NULL, NULL);
 END
 $$;
 

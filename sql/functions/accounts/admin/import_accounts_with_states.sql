@@ -61,27 +61,15 @@ BEGIN
              ELSE f.key IN (SELECT m.email_key FROM made m) END;
 
   IF NOT dry_run AND cardinality(v_new) > 0 THEN
-    -- The batches of one transaction share a row of the log.
-    UPDATE latch.admin_actions l
-    SET detail = jsonb_build_object('accounts', (l.detail ->> 'accounts')::bigint + cardinality(v_new))
-    WHERE l.action = 'import_accounts' AND l.at >= now() AND l.xmin = pg_current_xact_id()::xid;
-    IF NOT FOUND THEN
-      INSERT INTO latch.admin_actions (action, policy, detail)
-      VALUES ('import_accounts', 'login', jsonb_build_object('accounts', cardinality(v_new)));
-    END IF;
+    PERFORM latch._log_running_total('import_accounts', 'accounts', cardinality(v_new));
   END IF;
 
   -- Drop failures counted before the accounts existed, so that none starts out locked. Do it last, because claims
-  -- wait on these rows until the commit. Skip a row that a claim holds, so that a deadlock cannot undo the import.
+  -- wait on these rows until the commit.
   IF last_batch AND NOT dry_run THEN
-    DELETE FROM latch.quotas WHERE (login_key, network, policy, device_id) IN (
-      SELECT q.login_key, q.network, q.policy, q.device_id
-      FROM latch.quotas q JOIN latch.accounts a ON a.email_key = q.login_key
-      WHERE q.policy = 'login' AND a.created_at = now() FOR UPDATE OF q SKIP LOCKED);
-    DELETE FROM latch.budgets WHERE (login_key, policy, device_id) IN (
-      SELECT b.login_key, b.policy, b.device_id
-      FROM latch.budgets b JOIN latch.accounts a ON a.email_key = b.login_key
-      WHERE b.policy = 'login' AND a.created_at = now() FOR UPDATE OF b SKIP LOCKED);
+    PERFORM latch._drop_unheld_counts('login', ARRAY(
+      SELECT a.email_key FROM latch.accounts a
+      WHERE a.created_at = now() AND a.email_key IN (SELECT c COLLATE "C" FROM latch._counted_logins('login') c)));
   END IF;
 
   RETURN QUERY
@@ -91,8 +79,10 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.import_accounts_with_states(text[], text[], text[], boolean[], boolean[], boolean, boolean) IS
-  'As import_accounts, but an account may start out disabled, or with its password void as after force_reset. No mail '
-  'is queued, and an account that exists keeps its state. Error 22023 if a state is null or missing.';
+  'Makes an account for each email that has none. Returns a row an email, in order: its folded form (null if it is no '
+  'address) and whether it is new. Send all batches in one transaction; the last drops the new accounts'' earlier '
+  'failures. An account may start out disabled, or with its password void as after force_reset. No mail is queued, '
+  'and an account that exists keeps its state. Error 22023 if a state is null or missing.';
 REVOKE ALL ON FUNCTION latch.import_accounts_with_states(text[], text[], text[], boolean[], boolean[], boolean, boolean)
   FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION

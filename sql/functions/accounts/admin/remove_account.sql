@@ -26,15 +26,14 @@ BEGIN
     PERFORM latch.forget_login(v_twin, v_policy) WHERE v_twin IS NOT NULL;
   END LOOP;
   -- admin_log also has rows for policies that were deleted, which the loop above did not visit.
-  UPDATE latch.admin_actions a SET login = NULL, login_key = NULL, reason = NULL
-  WHERE a.login_key IN (v_key, v_twin, v_account.id::text) AND a.login IS NOT NULL;
+  PERFORM latch._unname_actions(ARRAY[v_key, v_twin, v_account.id::text]);
 
   -- Delete the account after the gate's rows. A claim that holds a budget may be about to queue mail, and the
   -- foreign key would make it wait for a deleted account.
   DELETE FROM latch.accounts a WHERE a.id = v_account.id;
   -- Sign-up mail has no account_id, so the cascade missed it.
   DELETE FROM latch.mail m WHERE m.email_key IN (v_key, v_twin);
-  INSERT INTO latch.admin_actions (action, policy) VALUES ('remove_account', 'login');
+  PERFORM latch._log_action('remove_account', 'login', NULL, NULL);
 END
 $$;
 

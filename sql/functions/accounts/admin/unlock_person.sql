@@ -20,9 +20,8 @@ BEGIN
     -- A blocked second step means that someone has the password and has guessed at codes for hours. That someone
     -- may be the caller on the phone, so lifting it takes an unlock_login that names the policy.
     WHERE k.key IS NOT NULL AND NOT EXISTS (
-      SELECT FROM latch.budgets b
-      WHERE (b.login_key, b.policy) = (k.key, p.name) AND b.streak >= p.max_failures
-        AND p.name IN ('pin', 'recovery', 'totp'))
+      SELECT FROM latch.login_status(coalesce(k.key, ''), p.name) s
+      WHERE p.name IN ('pin', 'recovery', 'totp') AND s.state = 'blocked')
     GROUP BY 1, 2 ORDER BY 1, 2
   LOOP
     v_changed := latch._drop_quotas(v_target.policy, v_target.key, NULL);

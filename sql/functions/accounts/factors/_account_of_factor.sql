@@ -7,10 +7,7 @@ DECLARE
 BEGIN
   SELECT * INTO v_account FROM latch.accounts a WHERE a.id = account AND a.disabled_at IS NULL FOR NO KEY UPDATE;
   -- Lock the attempt, so that it cannot be withdrawn after the caller has spent a code and before it clears.
-  PERFORM FROM latch.attempt_log t
-  WHERE t.id = attempt AND t.policy = policy_name AND t.login = v_account.id::text AND latch._is_open(t)
-  FOR UPDATE;
-  IF NOT FOUND THEN
+  IF NOT latch._hold_attempt(attempt, policy_name, v_account.id::text) THEN
     RETURN NULL;
   END IF;
   RETURN v_account;

@@ -16,10 +16,9 @@ BEGIN
 
   -- These policies have no devices, so that all browsers share one budget. The login policy says who is known.
   v_passes_ban := EXISTS (
-    SELECT FROM latch.bans b JOIN latch.accounts a ON a.id = account_id
-    WHERE b.network >>= latch._plain_address(client_ip) AND (b.until > clock_timestamp()) IS NOT FALSE
-      AND latch._pick_device(a.email, device_tokens) IS NOT NULL);
-  RETURN NEXT latch._claim_with_pass(factor, account_id::text, client_ip, skips_address => v_passes_ban);
+    SELECT FROM latch.banned_networks b JOIN latch.accounts a ON a.id = account_id
+    WHERE b.network >>= latch._plain_address(client_ip) AND latch._pick_device(a.email, device_tokens) IS NOT NULL);
+  RETURN NEXT latch._claim_for_owner(factor, account_id::text, client_ip, skips_address => v_passes_ban);
 END
 $$;
 

@@ -6,14 +6,9 @@ DECLARE
   v_lock record;
   v_mail uuid;
 BEGIN
-  SELECT a.id, a.email, CASE WHEN (b.streak >= p.max_failures) IS NOT TRUE THEN b.locked_until END AS until
-  INTO v_lock
-  FROM latch.attempt_log t
-  JOIN latch.policies p ON p.name = t.policy
-  JOIN latch.budgets b ON (b.login_key, b.policy, b.device_id) = (t.login_key, t.policy, t.device_id)
-  JOIN latch.accounts a ON a.email_key = t.login_key
-  WHERE t.id = claimed AND p.enforced AND a.disabled_at IS NULL
-    AND (t.latched AND latch._pause_after(p.delays, b.failures) >= ALL (p.delays) OR b.streak >= p.max_failures);
+  SELECT a.id, a.email, l.until INTO v_lock
+  FROM latch._lock_started_by(claimed) l JOIN latch.accounts a ON a.email_key = l.login_key COLLATE "C"
+  WHERE a.disabled_at IS NULL;
   IF NOT FOUND THEN
     RETURN;
   END IF;

@@ -33,7 +33,7 @@ BEGIN
   END IF;
   v_login := latch._login_for(v_typed);
   v_key := latch._login_key(v_login);
-  v_claim := latch._claim_with_pass(
+  v_claim := latch._claim_for_owner(
     v_rules.name, v_login, client_ip, skips_address => latch._pick_device(v_account.email, device_tokens) IS NOT NULL);
   RETURN NEXT v_claim;
   IF v_claim.outcome <> 'locked' AND NOT v_claim.compare THEN

@@ -7,8 +7,8 @@ SET lock_timeout = '1s'
 AS $$
 BEGIN
   UPDATE latch.mail m SET due_at = clock_timestamp()
-  FROM latch.attempt_log t
-  WHERE t.id = confirm_lock.attempt AND m.email_key = t.login_key AND m.attempt = t.id AND m.tries = 0;
+  FROM latch._find_attempt(confirm_lock.attempt) t
+  WHERE m.email_key = t.login_key AND m.attempt = t.id AND m.tries = 0;
 END
 $$;
 

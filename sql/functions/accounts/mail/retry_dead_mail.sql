@@ -12,8 +12,7 @@ BEGIN
   UPDATE latch.mail m SET state = 'queued', due_at = DEFAULT, give_up_at = DEFAULT, unanswered_tries = DEFAULT
   WHERE m.id = ANY (ARRAY(SELECT d.id FROM latch.mail d WHERE d.state = 'dead' FOR NO KEY UPDATE SKIP LOCKED));
   GET DIAGNOSTICS v_count = ROW_COUNT;
-  INSERT INTO latch.admin_actions (action, policy, detail)
-  VALUES ('retry_dead_mail', 'mail', jsonb_build_object('count', v_count));
+  PERFORM latch._log_action('retry_dead_mail', 'mail', NULL, jsonb_build_object('count', v_count));
   RETURN v_count;
 END
 $$;

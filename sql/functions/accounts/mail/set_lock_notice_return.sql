@@ -10,8 +10,8 @@ BEGIN
     RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
   END IF;
   UPDATE latch.mail m SET return_to = set_lock_notice_return.return_to
-  FROM latch.attempt_log t
-  WHERE t.id = set_lock_notice_return.attempt AND m.email_key = t.login_key AND m.attempt = t.id;
+  FROM latch._find_attempt(set_lock_notice_return.attempt) t
+  WHERE m.email_key = t.login_key AND m.attempt = t.id;
 END
 $$;
 

@@ -7,14 +7,11 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named('login');
-  v_device bigint;
   v_claim latch.claim_result;
 BEGIN
   -- A known device has a quota of its own, so a stranger behind the same NAT cannot take the passkey away.
-  SELECT coalesce(min(latch._known_device(v_rules, d.login, token)), 0) INTO v_device
-  FROM unnest(device_tokens[:20]) token JOIN latch.devices d ON d.token_hash = latch._token_hash(token);
-
-  v_claim := latch._claim_named_quota(v_rules, 'CHALLENGE', latch._plain_address(client_ip), v_device);
+  v_claim := latch._claim_named_quota(
+    v_rules, 'passkey challenges', latch._plain_address(client_ip), latch._any_known_device(v_rules, device_tokens));
   IF v_claim.compare THEN
     INSERT INTO latch.challenges (token_hash) VALUES (latch._token_hash(challenge));
   END IF;

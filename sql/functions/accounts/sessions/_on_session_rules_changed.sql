@@ -15,9 +15,8 @@ BEGIN
       used_until = greatest(c.used_until, clock_timestamp() - OLD.idle_timeout)
   WHERE c.only_row;
 
-  INSERT INTO latch.admin_actions (action, policy, detail)
-  SELECT 'update_session_rules', 'login',
-         jsonb_object_agg(setting, jsonb_build_object('from', v_before -> setting, 'to', v_after -> setting))
+  PERFORM latch._log_action('update_session_rules', 'login', NULL,
+    jsonb_object_agg(setting, jsonb_build_object('from', v_before -> setting, 'to', v_after -> setting)))
   FROM jsonb_object_keys(v_after) setting WHERE v_before -> setting <> v_after -> setting;
   RETURN NULL;
 END

@@ -18,7 +18,7 @@ BEGIN
 
   -- A mailed link makes a browser known to the gate, but it is new to the owner until it has signed in. A live session
   -- shows that too, which matters under a policy that has no known devices.
-  v_been_here := latch._note_device_signed_in(account, v_result.device_token);
+  v_been_here := latch._note_device_signed_in(account.email_key, v_result.device_token);
   v_been_here := v_been_here OR EXISTS (
     SELECT FROM latch.sessions s
     WHERE s.token_hash = latch._token_hash(presented_session) AND s.account_id = account.id

@@ -7,8 +7,8 @@ DECLARE
 BEGIN
   -- Lock the account before any row of the gate. Every function keeps that order, to avoid deadlocks.
   SELECT a.* INTO v_account
-  FROM latch.attempt_log t JOIN latch.accounts a ON a.email_key = t.login_key AND a.email = t.login
-  WHERE t.id = attempt AND t.policy = 'login' AND t.secret_read AND latch._is_open(t) AND a.disabled_at IS NULL
+  FROM latch._find_attempt(attempt) t JOIN latch.accounts a ON a.email_key = t.login_key AND a.email = t.login
+  WHERE t.policy = 'login' AND t.secret_read AND latch._is_open(t) AND a.disabled_at IS NULL
   FOR NO KEY UPDATE OF a;
   RETURN v_account;
 END

@@ -14,7 +14,7 @@ BEGIN
   IF v_email IS NULL THEN
     RETURN;
   ELSIF v_device IS NULL THEN
-    v_claim := latch._claim_with_pass('login', v_email, client_ip, skips_address => false);
+    v_claim := latch._claim_for_owner('login', v_email, client_ip, skips_address => false);
   ELSE
     SELECT * INTO v_claim FROM latch.claim_login_attempt(v_email, client_ip, v_device);
   END IF;

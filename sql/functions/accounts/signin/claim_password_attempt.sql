@@ -6,19 +6,9 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_login text;
+  v_login text := latch._login_for(email);
   v_claim latch.claim_result;
 BEGIN
-  -- Most of a wide attack has no cookie. Refusing it needs no account, so spare it the look-up.
-  IF cardinality(device_tokens) = 0 AND latch._login_key(email) IS NOT NULL THEN
-    v_claim := latch._turn_away(latch._policy_named('login'), client_ip);
-    IF v_claim.outcome IS NOT NULL THEN
-      RETURN NEXT v_claim;
-      RETURN;
-    END IF;
-  END IF;
-
-  v_login := latch._login_for(email);
   SELECT * INTO v_claim FROM latch.claim_login_attempt(v_login, client_ip, latch._pick_device(v_login, device_tokens));
   PERFORM latch._tell_of_lock(v_claim, v_login);
   RETURN NEXT v_claim;
@@ -27,7 +17,6 @@ $$;
 
 COMMENT ON FUNCTION latch.claim_password_attempt(text, inet, text[]) IS
   'claim_login_attempt for an account: under its stored email, or under the folded text if nobody matches, so that '
-  'the failures of known and unknown emails age alike. It queues the notice of a lock that it starts. A stranger whom '
-  'a ban or a siege refuses costs no look-up of the account.';
+  'the failures of known and unknown emails age alike. It queues the notice of a lock that it starts.';
 REVOKE ALL ON FUNCTION latch.claim_password_attempt(text, inet, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.claim_password_attempt(text, inet, text[]) TO latch_server;

@@ -11,8 +11,8 @@ BEGIN
   -- Wait for a password change that is under way. It cannot see this attempt to withdraw it, so the attempt must
   -- read the new hash.
   SELECT a.id, a.password_hash INTO v_result.account_id, v_result.password_hash
-  FROM latch.attempt_log t JOIN latch.accounts a ON a.email_key = t.login_key
-  WHERE t.id = attempt AND a.disabled_at IS NULL
+  FROM latch._find_attempt(attempt) t JOIN latch.accounts a ON a.email_key = t.login_key
+  WHERE a.disabled_at IS NULL
   FOR SHARE OF a;
 
   IF latch._spend_read(attempt, 'login') IS NULL THEN

@@ -8,7 +8,7 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   -- Read the attempt first: clearing it may merge its row into another's.
-  v_attempt latch.attempt_log := (SELECT t FROM latch.attempt_log t WHERE t.id = attempt);
+  v_attempt latch.attempt_log := (SELECT t FROM latch._find_attempt(attempt) t);
   v_account latch.accounts := latch._accept_password(attempt);
   v_result latch.sign_in_result;
 BEGIN

@@ -15,7 +15,7 @@ BEGIN
   IF NOT FOUND THEN
     INSERT INTO latch.siege_log (policy, started_at, ends_at) VALUES (v_rules.name, clock_timestamp(), v_ends_at)
     RETURNING id INTO v_id;
-    PERFORM latch._add_siege_counters(v_id);
+    INSERT INTO latch.siege_counters (siege_id, counter_no) SELECT v_id, generate_series(0, 31);
   END IF;
 
   INSERT INTO latch.admin_actions (action, policy, detail)

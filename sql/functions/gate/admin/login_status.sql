@@ -20,9 +20,9 @@ BEGIN
     SELECT FROM latch.exemptions e WHERE (e.login_key, e.policy, e.login) = (v_key, v_rules.name, v_login));
 
   SELECT * INTO v_budget FROM latch.budgets b WHERE (b.login_key, b.policy, b.device_id) = (v_key, v_rules.name, 0);
-  SELECT coalesce(sum(s.failures), 0), coalesce(sum(s.streak), 0), max(s.last_at)
+  SELECT so_far.failures, so_far.streak, so_far.last_at
   INTO v_status.failures, v_status.consecutive_failures, v_status.last_failure_at
-  FROM unnest((latch._failures_so_far(v_budget, v_rules)).spellings) s;
+  FROM latch._failures_so_far(v_budget, v_rules) so_far;
 
   -- Of the addresses that have tried this login, those that either quota now refuses.
   SELECT coalesce(array_agg(DISTINCT q.network), '{}'), max(q.limited_until)

@@ -12,7 +12,7 @@ AS $$
 DECLARE
   v_policy text COLLATE "C" := (latch._policy_named(policy)).name;
   v_until timestamptz := latch._end_of_span(since, until);
-  v_bucket interval := latch._in_seconds(bucket);
+  v_bucket interval := make_interval(secs => date_part('epoch', bucket));
   v_counted_to timestamptz := (SELECT p.counted_to FROM latch.summary_progress p);
 BEGIN
   IF (v_bucket >= '1 second' AND v_until - since <= v_bucket * 100000) IS NOT TRUE THEN

@@ -4,6 +4,7 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
   v_siege bigint;
+  v_spent record;
   v_site latch.site_check;
 BEGIN
   -- Every stranger's claim asks about bans and sieges by hand, and there is mostly neither. So ask cheaply first.
@@ -23,8 +24,8 @@ BEGIN
     RETURN NULL;
   END IF;
 
-  -- Whoever is on an exempt network or has a pass is no stranger.
-  IF host <<= ANY (rules.exempt_networks) THEN
+  -- Whoever is on an exempt network, has shown who they are or has a pass is no stranger.
+  IF host <<= ANY (rules.exempt_networks) OR current_setting('latch.claiming_for_owner', true) = 'on' THEN
     RETURN NULL;
   ELSIF pass IS NOT NULL THEN
     DELETE FROM latch.passes p
@@ -35,16 +36,14 @@ BEGIN
     END IF;
   END IF;
 
+  IF v_site.refusal IS NULL AND rules.site_limit IS NOT NULL THEN
+    v_spent := latch._siege_if_spent(rules);
+    v_site := CASE WHEN v_spent.until IS NULL THEN ROW(NULL, NULL, true)::latch.site_check
+                   ELSE ROW('besieged', v_spent.until, false)::latch.site_check END;
+    v_siege := v_spent.siege;
+  END IF;
   IF v_siege IS NOT NULL THEN
     PERFORM latch._count_refusal(v_siege);
-  ELSIF rules.site_limit IS NULL THEN
-    RETURN NULL;
-  ELSIF latch._site_has_room(rules) THEN
-    v_site.owes_unit := true;
-  ELSE
-    v_site.refusal := 'besieged';
-    v_site.retry_at := latch._site_refills_at(rules);
-    PERFORM latch._count_refusal(latch._open_siege(rules.name, v_site.retry_at));
   END IF;
   RETURN v_site;
 END

@@ -11,7 +11,7 @@ BEGIN
   -- The delete waits for the claims that hold a share, so that their units are in the sum.
   WITH gone AS (DELETE FROM latch.site_shares s WHERE s.policy = rules.name RETURNING s.opened_at, s.used)
   SELECT date_bin(kept_window, v_now, max(g.opened_at)),
-         greatest(0, sum(g.used) FILTER (WHERE g.opened_at > v_now - latch._in_seconds(kept_window)))
+         greatest(0, sum(g.used) FILTER (WHERE v_now - g.opened_at < kept_window))
   INTO v_opened_at, v_used FROM gone g;
 
   -- Each total is divided as evenly as whole numbers allow.
@@ -21,10 +21,11 @@ BEGIN
   FROM generate_series(0, v_shares - 1) n
   WHERE rules.site_limit IS NOT NULL;
 
-  PERFORM latch._close_siege(rules.name);
-  IF rules.site_limit IS NOT NULL AND NOT latch._site_has_room(rules) THEN
-    PERFORM latch._open_siege(rules.name, latch._site_refills_at(rules));
-  END IF;
+  -- End any siege by the quota, and begin it again if the new one is spent too.
+  UPDATE latch.siege_log SET ends_at = clock_timestamp() WHERE id = ANY (ARRAY(
+    SELECT s.id FROM latch.siege_log s WHERE s.policy = rules.name AND s.refills_at > v_now AND s.ends_at > v_now
+    FOR NO KEY UPDATE SKIP LOCKED));
+  PERFORM latch._siege_if_spent(rules) WHERE rules.site_limit IS NOT NULL;
 END
 $$;
 

@@ -2,8 +2,10 @@ CREATE OR REPLACE FUNCTION latch._refund_site_unit(rules latch.policies, charged
 RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
+DECLARE
+  v_now timestamptz := clock_timestamp();
 BEGIN
-  IF charged_window + latch._in_seconds(rules.site_window) <= clock_timestamp() THEN
+  IF v_now - charged_window >= rules.site_window THEN
     RETURN;
   END IF;
 
@@ -16,8 +18,10 @@ BEGIN
     WHERE free.policy = rules.name AND free.opened_at <= charged_window
     ORDER BY free.opened_at DESC, free.used - free.units DESC LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED), 0);
 
-  IF FOUND THEN
-    PERFORM latch._close_siege(rules.name);
+  IF FOUND THEN -- There is room again, so any siege is over.
+    UPDATE latch.siege_log SET ends_at = v_now WHERE id = (
+      SELECT s.id FROM latch.siege_log s WHERE s.policy = rules.name AND s.refills_at > v_now AND s.ends_at > v_now
+      LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED);
   END IF;
 END
 $$;

@@ -17,7 +17,7 @@ BEGIN
   v_cutoff := latch._device_cutoff(rules, clock_timestamp());
 
   IF is_offer THEN
-    -- An offer may replace only what is worthless, and the last offer if that never came back.
+    -- An offer evicts only expired or revoked tokens, and an earlier offer that was never used.
     DELETE FROM latch.devices WHERE id IN (
       SELECT d.id FROM latch.devices d
       WHERE (d.login_key, d.policy, d.login) = (v_key, rules.name, v_login)

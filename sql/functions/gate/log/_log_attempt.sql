@@ -5,13 +5,14 @@ RETURNS uuid
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_id uuid := latch._new_attempt_id();
+  v_id uuid;
 BEGIN
-  INSERT INTO latch.attempt_log (id, at, xact, policy, login, login_key, client_ip, device_id,
+  INSERT INTO latch.attempt_log (at, xact, policy, login, login_key, client_ip, device_id,
                                  outcome, compared, latched, address_window, pair_window, site_window, claimed_by)
-  VALUES (v_id, clock_timestamp(), pg_current_xact_id(), policy_name, left(spelling, 320), folded, host, device,
+  VALUES (clock_timestamp(), pg_current_xact_id(), policy_name, left(spelling, 320), folded, host, device,
           claim.outcome, claim.compare, claim.latched IS TRUE, rate.address_window, rate.pair_window,
-          rate.site_window, session_user);
+          rate.site_window, session_user)
+  RETURNING id INTO v_id;
 
   IF device <> 0 THEN
     UPDATE latch.devices d SET presented_at = clock_timestamp() WHERE d.id = device;

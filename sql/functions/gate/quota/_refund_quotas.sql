@@ -4,7 +4,7 @@ RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_network cidr := latch._quota_network(host, device);
+  v_network cidr := CASE WHEN device = 0 THEN latch._network_of(host) ELSE '::/0' END;
 BEGIN
   UPDATE latch.quotas q SET used = q.used - 1
   WHERE (q.login_key, q.network, q.policy, q.device_id) = ('', v_network, policy_name, 0)

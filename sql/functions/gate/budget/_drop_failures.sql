@@ -16,13 +16,8 @@ BEGIN
     RETURN;
   END IF;
 
-  SELECT array_agg(s ORDER BY s.last_at) AS spellings, sum(s.failures)::integer AS failures,
-         sum(s.streak)::integer AS streak, max(s.last_at) AS last_at
-  INTO v_rest
-  FROM unnest((latch._failures_so_far(v_budget, rules)).spellings) s
-  WHERE s.spelling IS DISTINCT FROM v_login;
-
-  IF v_rest.spellings IS NULL THEN
+  v_rest := latch._failures_so_far(v_budget, rules, without_spelling => login);
+  IF v_rest.last_at IS NULL THEN
     DELETE FROM latch.budgets b WHERE (b.login_key, b.policy, b.device_id) = (v_key, rules.name, device);
     RETURN;
   END IF;

@@ -16,10 +16,13 @@ BEGIN
   END IF;
 
   IF rate.shown_limit IS NOT NULL THEN
-    -- A quota that has not been used has no window yet.
+    IF (rate.shown_window + rules.rate_window > clock_timestamp()) IS NOT TRUE THEN -- No window is open.
+      rate.shown_used := 0;
+      rate.shown_window := clock_timestamp();
+    END IF;
     claim.rate_limit := rate.shown_limit;
-    claim.rate_remaining := greatest(0, rate.shown_limit - coalesce(rate.shown_used, 0));
-    claim.rate_reset := latch._seconds_until(coalesce(rate.shown_window, clock_timestamp()) + rules.rate_window);
+    claim.rate_remaining := greatest(0, rate.shown_limit - rate.shown_used);
+    claim.rate_reset := latch._seconds_until(rate.shown_window + rules.rate_window);
     claim.rate_window := ceil(date_part('epoch', rules.rate_window));
   END IF;
 END

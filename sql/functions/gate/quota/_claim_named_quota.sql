@@ -3,17 +3,13 @@ RETURNS latch.claim_result
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_quota record;
   v_rate latch.rate_check;
   v_claim latch.claim_result;
 BEGIN
-  v_rate.shown_limit := latch._address_limit(rules, host);
-  IF v_rate.shown_limit IS NOT NULL THEN
-    v_quota := latch._spend_quota(rules, v_rate.shown_limit,
-                                  quota_name, latch._quota_network(host, device), device, NULL, is_named => true);
-    v_rate.shown_used := v_quota.used;
-    v_rate.shown_window := v_quota.opened_at;
-    v_rate.retry_at := CASE WHEN NOT v_quota.spent THEN v_quota.opened_at + rules.rate_window END;
+  IF rules.address_limit IS NOT NULL AND host IS NOT NULL AND NOT host <<= ANY (rules.exempt_networks) THEN
+    SELECT rules.address_limit, q.used, q.opened_at, q.retry_at
+    INTO v_rate.shown_limit, v_rate.shown_used, v_rate.shown_window, v_rate.retry_at
+    FROM latch._spend_quota(rules, rules.address_limit, quota_name, host, device, NULL) q;
   END IF;
 
   v_claim.outcome := CASE WHEN v_rate.retry_at IS NULL THEN 'compare' ELSE 'rate_limited' END;
@@ -26,5 +22,5 @@ $$;
 
 COMMENT ON FUNCTION latch._claim_named_quota(latch.policies, text, inet, bigint) IS
   'Private. Counts a request that is no guess against a further quota of its address or known device, as large as '
-  'address_limit. The name must have a capital letter, which no folded login has.';
+  'address_limit. Any name will do: whoever types it as a login only spends their own address''s quota.';
 REVOKE ALL ON FUNCTION latch._claim_named_quota(latch.policies, text, inet, bigint) FROM PUBLIC;
