@@ -3,6 +3,62 @@
 -- +goose Up
 SELECT pg_advisory_xact_lock(hashtext('latch migration'));
 
+-- Lock every table and view, so that no call is half done when the schema changes. Claims queue behind a waiting
+-- lock and give up after a second, so each try lets go well before that and the next comes after a rest.
+-- +goose StatementBegin
+DO $$
+DECLARE
+  v_give_up_at CONSTANT timestamptz := clock_timestamp() + interval '5 minutes';
+  -- Policies come first, because a claim reads them first.
+  v_relations CONSTANT regclass[] := ARRAY(
+    SELECT c.oid::regclass FROM pg_class c WHERE c.relnamespace = 'latch'::regnamespace AND c.relkind IN ('r', 'v')
+    ORDER BY c.relname <> 'policies', c.relname);
+  v_relation regclass;
+  v_let_go_at timestamptz;
+  v_holders text;
+  v_told text;
+BEGIN
+  LOOP
+    BEGIN
+      -- This mode delays no claim, and waiting over a second for it makes autovacuum give way.
+      SET LOCAL lock_timeout = '2s';
+      FOREACH v_relation IN ARRAY v_relations LOOP
+        EXECUTE format('LOCK %s IN SHARE UPDATE EXCLUSIVE MODE', v_relation);
+      END LOOP;
+
+      v_let_go_at := clock_timestamp() + interval '300 milliseconds';
+      FOREACH v_relation IN ARRAY v_relations LOOP
+        EXECUTE format('SET LOCAL lock_timeout = %s; LOCK %s IN ACCESS EXCLUSIVE MODE',
+                       greatest(1, floor(extract(epoch FROM v_let_go_at - clock_timestamp()) * 1000)), v_relation);
+      END LOOP;
+      RETURN;
+    EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
+      PERFORM pg_sleep(1);
+    END;
+
+    -- PostgreSQL hides when another user's transaction began, so a busy caller may be named beside the idle one.
+    PERFORM pg_stat_clear_snapshot();
+    SELECT string_agg(DISTINCT format('process %s (user %s, application %L)', l.pid, a.usename, a.application_name), ', ')
+    INTO v_holders
+    FROM pg_locks l LEFT JOIN pg_stat_activity a ON a.pid = l.pid
+    WHERE l.relation = v_relation AND l.granted AND l.pid IS DISTINCT FROM pg_backend_pid()
+      AND l.database = (SELECT d.oid FROM pg_database d WHERE d.datname = current_database())
+      AND (a.xact_start > clock_timestamp() - interval '1 second') IS NOT TRUE;
+    v_holders := format('%s, which is held by %s', v_relation, coalesce(v_holders, 'a transaction that has just ended'));
+
+    IF clock_timestamp() > v_give_up_at THEN
+      RAISE lock_not_available USING
+        MESSAGE = 'gave up after 5 minutes of waiting for ' || v_holders,
+        HINT = 'Let that transaction end, or end it with pg_terminate_backend, and migrate again.';
+    ELSIF v_holders IS DISTINCT FROM v_told THEN
+      RAISE NOTICE 'waiting for %', v_holders;
+      v_told := v_holders;
+    END IF;
+  END LOOP;
+END
+$$;
+-- +goose StatementEnd
+
 -- The rest goes to the server in one message, so that a slow network does not lengthen the time that locks are held.
 -- +goose StatementBegin
 SET LOCAL lock_timeout = '300ms';
@@ -26,6 +82,513 @@ BEGIN
       ) objects (kind, oid, name, signature, owner, acl)) o)::text, true);
 END
 $$;
+
+-- changes/170_plainer_gate.sql
+ALTER TABLE latch.attempt_log ALTER COLUMN id SET DEFAULT encode(
+  substr(int8send((date_part('epoch', clock_timestamp()) * 1000)::bigint), 3)
+    || substr(uuid_send(gen_random_uuid()), 7),
+  'hex')::uuid;
+COMMENT ON COLUMN latch.attempt_log.id IS 'It starts with the time, so that the index grows at its end.';
+
+COMMENT ON COLUMN latch.quotas.named IS
+  'True if address_limit applies, and not pair_limit. login_key is then the name of what is counted, or empty.';
+UPDATE latch.quotas SET login_key = 'passkey challenges', named = true WHERE login_key = 'CHALLENGE';
+
+-- Private objects whose new shape cannot replace the old in place.
+DROP FUNCTION
+  latch._failures_so_far(latch.budgets,latch.policies),
+  latch._note_device_signed_in(latch.accounts,text),
+  latch._spend_quota(latch.policies,integer,text,cidr,bigint,text,boolean),
+  latch._spend_site_unit(latch.policies);
+
+-- _account_of_factor
+CREATE OR REPLACE FUNCTION latch._account_of_factor(attempt uuid, policy_name text, account uuid)
+RETURNS latch.accounts
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_account latch.accounts;
+BEGIN
+  SELECT * INTO v_account FROM latch.accounts a WHERE a.id = account AND a.disabled_at IS NULL FOR NO KEY UPDATE;
+  -- Lock the attempt, so that it cannot be withdrawn after the caller has spent a code and before it clears.
+  IF NOT latch._hold_attempt(attempt, policy_name, v_account.id::text) THEN
+    RETURN NULL;
+  END IF;
+  RETURN v_account;
+END
+$$;
+
+COMMENT ON FUNCTION latch._account_of_factor(uuid, text, uuid) IS
+  'Private. Locks and returns an enabled account, if this open attempt was claimed for it under this policy. Null '
+  'otherwise.';
+REVOKE ALL ON FUNCTION latch._account_of_factor(uuid, text, uuid) FROM PUBLIC;
+
+-- _account_of_password
+CREATE OR REPLACE FUNCTION latch._account_of_password(attempt uuid)
+RETURNS latch.accounts
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_account latch.accounts;
+BEGIN
+  -- Lock the account before any row of the gate. Every function keeps that order, to avoid deadlocks.
+  SELECT a.* INTO v_account
+  FROM latch._find_attempt(attempt) t JOIN latch.accounts a ON a.email_key = t.login_key AND a.email = t.login
+  WHERE t.policy = 'login' AND t.secret_read AND latch._is_open(t) AND a.disabled_at IS NULL
+  FOR NO KEY UPDATE OF a;
+  RETURN v_account;
+END
+$$;
+
+COMMENT ON FUNCTION latch._account_of_password(uuid) IS
+  'Private. Locks and returns the enabled account whose password hash this attempt has read, or null.';
+REVOKE ALL ON FUNCTION latch._account_of_password(uuid) FROM PUBLIC;
+
+-- _add_device
+CREATE OR REPLACE FUNCTION latch._add_device(rules latch.policies, spelling text, is_offer boolean)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_login text COLLATE "C" := spelling;
+  v_key text COLLATE "C" := latch._login_key(spelling);
+  v_token text := latch._new_token();
+  v_cutoff timestamptz;
+BEGIN
+  IF v_key IS NULL OR rules.max_devices = 0 THEN
+    RETURN NULL;
+  END IF;
+
+  -- Make simultaneous sign-ins take turns. Otherwise each would see room for one more device.
+  PERFORM latch._lock_devices(rules.name, v_key);
+  v_cutoff := latch._device_cutoff(rules, clock_timestamp());
+
+  IF is_offer THEN
+    -- An offer evicts only expired or revoked tokens, and an earlier offer that was never used.
+    DELETE FROM latch.devices WHERE id IN (
+      SELECT d.id FROM latch.devices d
+      WHERE (d.login_key, d.policy, d.login) = (v_key, rules.name, v_login)
+        AND (d.created_at <= v_cutoff OR d.offered AND d.presented_at IS NULL)
+      ORDER BY d.id FOR UPDATE);
+    IF rules.max_devices <= (SELECT count(*) FROM latch.devices d
+                             WHERE (d.login_key, d.policy, d.login) = (v_key, rules.name, v_login)) THEN
+      RETURN NULL;
+    END IF;
+  ELSE
+    -- Make room by dropping expired and revoked devices, then those that never came back (an offer first), then the
+    -- longest unused.
+    DELETE FROM latch.devices WHERE id IN (
+      SELECT d.id FROM latch.devices d
+      WHERE d.id IN (
+        SELECT k.id FROM latch.devices k
+        WHERE (k.login_key, k.policy, k.login) = (v_key, rules.name, v_login)
+        ORDER BY k.created_at > v_cutoff DESC, k.presented_at DESC NULLS LAST, k.offered, k.id DESC
+        OFFSET rules.max_devices - 1)
+      ORDER BY d.id FOR UPDATE);
+  END IF;
+
+  INSERT INTO latch.devices (token_hash, policy, login, login_key, created_at, offered)
+  VALUES (latch._token_hash(v_token), rules.name, v_login, v_key, clock_timestamp(), is_offer);
+  RETURN v_token;
+END
+$$;
+
+COMMENT ON FUNCTION latch._add_device(latch.policies, text, boolean) IS
+  'Private. Makes room for a new device of this exact spelling, and returns its token. Null if it may have none.';
+REVOKE ALL ON FUNCTION latch._add_device(latch.policies, text, boolean) FROM PUBLIC;
+
+-- _any_known_device
+CREATE OR REPLACE FUNCTION latch._any_known_device(rules latch.policies, device_tokens text[])
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  RETURN (SELECT coalesce(min(latch._known_device(rules, d.login, token)), 0)
+          FROM unnest(device_tokens[:20]) token JOIN latch.devices d ON d.token_hash = latch._token_hash(token));
+END
+$$;
+
+COMMENT ON FUNCTION latch._any_known_device(latch.policies, text[]) IS
+  'Private. The id of a device that one of a browser''s tokens stands for, whatever its login, or 0.';
+REVOKE ALL ON FUNCTION latch._any_known_device(latch.policies, text[]) FROM PUBLIC;
+
+-- _check_site
+CREATE OR REPLACE FUNCTION latch._check_site(rules latch.policies, spelling text, host inet, pass text)
+RETURNS latch.site_check
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_siege bigint;
+  v_spent record;
+  v_site latch.site_check;
+BEGIN
+  -- Every stranger's claim asks about bans and sieges by hand, and there is mostly neither. So ask cheaply first.
+  PERFORM FROM latch.bans b WHERE b.network >>= host
+  UNION ALL
+  SELECT FROM latch.siege_log s WHERE s.policy = rules.name AND s.refills_at IS NULL AND s.ends_at > now();
+
+  IF FOUND THEN
+    SELECT 'banned', least(b.until, clock_timestamp() + interval '1 hour') INTO v_site.refusal, v_site.retry_at
+    FROM latch.bans b WHERE b.network >>= host AND (b.until > clock_timestamp()) IS NOT FALSE ORDER BY 2 DESC;
+    IF FOUND THEN
+      RETURN v_site;
+    END IF;
+    SELECT 'besieged', s.ends_at, s.id INTO v_site.refusal, v_site.retry_at, v_siege FROM latch.siege_log s
+    WHERE s.policy = rules.name AND s.refills_at IS NULL AND s.ends_at > clock_timestamp();
+  ELSIF rules.site_limit IS NULL AND pass IS NULL THEN
+    RETURN NULL;
+  END IF;
+
+  -- Whoever is on an exempt network, has shown who they are or has a pass is no stranger.
+  IF host <<= ANY (rules.exempt_networks) OR current_setting('latch.claiming_for_owner', true) = 'on' THEN
+    RETURN NULL;
+  ELSIF pass IS NOT NULL THEN
+    DELETE FROM latch.passes p
+    WHERE p.token_hash = latch._token_hash(pass) AND (p.policy, p.login) = (rules.name, spelling)
+      AND p.expires_at > clock_timestamp();
+    IF FOUND THEN
+      RETURN NULL;
+    END IF;
+  END IF;
+
+  IF v_site.refusal IS NULL AND rules.site_limit IS NOT NULL THEN
+    v_spent := latch._siege_if_spent(rules);
+    v_site := CASE WHEN v_spent.until IS NULL THEN ROW(NULL, NULL, true)::latch.site_check
+                   ELSE ROW('besieged', v_spent.until, false)::latch.site_check END;
+    v_siege := v_spent.siege;
+  END IF;
+  IF v_siege IS NOT NULL THEN
+    PERFORM latch._count_refusal(v_siege);
+  END IF;
+  RETURN v_site;
+END
+$$;
+
+COMMENT ON FUNCTION latch._check_site(latch.policies, text, inet, text) IS
+  'Private. Whether a ban or a siege refuses an attempt that has no known device. It spends the attempt''s pass, if '
+  'it has one, and nothing else.';
+REVOKE ALL ON FUNCTION latch._check_site(latch.policies, text, inet, text) FROM PUBLIC;
+
+-- _claim_for_owner
+CREATE OR REPLACE FUNCTION latch._claim_for_owner(policy_name text, login text, client_ip inet, skips_address boolean)
+RETURNS latch.claim_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_claim latch.claim_result;
+BEGIN
+  -- _check_site reads this setting. Any role could set it, but one that may claim may issue itself passes anyway.
+  PERFORM set_config('latch.claiming_for_owner', 'on', true);
+  SELECT * INTO v_claim
+  FROM latch.claim_login_attempt(login, CASE WHEN NOT skips_address THEN client_ip END, NULL, policy_name);
+  PERFORM set_config('latch.claiming_for_owner', 'off', true);
+  IF skips_address THEN
+    UPDATE latch.attempt_log t SET client_ip = latch._plain_address(_claim_for_owner.client_ip)
+    WHERE t.id = v_claim.attempt;
+  END IF;
+  RETURN v_claim;
+END
+$$;
+
+COMMENT ON FUNCTION latch._claim_for_owner(text, text, inet, boolean) IS
+  'Private. A claim that no siege refuses, for someone who has already shown who they are. With skips_address it '
+  'meets no ban or quota of its address either, though the address is logged.';
+REVOKE ALL ON FUNCTION latch._claim_for_owner(text, text, inet, boolean) FROM PUBLIC;
+
+-- _claim_mail
+CREATE OR REPLACE FUNCTION latch._claim_mail(rules latch.policies, login text, client_ip inet, device_tokens text[])
+RETURNS latch.claim_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  -- An account's known devices share one quota. Each reset makes a new device, so one each would be no limit.
+  v_all_devices CONSTANT bigint := -1;
+  v_host inet := latch._plain_address(client_ip);
+  v_rate latch.rate_check;
+  v_claim latch.claim_result;
+BEGIN
+  IF latch._pick_device(login, device_tokens) IS NOT NULL THEN
+    v_rate := latch._spend_quotas(rules, latch._login_key(login), login, v_host, v_all_devices);
+    IF v_rate.retry_at IS NULL THEN
+      v_claim := latch._claim_for_owner(rules.name, login, client_ip, skips_address => true);
+      RETURN latch._describe_claim(v_claim, rules, v_all_devices, v_rate);
+    END IF;
+  END IF;
+  SELECT * INTO v_claim FROM latch.claim_login_attempt(login, client_ip, NULL, rules.name);
+  RETURN v_claim;
+END
+$$;
+
+COMMENT ON FUNCTION latch._claim_mail(latch.policies, text, inet, text[]) IS
+  'Private. Counts a request for mail. A device that the login policy knows spends its account''s quota first, and '
+  'meets its address''s quotas, a ban or a siege only after that.';
+REVOKE ALL ON FUNCTION latch._claim_mail(latch.policies, text, inet, text[]) FROM PUBLIC;
+
+-- _claim_named_quota
+CREATE OR REPLACE FUNCTION latch._claim_named_quota(rules latch.policies, quota_name text, host inet, device bigint)
+RETURNS latch.claim_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_rate latch.rate_check;
+  v_claim latch.claim_result;
+BEGIN
+  IF rules.address_limit IS NOT NULL AND host IS NOT NULL AND NOT host <<= ANY (rules.exempt_networks) THEN
+    SELECT rules.address_limit, q.used, q.opened_at, q.retry_at
+    INTO v_rate.shown_limit, v_rate.shown_used, v_rate.shown_window, v_rate.retry_at
+    FROM latch._spend_quota(rules, rules.address_limit, quota_name, host, device, NULL) q;
+  END IF;
+
+  v_claim.outcome := CASE WHEN v_rate.retry_at IS NULL THEN 'compare' ELSE 'rate_limited' END;
+  v_claim.compare := v_claim.outcome = 'compare' OR NOT rules.enforced;
+  v_claim := latch._describe_claim(v_claim, rules, device, v_rate);
+  v_claim.message := ''; -- The policy's text is about wrong passwords.
+  RETURN v_claim;
+END
+$$;
+
+COMMENT ON FUNCTION latch._claim_named_quota(latch.policies, text, inet, bigint) IS
+  'Private. Counts a request that is no guess against a further quota of its address or known device, as large as '
+  'address_limit. Any name will do: whoever types it as a login only spends their own address''s quota.';
+REVOKE ALL ON FUNCTION latch._claim_named_quota(latch.policies, text, inet, bigint) FROM PUBLIC;
+
+-- _counted_logins
+CREATE OR REPLACE FUNCTION latch._counted_logins(policy_name text)
+RETURNS SETOF text
+LANGUAGE sql STABLE
+AS $$
+  SELECT b.login_key FROM latch.budgets b WHERE b.policy = policy_name
+  UNION ALL
+  SELECT q.login_key FROM latch.quotas q WHERE q.policy = policy_name
+$$;
+
+COMMENT ON FUNCTION latch._counted_logins(text) IS
+  'Private. The folded logins that have a budget or a quota under a policy, some more than once.';
+REVOKE ALL ON FUNCTION latch._counted_logins(text) FROM PUBLIC;
+
+-- _deal_site_quota
+CREATE OR REPLACE FUNCTION latch._deal_site_quota(rules latch.policies, kept_window interval)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_shares integer := greatest(1, least(rules.site_limit, 256));
+  v_now timestamptz := clock_timestamp();
+  v_opened_at timestamptz;
+  v_used bigint;
+BEGIN
+  -- The delete waits for the claims that hold a share, so that their units are in the sum.
+  WITH gone AS (DELETE FROM latch.site_shares s WHERE s.policy = rules.name RETURNING s.opened_at, s.used)
+  SELECT date_bin(kept_window, v_now, max(g.opened_at)),
+         greatest(0, sum(g.used) FILTER (WHERE v_now - g.opened_at < kept_window))
+  INTO v_opened_at, v_used FROM gone g;
+
+  -- Each total is divided as evenly as whole numbers allow.
+  INSERT INTO latch.site_shares (policy, share_no, opened_at, units, used)
+  SELECT rules.name, n, coalesce(v_opened_at, v_now),
+         (rules.site_limit::bigint + v_shares - 1 - n) / v_shares, (v_used + v_shares - 1 - n) / v_shares
+  FROM generate_series(0, v_shares - 1) n
+  WHERE rules.site_limit IS NOT NULL;
+
+  -- End any siege by the quota, and begin it again if the new one is spent too.
+  UPDATE latch.siege_log SET ends_at = clock_timestamp() WHERE id = ANY (ARRAY(
+    SELECT s.id FROM latch.siege_log s WHERE s.policy = rules.name AND s.refills_at > v_now AND s.ends_at > v_now
+    FOR NO KEY UPDATE SKIP LOCKED));
+  PERFORM latch._siege_if_spent(rules) WHERE rules.site_limit IS NOT NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch._deal_site_quota(latch.policies, interval) IS
+  'Private. Deals site_limit out over new shares. The present window, of the given length, goes on with what it has '
+  'used. Null refills the quota.';
+REVOKE ALL ON FUNCTION latch._deal_site_quota(latch.policies, interval) FROM PUBLIC;
+
+-- _describe_claim
+CREATE OR REPLACE FUNCTION latch._describe_claim(
+  INOUT claim latch.claim_result, rules latch.policies, device bigint, rate latch.rate_check)
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  claim.latched := claim.latched IS TRUE;
+  claim.known_device := device <> 0;
+  claim.needs_pass := claim.outcome = 'besieged' AND NOT claim.compare;
+  claim.message := rules.refusal_text;
+
+  IF claim.locked_until IS NOT NULL THEN
+    claim.locked_for := latch._seconds_until(claim.locked_until);
+    claim.retry_after := CASE WHEN rules.reveals_wait AND NOT claim.compare THEN claim.locked_for END;
+  ELSIF rate.retry_at IS NOT NULL AND NOT claim.compare THEN
+    claim.retry_after := latch._seconds_until(rate.retry_at);
+  END IF;
+
+  IF rate.shown_limit IS NOT NULL THEN
+    IF (rate.shown_window + rules.rate_window > clock_timestamp()) IS NOT TRUE THEN -- No window is open.
+      rate.shown_used := 0;
+      rate.shown_window := clock_timestamp();
+    END IF;
+    claim.rate_limit := rate.shown_limit;
+    claim.rate_remaining := greatest(0, rate.shown_limit - rate.shown_used);
+    claim.rate_reset := latch._seconds_until(rate.shown_window + rules.rate_window);
+    claim.rate_window := ceil(date_part('epoch', rules.rate_window));
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._describe_claim(latch.claim_result, latch.policies, bigint, latch.rate_check) IS
+  'Private. Fills in the columns of a decided claim that a caller words its reply from.';
+REVOKE ALL ON FUNCTION latch._describe_claim(latch.claim_result, latch.policies, bigint, latch.rate_check) FROM PUBLIC;
+
+-- _drop_failures
+CREATE OR REPLACE FUNCTION latch._drop_failures(rules latch.policies, login text, device bigint)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_login text COLLATE "C" := login;
+  v_key text COLLATE "C" := latch._login_key(login);
+  v_budget latch.budgets;
+  v_rest record;
+  v_earned_until timestamptz;
+BEGIN
+  SELECT * INTO v_budget FROM latch.budgets b
+  WHERE (b.login_key, b.policy, b.device_id) = (v_key, rules.name, device)
+  FOR UPDATE;
+  IF NOT EXISTS (SELECT FROM unnest(v_budget.spellings) s WHERE s.spelling = v_login) THEN
+    RETURN;
+  END IF;
+
+  v_rest := latch._failures_so_far(v_budget, rules, without_spelling => login);
+  IF v_rest.last_at IS NULL THEN
+    DELETE FROM latch.budgets b WHERE (b.login_key, b.policy, b.device_id) = (v_key, rules.name, device);
+    RETURN;
+  END IF;
+
+  v_earned_until := v_rest.last_at + latch._pause_after(rules.delays, v_rest.failures);
+  UPDATE latch.budgets b
+  SET spellings = v_rest.spellings, failures = v_rest.failures, streak = v_rest.streak,
+      last_failure_at = v_rest.last_at,
+      -- A success never starts or lengthens a pause.
+      locked_until = CASE WHEN b.locked_until IS NOT NULL AND v_earned_until IS NOT NULL
+                          THEN least(b.locked_until, v_earned_until) END
+  WHERE (b.login_key, b.policy, b.device_id) = (v_key, rules.name, device);
+END
+$$;
+
+COMMENT ON FUNCTION latch._drop_failures(latch.policies, text, bigint) IS
+  'Private. Takes one spelling''s failures out of a budget, with any pause that the rest do not earn.';
+REVOKE ALL ON FUNCTION latch._drop_failures(latch.policies, text, bigint) FROM PUBLIC;
+
+-- _drop_unheld_counts
+CREATE OR REPLACE FUNCTION latch._drop_unheld_counts(policy_name text, folded text[])
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  DELETE FROM latch.quotas WHERE ctid = ANY (ARRAY(
+    SELECT q.ctid FROM latch.quotas q WHERE q.login_key = ANY (folded) AND q.policy = policy_name
+    FOR UPDATE SKIP LOCKED));
+  DELETE FROM latch.budgets WHERE ctid = ANY (ARRAY(
+    SELECT b.ctid FROM latch.budgets b WHERE b.login_key = ANY (folded) AND b.policy = policy_name
+    FOR UPDATE SKIP LOCKED));
+END
+$$;
+
+COMMENT ON FUNCTION latch._drop_unheld_counts(text, text[]) IS
+  'Private. Removes the quotas and budgets of many logins. It passes over a row that a claim holds, so it cannot '
+  'deadlock.';
+REVOKE ALL ON FUNCTION latch._drop_unheld_counts(text, text[]) FROM PUBLIC;
+
+-- _failures_so_far
+CREATE OR REPLACE FUNCTION latch._failures_so_far(
+  budget latch.budgets, rules latch.policies, without_spelling text DEFAULT NULL,
+  OUT failures integer, OUT streak integer, OUT spellings latch.spelling_failures[], OUT last_at timestamptz,
+  OUT as_of timestamptz)
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_entry latch.spelling_failures;
+  v_window_over boolean;
+  v_forgotten boolean;
+BEGIN
+  -- The clock is read here, because a time read before the wait for the budget's lock would be stale.
+  as_of := clock_timestamp();
+  failures := 0;
+  streak := 0;
+  spellings := '{}';
+
+  -- A window is over once its last pause has been sat out, or at once if that pause is 0.
+  v_window_over := rules.restarts AND budget.failures >= cardinality(rules.delays)
+    AND coalesce(budget.locked_until <= as_of, latch._pause_after(rules.delays, budget.failures) IS NULL);
+
+  FOREACH v_entry IN ARRAY coalesce(budget.spellings, '{}') LOOP
+    v_forgotten := v_entry.last_at <= as_of - rules.forget_after;
+    -- Under max_failures a streak is never forgotten, so its entry stays.
+    CONTINUE WHEN v_forgotten AND rules.max_failures IS NULL OR v_entry.spelling = without_spelling;
+    IF v_forgotten OR v_window_over THEN
+      v_entry.failures := 0;
+    END IF;
+    failures := failures + v_entry.failures;
+    streak := streak + v_entry.streak;
+    spellings := spellings || v_entry;
+    last_at := greatest(last_at, v_entry.last_at);
+  END LOOP;
+END
+$$;
+
+COMMENT ON FUNCTION latch._failures_so_far(latch.budgets, latch.policies, text) IS
+  'Private. A budget''s counts at this moment, without the failures that are forgotten or belong to a window that is '
+  'over. Every total in latch.budgets comes from here.';
+REVOKE ALL ON FUNCTION latch._failures_so_far(latch.budgets, latch.policies, text) FROM PUBLIC;
+
+-- _find_attempt
+CREATE OR REPLACE FUNCTION latch._find_attempt(attempt uuid)
+RETURNS SETOF latch.attempt_log
+LANGUAGE sql STABLE ROWS 1
+AS $$
+  SELECT * FROM latch.attempt_log t WHERE t.id = attempt
+$$;
+
+COMMENT ON FUNCTION latch._find_attempt(uuid) IS
+  'Private. The attempt with this id, open or not. No row if it is unknown.';
+REVOKE ALL ON FUNCTION latch._find_attempt(uuid) FROM PUBLIC;
+
+-- _grant_proof
+CREATE OR REPLACE FUNCTION latch._grant_proof(session_id uuid, attempt uuid, grace interval, breach_checked boolean)
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+AS $$
+DECLARE
+  -- Read the attempt first: clearing it may merge its row into another's.
+  v_attempt latch.attempt_log := (SELECT t FROM latch._find_attempt(attempt) t);
+  v_account latch.accounts := latch._accept_password(attempt);
+  v_result latch.sign_in_result;
+BEGIN
+  v_result.account_id := v_account.id;
+  v_result.email := v_account.email;
+
+  UPDATE latch.sessions s SET proved_at = NULL
+  WHERE s.id = session_id AND s.account_id = v_account.id AND latch._session_is_live(s);
+  IF NOT FOUND THEN
+    RETURN;
+  ELSIF latch._owes_second_step(v_account, session_id, grace) THEN
+    v_result := latch._await_second_step(v_account, v_attempt);
+  ELSIF breach_checked OR latch._second_steps(v_account) <> '{}' THEN
+    -- Store the proof, and leave the change to another transaction. This one has locked the budget, and a change
+    -- locks quotas, which must come before budgets to avoid a deadlock.
+    UPDATE latch.sessions s SET proved_at = clock_timestamp() WHERE s.id = session_id;
+    v_result.outcome := 'proved';
+    v_result.session_id := session_id;
+  ELSE
+    v_result.outcome := 'breach_check_due';
+  END IF;
+  RETURN NEXT v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch._grant_proof(uuid, uuid, interval, boolean) IS
+  'Private. Clears a signed-in owner''s attempt and, unless the session owes a second step, lets it make one change '
+  'within a minute.';
+REVOKE ALL ON FUNCTION latch._grant_proof(uuid, uuid, interval, boolean) FROM PUBLIC;
 
 -- _grant_version_table
 CREATE OR REPLACE FUNCTION latch._grant_version_table()
@@ -62,6 +625,719 @@ COMMENT ON FUNCTION latch._grant_version_table() IS
 REVOKE ALL ON FUNCTION latch._grant_version_table() FROM PUBLIC;
 
 DO $$ BEGIN PERFORM latch._grant_version_table(); END $$;
+
+-- _hold_attempt
+CREATE OR REPLACE FUNCTION latch._hold_attempt(attempt uuid, policy_name text, spelling text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  PERFORM FROM latch.attempt_log t
+  WHERE t.id = attempt AND t.policy = policy_name AND t.login = spelling AND latch._is_open(t)
+  FOR UPDATE;
+  RETURN FOUND;
+END
+$$;
+
+COMMENT ON FUNCTION latch._hold_attempt(uuid, text, text) IS
+  'Private. Locks an open attempt of this login and policy, so that it cannot be withdrawn. False if there is none.';
+REVOKE ALL ON FUNCTION latch._hold_attempt(uuid, text, text) FROM PUBLIC;
+
+-- _lock_started_by
+CREATE OR REPLACE FUNCTION latch._lock_started_by(attempt uuid)
+RETURNS TABLE (login_key text, until timestamptz)
+LANGUAGE sql STABLE ROWS 1
+AS $$
+  SELECT t.login_key, CASE WHEN (b.streak >= p.max_failures) IS NOT TRUE THEN b.locked_until END
+  FROM latch.attempt_log t
+  JOIN latch.policies p ON p.name = t.policy
+  JOIN latch.budgets b ON (b.login_key, b.policy, b.device_id) = (t.login_key, t.policy, t.device_id)
+  WHERE t.id = attempt AND p.enforced
+    AND (t.latched AND latch._pause_after(p.delays, b.failures) >= ALL (p.delays) OR b.streak >= p.max_failures)
+$$;
+
+COMMENT ON FUNCTION latch._lock_started_by(uuid) IS
+  'Private. A row if this attempt started a lock that the owner should hear of: the policy''s longest pause, or a '
+  'block, for which until is null.';
+REVOKE ALL ON FUNCTION latch._lock_started_by(uuid) FROM PUBLIC;
+
+-- _log_action
+CREATE OR REPLACE FUNCTION latch._log_action(action text, policy text, login text, detail jsonb)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  INSERT INTO latch.admin_actions (action, policy, login, login_key, detail)
+  VALUES (_log_action.action, _log_action.policy, left(_log_action.login, 320),
+          latch._login_key(coalesce(_log_action.login, '')), _log_action.detail);
+END
+$$;
+
+COMMENT ON FUNCTION latch._log_action(text, text, text, jsonb) IS
+  'Private. Records in admin_log what was done, and to which login if it was to one.';
+REVOKE ALL ON FUNCTION latch._log_action(text, text, text, jsonb) FROM PUBLIC;
+
+-- _log_attempt
+CREATE OR REPLACE FUNCTION latch._log_attempt(
+  claim latch.claim_result, policy_name text, folded text, spelling text, host inet, device bigint,
+  rate latch.rate_check)
+RETURNS uuid
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_id uuid;
+BEGIN
+  INSERT INTO latch.attempt_log (at, xact, policy, login, login_key, client_ip, device_id,
+                                 outcome, compared, latched, address_window, pair_window, site_window, claimed_by)
+  VALUES (clock_timestamp(), pg_current_xact_id(), policy_name, left(spelling, 320), folded, host, device,
+          claim.outcome, claim.compare, claim.latched IS TRUE, rate.address_window, rate.pair_window,
+          rate.site_window, session_user)
+  RETURNING id INTO v_id;
+
+  IF device <> 0 THEN
+    UPDATE latch.devices d SET presented_at = clock_timestamp() WHERE d.id = device;
+  END IF;
+
+  -- Wait for the disk at commit, or a crash could give a guess back. A SET clause would end before the commit.
+  IF current_setting('synchronous_commit') = 'off' THEN
+    PERFORM set_config('synchronous_commit', 'on', true);
+  END IF;
+  RETURN CASE WHEN claim.compare THEN v_id END;
+END
+$$;
+
+COMMENT ON FUNCTION latch._log_attempt(latch.claim_result, text, text, text, inet, bigint, latch.rate_check) IS
+  'Private. Records an attempt and makes its commit durable. Returns its id if it is to be compared.';
+REVOKE ALL ON FUNCTION latch._log_attempt(latch.claim_result, text, text, text, inet, bigint, latch.rate_check)
+FROM PUBLIC;
+
+-- _log_running_total
+CREATE OR REPLACE FUNCTION latch._log_running_total(action_name text, field text, amount bigint)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  UPDATE latch.admin_actions a SET detail = jsonb_build_object(field, (a.detail ->> field)::bigint + amount)
+  WHERE a.action = action_name AND a.at >= now() AND a.xmin = pg_current_xact_id()::xid;
+  IF NOT FOUND THEN
+    PERFORM latch._log_action(action_name, 'login', NULL, jsonb_build_object(field, amount));
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._log_running_total(text, text, bigint) IS
+  'Private. Records one batch of an action. The batches of one transaction share a row of admin_log.';
+REVOKE ALL ON FUNCTION latch._log_running_total(text, text, bigint) FROM PUBLIC;
+
+-- _note_device_signed_in
+CREATE OR REPLACE FUNCTION latch._note_device_signed_in(folded text, device_token text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_hash bytea := latch._token_hash(device_token);
+BEGIN
+  IF EXISTS (SELECT FROM latch.devices d WHERE d.token_hash = v_hash AND d.signed_in) THEN
+    RETURN true;
+  END IF;
+  PERFORM latch._lock_devices('login', folded);
+  UPDATE latch.devices d SET signed_in = true WHERE d.token_hash = v_hash;
+  RETURN false;
+END
+$$;
+
+COMMENT ON FUNCTION latch._note_device_signed_in(text, text) IS
+  'Private. Records that a known device of this login holds a session, and returns whether it had held one before.';
+REVOKE ALL ON FUNCTION latch._note_device_signed_in(text, text) FROM PUBLIC;
+
+-- _on_session_rules_changed
+CREATE OR REPLACE FUNCTION latch._on_session_rules_changed()
+RETURNS trigger
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_before jsonb := to_jsonb(OLD);
+  v_after jsonb := to_jsonb(NEW);
+BEGIN
+  -- Remember what the old limits have ended, so that a longer limit brings no session back.
+  UPDATE latch.session_cutoffs c
+  SET opened_until = greatest(c.opened_until, clock_timestamp() - OLD.lifetime),
+      used_until = greatest(c.used_until, clock_timestamp() - OLD.idle_timeout)
+  WHERE c.only_row;
+
+  PERFORM latch._log_action('update_session_rules', 'login', NULL,
+    jsonb_object_agg(setting, jsonb_build_object('from', v_before -> setting, 'to', v_after -> setting)))
+  FROM jsonb_object_keys(v_after) setting WHERE v_before -> setting <> v_after -> setting;
+  RETURN NULL;
+END
+$$;
+
+CREATE OR REPLACE TRIGGER on_session_rules_changed AFTER UPDATE ON latch.session_rules
+FOR EACH ROW WHEN (OLD IS DISTINCT FROM NEW) EXECUTE FUNCTION latch._on_session_rules_changed();
+
+COMMENT ON FUNCTION latch._on_session_rules_changed() IS
+  'Private trigger. Records each change of the session rules, and keeps ended sessions ended.';
+REVOKE ALL ON FUNCTION latch._on_session_rules_changed() FROM PUBLIC;
+
+-- _open_session
+CREATE OR REPLACE FUNCTION latch._open_session(
+  account latch.accounts, methods text[], client_ip inet, user_agent text, presented_session text, device_tokens text[])
+RETURNS latch.sign_in_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_result latch.sign_in_result;
+  v_agent text := left(coalesce(user_agent, ''), 300);
+  v_been_here boolean;
+BEGIN
+  v_result.outcome := 'signed_in';
+  v_result.account_id := account.id;
+  v_result.email := account.email;
+  v_result.methods := methods;
+  v_result.device_token :=
+    coalesce(latch._pick_device(account.email, device_tokens), latch.remember_device(account.email));
+  v_result.session_token := latch._new_token();
+
+  -- A mailed link makes a browser known to the gate, but it is new to the owner until it has signed in. A live session
+  -- shows that too, which matters under a policy that has no known devices.
+  v_been_here := latch._note_device_signed_in(account.email_key, v_result.device_token);
+  v_been_here := v_been_here OR EXISTS (
+    SELECT FROM latch.sessions s
+    WHERE s.token_hash = latch._token_hash(presented_session) AND s.account_id = account.id
+      AND latch._session_is_live(s));
+  IF account.awaits_first_sign_in THEN
+    UPDATE latch.accounts a SET awaits_first_sign_in = false WHERE a.id = account.id;
+  ELSIF NOT v_been_here THEN
+    PERFORM latch._tell_of_new_browser(account, client_ip, v_agent);
+  END IF;
+
+  DELETE FROM latch.sessions s WHERE s.token_hash = latch._token_hash(presented_session);
+  PERFORM latch._make_room_for_session(account.id);
+
+  -- Date the session after every cut-off, even if the clock has been set back.
+  SELECT greatest(clock_timestamp(), greatest(account.sessions_ended_at, c.opened_until) + interval '1 microsecond')
+  INTO v_result.signed_in_at FROM latch.session_cutoffs c;
+  INSERT INTO latch.sessions AS s (
+    account_id, token_hash, created_at, expires_at, methods, client_ip, user_agent, second_step_at)
+  VALUES (account.id, latch._token_hash(v_result.session_token), v_result.signed_in_at,
+          v_result.signed_in_at + (SELECT r.lifetime FROM latch.session_rules r),
+          _open_session.methods, _open_session.client_ip, v_agent,
+          CASE WHEN 'mfa' = ANY (_open_session.methods) THEN clock_timestamp() END)
+  RETURNING s.id, s.expires_at INTO v_result.session_id, v_result.session_expires_at;
+  RETURN v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text, text[]) IS
+  'Private. Completes a sign-in: a new session in place of the one presented, a known device, and a mail to the '
+  'owner if the browser is new and the account has signed in before.';
+REVOKE ALL ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text, text[]) FROM PUBLIC;
+
+-- _queue_lock_notice
+CREATE OR REPLACE FUNCTION latch._queue_lock_notice(claimed uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_lock record;
+  v_mail uuid;
+BEGIN
+  SELECT a.id, a.email, l.until INTO v_lock
+  FROM latch._lock_started_by(claimed) l JOIN latch.accounts a ON a.email_key = l.login_key COLLATE "C"
+  WHERE a.disabled_at IS NULL;
+  IF NOT FOUND THEN
+    RETURN;
+  END IF;
+
+  -- The password may yet be right, so the notice waits: accept_password takes it back and confirm_lock sends it
+  -- now. If the server dies before either, it goes out by itself.
+  v_mail := latch._queue_mail('lock_notice', v_lock.email, v_lock.id, 'unlock', '24 hours');
+  UPDATE latch.mail m
+  SET attempt = claimed, locked_until = v_lock.until, due_at = clock_timestamp() + interval '1 minute'
+  WHERE m.id = v_mail;
+END
+$$;
+
+COMMENT ON FUNCTION latch._queue_lock_notice(uuid) IS
+  'Private. Queues the notice of a lock, if this attempt started the longest pause of the policy or a block. One a '
+  'day at most.';
+REVOKE ALL ON FUNCTION latch._queue_lock_notice(uuid) FROM PUBLIC;
+
+-- _read_budget
+CREATE OR REPLACE FUNCTION latch._read_budget(rules latch.policies, budget_key text, spelling text, device bigint)
+RETURNS latch.claim_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_budget record;
+  v_claim latch.claim_result;
+BEGIN
+  PERFORM FROM latch.exemptions e WHERE (e.login_key, e.policy, e.login) = (budget_key, rules.name, spelling);
+  IF FOUND THEN
+    v_claim.outcome := 'compare';
+    RETURN v_claim;
+  END IF;
+
+  SELECT b.streak, b.locked_until INTO v_budget FROM latch.budgets b
+  WHERE (b.login_key, b.policy, b.device_id) = (budget_key, rules.name, device);
+  IF v_budget.streak >= rules.max_failures THEN
+    v_claim.outcome := 'blocked';
+  ELSIF v_budget.locked_until > clock_timestamp() THEN
+    v_claim.outcome := 'locked';
+    v_claim.locked_until := v_budget.locked_until;
+  ELSIF NOT FOUND AND rules.delays[1] > '0' THEN
+    -- PostgreSQL times a new row's pause before it waits for a rival's insert, which would shorten the pause. So
+    -- where the very first failure earns one, rivals wait here instead.
+    PERFORM pg_advisory_xact_lock(hashtext('latch budget'), hashtext(concat_ws(' ', rules.name, device, budget_key)));
+  END IF;
+  RETURN v_claim;
+END
+$$;
+
+COMMENT ON FUNCTION latch._read_budget(latch.policies, text, text, bigint) IS
+  'Private. The outcome of a claim that is not to be counted, because its login is exempt, blocked or locked. The '
+  'outcome is null for any other.';
+REVOKE ALL ON FUNCTION latch._read_budget(latch.policies, text, text, bigint) FROM PUBLIC;
+
+-- _refund_quotas
+CREATE OR REPLACE FUNCTION latch._refund_quotas(
+  policy_name text, quota_key text, host inet, device bigint, address_window timestamptz, pair_window timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_network cidr := CASE WHEN device = 0 THEN latch._network_of(host) ELSE '::/0' END;
+BEGIN
+  UPDATE latch.quotas q SET used = q.used - 1
+  WHERE (q.login_key, q.network, q.policy, q.device_id) = ('', v_network, policy_name, 0)
+    AND q.opened_at = address_window;
+  UPDATE latch.quotas q SET used = q.used - 1
+  WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, v_network, policy_name, device)
+    AND q.opened_at = pair_window;
+END
+$$;
+
+COMMENT ON FUNCTION latch._refund_quotas(text, text, inet, bigint, timestamptz, timestamptz) IS
+  'Private. Gives one unit back to each of an attempt''s two quotas, in the windows that it was charged to.';
+REVOKE ALL ON FUNCTION latch._refund_quotas(text, text, inet, bigint, timestamptz, timestamptz) FROM PUBLIC;
+
+-- _refund_site_unit
+CREATE OR REPLACE FUNCTION latch._refund_site_unit(rules latch.policies, charged_window timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_now timestamptz := clock_timestamp();
+BEGIN
+  IF v_now - charged_window >= rules.site_window THEN
+    RETURN;
+  END IF;
+
+  -- Only the sum over the shares matters, so any that no other transaction holds will do, even if it then goes
+  -- below zero. Wait for the first only if all are held.
+  UPDATE latch.site_shares s
+  SET used = CASE WHEN s.opened_at = charged_window THEN s.used ELSE 0 END - 1, opened_at = charged_window
+  WHERE s.policy = rules.name AND s.opened_at <= charged_window AND s.share_no = coalesce((
+    SELECT free.share_no FROM latch.site_shares free
+    WHERE free.policy = rules.name AND free.opened_at <= charged_window
+    ORDER BY free.opened_at DESC, free.used - free.units DESC LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED), 0);
+
+  IF FOUND THEN -- There is room again, so any siege is over.
+    UPDATE latch.siege_log SET ends_at = v_now WHERE id = (
+      SELECT s.id FROM latch.siege_log s WHERE s.policy = rules.name AND s.refills_at > v_now AND s.ends_at > v_now
+      LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz) IS
+  'Private. Gives one unit back to the window of the site quota that opened at this time, unless it has refilled '
+  'since.';
+REVOKE ALL ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz) FROM PUBLIC;
+
+-- _siege_if_spent
+CREATE OR REPLACE FUNCTION latch._siege_if_spent(rules latch.policies, OUT siege bigint, OUT until timestamptz)
+LANGUAGE plpgsql VOLATILE
+SET lock_timeout = '100ms'
+AS $$
+DECLARE
+  -- In seconds, so that adding it does not depend on the time zone.
+  v_length interval := make_interval(secs => date_part('epoch', rules.site_window));
+  v_over timestamptz := clock_timestamp() - v_length;
+  v_ends_at timestamptz;
+BEGIN
+  PERFORM FROM latch.site_shares s
+  WHERE s.policy = rules.name AND CASE WHEN s.opened_at > v_over THEN s.used ELSE 0 END < s.units LIMIT 1;
+  IF FOUND THEN
+    RETURN;
+  END IF;
+  -- Windows follow one another without a gap, so the start of any one tells where the present one lies.
+  until := v_length + date_bin(v_length, clock_timestamp(), coalesce(
+    (SELECT s.opened_at FROM latch.site_shares s WHERE (s.policy, s.share_no) = (rules.name, 0)), 'epoch'));
+
+  SELECT s.id, s.ends_at INTO siege, v_ends_at FROM latch.siege_log s
+  WHERE (s.policy, s.refills_at) = (rules.name, until);
+  IF v_ends_at = until THEN
+    RETURN;
+  END IF;
+  BEGIN
+    -- Claims that find the quota spent at the same moment take turns, so that only one records it. If a success had
+    -- ended this window's siege by giving a unit back, the same siege goes on.
+    PERFORM pg_advisory_xact_lock(hashtext('latch siege'), hashtext(rules.name));
+    UPDATE latch.siege_log s SET ends_at = until WHERE (s.policy, s.refills_at) = (rules.name, until)
+    RETURNING s.id INTO siege;
+    IF NOT FOUND THEN
+      INSERT INTO latch.siege_log (policy, started_at, ends_at, refills_at)
+      VALUES (rules.name, least(clock_timestamp(), until), until, until) RETURNING id INTO siege;
+      INSERT INTO latch.siege_counters (siege_id, counter_no) SELECT siege, generate_series(0, 31);
+    END IF;
+  EXCEPTION WHEN lock_not_available THEN
+    siege := NULL; -- Another claim is recording it, and its transaction is still open. Go on without a record.
+  END;
+END
+$$;
+
+COMMENT ON FUNCTION latch._siege_if_spent(latch.policies) IS
+  'Private. If the site quota has no unit left: when it refills, and the id of that siege, which it records if that '
+  'is not yet done. Nulls if there is room. The record decides nothing: the shares do.';
+REVOKE ALL ON FUNCTION latch._siege_if_spent(latch.policies) FROM PUBLIC;
+
+-- _spend_quota
+CREATE OR REPLACE FUNCTION latch._spend_quota(
+  rules latch.policies, allowance integer, quota_key text, host inet, device bigint, login text,
+  only_read boolean DEFAULT false,
+  OUT used integer, OUT opened_at timestamptz, OUT charged_window timestamptz, OUT retry_at timestamptz)
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  -- A known device has one quota wherever it is.
+  v_network cidr := CASE WHEN device = 0 THEN latch._network_of(host) ELSE '::/0' END;
+  v_now timestamptz := clock_timestamp();
+  v_over timestamptz := v_now - rules.rate_window;
+BEGIN
+  -- The loop goes round only if another claim makes the row, or takes its last unit, after the read.
+  WHILE charged_window IS NULL LOOP
+    SELECT q.used, q.opened_at INTO used, opened_at FROM latch.quotas q
+    WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, v_network, rules.name, device);
+    IF used >= allowance AND opened_at > v_over THEN
+      retry_at := opened_at + rules.rate_window;
+      RETURN;
+    ELSIF only_read THEN
+      RETURN;
+    ELSIF NOT FOUND THEN
+      INSERT INTO latch.quotas AS q (login_key, network, policy, device_id, used, opened_at, spelling, named)
+      VALUES (quota_key, v_network, rules.name, device, 1, v_now, login, login IS NULL) ON CONFLICT DO NOTHING
+      RETURNING q.used, q.opened_at, q.opened_at INTO used, opened_at, charged_window;
+    ELSE
+      UPDATE latch.quotas q
+      SET used      = CASE WHEN q.opened_at > v_over THEN q.used + 1 ELSE 1 END,
+          opened_at = CASE WHEN q.opened_at > v_over THEN q.opened_at ELSE v_now END,
+          spelling  = CASE WHEN q.opened_at <= v_over OR q.spelling = login THEN login END
+      WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, v_network, rules.name, device)
+        AND (q.used < allowance OR q.opened_at <= v_over)
+      RETURNING q.used, q.opened_at, q.opened_at INTO used, opened_at, charged_window;
+    END IF;
+  END LOOP;
+END
+$$;
+
+COMMENT ON FUNCTION latch._spend_quota(latch.policies, integer, text, inet, bigint, text, boolean) IS
+  'Private. Takes one unit of a quota if fewer than the allowance are used, and says how the quota then stands. If it '
+  'is spent, retry_at is set and nothing is written. login is null for a quota that is no one login''s.';
+REVOKE ALL ON FUNCTION latch._spend_quota(latch.policies, integer, text, inet, bigint, text, boolean) FROM PUBLIC;
+
+-- _spend_quotas
+CREATE OR REPLACE FUNCTION latch._spend_quotas(
+  rules latch.policies, quota_key text, spelling text, host inet, device bigint)
+RETURNS latch.rate_check
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_quota record;
+  v_rate latch.rate_check;
+BEGIN
+  -- A known device skips the address's quota, which a stranger at the same address could have spent.
+  IF host IS NOT NULL AND rules.address_limit IS NOT NULL AND device = 0
+     AND NOT host <<= ANY (rules.exempt_networks) THEN
+    v_quota := latch._spend_quota(rules, rules.address_limit, '', host, 0, NULL);
+    v_rate.address_window := v_quota.charged_window;
+    v_rate.retry_at := v_quota.retry_at;
+  END IF;
+
+  -- If the address is refused, the second quota is only read, for the RateLimit headers.
+  IF host IS NOT NULL AND rules.pair_limit IS NOT NULL THEN
+    v_quota := latch._spend_quota(rules, rules.pair_limit, quota_key, host, device, spelling,
+                                  only_read => v_rate.retry_at IS NOT NULL);
+    v_rate.pair_window := v_quota.charged_window;
+    v_rate.retry_at := greatest(v_rate.retry_at, v_quota.retry_at);
+    v_rate.shown_limit := rules.pair_limit;
+    v_rate.shown_used := v_quota.used;
+    v_rate.shown_window := v_quota.opened_at;
+  END IF;
+  RETURN v_rate;
+END
+$$;
+
+COMMENT ON FUNCTION latch._spend_quotas(latch.policies, text, text, inet, bigint) IS
+  'Private. Charges an attempt to its address, and then to its login from that address or device. A null address has '
+  'no quotas.';
+REVOKE ALL ON FUNCTION latch._spend_quotas(latch.policies, text, text, inet, bigint) FROM PUBLIC;
+
+-- _spend_site_unit
+CREATE OR REPLACE FUNCTION latch._spend_site_unit(
+  rules latch.policies, quota_key text, host inet, INOUT rate latch.rate_check)
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_now timestamptz := clock_timestamp();
+  v_first integer;
+  v_share_spent boolean;
+BEGIN
+  -- Take from any share that has room and that no other claim holds. Starting at a random one spreads the claims.
+  FOREACH v_first IN ARRAY ARRAY[floor(random() * least(rules.site_limit, 256))::integer, 0] LOOP
+    UPDATE latch.site_shares s
+    SET used = CASE WHEN v_now - s.opened_at < rules.site_window THEN s.used ELSE 0 END + 1,
+        opened_at = greatest(s.opened_at, date_bin(rules.site_window, v_now, s.opened_at))
+    WHERE s.policy = rules.name AND s.share_no = (
+      SELECT free.share_no FROM latch.site_shares free
+      WHERE free.policy = rules.name AND free.share_no >= v_first
+        AND CASE WHEN v_now - free.opened_at < rules.site_window THEN free.used ELSE 0 END < free.units
+      LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
+    RETURNING s.opened_at, s.used >= s.units INTO rate.site_window, v_share_spent;
+    EXIT WHEN FOUND;
+  END LOOP;
+
+  IF v_share_spent THEN
+    PERFORM latch._siege_if_spent(rules);
+  ELSIF rate.site_window IS NULL THEN
+    -- Other claims hold the last units. They may yet give them back, so this one may try again in a second.
+    PERFORM latch._refund_quotas(rules.name, quota_key, host, 0, rate.address_window, rate.pair_window);
+    DELETE FROM latch.quotas q
+    WHERE q.login_key IN ('', quota_key)
+      AND (q.network, q.policy, q.device_id) = (latch._network_of(host), rules.name, 0)
+      AND q.opened_at IN (rate.address_window, rate.pair_window) AND q.used = 0;
+    rate := NULL;
+    rate.retry_at := v_now + interval '1 second';
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._spend_site_unit(latch.policies, text, inet, latch.rate_check) IS
+  'Private. Takes one unit of the site quota, and sets site_window to when its window opened. If there is none to '
+  'take, the attempt gets its other quotas back, since a siege spends nothing. It never waits for a share.';
+REVOKE ALL ON FUNCTION latch._spend_site_unit(latch.policies, text, inet, latch.rate_check) FROM PUBLIC;
+
+-- _unname_actions
+CREATE OR REPLACE FUNCTION latch._unname_actions(folded text[])
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  UPDATE latch.admin_actions a SET login = NULL, login_key = NULL, reason = NULL
+  WHERE a.login_key = ANY (folded) AND a.login IS NOT NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch._unname_actions(text[]) IS
+  'Private. Takes these logins, and the reasons given, out of admin_log''s rows under any policy, even a deleted one.';
+REVOKE ALL ON FUNCTION latch._unname_actions(text[]) FROM PUBLIC;
+
+-- activity
+CREATE OR REPLACE FUNCTION latch.activity(
+  since timestamptz, until timestamptz DEFAULT now(), bucket interval DEFAULT '1 hour', policy text DEFAULT 'login')
+RETURNS SETOF latch.activity_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET plan_cache_mode = force_custom_plan
+SET work_mem = '64MB'
+SET jit = off
+AS $$
+DECLARE
+  v_policy text COLLATE "C" := (latch._policy_named(policy)).name;
+  v_until timestamptz := latch._end_of_span(since, until);
+  v_bucket interval := make_interval(secs => date_part('epoch', bucket));
+  v_counted_to timestamptz := (SELECT p.counted_to FROM latch.summary_progress p);
+BEGIN
+  IF (v_bucket >= '1 second' AND v_until - since <= v_bucket * 100000) IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'the bucket is under a second, or makes over 100,000 rows', HINT = 'Pass a longer bucket.';
+  END IF;
+
+  RETURN QUERY
+  WITH counts (at, succeeded, failed, refused) AS (
+    SELECT greatest(m.at, since), m.succeeded, m.failed, m.refused FROM latch.activity_minutes m
+    WHERE m.policy = v_policy AND m.at > since - interval '1 minute' AND m.at < v_until
+    UNION ALL
+    SELECT a.at, a.succeeded, a.failed, a.refused
+    FROM latch._activity_between(greatest(v_counted_to, since - interval '1 microsecond'), v_until) a
+    WHERE a.policy = v_policy AND a.at < v_until
+    UNION ALL
+    SELECT r.at, 0, 0, r.refused FROM latch._new_refusals() r
+    WHERE r.policy = v_policy AND r.at >= since AND r.at < v_until
+    UNION ALL
+    SELECT empty, 0, 0, 0 FROM generate_series(since, v_until - interval '1 microsecond', v_bucket) empty
+  )
+  SELECT date_bin(v_bucket, c.at, since), sum(c.succeeded)::bigint, sum(c.failed)::bigint, sum(c.refused)::bigint
+  FROM counts c GROUP BY 1 ORDER BY 1;
+END
+$$;
+
+COMMENT ON FUNCTION latch.activity(timestamptz, timestamptz, interval, text) IS
+  'Successes, failures and refusals, with a row for each bucket from since. refused includes a siege''s refusals, '
+  'dated by the next prune, and leaves out those that write nothing: a ban''s, and those of a quota that was already '
+  'spent. prune keeps the counts of each minute, with no login or address, for 400 days longer than keep_attempts, so '
+  'claims do no work for them. What it has summarised is dated to the minute. An attempt stays in the log until it '
+  'has been counted, 5 minutes after its claim.';
+REVOKE ALL ON FUNCTION latch.activity(timestamptz, timestamptz, interval, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.activity(timestamptz, timestamptz, interval, text)
+TO latch_monitor, latch_support, latch_admin;
+
+-- ask_for_email_change
+CREATE OR REPLACE FUNCTION latch.ask_for_email_change(
+  session_id uuid, new_email text, client_ip inet, device_tokens text[])
+RETURNS SETOF latch.claim_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_all_devices CONSTANT bigint := -1;
+  v_account latch.accounts := latch._spend_owner_proof(session_id);
+  v_rules latch.policies := latch._policy_named('mail');
+  v_typed text COLLATE "C" := btrim(new_email, E' \t\r\n');
+  v_login text;
+  v_key text COLLATE "C";
+  v_holder latch.accounts;
+  v_rate latch.rate_check;
+  v_claim latch.claim_result;
+BEGIN
+  IF latch._can_be_mailed(v_typed) IS NOT TRUE OR v_typed = v_account.email THEN
+    SELECT false, 'invalid' INTO v_claim.compare, v_claim.outcome;
+    RETURN NEXT latch._describe_claim(v_claim, v_rules, 0, NULL);
+    RETURN;
+  END IF;
+
+  -- The account has one quota for all the addresses that it names. Then the request counts as any other for mail.
+  v_rate := latch._spend_quotas(
+    v_rules, v_account.id::text, v_account.id::text, latch._plain_address(client_ip), v_all_devices);
+  IF v_rate.retry_at IS NOT NULL AND v_rules.enforced THEN
+    SELECT false, 'rate_limited' INTO v_claim.compare, v_claim.outcome;
+    RETURN NEXT latch._describe_claim(v_claim, v_rules, v_all_devices, v_rate);
+    RETURN;
+  END IF;
+  v_login := latch._login_for(v_typed);
+  v_key := latch._login_key(v_login);
+  v_claim := latch._claim_for_owner(
+    v_rules.name, v_login, client_ip, skips_address => latch._pick_device(v_account.email, device_tokens) IS NOT NULL);
+  RETURN NEXT v_claim;
+  IF v_claim.outcome <> 'locked' AND NOT v_claim.compare THEN
+    RETURN;
+  END IF;
+
+  -- Whatever the asker can see, such as the end of their last link, is settled before the address is looked up.
+  PERFORM latch._tell_owner(v_account, 'email_change_asked');
+  IF NOT latch._may_mail_link(v_rules, v_claim, v_key, 'email_change', false) THEN
+    -- No new link will come, so one that went to this same address is kept.
+    PERFORM latch._end_email_change(v_account.id) WHERE NOT EXISTS (
+      SELECT FROM latch.mail m JOIN latch.links l ON l.id = m.id
+      WHERE m.account_id = v_account.id AND l.purpose = 'email_change' AND m.recipient = v_typed);
+    RETURN;
+  END IF;
+  PERFORM latch._end_email_change(v_account.id);
+
+  SELECT * INTO v_holder FROM latch.accounts a WHERE a.email_key = v_key AND a.id <> v_account.id;
+  IF NOT FOUND THEN
+    PERFORM latch._queue_mail('email_change', v_typed, v_account.id, 'email_change', NULL, asked_for => true);
+  ELSE
+    -- Mail the stored address. The typed one may be a look-alike that belongs to someone else.
+    PERFORM latch._queue_mail('email_taken', v_holder.email, v_holder.id, NULL, NULL, asked_for => true);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) IS
+  'Call after prove_owner: counts a request under the mail policy, and mails the new address a link in place of the '
+  'last. The result is the same whoever has that email; the outcome is invalid if it is no address, or the present '
+  'one. An account may ask pair_limit times a window, whatever addresses it names. The link is ended by a newer '
+  'request, a new password, force_reset, reset_factors or disable_account, and by its address getting an account.';
+REVOKE ALL ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) TO latch_server;
+
+-- begin_siege
+CREATE OR REPLACE FUNCTION latch.begin_siege(duration interval, policy text DEFAULT 'login')
+RETURNS timestamptz
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_locked(policy);
+  v_ends_at timestamptz := latch._end_of(duration);
+  v_id bigint;
+BEGIN
+  UPDATE latch.siege_log s SET ends_at = v_ends_at
+  WHERE s.policy = v_rules.name AND s.refills_at IS NULL AND s.ends_at > clock_timestamp();
+  IF NOT FOUND THEN
+    INSERT INTO latch.siege_log (policy, started_at, ends_at) VALUES (v_rules.name, clock_timestamp(), v_ends_at)
+    RETURNING id INTO v_id;
+    INSERT INTO latch.siege_counters (siege_id, counter_no) SELECT v_id, generate_series(0, 31);
+  END IF;
+
+  INSERT INTO latch.admin_actions (action, policy, detail)
+  VALUES ('begin_siege', v_rules.name, jsonb_build_object('duration', duration));
+  RETURN v_ends_at;
+END
+$$;
+
+COMMENT ON FUNCTION latch.begin_siege(interval, text) IS
+  'Refuses strangers for this long from now, whatever site_limit is, and returns when that ends. A second call moves '
+  'the end. Known devices, passes and exempt networks still get through. The call is in admin_log.';
+REVOKE ALL ON FUNCTION latch.begin_siege(interval, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.begin_siege(interval, text) TO latch_admin;
+
+-- change_password_and_renew
+CREATE OR REPLACE FUNCTION latch.change_password_and_renew(
+  session_id uuid, new_hash text, new_kind text, presented_session text)
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._spend_proof(session_id);
+  v_token text := latch._new_token();
+  v_result latch.sign_in_result;
+BEGIN
+  PERFORM latch._replace_password(v_account, new_hash, new_kind, session_id);
+  v_result.outcome := 'signed_in';
+  v_result.account_id := v_account.id;
+  v_result.email := v_account.email;
+  v_result.device_token := latch.remember_device(v_account.email);
+  PERFORM latch._note_device_signed_in(v_account.email_key, v_result.device_token);
+
+  -- Only the holder of the old token gets the new one. An access token must not be traded for a session.
+  SELECT s.id, s.methods, s.created_at, s.expires_at,
+         CASE WHEN s.token_hash = latch._token_hash(presented_session) THEN v_token END
+  INTO v_result.session_id, v_result.methods, v_result.signed_in_at, v_result.session_expires_at, v_result.session_token
+  FROM latch.sessions s WHERE s.id = session_id;
+  UPDATE latch.sessions s SET token_hash = latch._token_hash(v_token) WHERE s.id = session_id;
+  RETURN NEXT v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) IS
+  'change_password, which also replaces the session''s token and makes this browser a known device. The new token is '
+  'returned only if the old one was presented.';
+REVOKE ALL ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) TO latch_server;
 
 -- check_notes
 -- A finding belongs here, and not in another check function, if an installation that passed an earlier release's
@@ -196,6 +1472,588 @@ COMMENT ON FUNCTION latch.check_notes() IS
 REVOKE ALL ON FUNCTION latch.check_notes() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.check_notes() TO latch_monitor, latch_support, latch_admin;
 
+-- claim_factor_attempt
+CREATE OR REPLACE FUNCTION latch.claim_factor_attempt(
+  account_id uuid, factor text, client_ip inet, device_tokens text[])
+RETURNS SETOF latch.claim_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_passes_ban boolean;
+BEGIN
+  IF (factor IN ('totp', 'recovery', 'pin')) IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = format('there is no factor %L', left(factor, 63)), HINT = 'Pass totp, recovery or pin.';
+  END IF;
+
+  -- These policies have no devices, so that all browsers share one budget. The login policy says who is known.
+  v_passes_ban := EXISTS (
+    SELECT FROM latch.banned_networks b JOIN latch.accounts a ON a.id = account_id
+    WHERE b.network >>= latch._plain_address(client_ip) AND latch._pick_device(a.email, device_tokens) IS NOT NULL);
+  RETURN NEXT latch._claim_for_owner(factor, account_id::text, client_ip, skips_address => v_passes_ban);
+END
+$$;
+
+COMMENT ON FUNCTION latch.claim_factor_attempt(uuid, text, inet, text[]) IS
+  'Counts a try of a totp, recovery or pin code by someone who has a session or a pending token. No siege refuses it, '
+  'and a known device passes a ban.';
+REVOKE ALL ON FUNCTION latch.claim_factor_attempt(uuid, text, inet, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.claim_factor_attempt(uuid, text, inet, text[]) TO latch_server;
+
+-- claim_login_attempt
+-- It returns a set, so that SELECT (claim_login_attempt(...)).* runs once and not once for each column.
+-- Sequential scans are off, so that a plan made while the tables were empty still serves when an attack fills them.
+-- A refusal is returned and never raised, because raising would roll the count back.
+-- Rows are locked in one order: attempt, pass, address quota, address+login quota, site share, budget, device.
+CREATE OR REPLACE FUNCTION latch.claim_login_attempt(
+  login text, client_ip inet DEFAULT NULL, device_token text DEFAULT NULL, policy text DEFAULT 'login')
+RETURNS SETOF latch.claim_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET plan_cache_mode = force_generic_plan
+SET enable_seqscan = off
+AS $$
+DECLARE
+  v_rules  latch.policies   := latch._policy_named(policy);
+  v_key    text COLLATE "C" := latch._login_key(login); -- What all its spellings share. Null if it is invalid.
+  v_host   inet             := CASE WHEN v_key IS NOT NULL THEN latch._plain_address(client_ip) END;
+  v_device bigint           := 0; -- 0 stands for all strangers, who share one budget.
+  v_site   latch.site_check;
+  v_rate   latch.rate_check;
+  v_claim  latch.claim_result; -- Its outcome is null until a step decides.
+BEGIN
+  -- 1. Bans and sieges, which refuse before anything is spent. A known device passes both.
+  IF device_token IS NOT NULL THEN
+    v_device := latch._known_device(v_rules, login, device_token);
+  END IF;
+  IF v_key IS NULL THEN
+    v_claim.outcome := 'invalid';
+  ELSIF v_device = 0 THEN
+    v_site := latch._check_site(v_rules, login, v_host, device_token);
+    v_claim.outcome := v_site.refusal;
+    v_rate.retry_at := v_site.retry_at;
+  END IF;
+
+  -- 2. The quotas: of this address, then of this login from this address or device.
+  IF v_claim.outcome IS NULL THEN
+    v_rate := latch._spend_quotas(v_rules, v_key, login, v_host, v_device);
+    v_claim.outcome := CASE WHEN v_rate.retry_at IS NOT NULL THEN 'rate_limited' END;
+  END IF;
+
+  -- 3. Read the budget before writing, so that a flood against a locked login takes no lock.
+  IF v_claim.outcome IS NULL THEN
+    v_claim := latch._read_budget(v_rules, v_key, login, v_device);
+  END IF;
+
+  -- 4. The site quota. A stranger's attempt is compared only if it gets one of the site's units.
+  IF v_site.owes_unit AND coalesce(v_claim.outcome, 'compare') = 'compare' THEN
+    v_rate := latch._spend_site_unit(v_rules, v_key, v_host, v_rate);
+    v_claim.outcome := CASE WHEN v_rate.site_window IS NULL THEN 'besieged' ELSE v_claim.outcome END;
+  END IF;
+
+  -- 5. The latch.
+  WHILE v_claim.outcome IS NULL LOOP
+    -- This one statement counts the attempt and starts the pause that it earns. PostgreSQL runs SET and WHERE
+    -- on the row's newest version while it holds the row's lock, so claims sent together take turns here.
+    INSERT INTO latch.budgets AS b
+      (login_key, policy, device_id, failures, streak, spellings, last_failure_at, locked_until)
+    VALUES (v_key, v_rules.name, v_device, 1, 1, ARRAY[(login, 1, 1, clock_timestamp())::latch.spelling_failures],
+            clock_timestamp(), clock_timestamp() + latch._pause_after(v_rules.delays, 1))
+    ON CONFLICT ON CONSTRAINT budgets_pkey DO UPDATE
+    SET (failures, streak, locked_until, spellings, last_failure_at) = (
+      SELECT so_far.failures + 1, so_far.streak + 1,                                        -- the increment
+             so_far.as_of + latch._pause_after(v_rules.delays, so_far.failures + 1),        -- the pause
+             latch._note_failure(so_far.spellings, login, so_far.as_of), so_far.as_of
+      FROM latch._failures_so_far(b, v_rules) so_far)
+    WHERE (b.locked_until > clock_timestamp() OR b.streak >= v_rules.max_failures) IS NOT TRUE -- the guard
+    RETURNING 'compare', b.locked_until IS NOT NULL, b.locked_until
+    INTO v_claim.outcome, v_claim.latched, v_claim.locked_until;
+    EXIT WHEN FOUND;
+    v_claim := latch._read_budget(v_rules, v_key, login, v_device); -- Another claim has latched since step 3.
+  END LOOP;
+  IF v_claim.outcome <> 'compare' AND v_rate.site_window IS NOT NULL THEN
+    PERFORM latch._refund_site_unit(v_rules, v_rate.site_window);
+    v_rate.site_window := NULL;
+  END IF;
+
+  -- 6. The answer. A refusal that moved no counter is not logged, so a flood cannot fill the disk.
+  v_claim.compare := v_claim.outcome = 'compare' OR NOT v_rules.enforced;
+  IF v_claim.compare OR v_rate.address_window IS NOT NULL OR v_rate.pair_window IS NOT NULL THEN
+    v_claim.attempt := latch._log_attempt(v_claim, v_rules.name, v_key, login, v_host, v_device, v_rate);
+  END IF;
+  RETURN NEXT latch._describe_claim(v_claim, v_rules, v_device, v_rate);
+END
+$$;
+
+COMMENT ON FUNCTION latch.claim_login_attempt(text, inet, text, text) IS
+'Counts an attempt before its secret is compared, and says whether to compare it. Commit before going on.
+Any error means do not compare. latch.claim_result describes the columns.
+
+Order. Bans and sieges come first, then the address''s quota, the address+login quota, the budget and the site quota.
+An attempt spends at each limit that it passes, so one that meets a pause still spends quota. It adds no failure
+and does not extend the pause. A refusal that moves no counter writes nothing, not even a log row. A ban or a siege
+spends nothing. A claim that writes survives a crash, even under synchronous_commit = off.
+
+login. Spellings share a budget if they differ only in case, NFKC form, outer white space or invisible
+(Default_Ignorable) characters, whatever the database''s locale. A budget has eight entries for spellings. Past that
+the oldest merge: they still count, and no success clears them. A login that is blank or over 320 characters has
+the outcome invalid. A null one is error 22023.
+
+client_ip. IPv4-mapped and NAT64 addresses count as their IPv4 address. IPv6 counts by /56, since one customer may
+hold that much. Null skips the address and address+login quotas.
+
+device_token. A token from remember_device, offer_device or issue_pass, which fits one exact spelling. Any other
+token counts as none. A known device has its own budget and its own quota of pair_limit, and skips the address''s
+quota, bans and sieges. Once its budget is locked, it cannot use the strangers''. A pass or an exempt network skips
+a siege, but not a ban.
+
+SELECT (latch.claim_login_attempt(...)).* counts once.';
+REVOKE ALL ON FUNCTION latch.claim_login_attempt(text, inet, text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.claim_login_attempt(text, inet, text, text) TO latch_app, latch_server;
+
+-- claim_owner_attempt
+CREATE OR REPLACE FUNCTION latch.claim_owner_attempt(session_id uuid, client_ip inet, device_tokens text[])
+RETURNS SETOF latch.claim_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account uuid := latch._account_of_session(session_id);
+  v_email text := (SELECT a.email FROM latch.accounts a WHERE a.id = v_account);
+  v_device text := latch._pick_device(v_email, device_tokens);
+  v_claim latch.claim_result;
+BEGIN
+  IF v_email IS NULL THEN
+    RETURN;
+  ELSIF v_device IS NULL THEN
+    v_claim := latch._claim_for_owner('login', v_email, client_ip, skips_address => false);
+  ELSE
+    SELECT * INTO v_claim FROM latch.claim_login_attempt(v_email, client_ip, v_device);
+  END IF;
+  PERFORM latch._tell_of_lock(v_claim, v_email);
+  RETURN NEXT v_claim;
+END
+$$;
+
+COMMENT ON FUNCTION latch.claim_owner_attempt(uuid, inet, text[]) IS
+  'claim_password_attempt for someone who is signed in, whom no siege refuses. A known device passes a ban. No row if '
+  'the session has ended.';
+REVOKE ALL ON FUNCTION latch.claim_owner_attempt(uuid, inet, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.claim_owner_attempt(uuid, inet, text[]) TO latch_server;
+
+-- claim_password_attempt
+CREATE OR REPLACE FUNCTION latch.claim_password_attempt(email text, client_ip inet, device_tokens text[])
+RETURNS SETOF latch.claim_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_login text := latch._login_for(email);
+  v_claim latch.claim_result;
+BEGIN
+  SELECT * INTO v_claim FROM latch.claim_login_attempt(v_login, client_ip, latch._pick_device(v_login, device_tokens));
+  PERFORM latch._tell_of_lock(v_claim, v_login);
+  RETURN NEXT v_claim;
+END
+$$;
+
+COMMENT ON FUNCTION latch.claim_password_attempt(text, inet, text[]) IS
+  'claim_login_attempt for an account: under its stored email, or under the folded text if nobody matches, so that '
+  'the failures of known and unknown emails age alike. It queues the notice of a lock that it starts.';
+REVOKE ALL ON FUNCTION latch.claim_password_attempt(text, inet, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.claim_password_attempt(text, inet, text[]) TO latch_server;
+
+-- claimed_password_hash
+CREATE OR REPLACE FUNCTION latch.claimed_password_hash(attempt uuid)
+RETURNS SETOF latch.password_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_result latch.password_result;
+BEGIN
+  -- Wait for a password change that is under way. It cannot see this attempt to withdraw it, so the attempt must
+  -- read the new hash.
+  SELECT a.id, a.password_hash INTO v_result.account_id, v_result.password_hash
+  FROM latch._find_attempt(attempt) t JOIN latch.accounts a ON a.email_key = t.login_key
+  WHERE a.disabled_at IS NULL
+  FOR SHARE OF a;
+
+  IF latch._spend_read(attempt, 'login') IS NULL THEN
+    v_result := NULL;
+    v_result.outcome := 'not_granted';
+  ELSE
+    v_result.outcome := CASE WHEN v_result.password_hash IS NULL THEN 'no_password' ELSE 'compare' END;
+  END IF;
+  RETURN NEXT v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch.claimed_password_hash(uuid) IS
+  'The account and hash for a granted, committed login attempt, once. The outcome is compare, no_password or '
+  'not_granted.';
+REVOKE ALL ON FUNCTION latch.claimed_password_hash(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.claimed_password_hash(uuid) TO latch_server;
+
+-- clear_login_attempt
+CREATE OR REPLACE FUNCTION latch.clear_login_attempt(attempt uuid)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET enable_seqscan = off
+AS $$
+DECLARE
+  v_attempt latch.attempt_log;
+  v_rules latch.policies;
+BEGIN
+  UPDATE latch.attempt_log t SET cleared_at = clock_timestamp()
+  WHERE t.id = attempt AND latch._is_open(t)
+  RETURNING * INTO v_attempt;
+  IF NOT FOUND THEN
+    RETURN false;
+  END IF;
+
+  v_rules := latch._policy_named(v_attempt.policy);
+  IF v_attempt.xact = pg_current_xact_id() AND NOT v_rules.allow_open_transaction THEN
+    RAISE active_sql_transaction USING
+      MESSAGE = 'an attempt cannot be cleared in the transaction that claimed it',
+      DETAIL = 'Rolling that transaction back after a wrong password would erase the failure.',
+      HINT = 'Claim on a connection of its own, in autocommit, so that the claim is committed before the comparison.';
+  END IF;
+
+  -- Give back one unit of each quota, never the whole, or a guesser could refill it by signing in to their own account.
+  PERFORM latch._refund_quotas(v_rules.name, v_attempt.login_key, v_attempt.client_ip, v_attempt.device_id,
+                               v_attempt.address_window, v_attempt.pair_window);
+  IF v_attempt.site_window IS NOT NULL THEN
+    PERFORM latch._refund_site_unit(v_rules, v_attempt.site_window);
+  END IF;
+  PERFORM latch._drop_failures(v_rules, v_attempt.login, v_attempt.device_id);
+  PERFORM latch._merge_repeated_success(v_rules, v_attempt);
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.clear_login_attempt(uuid) IS
+  'Call when the secret was right. False means do not sign in: the attempt is unknown, already cleared, over 5 '
+  'minutes old or withdrawn by reset_login. It drops the failures of this exact spelling from the budget that was '
+  'charged, so a known device''s success gives strangers nothing back. Other spellings'' failures keep the pause that '
+  'they earn, timed from the last of them and never longer than before. Each quota gets one unit back, in the window '
+  'that was charged. Error 25001 in the transaction that claimed the attempt.';
+REVOKE ALL ON FUNCTION latch.clear_login_attempt(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.clear_login_attempt(uuid) TO latch_app, latch_server;
+
+-- confirm_lock
+CREATE OR REPLACE FUNCTION latch.confirm_lock(attempt uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  UPDATE latch.mail m SET due_at = clock_timestamp()
+  FROM latch._find_attempt(confirm_lock.attempt) t
+  WHERE m.email_key = t.login_key AND m.attempt = t.id AND m.tries = 0;
+END
+$$;
+
+COMMENT ON FUNCTION latch.confirm_lock(uuid) IS
+  'Call when the attempt that latched has failed: the notice of its lock need wait no longer.';
+REVOKE ALL ON FUNCTION latch.confirm_lock(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.confirm_lock(uuid) TO latch_server;
+
+-- end_all_sessions
+CREATE OR REPLACE FUNCTION latch.end_all_sessions()
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  UPDATE latch.session_cutoffs c SET opened_until = greatest(c.opened_until, clock_timestamp()) WHERE c.only_row;
+  PERFORM latch._log_action('end_all_sessions', 'login', NULL, NULL);
+END
+$$;
+
+COMMENT ON FUNCTION latch.end_all_sessions() IS
+  'Ends every session opened so far. It changes one row, for which no sign-in waits.';
+REVOKE ALL ON FUNCTION latch.end_all_sessions() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.end_all_sessions() TO latch_admin;
+
+-- import_accounts_with_states
+CREATE OR REPLACE FUNCTION latch.import_accounts_with_states(
+  emails text[], password_hashes text[], hash_kinds text[], disabled boolean[], must_reset boolean[],
+  dry_run boolean, last_batch boolean)
+RETURNS TABLE (folded_email text, is_new boolean)
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+-- The table may grow a thousandfold between the first batch and the last.
+SET plan_cache_mode = force_custom_plan
+SET jit = off
+AS $$
+DECLARE
+  v_keys text[];
+  v_twins text[];
+  v_new integer[];
+BEGIN
+  IF (cardinality(emails) = cardinality(password_hashes) AND cardinality(emails) = cardinality(hash_kinds)) IS NOT TRUE
+     OR dry_run IS NULL OR last_batch IS NULL THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'an argument is null, or the arrays differ in length',
+      HINT = 'Pass a hash and a kind for each email: both empty for an account without a password.';
+  END IF;
+
+  -- A state that is missing must not pass for "active".
+  IF (cardinality(emails) = ALL (ARRAY[cardinality(disabled), cardinality(must_reset)])
+      AND num_nulls(VARIADIC disabled) + num_nulls(VARIADIC must_reset) = 0) IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'a state is null or missing', HINT = 'Pass true or false for each email, in disabled and must_reset.';
+  END IF;
+
+  v_keys := ARRAY(
+    SELECT CASE WHEN latch._is_email(e.email) THEN latch._login_key(e.email) END
+    FROM unnest(emails) WITH ORDINALITY e (email, place) ORDER BY e.place);
+  v_twins := ARRAY(SELECT latch._twin_key(k.key) FROM unnest(v_keys) WITH ORDINALITY k (key, place) ORDER BY k.place);
+  -- Take turns with _create_account: the unique constraint cannot see that the two forms of a domain are one.
+  IF NOT dry_run AND num_nonnulls(VARIADIC v_twins) > 0 THEN
+    PERFORM pg_advisory_xact_lock(hashtext('latch twin keys'));
+  END IF;
+
+  -- DO NOTHING locks no account that is already there, so its owner signs in meanwhile.
+  WITH firsts AS (
+    SELECT DISTINCT ON (least(r.key COLLATE "C", r.twin)) r.key COLLATE "C" AS key, r.email, r.hash, r.kind, r.place,
+           r.is_disabled, r.is_void
+    FROM unnest(v_keys, v_twins, emails, password_hashes, hash_kinds, disabled, must_reset)
+         WITH ORDINALITY r (key, twin, email, hash, kind, is_disabled, is_void, place)
+    WHERE r.key IS NOT NULL
+      AND (r.twin IS NULL OR (SELECT a.id FROM latch.accounts a WHERE a.email_key = r.twin) IS NULL)
+    ORDER BY least(r.key COLLATE "C", r.twin), r.place
+  ), made AS (
+    INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind, disabled_at, password_changed_at)
+    SELECT f.email, f.key, CASE WHEN NOT f.is_void THEN nullif(f.hash, '') END,
+           CASE WHEN NOT f.is_void THEN nullif(f.kind, '') END,
+           CASE WHEN f.is_disabled THEN now() END, CASE WHEN f.is_void THEN now() END
+    FROM firsts f WHERE NOT dry_run
+    ON CONFLICT ON CONSTRAINT one_account_an_email DO NOTHING
+    RETURNING email_key
+  )
+  SELECT coalesce(array_agg(f.place::integer), '{}') INTO v_new FROM firsts f
+  WHERE CASE WHEN dry_run THEN (SELECT a.id FROM latch.accounts a WHERE a.email_key = f.key) IS NULL
+             ELSE f.key IN (SELECT m.email_key FROM made m) END;
+
+  IF NOT dry_run AND cardinality(v_new) > 0 THEN
+    PERFORM latch._log_running_total('import_accounts', 'accounts', cardinality(v_new));
+  END IF;
+
+  -- Drop failures counted before the accounts existed, so that none starts out locked. Do it last, because claims
+  -- wait on these rows until the commit.
+  IF last_batch AND NOT dry_run THEN
+    PERFORM latch._drop_unheld_counts('login', ARRAY(
+      SELECT a.email_key FROM latch.accounts a
+      WHERE a.created_at = now() AND a.email_key IN (SELECT c COLLATE "C" FROM latch._counted_logins('login') c)));
+  END IF;
+
+  RETURN QUERY
+    SELECT least(k.key COLLATE "C", k.twin), k.place::integer IN (SELECT unnest(v_new))
+    FROM unnest(v_keys, v_twins) WITH ORDINALITY k (key, twin, place) ORDER BY k.place;
+END
+$$;
+
+COMMENT ON FUNCTION latch.import_accounts_with_states(text[], text[], text[], boolean[], boolean[], boolean, boolean) IS
+  'Makes an account for each email that has none. Returns a row an email, in order: its folded form (null if it is no '
+  'address) and whether it is new. Send all batches in one transaction; the last drops the new accounts'' earlier '
+  'failures. An account may start out disabled, or with its password void as after force_reset. No mail is queued, '
+  'and an account that exists keeps its state. Error 22023 if a state is null or missing.';
+REVOKE ALL ON FUNCTION latch.import_accounts_with_states(text[], text[], text[], boolean[], boolean[], boolean, boolean)
+  FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION
+  latch.import_accounts_with_states(text[], text[], text[], boolean[], boolean[], boolean, boolean) TO latch_admin;
+
+-- login_status
+CREATE OR REPLACE FUNCTION latch.login_status(login text, policy text DEFAULT 'login')
+RETURNS SETOF latch.status_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  v_login text COLLATE "C" := login;
+  v_key text COLLATE "C" := latch._login_key(login);
+  v_now timestamptz := clock_timestamp();
+  v_budget latch.budgets;
+  v_status latch.status_result;
+BEGIN
+  v_status.policy := v_rules.name;
+  v_status.login := left(v_login, 320);
+  v_status.enforced := v_rules.enforced;
+  v_status.exempt := EXISTS (
+    SELECT FROM latch.exemptions e WHERE (e.login_key, e.policy, e.login) = (v_key, v_rules.name, v_login));
+
+  SELECT * INTO v_budget FROM latch.budgets b WHERE (b.login_key, b.policy, b.device_id) = (v_key, v_rules.name, 0);
+  SELECT so_far.failures, so_far.streak, so_far.last_at
+  INTO v_status.failures, v_status.consecutive_failures, v_status.last_failure_at
+  FROM latch._failures_so_far(v_budget, v_rules) so_far;
+
+  -- Of the addresses that have tried this login, those that either quota now refuses.
+  SELECT coalesce(array_agg(DISTINCT q.network), '{}'), max(q.limited_until)
+  INTO v_status.limited_addresses, v_status.limited_until
+  FROM latch.quotas tried
+  JOIN latch._spent_quotas q
+    ON q.login_key IN ('', v_key) AND (q.network, q.policy, q.device_id) = (tried.network, tried.policy, 0)
+  WHERE (tried.login_key, tried.policy, tried.device_id) = (v_key, v_rules.name, 0);
+
+  SELECT count(*),
+         count(*) FILTER (WHERE b.locked_until > v_now OR b.streak >= v_rules.max_failures),
+         count(q.used)
+  INTO v_status.known_devices, v_status.locked_devices, v_status.limited_devices
+  FROM latch.devices d
+  LEFT JOIN latch.budgets b ON (b.login_key, b.policy, b.device_id) = (d.login_key, d.policy, d.id)
+  LEFT JOIN latch._spent_quotas q
+    ON (q.login_key, q.network, q.policy, q.device_id) = (d.login_key, '::/0', d.policy, d.id)
+  WHERE d.login_key = v_key AND d.policy = v_rules.name
+    AND d.created_at > latch._device_cutoff(v_rules, v_now) AND v_rules.max_devices > 0;
+
+  v_status.besieged_until := (SELECT q.besieged_until FROM latch.site_quotas q WHERE q.policy = v_rules.name);
+  -- A banned claim is not logged, so look at where this login came from before.
+  v_status.banned_networks := ARRAY(
+    SELECT DISTINCT b.network
+    FROM (SELECT t.client_ip FROM latch.attempt_log t WHERE t.login_key = v_key ORDER BY t.at DESC LIMIT 100) recent
+    JOIN latch.banned_networks b ON b.network >>= recent.client_ip ORDER BY 1);
+
+  v_status.state := CASE
+    WHEN v_key IS NULL THEN 'invalid'
+    WHEN v_status.exempt THEN 'exempt'
+    WHEN v_budget.streak >= v_rules.max_failures THEN 'blocked'
+    WHEN v_budget.locked_until > v_now THEN 'locked'
+    ELSE 'open' END;
+  v_status.locked_until := CASE WHEN v_status.state = 'locked' THEN v_budget.locked_until END;
+  RETURN NEXT v_status;
+END
+$$;
+
+COMMENT ON FUNCTION latch.login_status(text, text) IS
+  'One row on why someone cannot sign in: counts, lock, limited addresses, devices, exemption, siege and bans. state, '
+  'the counts and locked_until are as a browser without a device cookie finds them. latch.status_result describes the '
+  'columns.';
+REVOKE ALL ON FUNCTION latch.login_status(text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.login_status(text, text) TO latch_monitor, latch_support, latch_admin;
+
+-- remove_account
+CREATE OR REPLACE FUNCTION latch.remove_account(email text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET enable_seqscan = off
+SET jit = off
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
+  -- Before the account existed, its email may have been counted under the domain's other form.
+  v_twin text COLLATE "C" := (SELECT twin FROM latch._twin_key(v_key) twin WHERE latch._account_key(twin) = v_key);
+  v_account latch.accounts;
+  v_policy text;
+BEGIN
+  -- The bulk of the work comes before the account is locked. If there is no account, the error undoes it.
+  PERFORM latch._forget_old_attempts(v_key);
+  PERFORM latch._forget_old_attempts(a.id::text) FROM latch.accounts a WHERE a.email_key = v_key;
+
+  v_account := latch._account_named(email);
+  PERFORM latch._drop_reason_naming(ARRAY[v_account.email, v_twin, v_account.id::text]);
+  FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name LOOP
+    PERFORM latch.forget_login(v_account.email, v_policy);
+    PERFORM latch.forget_login(v_account.id::text, v_policy);
+    PERFORM latch.forget_login(v_twin, v_policy) WHERE v_twin IS NOT NULL;
+  END LOOP;
+  -- admin_log also has rows for policies that were deleted, which the loop above did not visit.
+  PERFORM latch._unname_actions(ARRAY[v_key, v_twin, v_account.id::text]);
+
+  -- Delete the account after the gate's rows. A claim that holds a budget may be about to queue mail, and the
+  -- foreign key would make it wait for a deleted account.
+  DELETE FROM latch.accounts a WHERE a.id = v_account.id;
+  -- Sign-up mail has no account_id, so the cascade missed it.
+  DELETE FROM latch.mail m WHERE m.email_key IN (v_key, v_twin);
+  PERFORM latch._log_action('remove_account', 'login', NULL, NULL);
+END
+$$;
+
+COMMENT ON FUNCTION latch.remove_account(text) IS
+  'Erases an account, its mail, and its email and id under every policy. Error P0002 if there is none.';
+REVOKE ALL ON FUNCTION latch.remove_account(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.remove_account(text) TO latch_admin;
+
+-- request_challenge
+CREATE OR REPLACE FUNCTION latch.request_challenge(challenge text, client_ip inet, device_tokens text[])
+RETURNS SETOF latch.claim_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named('login');
+  v_claim latch.claim_result;
+BEGIN
+  -- A known device has a quota of its own, so a stranger behind the same NAT cannot take the passkey away.
+  v_claim := latch._claim_named_quota(
+    v_rules, 'passkey challenges', latch._plain_address(client_ip), latch._any_known_device(v_rules, device_tokens));
+  IF v_claim.compare THEN
+    INSERT INTO latch.challenges (token_hash) VALUES (latch._token_hash(challenge));
+  END IF;
+  RETURN NEXT v_claim;
+END
+$$;
+
+COMMENT ON FUNCTION latch.request_challenge(text, inet, text[]) IS
+  'Stores a challenge to sign in with a passkey, if compare is true. Each address or known device may ask as often as '
+  'the address_limit of the login policy.';
+REVOKE ALL ON FUNCTION latch.request_challenge(text, inet, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.request_challenge(text, inet, text[]) TO latch_server;
+
+-- retry_dead_mail
+CREATE OR REPLACE FUNCTION latch.retry_dead_mail()
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_count bigint;
+BEGIN
+  -- A mail that is locked is being cancelled or removed, and waiting for it could deadlock.
+  UPDATE latch.mail m SET state = 'queued', due_at = DEFAULT, give_up_at = DEFAULT, unanswered_tries = DEFAULT
+  WHERE m.id = ANY (ARRAY(SELECT d.id FROM latch.mail d WHERE d.state = 'dead' FOR NO KEY UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  PERFORM latch._log_action('retry_dead_mail', 'mail', NULL, jsonb_build_object('count', v_count));
+  RETURN v_count;
+END
+$$;
+
+COMMENT ON FUNCTION latch.retry_dead_mail() IS
+  'Queues every dead mail again, and returns how many.';
+REVOKE ALL ON FUNCTION latch.retry_dead_mail() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.retry_dead_mail() TO latch_admin;
+
 -- schema_version
 CREATE OR REPLACE FUNCTION latch.schema_version()
 RETURNS integer
@@ -206,6 +2064,131 @@ COMMENT ON FUNCTION latch.schema_version() IS
   'The number of the newest migration applied.';
 REVOKE ALL ON FUNCTION latch.schema_version() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.schema_version() TO latch_app, latch_server, latch_monitor, latch_support, latch_admin;
+
+-- set_lock_notice_return
+CREATE OR REPLACE FUNCTION latch.set_lock_notice_return(attempt uuid, return_to text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  IF octet_length(return_to) > 2048 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
+  END IF;
+  UPDATE latch.mail m SET return_to = set_lock_notice_return.return_to
+  FROM latch._find_attempt(set_lock_notice_return.attempt) t
+  WHERE m.email_key = t.login_key AND m.attempt = t.id;
+END
+$$;
+
+COMMENT ON FUNCTION latch.set_lock_notice_return(uuid, text) IS
+  'Call before confirm_lock: the unlock link in the notice of this attempt''s lock keeps return_to.';
+REVOKE ALL ON FUNCTION latch.set_lock_notice_return(uuid, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.set_lock_notice_return(uuid, text) TO latch_server;
+
+-- sign_in_with_password
+CREATE OR REPLACE FUNCTION latch.sign_in_with_password(
+  attempt uuid, breach_checked boolean, client_ip inet, user_agent text, presented_session text, device_tokens text[])
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  -- Read the attempt first: clearing it may merge its row into another's.
+  v_attempt latch.attempt_log := (SELECT t FROM latch._find_attempt(attempt) t);
+  v_account latch.accounts := latch._accept_password(attempt);
+  v_result latch.sign_in_result;
+BEGIN
+  IF v_account.id IS NULL THEN
+    RETURN;
+  END IF;
+
+  v_result.account_id := v_account.id;
+  v_result.email := v_account.email;
+  IF latch._second_steps(v_account) <> '{}' THEN
+    v_result := latch._await_second_step(v_account, v_attempt);
+  ELSIF breach_checked THEN
+    v_result := latch._open_session(v_account, '{pwd}', client_ip, user_agent, presented_session, device_tokens);
+  ELSE
+    v_result.outcome := 'breach_check_due';
+  END IF;
+  RETURN NEXT v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) IS
+  'Call when the password was right: clears the attempt and asks for the second step or, if none is due and the '
+  'breach check answered, opens a session. The outcome is second_step_due, signed_in or breach_check_due. No row '
+  'means do not sign in.';
+REVOKE ALL ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) TO latch_server;
+
+-- unlock_person
+CREATE OR REPLACE FUNCTION latch.unlock_person(login text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._account_key(latch._login_key(login));
+  v_account latch.accounts;
+  v_target record;
+  v_changed boolean;
+  v_any_changed boolean := false;
+BEGIN
+  SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = v_key FOR NO KEY UPDATE;
+
+  FOR v_target IN
+    SELECT p.name AS policy, k.key
+    FROM latch.policies p, (VALUES (latch._login_key(login)), (v_key), (v_account.id::text)) k (key)
+    -- A blocked second step means that someone has the password and has guessed at codes for hours. That someone
+    -- may be the caller on the phone, so lifting it takes an unlock_login that names the policy.
+    WHERE k.key IS NOT NULL AND NOT EXISTS (
+      SELECT FROM latch.login_status(coalesce(k.key, ''), p.name) s
+      WHERE p.name IN ('pin', 'recovery', 'totp') AND s.state = 'blocked')
+    GROUP BY 1, 2 ORDER BY 1, 2
+  LOOP
+    v_changed := latch._drop_quotas(v_target.policy, v_target.key, NULL);
+    v_changed := latch._drop_budgets(v_target.policy, v_target.key) OR v_changed;
+    CONTINUE WHEN NOT v_changed;
+    PERFORM latch._log_action('unlock_person', v_target.policy, coalesce(v_account.email, login), '{"changed": true}');
+    v_any_changed := true;
+  END LOOP;
+
+  IF NOT v_any_changed THEN
+    PERFORM latch._log_action('unlock_person', 'login', coalesce(v_account.email, login), '{"changed": false}');
+  END IF;
+  RETURN v_any_changed;
+END
+$$;
+
+COMMENT ON FUNCTION latch.unlock_person(text) IS
+  'unlock_login under every policy, for a login and for the id of its account, if it has one. A second step that is '
+  'blocked stays so. False if nothing was lifted.';
+REVOKE ALL ON FUNCTION latch.unlock_person(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.unlock_person(text) TO latch_support, latch_admin;
+
+-- Private objects that are no longer used.
+DROP FUNCTION
+  latch._add_siege_counters(bigint),
+  latch._address_limit(latch.policies,inet),
+  latch._claim_with_pass(text,text,inet,boolean),
+  latch._close_siege(text),
+  latch._in_seconds(interval),
+  latch._new_attempt_id(),
+  latch._open_siege(text,timestamp with time zone),
+  latch._quota_network(inet,bigint),
+  latch._settle_pause(latch.policies,text,bigint),
+  latch._site_has_room(latch.policies),
+  latch._site_refills_at(latch.policies),
+  latch._take_back(latch.policies,text,text,inet,latch.rate_check),
+  latch._turn_away(latch.policies,inet);
 
 -- Take back what ALTER DEFAULT PRIVILEGES added to the objects that this migration made.
 DO $$
