@@ -52,7 +52,7 @@ check: postgres $(GOLANGCI_LINT) ## Check that generated code is current; lint G
 	$(GOLANGCI_LINT) run --build-tags plpgsql_check
 	go test -count=1 -tags plpgsql_check -run '^TestPlpgsqlCheck$$' ./internal/store
 
-generate: postgres ## Rebuild the next migration and db/ after editing sql/ or queries/
+generate: postgres ## Rebuild the next migration, sql/schema.sql and db/ after editing sql/ or queries/
 	go run ./internal/store/generate
 	go tool sqlc generate
 

@@ -3,9 +3,7 @@ sql:
   - engine: postgresql
     # The tables and today's functions. Given the generated migrations, sqlc would keep stale signatures.
     schema:
-      - sql/migrations/00001_gate.sql
-      - sql/migrations/00002_accounts.sql
-      - sql/changes
+      - sql/schema.sql
       - sql/functions/*/*.sql
       - sql/functions/*/*/*.sql
       - sql/views

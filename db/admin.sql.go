@@ -67,50 +67,6 @@ func (q *Queries) EnableAccount(ctx context.Context, email string) (bool, error)
 	return enable_account, err
 }
 
-const importAccounts = `-- name: ImportAccounts :many
-SELECT coalesce(folded_email, '')::text AS folded_email, is_new::boolean AS is_new
-FROM latch.import_accounts($1::text[], $2::text[], $3::text[], $4::boolean, $5::boolean)
-`
-
-type ImportAccountsParams struct {
-	Emails         []string `json:"emails"`
-	PasswordHashes []string `json:"password_hashes"`
-	HashKinds      []string `json:"hash_kinds"`
-	DryRun         bool     `json:"dry_run"`
-	LastBatch      bool     `json:"last_batch"`
-}
-
-type ImportAccountsRow struct {
-	FoldedEmail string `json:"folded_email"`
-	IsNew       bool   `json:"is_new"`
-}
-
-func (q *Queries) ImportAccounts(ctx context.Context, arg ImportAccountsParams) ([]ImportAccountsRow, error) {
-	rows, err := q.db.Query(ctx, importAccounts,
-		arg.Emails,
-		arg.PasswordHashes,
-		arg.HashKinds,
-		arg.DryRun,
-		arg.LastBatch,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []ImportAccountsRow{}
-	for rows.Next() {
-		var i ImportAccountsRow
-		if err := rows.Scan(&i.FoldedEmail, &i.IsNew); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const importAccountsWithStates = `-- name: ImportAccountsWithStates :many
 SELECT coalesce(folded_email, '')::text AS folded_email, is_new::boolean AS is_new
 FROM latch.import_accounts_with_states($1::text[], $2::text[], $3::text[],

@@ -160,28 +160,6 @@ func (q *Queries) HandOverMail(ctx context.Context, mailID uuid.UUID) (bool, err
 	return hand_over_mail, err
 }
 
-const leaseMail = `-- name: LeaseMail :one
-SELECT id, tries, kind, recipient, queued_at, locked_until, link_purpose, link_expires_at, sign_ins, sign_in_count FROM latch.lease_mail()
-`
-
-func (q *Queries) LeaseMail(ctx context.Context) (Letter, error) {
-	row := q.db.QueryRow(ctx, leaseMail)
-	var i Letter
-	err := row.Scan(
-		&i.ID,
-		&i.Tries,
-		&i.Kind,
-		&i.Recipient,
-		&i.QueuedAt,
-		&i.LockedUntil,
-		&i.LinkPurpose,
-		&i.LinkExpiresAt,
-		&i.SignIns,
-		&i.SignInCount,
-	)
-	return i, err
-}
-
 const leaseMailOfKinds = `-- name: LeaseMailOfKinds :one
 SELECT id, tries, kind, recipient, queued_at, locked_until, link_purpose, link_expires_at, sign_ins, sign_in_count FROM latch.lease_mail_of_kinds($1::text[])
 `
@@ -200,38 +178,6 @@ func (q *Queries) LeaseMailOfKinds(ctx context.Context, kinds []string) (Letter,
 		&i.LinkExpiresAt,
 		&i.SignIns,
 		&i.SignInCount,
-	)
-	return i, err
-}
-
-const requestLink = `-- name: RequestLink :one
-SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.request_link($1::text, $2::boolean, $3::inet)
-`
-
-type RequestLinkParams struct {
-	Email     string     `json:"email"`
-	SigningUp bool       `json:"signing_up"`
-	ClientIP  netip.Addr `json:"client_ip"`
-}
-
-func (q *Queries) RequestLink(ctx context.Context, arg RequestLinkParams) (Claim, error) {
-	row := q.db.QueryRow(ctx, requestLink, arg.Email, arg.SigningUp, arg.ClientIP)
-	var i Claim
-	err := row.Scan(
-		&i.Compare,
-		&i.Attempt,
-		&i.Outcome,
-		&i.RetryAfter,
-		&i.LockedUntil,
-		&i.Latched,
-		&i.KnownDevice,
-		&i.RateLimit,
-		&i.RateRemaining,
-		&i.RateReset,
-		&i.Message,
-		&i.RateWindow,
-		&i.LockedFor,
-		&i.NeedsPass,
 	)
 	return i, err
 }

@@ -230,7 +230,7 @@ type LatchSiege struct {
 	ByHand bool `json:"by_hand"`
 }
 
-// Always empty: the shape of what lease_mail returns.
+// Always empty: the shape of what lease_mail_of_kinds returns.
 type Letter struct {
 	ID            uuid.UUID  `json:"id"`
 	Tries         int32      `json:"tries"`
@@ -278,7 +278,6 @@ type Note struct {
 	Fix       string `json:"fix"`
 }
 
-// Private. WebAuthn credentials. The user handle is the account's id.
 type Passkey struct {
 	ID             []byte     `json:"id"`
 	AccountID      uuid.UUID  `json:"account_id"`
@@ -316,7 +315,7 @@ type Session struct {
 	SignedInAt time.Time `json:"signed_in_at"`
 }
 
-// Always empty: the shape of what the sign_in functions return: a session, or a pending token and the steps that can complete it.
+// Always empty: the shape of what the functions that sign in return: a session, or a pending token and the steps that can complete it.
 type SignIn struct {
 	AccountID        uuid.UUID  `json:"account_id"`
 	Email            string     `json:"email"`

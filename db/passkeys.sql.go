@@ -243,55 +243,6 @@ func (q *Queries) RequirePasskey(ctx context.Context, arg RequirePasskeyParams) 
 	return require_passkey, err
 }
 
-const signInWithPasskey = `-- name: SignInWithPasskey :one
-SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome, signed_in_at FROM latch.sign_in_with_passkey($1::text, $2::bytea, $3::bigint,
-  $4::boolean, $5::boolean, $6::text,
-  $7::inet, $8::text, $9::text, $10::text[])
-`
-
-type SignInWithPasskeyParams struct {
-	Challenge        string     `json:"challenge"`
-	CredentialID     []byte     `json:"credential_id"`
-	Counter          int64      `json:"counter"`
-	IsBackedUp       bool       `json:"is_backed_up"`
-	UserVerified     bool       `json:"user_verified"`
-	PendingToken     string     `json:"pending_token"`
-	ClientIP         netip.Addr `json:"client_ip"`
-	UserAgent        string     `json:"user_agent"`
-	PresentedSession string     `json:"presented_session"`
-	DeviceTokens     []string   `json:"device_tokens"`
-}
-
-func (q *Queries) SignInWithPasskey(ctx context.Context, arg SignInWithPasskeyParams) (SignIn, error) {
-	row := q.db.QueryRow(ctx, signInWithPasskey,
-		arg.Challenge,
-		arg.CredentialID,
-		arg.Counter,
-		arg.IsBackedUp,
-		arg.UserVerified,
-		arg.PendingToken,
-		arg.ClientIP,
-		arg.UserAgent,
-		arg.PresentedSession,
-		arg.DeviceTokens,
-	)
-	var i SignIn
-	err := row.Scan(
-		&i.AccountID,
-		&i.Email,
-		&i.SessionID,
-		&i.SessionToken,
-		&i.SessionExpiresAt,
-		&i.Methods,
-		&i.DeviceToken,
-		&i.PendingToken,
-		&i.SecondSteps,
-		&i.Outcome,
-		&i.SignedInAt,
-	)
-	return i, err
-}
-
 const takeChallenge = `-- name: TakeChallenge :one
 SELECT latch.take_challenge($1::text, $2::uuid)
 `

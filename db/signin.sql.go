@@ -12,21 +12,6 @@ import (
 	"github.com/google/uuid"
 )
 
-const changePassword = `-- name: ChangePassword :exec
-SELECT latch.change_password($1::uuid, $2::text, $3::text)
-`
-
-type ChangePasswordParams struct {
-	SessionID uuid.UUID `json:"session_id"`
-	NewHash   string    `json:"new_hash"`
-	NewKind   string    `json:"new_kind"`
-}
-
-func (q *Queries) ChangePassword(ctx context.Context, arg ChangePasswordParams) error {
-	_, err := q.db.Exec(ctx, changePassword, arg.SessionID, arg.NewHash, arg.NewKind)
-	return err
-}
-
 const claimFactorAttempt = `-- name: ClaimFactorAttempt :one
 SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.claim_factor_attempt($1::uuid, $2::text, $3::inet, $4::text[])
 `
@@ -213,90 +198,6 @@ func (q *Queries) SignInWithPassword(ctx context.Context, arg SignInWithPassword
 	row := q.db.QueryRow(ctx, signInWithPassword,
 		arg.Attempt,
 		arg.BreachChecked,
-		arg.ClientIP,
-		arg.UserAgent,
-		arg.PresentedSession,
-		arg.DeviceTokens,
-	)
-	var i SignIn
-	err := row.Scan(
-		&i.AccountID,
-		&i.Email,
-		&i.SessionID,
-		&i.SessionToken,
-		&i.SessionExpiresAt,
-		&i.Methods,
-		&i.DeviceToken,
-		&i.PendingToken,
-		&i.SecondSteps,
-		&i.Outcome,
-		&i.SignedInAt,
-	)
-	return i, err
-}
-
-const signInWithRecoveryCode = `-- name: SignInWithRecoveryCode :one
-SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome, signed_in_at FROM latch.sign_in_with_recovery_code($1::uuid, $2::text, $3::bytea,
-  $4::inet, $5::text, $6::text, $7::text[])
-`
-
-type SignInWithRecoveryCodeParams struct {
-	Attempt          uuid.UUID  `json:"attempt"`
-	PendingToken     string     `json:"pending_token"`
-	TypedHash        []byte     `json:"typed_hash"`
-	ClientIP         netip.Addr `json:"client_ip"`
-	UserAgent        string     `json:"user_agent"`
-	PresentedSession string     `json:"presented_session"`
-	DeviceTokens     []string   `json:"device_tokens"`
-}
-
-func (q *Queries) SignInWithRecoveryCode(ctx context.Context, arg SignInWithRecoveryCodeParams) (SignIn, error) {
-	row := q.db.QueryRow(ctx, signInWithRecoveryCode,
-		arg.Attempt,
-		arg.PendingToken,
-		arg.TypedHash,
-		arg.ClientIP,
-		arg.UserAgent,
-		arg.PresentedSession,
-		arg.DeviceTokens,
-	)
-	var i SignIn
-	err := row.Scan(
-		&i.AccountID,
-		&i.Email,
-		&i.SessionID,
-		&i.SessionToken,
-		&i.SessionExpiresAt,
-		&i.Methods,
-		&i.DeviceToken,
-		&i.PendingToken,
-		&i.SecondSteps,
-		&i.Outcome,
-		&i.SignedInAt,
-	)
-	return i, err
-}
-
-const signInWithTOTP = `-- name: SignInWithTOTP :one
-SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome, signed_in_at FROM latch.sign_in_with_totp($1::uuid, $2::text, $3::bigint,
-  $4::inet, $5::text, $6::text, $7::text[])
-`
-
-type SignInWithTOTPParams struct {
-	Attempt          uuid.UUID  `json:"attempt"`
-	PendingToken     string     `json:"pending_token"`
-	Step             int64      `json:"step"`
-	ClientIP         netip.Addr `json:"client_ip"`
-	UserAgent        string     `json:"user_agent"`
-	PresentedSession string     `json:"presented_session"`
-	DeviceTokens     []string   `json:"device_tokens"`
-}
-
-func (q *Queries) SignInWithTOTP(ctx context.Context, arg SignInWithTOTPParams) (SignIn, error) {
-	row := q.db.QueryRow(ctx, signInWithTOTP,
-		arg.Attempt,
-		arg.PendingToken,
-		arg.Step,
 		arg.ClientIP,
 		arg.UserAgent,
 		arg.PresentedSession,

@@ -20,10 +20,6 @@ SELECT latch.remove_account(@email::text);
 -- name: ResetFactors :exec
 SELECT latch.reset_factors(@email::text);
 
--- name: ImportAccounts :many
-SELECT coalesce(folded_email, '')::text AS folded_email, is_new::boolean AS is_new
-FROM latch.import_accounts(@emails::text[], @password_hashes::text[], @hash_kinds::text[], @dry_run::boolean, @last_batch::boolean);
-
 -- name: ImportAccountsWithStates :many
 SELECT coalesce(folded_email, '')::text AS folded_email, is_new::boolean AS is_new
 FROM latch.import_accounts_with_states(@emails::text[], @password_hashes::text[], @hash_kinds::text[],

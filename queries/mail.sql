@@ -1,6 +1,3 @@
--- name: RequestLink :one
-SELECT * FROM latch.request_link(@email::text, @signing_up::boolean, @client_ip::inet);
-
 -- name: AskForLink :one
 SELECT * FROM latch.ask_for_link(
   @email::text, @purpose::text, @client_ip::inet, @device_tokens::text[], nullif(@return_to::text, ''));
@@ -16,9 +13,6 @@ SELECT * FROM latch.unlock_by_link(@link::uuid);
 
 -- name: ConfirmLock :exec
 SELECT latch.confirm_lock(@attempt::uuid);
-
--- name: LeaseMail :one
-SELECT * FROM latch.lease_mail();
 
 -- name: LeaseMailOfKinds :one
 SELECT * FROM latch.lease_mail_of_kinds(@kinds::text[]);

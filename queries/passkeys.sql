@@ -18,11 +18,6 @@ SELECT * FROM latch.find_passkey(@credential_id::bytea);
 -- name: ListPasskeys :many
 SELECT * FROM latch.list_passkeys(@account::uuid);
 
--- name: SignInWithPasskey :one
-SELECT * FROM latch.sign_in_with_passkey(@challenge::text, @credential_id::bytea, @counter::bigint,
-  @is_backed_up::boolean, @user_verified::boolean, @pending_token::text,
-  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
-
 -- name: TryPasskey :one
 SELECT * FROM latch.try_passkey(@challenge::text, @credential_id::bytea, @counter::bigint,
   @is_backed_up::boolean, @user_verified::boolean, @pending_token::text,

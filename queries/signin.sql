@@ -24,24 +24,13 @@ SELECT latch.hash_kinds()::text[] AS kinds;
 -- name: FindPending :one
 SELECT * FROM latch.find_pending(@pending_token::text);
 
--- name: SignInWithTOTP :one
-SELECT * FROM latch.sign_in_with_totp(@attempt::uuid, @pending_token::text, @step::bigint,
-  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
-
 -- name: TryTOTP :one
 SELECT * FROM latch.try_totp(@attempt::uuid, @pending_token::text, @step::bigint,
-  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
-
--- name: SignInWithRecoveryCode :one
-SELECT * FROM latch.sign_in_with_recovery_code(@attempt::uuid, @pending_token::text, @typed_hash::bytea,
   @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
 
 -- name: TryRecoveryCode :one
 SELECT * FROM latch.try_recovery_code(@attempt::uuid, @pending_token::text, @typed_hash::bytea,
   @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
-
--- name: ChangePassword :exec
-SELECT latch.change_password(@session_id::uuid, @new_hash::text, @new_kind::text);
 
 -- name: ReportBreachedPassword :exec
 SELECT latch.report_breached_password(@attempt::uuid);

@@ -1,5 +1,5 @@
 // Package sql carries Latch's migrations inside the programs that apply them. They are generated from the functions,
-// views and table changes in the folders beside this file.
+// views and table changes in the folders beside this file. schema.sql shows today's tables.
 //
 // # Traps for whoever edits the SQL
 //
@@ -20,13 +20,9 @@
 //   - Roles are cluster-wide, and some hosts cannot create one. Add none.
 //   - A new rule for doctor goes in check_notes.sql if an unchanged installation could trip it.
 //
-// # Changes that need a migration of their own
+// # What the generated migration cannot do
 //
-// The generated migration locks every table, so nothing in sql/changes may take longer on a larger table. Two things
-// need a hand-written migration, which runs before it:
-//
-//   - An index on a large table, built CONCURRENTLY. The indexes migration shows how to survive an interruption and
-//     a second migrator.
-//   - Dropping a private function or appending a result column, which would fail the calls in flight. The hold_calls
-//     migration shows the remedy, and the upgrade test fails without it.
+// It locks every table, so nothing in sql/changes may take longer on a larger table. An index on a large table needs
+// a hand-written migration, which runs first and builds it CONCURRENTLY. The indexes migration shows how to survive
+// an interruption and a second migrator.
 package sql

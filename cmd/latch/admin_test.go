@@ -81,7 +81,7 @@ func TestDisablingEndsAccessAndEnablingRevivesNone(t *testing.T) {
 	servertest.AddAccount(db, ada, passphrase)
 	browser := servertest.Start(t, db).Browser()
 	browser.Login(ada, passphrase).Expect(200, "")
-	db.Exec(pgtest.Server, "SELECT latch.request_link($1, false, NULL)", ada)
+	db.Exec(pgtest.Server, "SELECT latch.ask_for_link($1, 'reset', NULL, '{}')", ada)
 	db.Exec(pgtest.Owner, "INSERT INTO latch.pending_sign_ins SELECT '', id, 'infinity' FROM latch.accounts")
 	earned := []string{"sessions", "links", "devices", "pending_sign_ins"}
 	expectRows(t, db, 1, earned...)
@@ -103,7 +103,7 @@ func TestDisablingEndsAccessAndEnablingRevivesNone(t *testing.T) {
 func TestRemovingLeavesNoTraceAndSparesOthers(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)
-	db.Exec(pgtest.Server, "SELECT latch.request_link($1, true, NULL)", ada)
+	db.Exec(pgtest.Server, "SELECT latch.ask_for_link($1, 'sign_up', NULL, '{}')", ada)
 	id := servertest.AddAccount(db, ada, passphrase).String()
 	servertest.AddAccount(db, "bob@x.test", passphrase)
 	giveFactors(db)

@@ -193,11 +193,11 @@ func TestTheFunctionRefusesMisuse(t *testing.T) {
 		role             pgtest.Role
 		arguments, state string
 	}{
-		{pgtest.Server, "'{a@x.test}', '{h}', '{k}', false, true", "42501"},
-		{pgtest.Admin, "'{a@x.test}', '{}', '{k}', false, true", "22023"},
-		{pgtest.Admin, "'{a@x.test}', '{h}', '{k}', NULL, true", "22023"},
+		{pgtest.Server, "'{a@x.test}', '{h}', '{k}', '{f}', '{f}', false, true", "42501"},
+		{pgtest.Admin, "'{a@x.test}', '{}', '{k}', '{f}', '{f}', false, true", "22023"},
+		{pgtest.Admin, "'{a@x.test}', '{h}', '{k}', '{f}', '{f}', NULL, true", "22023"},
 	} {
-		if _, err := db.Pool(c.role).Exec(t.Context(), "SELECT latch.import_accounts("+c.arguments+")"); pgtest.SQLState(err) != c.state {
+		if _, err := db.Pool(c.role).Exec(t.Context(), "SELECT latch.import_accounts_with_states("+c.arguments+")"); pgtest.SQLState(err) != c.state {
 			t.Errorf("%s as %s: got %v, want %s", c.arguments, c.role, err, c.state)
 		}
 	}
@@ -214,13 +214,14 @@ func TestAStateMustBeGivenForEveryEmail(t *testing.T) {
 	}
 }
 
-func TestTheReleasedQueryStillMakesActiveAccounts(t *testing.T) {
+func TestTheQueryMakesActiveAccounts(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)
-	rows, err := queries.New(db.Pool(pgtest.Admin)).ImportAccounts(t.Context(), queries.ImportAccountsParams{
+	rows, err := queries.New(db.Pool(pgtest.Admin)).ImportAccountsWithStates(t.Context(), queries.ImportAccountsWithStatesParams{
+		Disabled: []bool{false}, MustReset: []bool{false},
 		Emails: []string{"Ada@x.test"}, PasswordHashes: []string{hash}, HashKinds: []string{password.LiveKind}, LastBatch: true,
 	})
-	if err != nil || !slices.Equal(rows, []queries.ImportAccountsRow{{FoldedEmail: "ada@x.test", IsNew: true}}) {
+	if err != nil || !slices.Equal(rows, []queries.ImportAccountsWithStatesRow{{FoldedEmail: "ada@x.test", IsNew: true}}) {
 		t.Fatalf("got %v, %v", rows, err)
 	}
 	expectStates(t, db, "Ada@x.test password")

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -23,6 +22,11 @@ type object struct {
 	Kind, Signature string
 	// Shape is what a caller depends on: a function's arguments and result, or a relation's columns.
 	Shape []string
+	// Required counts a function's arguments that have no default.
+	Required int
+	Language string
+	// Uses names the functions and views that PostgreSQL knows it to depend on. It knows none for plpgsql.
+	Uses []string
 	// Definition includes comments and triggers.
 	Definition string
 	Grantees   []string
@@ -37,6 +41,14 @@ func (o object) canBecome(next object) bool {
 	return o.Kind == next.Kind && len(next.Shape) >= len(o.Shape) && slices.Equal(o.Shape, next.Shape[:len(o.Shape)])
 }
 
+// gainsDefaultedArguments reports whether next is the function o with more arguments at its end, all optional.
+func (o object) gainsDefaultedArguments(next object) bool {
+	return o.Kind == "FUNCTION" && next.Kind == o.Kind && next.Required == o.Required && next.Shape[1] == o.Shape[1] &&
+		(o.Shape[0] == "" || strings.HasPrefix(next.Shape[0], o.Shape[0]+", "))
+}
+
+func (o object) isTrigger() bool { return o.Kind == "FUNCTION" && o.Shape[1] == "trigger" }
+
 // catalog is the schema's objects, by name.
 type catalog map[string]object
 
@@ -44,18 +56,25 @@ func (c catalog) sorted() []object {
 	return slices.SortedFunc(maps.Values(c), func(a, b object) int { return strings.Compare(a.Name, b.Name) })
 }
 
-// catalogAfter runs the files in an empty database, reads what they made, and rolls back.
-func catalogAfter(ctx context.Context, scratch *pgx.Conn, files ...[]file) (catalog, error) {
+func (c catalog) has(name string) bool { return c[name].Name != "" }
+
+// queryAfter runs the files in an empty database, then the query, and rolls back.
+func queryAfter[Row any](ctx context.Context, scratch *pgx.Conn, query string, files []file) ([]Row, error) {
 	tx, err := scratch.Begin(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = tx.Rollback(ctx) }() // If it fails, so does the connection's next use.
-	if err := apply(ctx, tx, slices.Concat(files...)); err != nil {
+	if err := apply(ctx, tx, files); err != nil {
 		return nil, err
 	}
-	rows, _ := tx.Query(ctx, catalogQuery) // Collecting reports the error.
-	objects, err := pgx.CollectRows(rows, pgx.RowToStructByName[object])
+	rows, _ := tx.Query(ctx, query) // Collecting reports the error.
+	return pgx.CollectRows(rows, pgx.RowToStructByName[Row])
+}
+
+// catalogAfter reads what the files make in an empty database.
+func catalogAfter(ctx context.Context, scratch *pgx.Conn, files ...[]file) (catalog, error) {
+	objects, err := queryAfter[object](ctx, scratch, catalogQuery, slices.Concat(files...))
 	found := catalog{}
 	for _, o := range objects {
 		if twin, taken := found[o.Name]; taken {
@@ -67,7 +86,7 @@ func catalogAfter(ctx context.Context, scratch *pgx.Conn, files ...[]file) (cata
 }
 
 func apply(ctx context.Context, tx pgx.Tx, files []file) error {
-	if _, err := tx.Exec(ctx, "SET LOCAL check_function_bodies = off"); err != nil {
+	if _, err := tx.Exec(ctx, "SET LOCAL check_function_bodies = off; SET LOCAL jit = off"); err != nil {
 		return err
 	}
 	for _, f := range files {
@@ -87,20 +106,4 @@ func differences(a, b catalog) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(both)), func(name string) bool {
 		return reflect.DeepEqual(a[name], b[name])
 	})
-}
-
-// keepsPromises refuses a change that would break a program written against the released schema.
-func keepsPromises(released, described catalog) error {
-	var broken []error
-	for _, old := range released.sorted() {
-		switch next := described[old.Name]; {
-		case !old.Public:
-		case !next.Public:
-			broken = append(broken, fmt.Errorf("%s is released, so it must stay and be granted", old.Signature))
-		case !old.canBecome(next):
-			broken = append(broken, fmt.Errorf("%s is released, so it cannot change from %q to %q: "+
-				"append a column, or add a function with another name", old.Signature, old.Shape, next.Shape))
-		}
-	}
-	return errors.Join(broken...)
 }

@@ -1,5 +1,5 @@
-// Generate writes the next release's migration from sql/changes, sql/functions and sql/views. Run it from the top of
-// the repository.
+// Generate writes the next release's migration from sql/changes, sql/functions and sql/views, and today's tables
+// to sql/schema.sql. Run it from the top of the repository.
 //
 // It asks a private PostgreSQL what the released migrations build and what the source files describe. The migration
 // holds the difference, so moving a file changes nothing. A released migration is never rewritten.
@@ -105,29 +105,49 @@ func plan(ctx context.Context, scratch *pgx.Conn) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := keepsPromises(released, described); err != nil {
+	removals, err := readRemovals()
+	if err != nil {
+		return nil, err
+	}
+	step := change{released, described, past.newTables}
+	if err := step.keepsPromises(removals); err != nil {
 		return nil, err
 	}
 
 	if len(past.newMigrations)+len(past.newTables) > 0 || len(differences(released, described)) > 0 {
+		var drafts []file
 		version = past.nextVersion()
-		if described, err = catalogAfter(ctx, scratch, past.tables(), objects.at(version)); err != nil {
+		if step.needsLocks() {
+			hold, err := renderHold(version, past.releasedVersion(), released)
+			if err != nil {
+				return nil, err
+			}
+			drafts = append(drafts, hold)
+			version++
+		}
+		if step.described, err = catalogAfter(ctx, scratch, past.tables(), objects.at(version)); err != nil {
 			return nil, err
 		}
-		migration, err := renderMigration(version, past.newTables, objects.at(version), released, described)
+		migration, err := renderMigration(version, step, objects.at(version))
 		if err != nil {
 			return nil, err
 		}
-		migrated, err := catalogAfter(ctx, scratch, past.releasedMigrations(), past.newMigrations, []file{migration})
+		drafts = append(drafts, migration)
+		migrated, err := catalogAfter(ctx, scratch, past.releasedMigrations(), past.newMigrations, drafts)
 		if err != nil {
 			return nil, err
 		}
-		if left := differences(migrated, described); len(left) > 0 {
+		if left := differences(migrated, step.described); len(left) > 0 {
 			return nil, fmt.Errorf("after %s these would still differ from their source: %v", migration.path, left)
 		}
-		wanted[migration.path] = migration.text
+		for _, draft := range drafts {
+			wanted[draft.path] = draft.text
+		}
 	}
 
+	if wanted[schemaFile], err = renderSchema(ctx, scratch, past.tables(), objects); err != nil {
+		return nil, err
+	}
 	stamped := objects.versionFunction(version)
 	wanted[stamped.path] = stamped.text
 	wanted[grantsFile], err = renderGrants(described)

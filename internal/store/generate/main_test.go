@@ -77,10 +77,10 @@ func (c checkout) generate() string {
 	if len(past.drafts) == 0 {
 		return ""
 	}
-	if len(past.drafts) > 1 {
+	if len(past.drafts) > 2 || len(past.drafts) == 2 && !strings.HasSuffix(past.drafts[0], "_hold_calls.sql") {
 		c.Fatalf("several migrations were generated: %v", past.drafts)
 	}
-	draft, err := readFile(past.drafts[0])
+	draft, err := readFile(past.drafts[len(past.drafts)-1])
 	c.must(err)
 	return draft.text
 }
@@ -247,8 +247,8 @@ func TestWhatIsGrantedCannotBeRemovedOrChanged(t *testing.T) {
 		"another default":    func(c checkout) { c.edit("unlock_login", "DEFAULT 'login'", "DEFAULT 'pin'") },
 		"another result":     func(c checkout) { c.edit("end_session", "RETURNS void", "RETURNS boolean") },
 		"a view's column":    func(c checkout) { c.edit("mail_queue", "next_try_at", "due") },
-		"an added argument": func(c checkout) {
-			c.edit("end_session", "(session_id uuid)", "(session_id uuid, why text DEFAULT '')")
+		"an added argument with no default": func(c checkout) {
+			c.edit("end_session", "(session_id uuid)", "(session_id uuid, why text)")
 			c.edit("end_session", "(uuid)", "(uuid, text)")
 		},
 		"a result's column": func(c checkout) {

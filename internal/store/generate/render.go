@@ -13,63 +13,86 @@ import (
 
 const grantsFile = "internal/store/grants.go"
 
-//go:embed migration.sql.tmpl
-var migrationText string
+var (
+	//go:embed migration.sql.tmpl
+	migrationText     string
+	migrationTemplate = template.Must(template.New("migration").Parse(migrationText))
 
-var migrationTemplate = template.Must(template.New("migration").Parse(migrationText))
+	//go:embed hold.sql.tmpl
+	holdText     string
+	holdTemplate = template.Must(template.New("hold").Parse(holdText))
+)
+
+// renderHold writes the migration that makes the released functions safe to call while the next one holds its locks.
+func renderHold(version, releasedVersion int, released catalog) (file, error) {
+	var names []string
+	for _, o := range released.sorted() {
+		if o.Public && o.Language == "plpgsql" {
+			names = append(names, o.Name)
+		}
+	}
+	var text strings.Builder
+	err := holdTemplate.Execute(&text, map[string]any{"Released": releasedVersion, "Names": listInLines(names)})
+	return file{fmt.Sprintf("%s/%05d_hold_calls.sql", migrationsDir, version), text.String()}, err
+}
 
 // renderMigration writes what turns the released catalog into the described one.
-func renderMigration(version int, tables, sources []file, released, described catalog) (file, error) {
+func renderMigration(version int, step change, sources []file) (file, error) {
 	var steps []string
 	add := func(title, sql string) {
 		if sql != "" {
 			steps = append(steps, "-- "+title+"\n"+strings.TrimSpace(sql))
 		}
 	}
-	changed := differences(released, described)
-	var reshaped, removed []object
-	var revokes strings.Builder
-	needsLocks := len(tables) > 0
-	for _, name := range changed {
-		old, existed := released[name]
-		next, exists := described[name]
-		switch {
-		case !existed || old.Kind == "TABLE":
-		case !exists:
-			removed = append(removed, old)
-		case !old.canBecome(next):
-			reshaped = append(reshaped, old)
-		default:
-			for _, role := range old.Grantees {
-				if !slices.Contains(next.Grantees, role) {
-					fmt.Fprintf(&revokes, "REVOKE ALL ON %s %s FROM %s;\n", strings.Replace(old.Kind, "VIEW", "TABLE", 1), old.Signature, role)
-				}
-			}
-			needsLocks = needsLocks || old.Kind == "VIEW"
-		}
-	}
-
-	for _, table := range tables {
+	changed := differences(step.released, step.described)
+	first, last := step.drops()
+	add("What is no longer used, or cannot be replaced in place.", drop(first.sorted()))
+	for _, table := range step.tables {
 		add("changes/"+filepath.Base(table.path), table.text)
 	}
-	add("Private objects whose new shape cannot replace the old in place.", drop(reshaped))
 	for _, source := range sources {
-		if _, defined := described[source.object()]; !defined {
-			return file{}, fmt.Errorf("%s should define latch.%s", source.path, source.object())
+		name := source.object()
+		if !step.described.has(name) {
+			return file{}, fmt.Errorf("%s should define latch.%s", source.path, name)
 		}
-		if slices.Contains(changed, source.object()) {
-			add(source.object(), source.text)
+		if slices.Contains(changed, name) || first.has(name) {
+			add(name, source.text)
 		}
 	}
-	add("Grants that were narrowed.", revokes.String())
-	add("Private objects that are no longer used.", drop(removed))
+	add("Views and trigger functions that are no longer used.", drop(last.sorted()))
+
+	var remade, revokes []string
+	for _, old := range step.released.sorted() {
+		next, exists := step.described[old.Name]
+		if !exists || old.Kind == "TABLE" {
+			continue
+		}
+		if first.has(old.Name) && old.Kind == "FUNCTION" && next.Public {
+			remade = append(remade, fmt.Sprintf("('%s',\n       '%s')", old.Signature, next.Signature))
+		}
+		for _, role := range old.Grantees {
+			if !slices.Contains(next.Grantees, role) {
+				kind := strings.Replace(next.Kind, "VIEW", "TABLE", 1)
+				revokes = append(revokes, fmt.Sprintf("REVOKE ALL ON %s %s FROM %s;", kind, next.Signature, role))
+			}
+		}
+	}
 
 	var text strings.Builder
 	err := migrationTemplate.Execute(&text, map[string]any{
-		"Version": version, "Steps": strings.Join(steps, "\n\n"), "NeedsLocks": needsLocks || len(reshaped)+len(removed) > 0,
-		"Shipped": shippedPrivileges(described),
+		"Version": version, "Steps": strings.Join(steps, "\n\n"), "NeedsLocks": step.needsLocks(),
+		"Shipped": shippedPrivileges(step.described), "Remade": strings.Join(remade, ",\n      "),
+		"Revokes": strings.Join(revokes, "\n"),
 	})
 	return file{fmt.Sprintf("%s/%05d_release.sql", migrationsDir, version), text.String()}, err
+}
+
+func listInLines(names []string) string {
+	var lines []string
+	for few := range slices.Chunk(names, 5) {
+		lines = append(lines, strings.Join(few, ", "))
+	}
+	return strings.Join(lines, ",\n        ")
 }
 
 // shippedPrivileges returns rows for a VALUES list: each privilege of a role, with the objects that it is on.
@@ -82,11 +105,7 @@ func shippedPrivileges(described catalog) []string {
 	}
 	var rows []string
 	for _, privilege := range slices.Sorted(maps.Keys(names)) {
-		var lines []string
-		for few := range slices.Chunk(names[privilege], 5) {
-			lines = append(lines, strings.Join(few, ", "))
-		}
-		rows = append(rows, fmt.Sprintf("('%s', '{%s}')", privilege, strings.Join(lines, ",\n        ")))
+		rows = append(rows, fmt.Sprintf("('%s', '{%s}')", privilege, listInLines(names[privilege])))
 	}
 	return rows
 }

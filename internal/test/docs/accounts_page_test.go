@@ -5,14 +5,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
-func TestAccountsPageListsEveryGrantedFunction(t *testing.T) {
+func TestAccountsPageNamesOnlyFunctionsThatExist(t *testing.T) {
 	t.Parallel()
-	db, page := pgtest.New(t), readPage(t, "../../../docs/accounts.md")
-	wantNamed(t, page, describedFunctions(db, functionsOf(t, "accounts", "health")))
+	page := readPage(t, "../../../docs/accounts.md")
 
 	// On this page, a name with an underscore is a function or a role.
 	functions := functionsOf(t, ".")

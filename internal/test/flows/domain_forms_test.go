@@ -37,7 +37,7 @@ func TestEitherFormOfADomainIsOneAccount(t *testing.T) {
 			check.Equal(t, "adding it again", pgtest.SQLState(err), "23505")
 			for _, dryRun := range []bool{true, false} {
 				check.Equal(t, "new in an import", fmt.Sprint(pgtest.Values[bool](s.DB, pgtest.Admin,
-					`SELECT is_new FROM latch.import_accounts($1, '{"","",""}', '{"","",""}', $2, true)`,
+					`SELECT is_new FROM latch.import_accounts_with_states($1, '{"","",""}', '{"","",""}', '{f,f,f}', '{f,f,f}', $2, true)`,
 					[]string{typed, "a" + typed, "a" + stored}, dryRun)), "[false true false]")
 			}
 			check.Equal(t, "status", pgtest.Value[string](s.DB, pgtest.Support, "SELECT email FROM latch.account_status($1)", typed), stored)

@@ -75,16 +75,15 @@ func TestARefusedCodeIsLoggedWithItsTrueResult(t *testing.T) {
 	s.expectLogged("recovery", bob, "not_offered")
 }
 
-// A caller of these functions takes any row for a sign-in.
-func TestTheSignInFunctionsGiveNoRowForARefusal(t *testing.T) {
+func TestTheSecondStepFunctionsGiveNoSessionForARefusal(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	owner := s.signedIn()
 	s.enrol(owner)
 	key, token := s.addPasskey(owner), s.pending()
 	account := pgtest.Value[string](s.DB, pgtest.Owner, "SELECT id::text FROM latch.accounts")
-	rows := func(call string, args ...any) int {
-		return pgtest.Value[int](s.DB, pgtest.Server, "SELECT count(*) FROM latch."+call, args...)
+	sessions := func(call string, args ...any) int {
+		return pgtest.Value[int](s.DB, pgtest.Server, "SELECT count(*) FROM latch."+call+" WHERE outcome = 'signed_in' OR session_token IS NOT NULL", args...)
 	}
 	claim := func(policy string) string {
 		return pgtest.Value[string](s.DB, pgtest.Server, "SELECT attempt::text FROM latch.claim_login_attempt($1, NULL, policy => $2)", account, policy)
@@ -95,13 +94,13 @@ func TestTheSignInFunctionsGiveNoRowForARefusal(t *testing.T) {
 		return text
 	}
 
-	const totp = "sign_in_with_totp($1, $2, $3, NULL, '', '', '{}')"
-	const passkey = "sign_in_with_passkey($1, $2, $3, false, $4, '', NULL, '', '', '{}')"
-	check.Equal(t, "a spent step", rows(totp, claim("totp"), token, 1), 0)
-	check.Equal(t, "a wrong code", rows("sign_in_with_recovery_code($1, $2, 'x', NULL, '', '', '{}')", claim("recovery"), token), 0)
-	check.Equal(t, "a later step", rows(totp, claim("totp"), token, 1<<40), 1)
-	check.Equal(t, "an unverified user", rows(passkey, challenge(), key.id, 1, false), 0)
-	check.Equal(t, "a verified user", rows(passkey, challenge(), key.id, 2, true), 1)
+	const totp = "try_totp($1, $2, $3, NULL, '', '', '{}')"
+	const passkey = "try_passkey($1, $2, $3, false, $4, '', NULL, '', '', '{}')"
+	check.Equal(t, "a spent step", sessions(totp, claim("totp"), token, 1), 0)
+	check.Equal(t, "a wrong code", sessions("try_recovery_code($1, $2, 'x', NULL, '', '', '{}')", claim("recovery"), token), 0)
+	check.Equal(t, "a later step", sessions(totp, claim("totp"), token, 1<<40), 1)
+	check.Equal(t, "an unverified user", sessions(passkey, challenge(), key.id, 1, false), 0)
+	check.Equal(t, "a verified user", sessions(passkey, challenge(), key.id, 2, true), 1)
 }
 
 func TestAPasskeySignsInWhenItsBackupFlagsChange(t *testing.T) {

@@ -32,7 +32,7 @@ func TestKindsOfMailTakeTurnsAndSignUpsGoLast(t *testing.T) {
 	s.backlog("sign_up", 200)
 	s.backlog("pin_set", 20)
 	s.backlog("a_later_kind", 20)
-	s.DB.Exec(pgtest.Server, "SELECT latch.request_link($1, false, NULL)", bob)
+	s.DB.Exec(pgtest.Server, "SELECT latch.ask_for_link($1, 'reset', NULL, '{}')", bob)
 	check.Equal(t, "turns", strings.Join(s.lease("kind", 8), " "),
 		"pin_set a_later_kind reset sign_up pin_set a_later_kind pin_set a_later_kind")
 	s.DB.Elapse(6 * time.Second)
@@ -44,7 +44,7 @@ func TestANewResetDoesNotWaitOutACrowdsResets(t *testing.T) {
 	s := unstartedSite(t)
 	s.backlog("reset", 100)
 	s.DB.Elapse(11 * time.Second)
-	s.DB.Exec(pgtest.Server, "SELECT latch.request_link($1, false, NULL)", bob)
+	s.DB.Exec(pgtest.Server, "SELECT latch.ask_for_link($1, 'reset', NULL, '{}')", bob)
 	check.Equal(t, "recipients", strings.Join(s.lease("recipient", 3), " "), "reset1@x.test "+bob+" reset2@x.test")
 }
 
@@ -167,9 +167,9 @@ func TestALeaseReadsAFewRowsOfALongQueue(t *testing.T) {
 	defer func() { check.NoError(t, tx.Rollback(t.Context())) }()
 	// The first leases fix their plans while the queue is short.
 	_, err = tx.Exec(t.Context(), `
-		SELECT latch.request_link(n || '@x.test', true, NULL), latch.lease_mail() FROM generate_series(1, 10) n;
+		SELECT latch.ask_for_link(n || '@x.test', 'sign_up', NULL, '{}'), latch.lease_mail_of_kinds('{sign_up,reset}') FROM generate_series(1, 10) n;
 		INSERT INTO latch.mail (kind, recipient, email_key) SELECT 'sign_up', n, n FROM generate_series(1, 5000) n;
-		SELECT latch.request_link('`+bob+`', false, NULL)`)
+		SELECT latch.ask_for_link('`+bob+`', 'reset', NULL, '{}')`)
 	check.NoError(t, err)
 	rowsRead := func() (rows int) {
 		check.NoError(t, tx.QueryRow(t.Context(),
@@ -178,7 +178,7 @@ func TestALeaseReadsAFewRowsOfALongQueue(t *testing.T) {
 	}
 	before := rowsRead()
 	var recipient string
-	check.NoError(t, tx.QueryRow(t.Context(), "SELECT recipient FROM latch.lease_mail()").Scan(&recipient))
+	check.NoError(t, tx.QueryRow(t.Context(), "SELECT recipient FROM latch.lease_mail_of_kinds('{sign_up,reset}')").Scan(&recipient))
 	check.Equal(t, "first out", recipient, bob)
 	if read := rowsRead() - before; read < 1 || read > 20 {
 		t.Errorf("a lease read %d rows", read)

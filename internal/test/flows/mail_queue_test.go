@@ -42,7 +42,7 @@ func TestTwoServersSendEachMailOnce(t *testing.T) {
 	s := newSite(t)
 	s.Start()
 	s.Mail.SetDelay(200 * time.Millisecond)
-	s.DB.Exec(pgtest.Server, "SELECT latch.request_link(n || '@x.test', true, NULL) FROM generate_series(1, $1::int) n", mails)
+	s.DB.Exec(pgtest.Server, "SELECT latch.ask_for_link(n || '@x.test', 'sign_up', NULL, '{}') FROM generate_series(1, $1::int) n", mails)
 	for n := range mails {
 		check.Equal(t, "copies", len(s.delivered(fmt.Sprint(n+1, "@x.test"))), 1)
 	}
@@ -75,7 +75,7 @@ func TestPruningKeepsLiveSessionsAndUnsentMail(t *testing.T) {
 	s.signedIn()
 	s.resetToken()
 	s.Stop()
-	s.DB.Exec(pgtest.Server, "SELECT latch.request_link($1, true, NULL)", ada)
+	s.DB.Exec(pgtest.Server, "SELECT latch.ask_for_link($1, 'sign_up', NULL, '{}')", ada)
 	prune := func(days int) int {
 		s.DB.Elapse(time.Duration(days) * 24 * time.Hour)
 		return pgtest.Value[int](s.DB, pgtest.Server, "SELECT latch.prune_accounts()")

@@ -58,7 +58,7 @@ func TestAnAccountWithNoSessionOrDeviceLeftIsStillMailed(t *testing.T) {
 			DELETE FROM latch.sessions; DELETE FROM latch.devices`,
 		"imported": `
 			DELETE FROM latch.accounts;
-			SELECT latch.import_accounts('{` + bob + `}', '{""}', '{""}', false, true)`,
+			SELECT latch.import_accounts_with_states('{` + bob + `}', '{""}', '{""}', '{f}', '{f}', false, true)`,
 	} {
 		s := unstartedSite(t)
 		s.DB.Exec(pgtest.Owner, prepare)
@@ -135,13 +135,13 @@ func TestPastTheRateASignInIsToldWithinAnHour(t *testing.T) {
 	mentions(t, all.String(), "203.0.113.9", "an unknown address", "8 such sign-ins")
 }
 
-func TestTheFirstReleasesLeaseLeavesANewBrowserMailAlone(t *testing.T) {
+func TestALeaseOfOtherKindsLeavesANewBrowserMailAlone(t *testing.T) {
 	t.Parallel()
 	s := unstartedSite(t)
 	s.openSession("192.0.2.1", "")
 	s.openSession("192.0.2.2", "")
 	s.backlog("pin_set", 1)
-	leased := pgtest.Values[string](s.DB, pgtest.Server, "SELECT (latch.lease_mail()).kind FROM generate_series(1, 3)")
+	leased := pgtest.Values[string](s.DB, pgtest.Server, "SELECT (latch.lease_mail_of_kinds('{pin_set,reset}')).kind FROM generate_series(1, 3)")
 	check.Equal(t, "leased", strings.Join(leased, " "), "pin_set")
 	check.Equal(t, "untouched", s.queued(newBrowser+" AND tries = 0"), 1)
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgerrcode"
@@ -27,11 +29,19 @@ func loadPackage(t *testing.T, module, name string) *types.Package {
 	return loaded[0].Types
 }
 
+// removedQueries matches the Go names of the queries of the functions that sql/removed.txt lists, and of their types.
+func removedQueries(t *testing.T) *regexp.Regexp {
+	list, err := os.ReadFile(repository + "/sql/removed.txt")
+	check.NoError(t, err)
+	names := strings.Join(regexp.MustCompile(`(?m)^\w+`).FindAllString(string(list), -1), "|")
+	return regexp.MustCompile(`(?i)^(\(\*Queries\)\.)?(` + strings.ReplaceAll(names, "_", "") + `)(Params|Row)?(: removed)?$`)
+}
+
 func TestThePublicPackagesKeepTheirReleasedAPI(t *testing.T) {
 	forEachRelease(t, func(t *testing.T, release Release) {
 		for _, name := range []string{"db", "sql"} {
 			for _, change := range apidiff.Changes(loadPackage(t, release.source(t), name), loadPackage(t, repository, name)).Changes {
-				if !change.Compatible {
+				if !change.Compatible && !removedQueries(t).MatchString(change.Message) {
 					t.Errorf("%s: %s", name, change.Message)
 				}
 			}
@@ -40,6 +50,7 @@ func TestThePublicPackagesKeepTheirReleasedAPI(t *testing.T) {
 }
 
 // Every query of a release's db package takes and returns the same types, and ends the same way, after the upgrade.
+// The exceptions are those whose function was removed on purpose.
 func TestAReleasedDBPackageWorksAfterTheUpgrade(t *testing.T) {
 	type call struct{ Types, Outcome string }
 	forEachRelease(t, func(t *testing.T, release Release) {
@@ -62,13 +73,16 @@ func TestAReleasedDBPackageWorksAfterTheUpgrade(t *testing.T) {
 		migrateWithLatch(t, db)
 		after := callAll()
 
-		compared := map[string]bool{}
+		compared, removed := map[string]bool{}, removedQueries(t)
 		for role, calls := range before {
 			for query, want := range calls {
 				if want.Outcome == pgerrcode.InsufficientPrivilege {
 					continue
 				}
 				compared[query] = true
+				if removed.MatchString(query) {
+					want = call{Outcome: pgerrcode.UndefinedFunction}
+				}
 				if got := after[role][query]; got != want {
 					t.Errorf("%s as %s: got %+v, want %+v", query, role, got, want)
 				}

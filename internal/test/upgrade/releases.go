@@ -1,5 +1,6 @@
 // Package upgrade tests that a database made by each earlier release can be migrated while it is in use, and that
-// the release's programs go on working afterwards. The tests build those programs from git's history.
+// what it stored and the apps that call its gate go on working. So must the last release's server, throughout. An
+// older server is stopped for the upgrade. The tests build the releases' programs from git's history.
 //
 // The benchmarks share its list of releases and its stream of calls.
 package upgrade

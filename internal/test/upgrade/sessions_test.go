@@ -20,6 +20,7 @@ func TestAnUpgradeEndsNoSessionByIdlenessOrByTheCap(t *testing.T) {
 	unused.Login(email, right).Expect(200, "")
 	db.Exec(pgtest.Owner, `INSERT INTO latch.sessions (account_id, expires_at, token_hash, methods, user_agent)
 		SELECT account_id, expires_at, int4send(n), methods, '' FROM latch.sessions, generate_series(1, 150) n`)
+	old.Stop()
 	db.Elapse(29 * 24 * time.Hour)
 
 	migrateWithLatch(t, db)
@@ -28,8 +29,8 @@ func TestAnUpgradeEndsNoSessionByIdlenessOrByTheCap(t *testing.T) {
 	check.Equal(t, "live sessions", db.Count("latch.sessions s WHERE latch._session_is_live(s)"), 152)
 	unused.At(upgraded).Post("/token", nil).Expect(200, "")
 
-	// The released server sets no cookie here, so the one that the browser has must stay good.
-	unused.At(old).Post("/password/change", object{"currentPassword": right, "newPassword": fresh}).Expect(204, "")
-	unused.At(old).Get("/me").Expect(200, "")
+	owner := unused.At(upgraded)
+	owner.Post("/password/change", object{"currentPassword": right, "newPassword": fresh}).Expect(204, "")
+	owner.Get("/me").Expect(200, "")
 	check.Equal(t, "sessions after a change", db.Count("latch.sessions"), 1)
 }

@@ -25,6 +25,9 @@ func forEachRelease(t *testing.T, test func(*testing.T, Release)) {
 	}
 }
 
+// lastRelease is the only one whose server may run during and after the upgrade.
+var lastRelease = Releases[len(Releases)-1]
+
 // output runs a command that must succeed, and returns its standard output.
 func output(t *testing.T, command *exec.Cmd) []byte {
 	t.Helper()

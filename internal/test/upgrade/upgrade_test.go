@@ -36,13 +36,13 @@ func migrateWithPsql(t *testing.T, db *pgtest.DB) {
 	output(t, psql)
 }
 
-// underLoad calls migrate amid claims, clears, refusals and sign-ins, none of which may fail.
+// underLoad calls migrate amid claims, clears, refusals and sign-ins, none of which may fail. A nil server is a stopped one.
 func underLoad(t *testing.T, db *pgtest.DB, server *servertest.Server, migrate func()) {
 	t.Helper()
 	const regular, guessed = "regular@example.com", "guessed@example.com"
 	servertest.AddAccount(db, regular, right)
 	db.Exec(pgtest.App, "SELECT FROM generate_series(1, 5) n, latch.claim_login_attempt($1, '192.0.2.0'::inet + n)", guessed)
-	browser, app := server.Browser(), db.Pool(pgtest.App)
+	app := db.Pool(pgtest.App)
 
 	streams := []*Stream{
 		StartStream(t, 2, Claims(db, "failing", false)),
@@ -55,12 +55,15 @@ func underLoad(t *testing.T, db *pgtest.DB, server *servertest.Server, migrate f
 			}
 			return err
 		}),
-		StartStream(t, 1, func(int) error {
+	}
+	if server != nil {
+		browser := server.Browser()
+		streams = append(streams, StartStream(t, 1, func(int) error {
 			if reply := browser.Login(regular, right); reply.Status != 200 {
 				return fmt.Errorf("sign-in: %d %s", reply.Status, reply.Body)
 			}
 			return nil
-		}),
+		}))
 	}
 	migrate()
 	for _, stream := range streams {
@@ -78,13 +81,16 @@ func underLoad(t *testing.T, db *pgtest.DB, server *servertest.Server, migrate f
 
 func TestEveryWayOfMigratingLetsSignInsGoOn(t *testing.T) {
 	forEachRelease(t, func(t *testing.T, release Release) {
-		released := release.program(t)
 		for name, migrate := range map[string]func(*testing.T, *pgtest.DB){
 			"latch": migrateWithLatch, "goose": migrateWithGoose, "psql": migrateWithPsql,
 		} {
 			t.Run(name, func(t *testing.T) {
 				db := release.database(t)
-				underLoad(t, db, released.serve(t, db), func() { migrate(t, db) })
+				var running *servertest.Server
+				if release == lastRelease {
+					running = release.program(t).serve(t, db)
+				}
+				underLoad(t, db, running, func() { migrate(t, db) })
 			})
 		}
 	})
@@ -105,11 +111,17 @@ func TestWhatAReleaseStoredWorksAfterTheUpgrade(t *testing.T) {
 		const queued = "queued@example.com"
 		running := released.serve(t, db)
 		running.Browser().Post("/register", object{"email": queued}).Expect(202, "")
+		if release != lastRelease {
+			running.Stop()
+			running = nil
+		}
 		underLoad(t, db, running, func() { migrateWithLatch(t, db) })
 		if waiting := pgtest.Value[int](db, pgtest.Owner, "SELECT count(*) FROM latch.mail WHERE recipient = $1 AND tries = 0", queued); waiting != 1 {
 			t.Fatalf("%d mails came through the upgrade unsent, want 1", waiting)
 		}
-		forOld.use(t, running, db)
+		if running != nil {
+			forOld.use(t, running, db)
+		}
 
 		upgraded := current.serve(t, db, "--mail-dir", mail.Path)
 		forNew.use(t, upgraded, db)
@@ -118,15 +130,13 @@ func TestWhatAReleaseStoredWorksAfterTheUpgrade(t *testing.T) {
 }
 
 // During a rolling restart, either server may meet what the other stored.
-func TestAReleasedServerStartsAndWorksBesideTheCurrentOne(t *testing.T) {
-	forEachRelease(t, func(t *testing.T, release Release) {
-		released, db, mail := release.program(t), release.database(t), mailtest.Dir(t)
-		migrateWithLatch(t, db)
-		db.Exec(pgtest.Admin, editPolicy)
-		old, upgraded := released.serve(t, db, "--mail-dir", mail.Path), current.serve(t, db)
-		storeEverything(t, old, mail, "old").use(t, upgraded, db)
-		storeEverything(t, upgraded, mail, "new").use(t, old, db)
-	})
+func TestTheLastReleasesServerStartsAndWorksBesideTheCurrentOne(t *testing.T) {
+	released, db, mail := lastRelease.program(t), lastRelease.database(t), mailtest.Dir(t)
+	migrateWithLatch(t, db)
+	db.Exec(pgtest.Admin, editPolicy)
+	old, upgraded := released.serve(t, db, "--mail-dir", mail.Path), current.serve(t, db)
+	storeEverything(t, old, mail, "old").use(t, upgraded, db)
+	storeEverything(t, upgraded, mail, "new").use(t, old, db)
 }
 
 func TestDevSignsInOnAReleasesDataFolder(t *testing.T) {

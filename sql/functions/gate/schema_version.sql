@@ -1,7 +1,7 @@
 CREATE OR REPLACE FUNCTION latch.schema_version()
 RETURNS integer
 LANGUAGE sql STABLE
-RETURN 7;
+RETURN 8;
 
 COMMENT ON FUNCTION latch.schema_version() IS
   'The number of the newest migration applied.';

@@ -57,8 +57,9 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.try_passkey(text, bytea, bigint, boolean, boolean, text, inet, text, text, text[]) IS
-  'As sign_in_with_passkey, but says why it refuses: the outcome can also be disabled, other_account or '
-  'user_unverified. No row if the challenge or the passkey is gone.';
+  'Call when an assertion has verified against a taken challenge. A verified user is signed in; an unverified one '
+  'needs a pending token. The outcome is signed_in, counter_went_back, disabled, other_account or user_unverified. '
+  'No row if the challenge or the passkey is gone.';
 REVOKE ALL ON FUNCTION latch.try_passkey(text, bytea, bigint, boolean, boolean, text, inet, text, text, text[])
 FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION

@@ -29,7 +29,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) IS
-  'change_password, which also replaces the session''s token and makes this browser a known device. The new token is '
-  'returned only if the old one was presented.';
+  'Call after prove_password: sets a new password, ends every other session, replaces this session''s token and makes '
+  'this browser a known device. The new token is returned only if the old one was presented.';
 REVOKE ALL ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) TO latch_server;

@@ -33,7 +33,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.try_recovery_code(uuid, text, bytea, inet, text, text, text[]) IS
-  'As sign_in_with_recovery_code, but says why it refuses: the outcome is signed_in, wrong or not_offered. No row if '
-  'the attempt or the pending token has ended.';
+  'Spends the recovery code with this hash and the pending token, reopens TOTP, and opens a session. The outcome is '
+  'signed_in, wrong or not_offered. No row if the attempt or the pending token has ended.';
 REVOKE ALL ON FUNCTION latch.try_recovery_code(uuid, text, bytea, inet, text, text, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.try_recovery_code(uuid, text, bytea, inet, text, text, text[]) TO latch_server;

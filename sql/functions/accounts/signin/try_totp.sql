@@ -28,7 +28,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.try_totp(uuid, text, bigint, inet, text, text, text[]) IS
-  'As sign_in_with_totp, but says why it refuses: the outcome is signed_in, replayed or not_offered. No row if the '
-  'attempt or the pending token has ended.';
+  'Call when a code matched this time step: spends the step and the pending token, and opens a session. The outcome '
+  'is signed_in, replayed or not_offered. No row if the attempt or the pending token has ended.';
 REVOKE ALL ON FUNCTION latch.try_totp(uuid, text, bigint, inet, text, text, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.try_totp(uuid, text, bigint, inet, text, text, text[]) TO latch_server;

@@ -109,7 +109,10 @@ func main() {
 		check(tx.Rollback(ctx))
 
 		described, err := conn.Prepare(ctx, "", recorded.sql)
-		check(err)
+		if err != nil {
+			calls[method.Name] = call{Outcome: outcome(err)}
+			continue
+		}
 		types := fmt.Sprint(described.ParamOIDs)
 		for _, field := range described.Fields {
 			types += fmt.Sprint(" ", field.Name, ":", field.DataTypeOID)

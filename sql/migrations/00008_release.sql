@@ -3,15 +3,46 @@
 -- +goose Up
 SELECT pg_advisory_xact_lock(hashtext('latch migration'));
 
+-- Remove the step that the last migration put before each function's body. Callers keep it until this one commits.
+-- +goose StatementBegin
+DO $$
+DECLARE
+  v_function record;
+  v_open text[];
+BEGIN
+  SET LOCAL check_function_bodies = off;
+  FOR v_function IN
+    SELECT p.prosrc, pg_get_functiondef(p.oid) AS definition FROM pg_proc p
+    WHERE p.pronamespace = 'latch'::regnamespace AND starts_with(p.prosrc, '-- Held for a migration.')
+  LOOP
+    EXECUTE replace(v_function.definition, v_function.prosrc,
+                    left(split_part(v_function.prosrc, E'-- The usual body:\n', 2), -length(E';\nEND')));
+  END LOOP;
+
+  -- A call that began before it had that step, and has yet to read a table, gets a second to finish.
+  FOR i IN 1..50 LOOP
+    v_open := ARRAY(
+      SELECT l.virtualxid FROM pg_locks l JOIN pg_stat_activity a ON a.pid = l.pid
+      WHERE l.locktype = 'virtualxid' AND l.granted AND (v_open IS NULL OR l.virtualxid = ANY (v_open))
+        AND a.datname = current_database() AND a.pid <> pg_backend_pid() AND a.usename IS NOT NULL);
+    EXIT WHEN v_open = '{}';
+    PERFORM pg_sleep(0.02);
+  END LOOP;
+END
+$$;
+-- +goose StatementEnd
+
 -- Lock every table and view, so that no call is half done when the schema changes. Claims queue behind a waiting
 -- lock and give up after a second, so each try lets go well before that and the next comes after a rest.
 -- +goose StatementBegin
 DO $$
 DECLARE
   v_give_up_at CONSTANT timestamptz := clock_timestamp() + interval '5 minutes';
-  -- Policies come first, because a claim reads them first.
+  -- Policies come first, because every call reads them first. Result tables are left out: a call would wait for one
+  -- while it is being parsed, too early to start again.
   v_relations CONSTANT regclass[] := ARRAY(
     SELECT c.oid::regclass FROM pg_class c WHERE c.relnamespace = 'latch'::regnamespace AND c.relkind IN ('r', 'v')
+      AND NOT EXISTS (SELECT FROM pg_constraint k WHERE k.conrelid = c.oid AND k.conname = 'holds_no_rows')
     ORDER BY c.relname <> 'policies', c.relname);
   v_relation regclass;
   v_let_go_at timestamptz;
@@ -65,7 +96,7 @@ SET LOCAL lock_timeout = '300ms';
 -- A plpgsql body may name a function that is defined further down.
 SET LOCAL check_function_bodies = off;
 
--- Remember what exists, for the last step.
+-- Remember what exists, for taking back default privileges below.
 DO $$
 BEGIN
   PERFORM set_config('latch.existing_objects', ARRAY(
@@ -83,6 +114,39 @@ BEGIN
 END
 $$;
 
+-- What is no longer used, or cannot be replaced in place.
+DROP FUNCTION
+  latch._add_siege_counters(bigint),
+  latch._address_limit(latch.policies,inet),
+  latch._claim_with_pass(text,text,inet,boolean),
+  latch._close_siege(text),
+  latch._failures_so_far(latch.budgets,latch.policies),
+  latch._in_seconds(interval),
+  latch._new_attempt_id(),
+  latch._note_device_signed_in(latch.accounts,text),
+  latch._open_siege(text,timestamp with time zone),
+  latch._quota_network(inet,bigint),
+  latch._settle_pause(latch.policies,text,bigint),
+  latch._site_has_room(latch.policies),
+  latch._site_refills_at(latch.policies),
+  latch._spend_quota(latch.policies,integer,text,cidr,bigint,text,boolean),
+  latch._spend_site_unit(latch.policies),
+  latch._take_back(latch.policies,text,text,inet,latch.rate_check),
+  latch._turn_away(latch.policies,inet),
+  latch.change_password(uuid,text,text),
+  latch.import_accounts(text[],text[],text[],boolean,boolean),
+  latch.lease_mail(),
+  latch.request_link(text,boolean,inet),
+  latch.sign_in_with_passkey(text,bytea,bigint,boolean,boolean,text,inet,text,text,text[]),
+  latch.sign_in_with_recovery_code(uuid,text,bytea,inet,text,text,text[]),
+  latch.sign_in_with_totp(uuid,text,bigint,inet,text,text,text[]);
+
+-- changes/170_letter_comment.sql
+COMMENT ON TABLE latch.letter_result IS 'Always empty: the shape of what lease_mail_of_kinds returns.';
+COMMENT ON TABLE latch.sign_in_result IS
+  'Always empty: the shape of what the functions that sign in return: a session, or a pending token and the steps '
+  'that can complete it.';
+
 -- changes/170_plainer_gate.sql
 ALTER TABLE latch.attempt_log ALTER COLUMN id SET DEFAULT encode(
   substr(int8send((date_part('epoch', clock_timestamp()) * 1000)::bigint), 3)
@@ -93,13 +157,6 @@ COMMENT ON COLUMN latch.attempt_log.id IS 'It starts with the time, so that the 
 COMMENT ON COLUMN latch.quotas.named IS
   'True if address_limit applies, and not pair_limit. login_key is then the name of what is counted, or empty.';
 UPDATE latch.quotas SET login_key = 'passkey challenges', named = true WHERE login_key = 'CHALLENGE';
-
--- Private objects whose new shape cannot replace the old in place.
-DROP FUNCTION
-  latch._failures_so_far(latch.budgets,latch.policies),
-  latch._note_device_signed_in(latch.accounts,text),
-  latch._spend_quota(latch.policies,integer,text,cidr,bigint,text,boolean),
-  latch._spend_site_unit(latch.policies);
 
 -- _account_of_factor
 CREATE OR REPLACE FUNCTION latch._account_of_factor(attempt uuid, policy_name text, account uuid)
@@ -1334,8 +1391,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) IS
-  'change_password, which also replaces the session''s token and makes this browser a known device. The new token is '
-  'returned only if the old one was presented.';
+  'Call after prove_password: sets a new password, ends every other session, replaces this session''s token and makes '
+  'this browser a known device. The new token is returned only if the old one was presented.';
 REVOKE ALL ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) TO latch_server;
 
@@ -2058,7 +2115,7 @@ GRANT EXECUTE ON FUNCTION latch.retry_dead_mail() TO latch_admin;
 CREATE OR REPLACE FUNCTION latch.schema_version()
 RETURNS integer
 LANGUAGE sql STABLE
-RETURN 7;
+RETURN 8;
 
 COMMENT ON FUNCTION latch.schema_version() IS
   'The number of the newest migration applied.';
@@ -2127,6 +2184,151 @@ COMMENT ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text,
 REVOKE ALL ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) TO latch_server;
 
+-- try_passkey
+CREATE OR REPLACE FUNCTION latch.try_passkey(
+  challenge text, credential_id bytea, counter bigint, is_backed_up boolean, user_verified boolean, pending_token text,
+  client_ip inet, user_agent text, presented_session text, device_tokens text[])
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named('login');
+  v_account latch.accounts;
+  v_after_password boolean;
+BEGIN
+  SELECT a.* INTO v_account FROM latch.passkeys k JOIN latch.accounts a ON a.id = k.account_id
+  WHERE k.id = credential_id
+  FOR NO KEY UPDATE OF a;
+  DELETE FROM latch.challenges c WHERE c.token_hash = latch._token_hash(challenge) AND c.session_id IS NULL AND c.taken;
+  IF NOT FOUND
+     OR NOT EXISTS (SELECT FROM latch.passkeys k WHERE k.id = credential_id AND k.account_id = v_account.id) THEN
+    RETURN;
+  ELSIF v_account.disabled_at IS NOT NULL THEN
+    RETURN NEXT latch._refused_sign_in(v_account.id, v_account.email, 'disabled');
+    RETURN;
+  END IF;
+
+  -- Synced passkeys always count 0. Any other must go up, or there are two copies of its key.
+  UPDATE latch.passkeys k SET sign_count = counter, backed_up = is_backed_up
+  WHERE k.id = credential_id AND (counter > k.sign_count OR counter = 0 AND k.sign_count = 0);
+  IF NOT FOUND THEN
+    RETURN NEXT latch._refused_sign_in(v_account.id, v_account.email, 'counter_went_back');
+    RETURN;
+  END IF;
+
+  v_after_password := EXISTS (SELECT FROM latch.find_pending(pending_token) p WHERE p.account_id = v_account.id);
+  IF v_after_password THEN
+    DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch._token_hash(pending_token);
+  ELSIF EXISTS (SELECT FROM latch.find_pending(pending_token)) THEN
+    -- The token is another account's, and a second step must not change who is signing in.
+    RETURN NEXT latch._refused_sign_in(v_account.id, v_account.email, 'other_account');
+    RETURN;
+  -- A key signs in alone only if it verified its user on an earlier use too: whoever finds a key can give it a PIN.
+  ELSIF user_verified AND (SELECT k.verifies_user FROM latch.passkeys k WHERE k.id = credential_id) THEN
+    PERFORM latch._drop_failures(v_rules, v_account.email,
+      latch._known_device(v_rules, v_account.email, latch._pick_device(v_account.email, device_tokens)));
+  ELSE
+    RETURN NEXT latch._refused_sign_in(v_account.id, v_account.email, 'user_unverified');
+    RETURN;
+  END IF;
+
+  UPDATE latch.passkeys k SET last_used_at = clock_timestamp(), verifies_user = k.verifies_user OR user_verified
+  WHERE k.id = credential_id;
+  RETURN NEXT latch._open_session(
+    v_account, CASE WHEN v_after_password THEN '{pwd,passkey,mfa}' ELSE '{passkey,mfa}' END::text[],
+    client_ip, user_agent, presented_session, device_tokens);
+END
+$$;
+
+COMMENT ON FUNCTION latch.try_passkey(text, bytea, bigint, boolean, boolean, text, inet, text, text, text[]) IS
+  'Call when an assertion has verified against a taken challenge. A verified user is signed in; an unverified one '
+  'needs a pending token. The outcome is signed_in, counter_went_back, disabled, other_account or user_unverified. '
+  'No row if the challenge or the passkey is gone.';
+REVOKE ALL ON FUNCTION latch.try_passkey(text, bytea, bigint, boolean, boolean, text, inet, text, text, text[])
+FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION
+  latch.try_passkey(text, bytea, bigint, boolean, boolean, text, inet, text, text, text[]) TO latch_server;
+
+-- try_recovery_code
+CREATE OR REPLACE FUNCTION latch.try_recovery_code(
+  attempt uuid, pending_token text, typed_hash bytea, client_ip inet, user_agent text, presented_session text,
+  device_tokens text[])
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_of_pending(attempt, 'recovery', pending_token);
+BEGIN
+  -- This is the comparison, so it spends the attempt's one read.
+  IF latch._spend_read(attempt, 'recovery') IS NULL THEN
+    RETURN;
+  END IF;
+  IF v_account.id IS NULL THEN
+    RETURN QUERY SELECT * FROM latch._step_not_offered(pending_token, 'recovery');
+    RETURN;
+  END IF;
+  DELETE FROM latch.recovery_codes r WHERE r.account_id = v_account.id AND r.code_hash = typed_hash;
+  IF FOUND THEN
+    PERFORM latch.clear_login_attempt(attempt);
+    PERFORM latch._drop_budgets('totp', v_account.id::text);
+    DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch._token_hash(pending_token);
+    RETURN NEXT latch._open_session(v_account, '{pwd,recovery,mfa}', client_ip, user_agent, presented_session,
+                                    device_tokens);
+    PERFORM latch._tell_owner(v_account, 'recovery_code_used');
+  ELSE
+    RETURN NEXT latch._refused_sign_in(v_account.id, v_account.email, 'wrong');
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.try_recovery_code(uuid, text, bytea, inet, text, text, text[]) IS
+  'Spends the recovery code with this hash and the pending token, reopens TOTP, and opens a session. The outcome is '
+  'signed_in, wrong or not_offered. No row if the attempt or the pending token has ended.';
+REVOKE ALL ON FUNCTION latch.try_recovery_code(uuid, text, bytea, inet, text, text, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.try_recovery_code(uuid, text, bytea, inet, text, text, text[]) TO latch_server;
+
+-- try_totp
+CREATE OR REPLACE FUNCTION latch.try_totp(
+  attempt uuid, pending_token text, step bigint, client_ip inet, user_agent text, presented_session text,
+  device_tokens text[])
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_of_pending(attempt, 'totp', pending_token);
+BEGIN
+  IF v_account.id IS NULL THEN
+    RETURN QUERY SELECT * FROM latch._step_not_offered(pending_token, 'totp');
+    RETURN;
+  END IF;
+  UPDATE latch.factors f SET last_step = step
+  WHERE f.account_id = v_account.id AND f.kind = 'totp' AND f.last_step < step;
+  IF FOUND THEN
+    PERFORM latch.clear_login_attempt(attempt);
+    DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch._token_hash(pending_token);
+    RETURN NEXT latch._open_session(v_account, '{pwd,otp,mfa}', client_ip, user_agent, presented_session,
+                                    device_tokens);
+  ELSE
+    RETURN NEXT latch._refused_sign_in(v_account.id, v_account.email, 'replayed');
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.try_totp(uuid, text, bigint, inet, text, text, text[]) IS
+  'Call when a code matched this time step: spends the step and the pending token, and opens a session. The outcome '
+  'is signed_in, replayed or not_offered. No row if the attempt or the pending token has ended.';
+REVOKE ALL ON FUNCTION latch.try_totp(uuid, text, bigint, inet, text, text, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.try_totp(uuid, text, bigint, inet, text, text, text[]) TO latch_server;
+
 -- unlock_person
 CREATE OR REPLACE FUNCTION latch.unlock_person(login text)
 RETURNS boolean
@@ -2174,22 +2376,6 @@ COMMENT ON FUNCTION latch.unlock_person(text) IS
 REVOKE ALL ON FUNCTION latch.unlock_person(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.unlock_person(text) TO latch_support, latch_admin;
 
--- Private objects that are no longer used.
-DROP FUNCTION
-  latch._add_siege_counters(bigint),
-  latch._address_limit(latch.policies,inet),
-  latch._claim_with_pass(text,text,inet,boolean),
-  latch._close_siege(text),
-  latch._in_seconds(interval),
-  latch._new_attempt_id(),
-  latch._open_siege(text,timestamp with time zone),
-  latch._quota_network(inet,bigint),
-  latch._settle_pause(latch.policies,text,bigint),
-  latch._site_has_room(latch.policies),
-  latch._site_refills_at(latch.policies),
-  latch._take_back(latch.policies,text,text,inet,latch.rate_check),
-  latch._turn_away(latch.policies,inet);
-
 -- Take back what ALTER DEFAULT PRIVILEGES added to the objects that this migration made.
 DO $$
 DECLARE
@@ -2210,12 +2396,12 @@ BEGIN
         ban_networks, begin_siege, check_backlogs, check_bans, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, disable_account,
         enable_account, end_account_sessions, end_all_sessions, end_siege, force_reset,
-        forget_login, hash_kinds, import_accounts, import_accounts_with_states, invite_account,
-        list_accounts, login_status, prune, prune_accounts, recent_attempts,
-        rehearse_claim, remove_account, reset_factors, reset_login, retry_dead_mail,
-        revoke_all_devices, schema_version, send_reset_link, server_health, set_email,
-        set_lockout_enabled, suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks,
-        unban_network, unlock_address, unlock_all, unlock_login, unlock_person}'),
+        forget_login, hash_kinds, import_accounts_with_states, invite_account, list_accounts,
+        login_status, prune, prune_accounts, recent_attempts, rehearse_claim,
+        remove_account, reset_factors, reset_login, retry_dead_mail, revoke_all_devices,
+        schema_version, send_reset_link, server_health, set_email, set_lockout_enabled,
+        suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks, unban_network,
+        unlock_address, unlock_all, unlock_login, unlock_person}'),
       ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, issue_pass, mark_breached, offer_device,
         prune, remember_device, reset_login, schema_version}'),
       ('EXECUTE to latch_monitor', '{activity, check_backlogs, check_durability, check_grants, check_notes,
@@ -2223,20 +2409,19 @@ BEGIN
         schema_version, server_health, suggest_bans, suggest_site_limit, suspect_sign_ins,
         top_networks}'),
       ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_email_change, ask_for_link,
-        begin_passkey, begin_totp, change_email_by_link, change_password, change_password_and_renew,
-        claim_factor_attempt, claim_login_attempt, claim_owner_attempt, claim_password_attempt, claimed_factor,
-        claimed_password_hash, clear_login_attempt, confirm_lock, confirm_totp, count_unreadable_factors,
-        end_session, factor_is_unreadable, find_ended_link, find_link, find_passkey,
-        find_pending, find_session, find_totp_enrolment, finish_mail, hand_over_mail,
-        has_room_for_passkey, hash_kinds, issue_pass, lease_mail, lease_mail_of_kinds,
-        list_factors, list_passkeys, list_sessions, mark_breached, offer_device,
-        passkey_email, prove_owner, prove_password, prune, prune_accounts,
-        rehash_password, rehearse_claim, remember_device, remove_factor, remove_passkey,
-        remove_sessions, rename_passkey, replace_recovery_codes, report_breached_password, request_challenge,
-        request_link, require_passkey, reseal, reset_login, schema_version,
-        sealed_under, server_health, session_id_of_hash, set_first_pin, set_lock_notice_return,
-        set_password_by_link, sign_in_with_passkey, sign_in_with_password, sign_in_with_recovery_code, sign_in_with_totp,
-        take_challenge, try_passkey, try_recovery_code, try_totp, unlock_by_link}'),
+        begin_passkey, begin_totp, change_email_by_link, change_password_and_renew, claim_factor_attempt,
+        claim_login_attempt, claim_owner_attempt, claim_password_attempt, claimed_factor, claimed_password_hash,
+        clear_login_attempt, confirm_lock, confirm_totp, count_unreadable_factors, end_session,
+        factor_is_unreadable, find_ended_link, find_link, find_passkey, find_pending,
+        find_session, find_totp_enrolment, finish_mail, hand_over_mail, has_room_for_passkey,
+        hash_kinds, issue_pass, lease_mail_of_kinds, list_factors, list_passkeys,
+        list_sessions, mark_breached, offer_device, passkey_email, prove_owner,
+        prove_password, prune, prune_accounts, rehash_password, rehearse_claim,
+        remember_device, remove_factor, remove_passkey, remove_sessions, rename_passkey,
+        replace_recovery_codes, report_breached_password, request_challenge, require_passkey, reseal,
+        reset_login, schema_version, sealed_under, server_health, session_id_of_hash,
+        set_first_pin, set_lock_notice_return, set_password_by_link, sign_in_with_password, take_challenge,
+        try_passkey, try_recovery_code, try_totp, unlock_by_link}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, force_reset,
         login_status, recent_attempts, rehearse_claim, schema_version, send_reset_link,
@@ -2288,14 +2473,14 @@ DECLARE
   v_is_recorded boolean := false;
 BEGIN
   IF to_regclass('latch_migrations.latch_goose_version') IS NOT NULL THEN
-    v_is_recorded := EXISTS (SELECT FROM latch_migrations.latch_goose_version WHERE version_id = 7);
+    v_is_recorded := EXISTS (SELECT FROM latch_migrations.latch_goose_version WHERE version_id = 8);
   ELSIF to_regclass('public.latch_goose_version') IS NOT NULL THEN
-    v_is_recorded := EXISTS (SELECT FROM public.latch_goose_version WHERE version_id = 7);
+    v_is_recorded := EXISTS (SELECT FROM public.latch_goose_version WHERE version_id = 8);
   END IF;
   IF v_is_recorded THEN
     RAISE feature_not_supported USING
       MESSAGE = 'Latch''s migrations only go forward',
-      HINT = 'Restore a backup to go back. An older server works with this schema as it is.';
+      HINT = 'Restore a backup to go back. The previous release''s server works with this schema as it is.';
   END IF;
 END
 $$;
