@@ -33,7 +33,7 @@ linters:
             - github.com/pglatch/pglatch/internal/store
             - github.com/pglatch/pglatch/internal/web
         web:
-          files: ["${base-path}/internal/web/**", "!${base-path}/internal/web/console/**", "!$test"]
+          files: ["${base-path}/internal/web/**", "!$test"]
           list-mode: lax
           deny: *internal
           allow:
@@ -42,14 +42,12 @@ linters:
             - github.com/pglatch/pglatch/internal/credential
             - github.com/pglatch/pglatch/internal/keyring
             - github.com/pglatch/pglatch/internal/web
-        console: # an operator's tool, which reads and prints as the commands do and has no part in signing in
-          files: ["${base-path}/internal/web/console/**", "!$test"]
+        console: # an operator's tool, which has no part in signing in
+          files: ["${base-path}/internal/console/**", "!$test"]
           list-mode: lax
           deny: *internal
           allow:
-            - github.com/pglatch/pglatch/internal/cli/duration
-            - github.com/pglatch/pglatch/internal/cli/netlist
-            - github.com/pglatch/pglatch/internal/cli/output
+            - github.com/pglatch/pglatch/internal/operate
             - github.com/pglatch/pglatch/internal/store
             - github.com/pglatch/pglatch/internal/web
         cli:
@@ -60,6 +58,14 @@ linters:
             - github.com/pglatch/pglatch/internal/auth/floor
             - github.com/pglatch/pglatch/internal/cli
             - github.com/pglatch/pglatch/internal/credential
+            - github.com/pglatch/pglatch/internal/operate
+            - github.com/pglatch/pglatch/internal/store
+        operate: # below both cli and console
+          files: ["${base-path}/internal/operate/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow:
+            - github.com/pglatch/pglatch/internal/operate
             - github.com/pglatch/pglatch/internal/store
         dev:
           files: ["${base-path}/internal/dev/**", "!$test"]

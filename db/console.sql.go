@@ -137,110 +137,6 @@ func (q *Queries) PageOfAdminLog(ctx context.Context, arg PageOfAdminLogParams) 
 	return items, nil
 }
 
-const pageOfAlerts = `-- name: PageOfAlerts :many
-SELECT a.kind, a.policy, a.login, a.failures, a.logins, a.addresses, a.last_at, a.total,
-       least(a.first_at, (
-         SELECT min(e.first_at) FROM latch.attacks e
-         WHERE e.policy = a.policy AND e.kind = a.kind AND e.login IS NOT DISTINCT FROM a.login
-           AND e.last_at >= a.first_at))::timestamptz AS since
-FROM (SELECT kind, policy, login, failures, logins, addresses, first_at, last_at, count(*) OVER () AS total FROM latch.alerts ORDER BY kind DESC, failures DESC, policy, login
-      LIMIT $2::integer OFFSET $1::integer) a
-ORDER BY a.kind DESC, a.failures DESC, a.policy, a.login
-`
-
-type PageOfAlertsParams struct {
-	Skip    int32 `json:"skip"`
-	MaxRows int32 `json:"max_rows"`
-}
-
-type PageOfAlertsRow struct {
-	Kind      string    `json:"kind"`
-	Policy    string    `json:"policy"`
-	Login     *string   `json:"login"`
-	Failures  int32     `json:"failures"`
-	Logins    int32     `json:"logins"`
-	Addresses int32     `json:"addresses"`
-	LastAt    time.Time `json:"last_at"`
-	Total     int64     `json:"total"`
-	Since     time.Time `json:"since"`
-}
-
-// An alert sees only its alert_window, so an episode that began earlier gives the start.
-func (q *Queries) PageOfAlerts(ctx context.Context, arg PageOfAlertsParams) ([]PageOfAlertsRow, error) {
-	rows, err := q.db.Query(ctx, pageOfAlerts, arg.Skip, arg.MaxRows)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []PageOfAlertsRow{}
-	for rows.Next() {
-		var i PageOfAlertsRow
-		if err := rows.Scan(
-			&i.Kind,
-			&i.Policy,
-			&i.Login,
-			&i.Failures,
-			&i.Logins,
-			&i.Addresses,
-			&i.LastAt,
-			&i.Total,
-			&i.Since,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const pageOfAttempts = `-- name: PageOfAttempts :many
-SELECT at, policy, login, client_ip, outcome, compared, cleared, latched, known_device, repeats, folded_login, breached, claimed_by FROM latch.recent_attempts($1::text, $2::integer + $3::integer)
-OFFSET $3::integer
-`
-
-type PageOfAttemptsParams struct {
-	Login   string `json:"login"`
-	MaxRows int32  `json:"max_rows"`
-	Skip    int32  `json:"skip"`
-}
-
-func (q *Queries) PageOfAttempts(ctx context.Context, arg PageOfAttemptsParams) ([]LatchAttempt, error) {
-	rows, err := q.db.Query(ctx, pageOfAttempts, arg.Login, arg.MaxRows, arg.Skip)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []LatchAttempt{}
-	for rows.Next() {
-		var i LatchAttempt
-		if err := rows.Scan(
-			&i.At,
-			&i.Policy,
-			&i.Login,
-			&i.ClientIP,
-			&i.Outcome,
-			&i.Compared,
-			&i.Cleared,
-			&i.Latched,
-			&i.KnownDevice,
-			&i.Repeats,
-			&i.FoldedLogin,
-			&i.Breached,
-			&i.ClaimedBy,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const pageOfBans = `-- name: PageOfBans :many
 SELECT network, banned_at, until, reason, actor FROM latch.banned_networks
 WHERE $1::cidr IS NULL OR network && $1::cidr
@@ -321,45 +217,6 @@ func (q *Queries) PageOfLimitedAddresses(ctx context.Context, arg PageOfLimitedA
 			&i.EveryLogin,
 			&i.Used,
 			&i.LimitedUntil,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const pageOfLocks = `-- name: PageOfLocks :many
-SELECT policy, login, locked_until, state, failures, consecutive_failures, known_device, last_failure_at FROM latch.locked_logins ORDER BY last_failure_at DESC, policy, login
-LIMIT $2::integer OFFSET $1::integer
-`
-
-type PageOfLocksParams struct {
-	Skip    int32 `json:"skip"`
-	MaxRows int32 `json:"max_rows"`
-}
-
-func (q *Queries) PageOfLocks(ctx context.Context, arg PageOfLocksParams) ([]LatchLockedLogin, error) {
-	rows, err := q.db.Query(ctx, pageOfLocks, arg.Skip, arg.MaxRows)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []LatchLockedLogin{}
-	for rows.Next() {
-		var i LatchLockedLogin
-		if err := rows.Scan(
-			&i.Policy,
-			&i.Login,
-			&i.LockedUntil,
-			&i.State,
-			&i.Failures,
-			&i.ConsecutiveFailures,
-			&i.KnownDevice,
-			&i.LastFailureAt,
 		); err != nil {
 			return nil, err
 		}
@@ -475,32 +332,4 @@ func (q *Queries) PolicySettings(ctx context.Context, policy string) ([]PolicySe
 		return nil, err
 	}
 	return items, nil
-}
-
-const siteStanding = `-- name: SiteStanding :one
-SELECT site_limit, used, enforced, (besieged_until IS NOT NULL)::boolean AS besieged,
-       coalesce(besieged_until, now())::timestamptz AS besieged_until
-FROM latch.site_quotas WHERE policy = $1::text
-`
-
-type SiteStandingRow struct {
-	SiteLimit     *int32    `json:"site_limit"`
-	Used          int32     `json:"used"`
-	Enforced      bool      `json:"enforced"`
-	Besieged      bool      `json:"besieged"`
-	BesiegedUntil time.Time `json:"besieged_until"`
-}
-
-// besieged_until means nothing unless besieged.
-func (q *Queries) SiteStanding(ctx context.Context, policy string) (SiteStandingRow, error) {
-	row := q.db.QueryRow(ctx, siteStanding, policy)
-	var i SiteStandingRow
-	err := row.Scan(
-		&i.SiteLimit,
-		&i.Used,
-		&i.Enforced,
-		&i.Besieged,
-		&i.BesiegedUntil,
-	)
-	return i, err
 }

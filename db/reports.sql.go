@@ -89,36 +89,29 @@ func (q *Queries) DatabaseTime(ctx context.Context) (time.Time, error) {
 	return now, err
 }
 
-const loginsTakenBack = `-- name: LoginsTakenBack :many
-SELECT login::text AS login, max(at)::timestamptz AS at FROM latch.admin_log
-WHERE action IN ('force_reset', 'reset_login') AND policy = $1::text AND at >= $2::timestamptz AND login IS NOT NULL
-GROUP BY login
+const likelyTaken = `-- name: LikelyTaken :many
+SELECT login FROM latch.likely_taken($1::timestamptz, $2::timestamptz, $3::text)
 `
 
-type LoginsTakenBackParams struct {
-	Policy string    `json:"policy"`
+type LikelyTakenParams struct {
 	Since  time.Time `json:"since"`
+	Until  time.Time `json:"until"`
+	Policy string    `json:"policy"`
 }
 
-type LoginsTakenBackRow struct {
-	Login string    `json:"login"`
-	At    time.Time `json:"at"`
-}
-
-// When each login was last reset by the help desk or an admin.
-func (q *Queries) LoginsTakenBack(ctx context.Context, arg LoginsTakenBackParams) ([]LoginsTakenBackRow, error) {
-	rows, err := q.db.Query(ctx, loginsTakenBack, arg.Policy, arg.Since)
+func (q *Queries) LikelyTaken(ctx context.Context, arg LikelyTakenParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, likelyTaken, arg.Since, arg.Until, arg.Policy)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []LoginsTakenBackRow{}
+	items := []string{}
 	for rows.Next() {
-		var i LoginsTakenBackRow
-		if err := rows.Scan(&i.Login, &i.At); err != nil {
+		var login string
+		if err := rows.Scan(&login); err != nil {
 			return nil, err
 		}
-		items = append(items, i)
+		items = append(items, login)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -127,16 +120,18 @@ func (q *Queries) LoginsTakenBack(ctx context.Context, arg LoginsTakenBackParams
 }
 
 const recentAttempts = `-- name: RecentAttempts :many
-SELECT at, policy, login, client_ip, outcome, compared, cleared, latched, known_device, repeats, folded_login, breached, claimed_by FROM latch.recent_attempts($1::text, $2::integer)
+SELECT at, policy, login, client_ip, outcome, compared, cleared, latched, known_device, repeats, folded_login, breached, claimed_by FROM latch.recent_attempts($1::text, $2::integer + $3::integer)
+OFFSET $3::integer
 `
 
 type RecentAttemptsParams struct {
 	Login   string `json:"login"`
 	MaxRows int32  `json:"max_rows"`
+	Skip    int32  `json:"skip"`
 }
 
 func (q *Queries) RecentAttempts(ctx context.Context, arg RecentAttemptsParams) ([]LatchAttempt, error) {
-	rows, err := q.db.Query(ctx, recentAttempts, arg.Login, arg.MaxRows)
+	rows, err := q.db.Query(ctx, recentAttempts, arg.Login, arg.MaxRows, arg.Skip)
 	if err != nil {
 		return nil, err
 	}

@@ -140,18 +140,19 @@ func (q *Queries) CountBans(ctx context.Context) (int64, error) {
 const lockedLogins = `-- name: LockedLogins :many
 SELECT policy, login, locked_until, state, failures, consecutive_failures, known_device, last_failure_at FROM latch.locked_logins
 WHERE $1::text IS NULL OR policy = $1::text
-ORDER BY last_failure_at DESC, login
-LIMIT $2::integer
+ORDER BY last_failure_at DESC, policy, login
+LIMIT $3::integer OFFSET $2::integer
 `
 
 type LockedLoginsParams struct {
 	Policy  *string `json:"policy"`
+	Skip    int32   `json:"skip"`
 	MaxRows int32   `json:"max_rows"`
 }
 
 // The latest failure first. A nil policy means all of them.
 func (q *Queries) LockedLogins(ctx context.Context, arg LockedLoginsParams) ([]LatchLockedLogin, error) {
-	rows, err := q.db.Query(ctx, lockedLogins, arg.Policy, arg.MaxRows)
+	rows, err := q.db.Query(ctx, lockedLogins, arg.Policy, arg.Skip, arg.MaxRows)
 	if err != nil {
 		return nil, err
 	}
@@ -276,4 +277,65 @@ func (q *Queries) SiteQuota(ctx context.Context, policy string) (SiteQuotaRow, e
 		&i.Enforced,
 	)
 	return i, err
+}
+
+const underAttack = `-- name: UnderAttack :many
+SELECT kind, policy, login, since, policy_since, failures, logins, addresses, first_at, last_at, all_failures, recorded, count(*) OVER () AS total FROM latch.under_attack ORDER BY kind DESC, all_failures DESC, policy, login
+LIMIT $2::integer OFFSET $1::integer
+`
+
+type UnderAttackParams struct {
+	Skip    int32 `json:"skip"`
+	MaxRows int32 `json:"max_rows"`
+}
+
+type UnderAttackRow struct {
+	Kind        string    `json:"kind"`
+	Policy      string    `json:"policy"`
+	Login       *string   `json:"login"`
+	Since       time.Time `json:"since"`
+	PolicySince time.Time `json:"policy_since"`
+	Failures    int64     `json:"failures"`
+	Logins      int32     `json:"logins"`
+	Addresses   int32     `json:"addresses"`
+	FirstAt     time.Time `json:"first_at"`
+	LastAt      time.Time `json:"last_at"`
+	AllFailures int64     `json:"all_failures"`
+	Recorded    bool      `json:"recorded"`
+	Total       int64     `json:"total"`
+}
+
+// Wide attacks first, then the most failures.
+func (q *Queries) UnderAttack(ctx context.Context, arg UnderAttackParams) ([]UnderAttackRow, error) {
+	rows, err := q.db.Query(ctx, underAttack, arg.Skip, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []UnderAttackRow{}
+	for rows.Next() {
+		var i UnderAttackRow
+		if err := rows.Scan(
+			&i.Kind,
+			&i.Policy,
+			&i.Login,
+			&i.Since,
+			&i.PolicySince,
+			&i.Failures,
+			&i.Logins,
+			&i.Addresses,
+			&i.FirstAt,
+			&i.LastAt,
+			&i.AllFailures,
+			&i.Recorded,
+			&i.Total,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -6,36 +6,11 @@ SELECT current_user::text AS name, now()::timestamptz AS now,
                AND has_function_privilege(f.oid, 'EXECUTE'))::text[] AS may_call,
        ARRAY(SELECT p.name FROM latch.policies p ORDER BY p.name <> 'login', p.name)::text[] AS policies;
 
--- name: PageOfAlerts :many
--- An alert sees only its alert_window, so an episode that began earlier gives the start.
-SELECT a.kind, a.policy, a.login, a.failures, a.logins, a.addresses, a.last_at, a.total,
-       least(a.first_at, (
-         SELECT min(e.first_at) FROM latch.attacks e
-         WHERE e.policy = a.policy AND e.kind = a.kind AND e.login IS NOT DISTINCT FROM a.login
-           AND e.last_at >= a.first_at))::timestamptz AS since
-FROM (SELECT *, count(*) OVER () AS total FROM latch.alerts ORDER BY kind DESC, failures DESC, policy, login
-      LIMIT @max_rows::integer OFFSET @skip::integer) a
-ORDER BY a.kind DESC, a.failures DESC, a.policy, a.login;
-
--- name: SiteStanding :one
--- besieged_until means nothing unless besieged.
-SELECT site_limit, used, enforced, (besieged_until IS NOT NULL)::boolean AS besieged,
-       coalesce(besieged_until, now())::timestamptz AS besieged_until
-FROM latch.site_quotas WHERE policy = @policy::text;
-
 -- name: PageOfSuspects :many
 SELECT at, login, client_ip, confidence, reason,
        count(*) FILTER (WHERE confidence = 'high') OVER () AS high, count(*) OVER () AS total
 FROM latch.suspect_sign_ins(@since::timestamptz, @until::timestamptz, @policy::text)
 ORDER BY confidence, at DESC, login LIMIT @max_rows::integer OFFSET @skip::integer;
-
--- name: PageOfAttempts :many
-SELECT * FROM latch.recent_attempts(@login::text, sqlc.arg(max_rows)::integer + sqlc.arg(skip)::integer)
-OFFSET sqlc.arg(skip)::integer;
-
--- name: PageOfLocks :many
-SELECT * FROM latch.locked_logins ORDER BY last_failure_at DESC, policy, login
-LIMIT @max_rows::integer OFFSET @skip::integer;
 
 -- name: PageOfLimitedAddresses :many
 -- A nil network means every address.

@@ -19,10 +19,8 @@ SELECT * FROM latch.suspect_sign_ins(@since::timestamptz, @until::timestamptz, @
 LIMIT @max_rows::integer OFFSET @skip::integer;
 
 -- name: RecentAttempts :many
-SELECT * FROM latch.recent_attempts(@login::text, @max_rows::integer);
+SELECT * FROM latch.recent_attempts(@login::text, sqlc.arg(max_rows)::integer + sqlc.arg(skip)::integer)
+OFFSET sqlc.arg(skip)::integer;
 
--- name: LoginsTakenBack :many
--- When each login was last reset by the help desk or an admin.
-SELECT login::text AS login, max(at)::timestamptz AS at FROM latch.admin_log
-WHERE action IN ('force_reset', 'reset_login') AND policy = @policy::text AND at >= @since::timestamptz AND login IS NOT NULL
-GROUP BY login;
+-- name: LikelyTaken :many
+SELECT login FROM latch.likely_taken(@since::timestamptz, @until::timestamptz, @policy::text);

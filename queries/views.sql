@@ -2,12 +2,17 @@
 -- The latest failure first. A nil policy means all of them.
 SELECT * FROM latch.locked_logins
 WHERE sqlc.narg(policy)::text IS NULL OR policy = sqlc.narg(policy)::text
-ORDER BY last_failure_at DESC, login
-LIMIT @max_rows::integer;
+ORDER BY last_failure_at DESC, policy, login
+LIMIT @max_rows::integer OFFSET @skip::integer;
 
 -- name: Alerts :many
 -- Stuffing first, then the most failures.
 SELECT * FROM latch.alerts ORDER BY kind DESC, failures DESC, policy, login;
+
+-- name: UnderAttack :many
+-- Wide attacks first, then the most failures.
+SELECT *, count(*) OVER () AS total FROM latch.under_attack ORDER BY kind DESC, all_failures DESC, policy, login
+LIMIT @max_rows::integer OFFSET @skip::integer;
 
 -- name: SiteQuota :one
 SELECT policy, site_limit, extract(epoch FROM site_window)::float8 AS window_seconds, used, enforced

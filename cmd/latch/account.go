@@ -12,8 +12,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/cli/admin"
-	"github.com/pglatch/pglatch/internal/cli/output"
+	"github.com/pglatch/pglatch/internal/cli"
+	"github.com/pglatch/pglatch/internal/operate/show"
 	"github.com/pglatch/pglatch/internal/store"
 )
 
@@ -23,7 +23,7 @@ type accountListCommand struct {
 
 func (c *accountListCommand) Run(ctx context.Context, target *target) error {
 	return target.withRole(ctx, "latch_admin", func(queries *db.Queries) error {
-		return admin.ListAccounts(ctx, queries, os.Stdout, c.JSON)
+		return cli.ListAccounts(ctx, queries, os.Stdout, c.JSON)
 	})
 }
 
@@ -41,9 +41,9 @@ func (a emailArgument) changeAs(ctx context.Context, target *target, role string
 	return a.act(ctx, target, role, func(queries *db.Queries) ([]string, error) {
 		result, err := do(queries)
 		if store.State(err) == pgerrcode.NoDataFound {
-			return nil, fmt.Errorf("no account has the email %s", output.Text(a.Email))
+			return nil, fmt.Errorf("no account has the email %s", show.Text(a.Email))
 		}
-		return []string{output.Text(a.Email) + " " + result}, err
+		return []string{show.Text(a.Email) + " " + result}, err
 	})
 }
 
@@ -80,7 +80,7 @@ type accountRemoveCommand struct {
 
 func (c *accountRemoveCommand) Run(ctx context.Context, target *target) error {
 	if !c.Yes && term.IsTerminal(int(os.Stdin.Fd())) {
-		fmt.Fprintf(os.Stderr, "Erase %s for good? Type yes: ", output.Text(c.Email))
+		fmt.Fprintf(os.Stderr, "Erase %s for good? Type yes: ", show.Text(c.Email))
 		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // A failed read counts as "no".
 		if strings.TrimSpace(answer) != "yes" {
 			return errors.New("nothing was removed")

@@ -1,20 +1,17 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"golang.org/x/term"
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/auth"
+	"github.com/pglatch/pglatch/internal/cli"
 	"github.com/pglatch/pglatch/internal/credential/breach"
 	"github.com/pglatch/pglatch/internal/credential/password"
 	"github.com/pglatch/pglatch/internal/store"
@@ -39,7 +36,7 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 	defer breaches.Close()
 
 	err = target.withPool(ctx, func(pool *pgxpool.Pool) error {
-		secret, err := awaitPassword(ctx)
+		secret, err := cli.AwaitPassword(ctx, web.MaxBody-1)
 		if err != nil {
 			return err
 		}
@@ -67,39 +64,4 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 		return err
 	})
 	return target.nameRole("latch_admin", err)
-}
-
-func awaitPassword(ctx context.Context) (string, error) {
-	// A prompt that is interrupted would leave the terminal with its echo off.
-	terminal := int(os.Stdin.Fd())
-	if state, err := term.GetState(terminal); err == nil {
-		defer func() { _ = term.Restore(terminal, state) }()
-	}
-	return unlessStopped(ctx, readPassword)
-}
-
-func readPassword() (string, error) {
-	terminal := int(os.Stdin.Fd())
-	if !term.IsTerminal(terminal) {
-		lines := bufio.NewScanner(io.LimitReader(os.Stdin, web.MaxBody-1))
-		if !lines.Scan() {
-			return "", errors.Join(errors.New("no password on standard input"), lines.Err())
-		}
-		return lines.Text(), nil
-	}
-
-	var typed [2]string
-	for i, prompt := range []string{"Password: ", "Again: "} {
-		fmt.Fprint(os.Stderr, prompt)
-		line, err := term.ReadPassword(terminal)
-		fmt.Fprintln(os.Stderr)
-		if err != nil {
-			return "", err
-		}
-		typed[i] = string(line)
-	}
-	if typed[0] != typed[1] {
-		return "", errors.New("the two passwords differ")
-	}
-	return typed[0], nil
 }

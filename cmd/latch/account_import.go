@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
+	"github.com/pglatch/pglatch/internal/cli"
 	"github.com/pglatch/pglatch/internal/cli/accountfile"
 	"github.com/pglatch/pglatch/internal/cli/importer"
 )
@@ -59,21 +57,21 @@ sign-ins under the new emails. Until it ends, a sign-up or a second import of an
 }
 
 func (c *accountImportCommand) Run(ctx context.Context, target *target) error {
-	file, err := openInput(ctx, c.File)
+	file, err := cli.OpenInput(ctx, c.File)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	return target.withPool(ctx, func(pool *pgxpool.Pool) error {
-		bar := newProgressBar(file)
-		input := untilStopped(ctx, file)
+		bar := cli.NewProgressBar(file)
+		input := cli.UntilStopped(ctx, file)
 		defer input.Close()
 		export := accountfile.New(io.TeeReader(input, bar), accountfile.Columns{
 			Email: c.EmailColumn, Hash: c.HashColumn, Disabled: c.DisabledColumn, Active: c.ActiveColumn,
 			LockedUntil: c.LockedUntilColumn, Status: c.StatusColumn, Confirmed: c.ConfirmedColumn,
 			SecondFactor: c.SecondFactorColumn, Ignored: c.IgnoreColumn, Tabs: c.Tabs,
 		})
-		summary, err := importer.Run(ctx, pool, export, importer.Options{
+		options := importer.Options{
 			SkipInvalid: c.SkipInvalid, DryRun: c.DryRun, Reason: c.Reason,
 			SecondFactor: c.SecondFactor, Unconfirmed: c.Unconfirmed,
 			AllowEmptyHash: c.AllowEmptyHash, DropUnsupportedHashes: c.DropUnsupportedHashes,
@@ -81,31 +79,16 @@ func (c *accountImportCommand) Run(ctx context.Context, target *target) error {
 				_ = bar.Clear()
 				fmt.Fprintf(os.Stderr, "%s: %v\n", export.Place(line), fault)
 			},
-		})
+		}
+		summary, err := importer.Run(ctx, pool, export, options)
 		_ = bar.Finish()
 		if err != nil {
 			return target.nameRole("latch_admin", err)
 		}
 		if summary.Refused {
-			return c.refusal(summary)
+			return cli.ImportRefusal(summary, options)
 		}
-		c.summarize(ctx, summary, export.Columns())
+		cli.PrintImport(ctx, summary, options, export.Columns())
 		return nil
 	})
-}
-
-// newProgressBar counts bytes, and draws only on a terminal. A pipe has no size, so it gets a spinner.
-func newProgressBar(file *os.File) *progressbar.ProgressBar {
-	size := int64(-1)
-	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
-		size = info.Size()
-	}
-	return progressbar.NewOptions64(size,
-		progressbar.OptionSetWriter(os.Stderr),
-		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
-		progressbar.OptionSetDescription("Reading"),
-		progressbar.OptionShowBytes(true),
-		progressbar.OptionThrottle(100*time.Millisecond),
-		progressbar.OptionClearOnFinish(),
-	)
 }

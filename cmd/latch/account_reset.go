@@ -2,10 +2,9 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/cli/admin"
+	"github.com/pglatch/pglatch/internal/operate"
 )
 
 type accountForceResetCommand struct {
@@ -15,7 +14,7 @@ type accountForceResetCommand struct {
 func (c *accountForceResetCommand) Run(ctx context.Context, target *target) error {
 	return c.changeAs(ctx, target, "latch_support", func(queries *db.Queries) (string, error) {
 		reset, err := queries.ForceReset(ctx, c.Email)
-		return admin.ForcedResetInWords(reset), err
+		return operate.ForcedResetInWords(reset), err
 	})
 }
 
@@ -25,11 +24,7 @@ type accountSendResetCommand struct {
 
 func (c *accountSendResetCommand) Run(ctx context.Context, target *target) error {
 	return c.changeAs(ctx, target, "latch_support", func(queries *db.Queries) (string, error) {
-		link, err := queries.SendResetLink(ctx, c.Email)
-		if link == "disabled" {
-			return "", errors.New("the account is disabled, so no link would work. First: latch account enable")
-		}
-		return "is unchanged. " + admin.LinkInWords(link), err
+		return operate.SendResetLink(ctx, queries, c.Email)
 	})
 }
 
@@ -39,10 +34,6 @@ type accountResetFactorsCommand struct {
 
 func (c *accountResetFactorsCommand) Run(ctx context.Context, target *target) error {
 	return c.change(ctx, target, func(queries *db.Queries) (string, error) {
-		if err := queries.ResetFactors(ctx, c.Email); err != nil {
-			return "", err
-		}
-		account, err := queries.AccountStatus(ctx, c.Email)
-		return admin.FactorsResetInWords(account), err
+		return operate.ResetFactors(ctx, queries, c.Email)
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pglatch/pglatch/internal/cli/netlist"
+	"github.com/pglatch/pglatch/internal/operate/netlist"
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/pglatch/pglatch/internal/web/console"
+	"github.com/pglatch/pglatch/internal/console"
 )
 
 type consoleCommand struct {

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/pglatch/pglatch/internal/cli/doctor"
+	"github.com/pglatch/pglatch/internal/cli"
 	"github.com/pglatch/pglatch/internal/cli/output"
+	"github.com/pglatch/pglatch/internal/operate/doctor"
 	"github.com/pglatch/pglatch/internal/store"
 )
 
@@ -31,7 +32,7 @@ func (c *doctorCommand) Run(ctx context.Context, target *target) error {
 		if c.JSON {
 			err = output.JSON(os.Stdout, report)
 		} else {
-			err = report.Print(os.Stdout)
+			err = cli.PrintChecks(os.Stdout, report)
 		}
 		if err == nil && report.Problems() > 0 {
 			return fmt.Errorf("problems found: %d", report.Problems())

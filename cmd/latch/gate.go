@@ -6,8 +6,9 @@ import (
 	"os"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/cli/admin"
+	"github.com/pglatch/pglatch/internal/cli"
 	"github.com/pglatch/pglatch/internal/cli/output"
+	"github.com/pglatch/pglatch/internal/operate"
 )
 
 type jsonFlag struct {
@@ -26,14 +27,14 @@ type statusCommand struct {
 
 func (c *statusCommand) Run(ctx context.Context, target *target) error {
 	return target.withRole(ctx, "latch_monitor", func(queries *db.Queries) error {
-		status, err := admin.ReadStatus(ctx, queries, c.Login, c.Policy)
+		status, err := operate.ReadStatus(ctx, queries, c.Login, c.Policy)
 		if err != nil {
 			return err
 		}
 		if c.JSON {
 			return output.JSON(os.Stdout, status)
 		}
-		return status.Print(os.Stdout)
+		return cli.PrintStatus(os.Stdout, status)
 	})
 }
 
@@ -44,7 +45,7 @@ type locksCommand struct {
 
 func (c *locksCommand) Run(ctx context.Context, target *target) error {
 	return target.withRole(ctx, "latch_monitor", func(queries *db.Queries) error {
-		return admin.ListLocks(ctx, queries, c.Policy, os.Stdout, c.JSON)
+		return cli.ListLocks(ctx, queries, c.Policy, os.Stdout, c.JSON)
 	})
 }
 
@@ -52,7 +53,7 @@ type pruneCommand struct{}
 
 func (pruneCommand) Run(ctx context.Context, target *target) error {
 	return target.withRole(ctx, "latch_admin", func(queries *db.Queries) error {
-		removed, gateOnly, err := admin.Prune(ctx, queries)
+		removed, gateOnly, err := operate.Prune(ctx, queries)
 		if err != nil {
 			return err
 		}

@@ -54,13 +54,13 @@ func main() {
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	var cli commands
-	command := kong.Parse(&cli,
+	var given commands
+	command := kong.Parse(&given,
 		kong.Name("latch"),
 		kong.Description("The login-guessing defence that lives in PostgreSQL."),
 		kong.DefaultEnvars("LATCH"),
 		kong.Vars{"version": version()},
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
-	command.FatalIfErrorf(command.Run(&cli.Target))
+	command.FatalIfErrorf(command.Run(&given.Target))
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/pglatch/pglatch/internal/cli/output"
+	"github.com/pglatch/pglatch/internal/operate/show"
 	"github.com/pglatch/pglatch/internal/store"
 )
 
@@ -35,4 +35,4 @@ func (c *migrateCommand) Run(ctx context.Context, target *target) error {
 }
 
 // printNotice escapes a migration's notice, which can quote what another connection calls itself.
-func printNotice(notice string) { fmt.Fprintln(os.Stderr, output.Text(notice)) }
+func printNotice(notice string) { fmt.Fprintln(os.Stderr, show.Text(notice)) }

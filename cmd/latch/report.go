@@ -6,8 +6,9 @@ import (
 	"os"
 
 	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/cli"
 	"github.com/pglatch/pglatch/internal/cli/output"
-	"github.com/pglatch/pglatch/internal/cli/report"
+	"github.com/pglatch/pglatch/internal/operate/report"
 )
 
 type reportCommand struct {
@@ -34,7 +35,7 @@ func (c *reportCommand) Run(ctx context.Context, target *target) error {
 		if c.JSON {
 			return output.JSON(os.Stdout, found)
 		}
-		_, err = fmt.Print(found.Text())
+		_, err = fmt.Print(cli.ReportText(found))
 		return err
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pglatch/pglatch/internal/cli/report"
+	"github.com/pglatch/pglatch/internal/operate/report"
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"

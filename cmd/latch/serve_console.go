@@ -5,9 +5,9 @@ import (
 	"log/slog"
 	"sync"
 
+	"github.com/pglatch/pglatch/internal/console"
 	"github.com/pglatch/pglatch/internal/dev"
 	"github.com/pglatch/pglatch/internal/store"
-	"github.com/pglatch/pglatch/internal/web/console"
 )
 
 // startDevConsole runs the console beside `serve --dev`, until stop is called. The sign-in server does not need it, so

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/cli/admin"
-	"github.com/pglatch/pglatch/internal/cli/duration"
 	"github.com/pglatch/pglatch/internal/cli/output"
+	"github.com/pglatch/pglatch/internal/operate"
+	"github.com/pglatch/pglatch/internal/operate/duration"
 )
 
 type siegeBeginCommand struct {
@@ -23,7 +23,7 @@ func (c *siegeBeginCommand) Run(ctx context.Context, target *target) error {
 		if _, err := queries.BeginSiege(ctx, db.BeginSiegeParams{Duration: c.For.Interval(), Policy: c.Policy}); err != nil {
 			return nil, err
 		}
-		status, err := admin.ReadSiegeStatus(ctx, queries, c.Policy)
+		status, err := operate.ReadSiegeStatus(ctx, queries, c.Policy)
 		return status.State(), err
 	})
 }
@@ -35,22 +35,8 @@ type siegeEndCommand struct {
 
 func (c *siegeEndCommand) Run(ctx context.Context, target *target) error {
 	return c.act(ctx, target, "latch_admin", func(queries *db.Queries) ([]string, error) {
-		ended, err := queries.EndSiege(ctx, c.Policy)
-		if err != nil {
-			return nil, err
-		}
-		status, err := admin.ReadSiegeStatus(ctx, queries, c.Policy)
-		if err != nil || status.BesiegedUntil != nil {
-			return status.State(), err
-		}
-		lines := []string{"The siege is over."}
-		if !ended {
-			lines = []string{"There was no siege."}
-		}
-		if status.SiteLimit != nil {
-			lines = append(lines, "The site quota is refilled.")
-		}
-		return lines, nil
+		end, err := operate.EndSiege(ctx, queries, c.Policy)
+		return end.Sentences(), err
 	})
 }
 
@@ -61,7 +47,7 @@ type siegeStatusCommand struct {
 
 func (c *siegeStatusCommand) Run(ctx context.Context, target *target) error {
 	return target.withRole(ctx, "latch_monitor", func(queries *db.Queries) error {
-		status, err := admin.ReadSiegeStatus(ctx, queries, c.Policy)
+		status, err := operate.ReadSiegeStatus(ctx, queries, c.Policy)
 		if err != nil {
 			return err
 		}

@@ -21,7 +21,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pglatch/pglatch/internal/cli/textfile"
+	"github.com/pglatch/pglatch/internal/operate/textfile"
 )
 
 const (

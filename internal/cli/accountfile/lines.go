@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/pglatch/pglatch/internal/cli/textfile"
+	"github.com/pglatch/pglatch/internal/operate/textfile"
 )
 
 var errTooLong = errors.New("the row is longer than 1 MiB, or opens a quote that is never closed")

@@ -5,6 +5,8 @@ import (
 	"io"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/pglatch/pglatch/internal/operate/show"
 )
 
 // List prints rows a page at a time, so that its length costs no memory.
@@ -38,7 +40,7 @@ func (l *List[Row]) Add(rows []Row) error {
 	}
 	for _, cells := range lines {
 		for i, cell := range cells {
-			cells[i] = Text(cell)
+			cells[i] = show.Text(cell)
 			l.widths[i] = max(l.widths[i], utf8.RuneCountInString(cells[i]))
 		}
 	}

@@ -1,40 +1,16 @@
 // Package output prints tables for people and JSON for scripts.
-//
-// A login is whatever a stranger typed. So every character that a terminal
-// would act on or hide (controls, escapes, bidi marks) is written as an escape,
-// in tables and in JSON alike.
+// Both escape the characters that a terminal would act on or hide.
 package output
 
 import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"time"
-	"unicode"
 	"unicode/utf16"
+
+	"github.com/pglatch/pglatch/internal/operate/show"
 )
-
-func hidden(r rune) bool {
-	return !strconv.IsPrint(r) || unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
-}
-
-// Text returns s unchanged if a terminal would show it faithfully, and otherwise quoted, with escapes.
-func Text(s string) string {
-	if strings.ContainsFunc(s, hidden) || strings.HasPrefix(s, `"`) || s != strings.TrimSpace(s) {
-		return strconv.QuoteToASCII(s)
-	}
-	return s
-}
-
-// Time returns t in UTC, or "-" for nil.
-func Time(t *time.Time) string {
-	if t == nil {
-		return "-"
-	}
-	return t.UTC().Format(time.RFC3339)
-}
 
 // JSON writes value on one line.
 func JSON(w io.Writer, value any) error {
@@ -49,7 +25,7 @@ func encode(value any) (string, error) {
 	encoded, err := json.Marshal(value)
 	var safe strings.Builder
 	for _, r := range string(encoded) {
-		if !hidden(r) {
+		if !show.Hidden(r) {
 			safe.WriteRune(r)
 			continue
 		}

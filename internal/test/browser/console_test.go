@@ -13,10 +13,10 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
+	"github.com/pglatch/pglatch/internal/console"
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
-	"github.com/pglatch/pglatch/internal/web/console"
 )
 
 var pictures = flag.String("pictures", "", "save a picture of each of the console's pages in this folder")

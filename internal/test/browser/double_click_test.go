@@ -12,10 +12,10 @@ import (
 	"github.com/chromedp/cdproto/webauthn"
 	"github.com/pquerna/otp/totp"
 
+	"github.com/pglatch/pglatch/internal/console"
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
-	"github.com/pglatch/pglatch/internal/web/console"
 	"github.com/pglatch/pglatch/internal/web/pages"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pglatch/pglatch/internal/cli/doctor"
+	"github.com/pglatch/pglatch/internal/operate/doctor"
 	"github.com/pglatch/pglatch/internal/store"
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"

@@ -1,0 +1,87 @@
+// Package cli shows in a terminal what the package operate finds and does, and reads what an operator types or pipes in.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/netip"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/cli/output"
+	"github.com/pglatch/pglatch/internal/operate"
+	"github.com/pglatch/pglatch/internal/operate/show"
+)
+
+const pageSize = 2000
+
+// ListAccounts prints every account, holding one page at a time.
+func ListAccounts(ctx context.Context, queries *db.Queries, w io.Writer, asJSON bool) error {
+	list := output.List[db.Account]{
+		To: w, AsJSON: asJSON, Empty: "There are no accounts.",
+		Header: []string{"ID", "CREATED", "DISABLED", "EMAIL"},
+		Cells: func(a db.Account) []string {
+			disabled := "no"
+			if a.DisabledAt != nil {
+				disabled = "yes"
+			}
+			return []string{a.ID.String(), show.Time(&a.CreatedAt), disabled, a.Email}
+		},
+	}
+	for after := ""; ; {
+		page, err := queries.ListAccounts(ctx, db.ListAccountsParams{AfterEmail: after, PageSize: pageSize})
+		if err != nil {
+			return err
+		}
+		if len(page) < pageSize {
+			return list.Finish(page)
+		}
+		if err := list.Add(page); err != nil {
+			return err
+		}
+		after = page[len(page)-1].Email
+	}
+}
+
+// ListBans prints the bans in force that share an address with a network, or all if it is nil.
+func ListBans(ctx context.Context, queries *db.Queries, overlapping *netip.Prefix, w io.Writer, asJSON bool) error {
+	bans, err := queries.BannedNetworks(ctx, overlapping)
+	if err != nil {
+		return err
+	}
+	list := output.List[db.LatchBannedNetwork]{
+		To: w, AsJSON: asJSON, Empty: "No network is banned.",
+		Header: []string{"NETWORK", "SINCE", "UNTIL", "BY", "REASON"},
+		Cells: func(ban db.LatchBannedNetwork) []string {
+			reason := "-"
+			if ban.Reason != nil {
+				reason = *ban.Reason
+			}
+			return []string{ban.Network.String(), show.Time(&ban.BannedAt), show.Time(ban.Until), ban.Actor, reason}
+		},
+	}
+	if overlapping != nil {
+		list.Empty = fmt.Sprintf("No ban touches %s.", overlapping)
+	}
+	return list.Finish(bans)
+}
+
+// ListLocks prints the locks of a policy, or of all if it is "".
+func ListLocks(ctx context.Context, queries *db.Queries, policy string, w io.Writer, asJSON bool) error {
+	locks, err := operate.Locks(ctx, queries, policy)
+	if err != nil {
+		return err
+	}
+	list := output.List[db.LatchLockedLogin]{
+		To: w, AsJSON: asJSON, Empty: "No login is locked.",
+		Header: []string{"POLICY", "STATE", "UNTIL", "FAILURES", "FOR", "LOGIN"},
+		Cells: func(lock db.LatchLockedLogin) []string {
+			budget := "strangers"
+			if lock.KnownDevice {
+				budget = "one device"
+			}
+			return []string{lock.Policy, lock.State, show.Time(lock.LockedUntil), fmt.Sprint(lock.Failures), budget, lock.Login}
+		},
+	}
+	return list.Finish(locks)
+}

@@ -1,0 +1,133 @@
+package console
+
+import (
+	"context"
+	"crypto/rand"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/operate/duration"
+	"github.com/pglatch/pglatch/internal/store"
+	"github.com/pglatch/pglatch/internal/web/once"
+)
+
+const actionTimeout = 10 * time.Second
+
+// confirmation is the page that asks before an action.
+type confirmation struct {
+	*plan
+	// Once differs each time the page is drawn, which tells a second click from a second action.
+	Once         string
+	Reason, Term string
+}
+
+// outcome is how an action ended. It is kept here, so that no address can put words on a page.
+type outcome struct {
+	notice  string
+	failure *refusal
+	// reason and term are what the operator had filled in.
+	reason, term string
+}
+
+func (c *call) planAction(a action) (*confirmation, error) {
+	p, err := a.plan(c)
+	if !c.May(c.Name) {
+		return nil, &refusal{http.StatusForbidden, "The database user " + c.User.Name + " may not call latch." + a.function + "."}
+	} else if err != nil {
+		return nil, err
+	}
+	form := &confirmation{plan: p, Once: rand.Text()}
+	if len(p.Terms) > 0 {
+		form.Term = p.Terms[0].Value
+	}
+	return form, nil
+}
+
+// ask draws an action's form, with what went wrong if it has just been sent.
+func (s *site) ask(w http.ResponseWriter, c *call, a action) error {
+	form, err := c.planAction(a)
+	if err != nil {
+		return err
+	}
+	status := http.StatusOK
+	if sent := s.takeOutcome(c); sent.failure != nil {
+		status, c.Problem = sent.failure.status, sent.failure.text
+		form.Reason, form.Term = sent.reason, sent.term
+	}
+	c.Title, c.Data = form.Verb, form
+	c.draw(w, status, "confirm")
+	return nil
+}
+
+// submit acts and redirects, so that a reload never sends the form again: back to the form if it failed.
+func (s *site) submit(w http.ResponseWriter, r *http.Request, c *call, a action) {
+	var sent outcome
+	form, err := c.planAction(a)
+	if err == nil {
+		sent.notice, err = s.act(r, c, form)
+		sent.reason, sent.term = form.Reason, form.Term
+	}
+	next := c.Here()
+	if err == nil {
+		next = form.Back
+	} else if sent.failure = s.explain(c, err); sent.failure.status == http.StatusServiceUnavailable {
+		sent.failure.text += " The admin log shows whether it took effect."
+	}
+	id := rand.Text()
+	s.outcomes.Keep(id, sent)
+	redirect(w, next+either(strings.Contains(next, "?"), "&", "?")+"done="+id)
+}
+
+// takeOutcome returns the outcome that the address names. It is shown once.
+func (s *site) takeOutcome(c *call) outcome {
+	sent, _ := s.outcomes.Take(c.query.Get("done"))
+	return sent
+}
+
+// actionResult is what a second click is given.
+type actionResult struct {
+	notice string
+	err    error
+}
+
+// act runs the action, unless this same form has just done so.
+func (s *site) act(r *http.Request, c *call, form *confirmation) (notice string, err error) {
+	if r.ParseForm() != nil || r.PostForm.Get(once.Field) == "" {
+		return "", badRequest("The form could not be read, or was over 64 KiB.")
+	}
+	if err := checkText(r.PostForm); err != nil {
+		return "", err
+	}
+	form.Reason = strings.TrimSpace(r.PostForm.Get("reason"))
+	given := answer{reason: form.Reason}
+	if len(form.Terms) > 0 {
+		chosen := r.PostForm.Get("term")
+		if !r.PostForm.Has("term") || !slices.ContainsFunc(form.Terms, func(t term) bool { return t.Value == chosen }) {
+			return "", badRequest("Choose how long it should last.")
+		}
+		if form.Term = chosen; chosen != "" {
+			if given.term, err = duration.Parse(chosen); err != nil {
+				return "", err
+			}
+		}
+	}
+
+	key := once.Key(c.Operator, c.Name, c.query.Encode(), r.PostForm.Encode())
+	first := s.results.Do(key, func() (done actionResult) {
+		// A second click hangs up on the first, which must not cut the action short.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(c.ctx), actionTimeout)
+		defer cancel()
+		done.err = store.WithNote(ctx, s.pool, store.Note{Reason: given.reason, Operator: c.Operator}, func(queries *db.Queries) (err error) {
+			done.notice, err = form.run(ctx, queries, given)
+			return err
+		})
+		if done.err == nil {
+			s.results.Keep(key, done)
+		}
+		return done
+	})
+	return first.notice, first.err
+}

@@ -1,0 +1,95 @@
+// Package report answers "are we under attack, since when, from where, and who was taken?"
+// SQL finds the attacks, the suspects and the networks worth banning. This package gathers them and suggests what to run.
+package report
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/operate"
+	"github.com/pglatch/pglatch/internal/operate/duration"
+)
+
+const everyRow = math.MaxInt32
+
+// Request says what to report on.
+type Request struct {
+	Since, Until Moment
+	Policy       string
+	// Flags lead a suggested command to the same database.
+	Flags []string
+}
+
+// Report is one policy over one span. Its lists are whole.
+type Report struct {
+	Policy string `json:"policy"`
+	// Now is about this moment, whatever the span.
+	Now           Verdict         `json:"now"`
+	Since         time.Time       `json:"since"`
+	Until         time.Time       `json:"until"`
+	BucketSeconds int64           `json:"bucket_seconds"`
+	Activity      []db.Activity   `json:"activity"`
+	Sieges        []db.LatchSiege `json:"sieges"`
+	Attacks       []Attack        `json:"attacks"`
+	Networks      []db.Network    `json:"networks"`
+	Suspects      []db.Suspect    `json:"suspects"`
+	Next          []Step          `json:"next"`
+}
+
+// Read needs latch_monitor, and only the gate.
+func Read(ctx context.Context, queries *db.Queries, request Request) (*Report, error) {
+	policy := request.Policy
+	site, err := operate.ReadSiegeStatus(ctx, queries, policy)
+	if err != nil {
+		return nil, err
+	}
+	// The time is the database's: this machine's clock could be behind it, and hide the latest attempts.
+	now, err := queries.DatabaseTime(ctx)
+	if err != nil {
+		return nil, err
+	}
+	since, until, bucket, err := request.span(now)
+	if err != nil {
+		return nil, err
+	}
+	r := &Report{Policy: policy, Since: since, Until: until, BucketSeconds: int64(bucket.Seconds())}
+
+	if r.Now, err = readVerdict(ctx, queries, site, now); err != nil {
+		return nil, err
+	}
+	if r.Activity, err = queries.Activity(ctx, db.ActivityParams{
+		Since: since, Until: until, Bucket: duration.Duration(bucket).Interval(), Policy: policy,
+	}); err != nil {
+		return nil, err
+	}
+	if r.Sieges, err = queries.SiegesBetween(ctx, db.SiegesBetweenParams{Since: since, Until: until, Policy: policy}); err != nil {
+		return nil, err
+	}
+	episodes, err := queries.Attacks(ctx, db.AttacksParams{Since: since, Until: until, Policy: policy, MaxRows: everyRow})
+	if err != nil {
+		return nil, err
+	}
+	r.Attacks = attacksBetween(since, until, r.Now.ongoing, episodes)
+	if r.Networks, err = queries.TopNetworks(ctx, db.TopNetworksParams{Since: since, Until: until, Policy: policy, MaxRows: everyRow}); err != nil {
+		return nil, err
+	}
+	if r.Suspects, err = queries.SuspectSignIns(ctx, db.SuspectSignInsParams{Since: since, Until: until, Policy: policy, MaxRows: everyRow}); err != nil {
+		return nil, err
+	}
+	var bans []db.SuggestedBan
+	if r.Now.UnderAttack {
+		if bans, err = queries.SuggestBans(ctx, db.SuggestBansParams{Since: *r.Now.Since, Policy: policy}); err != nil {
+			return nil, err
+		}
+	}
+	var taken []string
+	if len(r.Suspects) > 0 {
+		if taken, err = queries.LikelyTaken(ctx, db.LikelyTakenParams{Since: since, Until: until, Policy: policy}); err != nil {
+			return nil, err
+		}
+	}
+	r.Next = r.steps(bans, taken, request.Flags)
+	return r, nil
+}

@@ -1,0 +1,99 @@
+package operate
+
+import (
+	"context"
+	"time"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/operate/duration"
+	"github.com/pglatch/pglatch/internal/operate/show"
+)
+
+const siegesShown = 5
+
+// SiegeStatus is how a policy's site quota stands, with its latest sieges.
+type SiegeStatus struct {
+	db.SiteQuotaRow
+	BesiegedUntil *time.Time      `json:"besieged_until"`
+	Sieges        []db.LatchSiege `json:"sieges"`
+}
+
+// ReadSiegeStatus fails if there is no such policy.
+func ReadSiegeStatus(ctx context.Context, queries *db.Queries, policy string) (status SiegeStatus, err error) {
+	// LoginStatus checks the policy's name, which the views would not.
+	gate, err := queries.LoginStatus(ctx, db.LoginStatusParams{Policy: policy})
+	if err != nil {
+		return status, err
+	}
+	status.BesiegedUntil = gate.BesiegedUntil
+	if status.SiteQuotaRow, err = queries.SiteQuota(ctx, policy); err != nil {
+		return status, err
+	}
+	status.Sieges, err = queries.Sieges(ctx, db.SiegesParams{Policy: policy, MaxRows: siegesShown})
+	return status, err
+}
+
+// State says whether the policy is under siege, and what that means.
+func (s SiegeStatus) State() []string {
+	var lines sentences
+	policy := show.Text(s.Policy)
+	switch {
+	case s.SiteLimit != nil && *s.SiteLimit == 0:
+		lines.say(true, "The policy %s is under siege for as long as its site_limit is 0.", policy)
+	case s.BesiegedUntil != nil:
+		lines.say(true, "The policy %s is under siege until %s.", policy, show.Time(s.BesiegedUntil))
+	default:
+		lines.say(true, "The policy %s is not under siege.", policy)
+	}
+	lines.say(s.BesiegedUntil != nil && s.Enforced, "A new browser needs a mailed link or a pass. Known devices go on as before.")
+	lines.say(!s.Enforced, "It is a dry run, so a siege refuses nobody.")
+	return lines
+}
+
+// Sentences says all of it in words.
+func (s SiegeStatus) Sentences() []string {
+	lines := sentences(s.State())
+	if s.SiteLimit == nil {
+		lines.say(true, "Its site quota is off. For a site_limit to set: latch doctor")
+	} else {
+		window := duration.Duration(s.WindowSeconds * float64(time.Second))
+		lines.say(true, "Site quota used: %d of %d. It refills every %s.", s.Used, *s.SiteLimit, window)
+	}
+	for _, siege := range s.Sieges {
+		cause := "quota spent"
+		if siege.ByHand {
+			cause = "by hand"
+		}
+		lines.say(true, "Siege from %s to %s, %s: %d refused.", show.Time(&siege.StartedAt), show.Time(&siege.EndsAt), cause, siege.Refused)
+	}
+	return lines
+}
+
+// SiegeEnd is what EndSiege did, and how the policy stands after it.
+type SiegeEnd struct {
+	Ended  bool
+	Status SiegeStatus
+}
+
+// EndSiege ends a siege and refills the site quota.
+func EndSiege(ctx context.Context, queries *db.Queries, policy string) (end SiegeEnd, err error) {
+	if end.Ended, err = queries.EndSiege(ctx, policy); err == nil {
+		end.Status, err = ReadSiegeStatus(ctx, queries, policy)
+	}
+	return end, err
+}
+
+// GoesOn is true if the policy is still under siege, as it is with a site_limit of 0.
+func (e SiegeEnd) GoesOn() bool { return e.Status.BesiegedUntil != nil }
+
+// Sentences says it in words.
+func (e SiegeEnd) Sentences() []string {
+	if e.GoesOn() {
+		return e.Status.State()
+	}
+	var lines sentences
+	lines.say(e.Ended, "The siege is over.")
+	lines.say(!e.Ended, "There was no siege.")
+	lines.say(e.Status.SiteLimit != nil, "The site quota is refilled.")
+	return lines
+}
