@@ -47,6 +47,7 @@ linters:
           list-mode: lax
           deny: *internal
           allow:
+            - github.com/pglatch/pglatch/internal/keyring
             - github.com/pglatch/pglatch/internal/operate
             - github.com/pglatch/pglatch/internal/store
             - github.com/pglatch/pglatch/internal/web

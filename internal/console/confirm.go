@@ -11,6 +11,7 @@ import (
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/operate/duration"
 	"github.com/pglatch/pglatch/internal/store"
+	"github.com/pglatch/pglatch/internal/web/formresult"
 	"github.com/pglatch/pglatch/internal/web/once"
 )
 
@@ -24,12 +25,12 @@ type confirmation struct {
 	Reason, Term string
 }
 
-// outcome is how an action ended. It is kept here, so that no address can put words on a page.
+// outcome is how an action ended. It travels in a sealed cookie, so that no address can put words on a page.
 type outcome struct {
-	notice  string
-	failure *refusal
-	// reason and term are what the operator had filled in.
-	reason, term string
+	Notice, Problem string
+	Status          int
+	// Reason and Term are what the operator had filled in.
+	Reason, Term string
 }
 
 func (c *call) planAction(a action) (*confirmation, error) {
@@ -47,15 +48,14 @@ func (c *call) planAction(a action) (*confirmation, error) {
 }
 
 // ask draws an action's form, with what went wrong if it has just been sent.
-func (s *site) ask(w http.ResponseWriter, c *call, a action) error {
+func (s *site) ask(w http.ResponseWriter, r *http.Request, c *call, a action) error {
 	form, err := c.planAction(a)
 	if err != nil {
 		return err
 	}
 	status := http.StatusOK
-	if sent := s.takeOutcome(c); sent.failure != nil {
-		status, c.Problem = sent.failure.status, sent.failure.text
-		form.Reason, form.Term = sent.reason, sent.term
+	if sent := s.takeOutcome(w, r, c); sent.Problem != "" {
+		status, c.Problem, form.Reason, form.Term = sent.Status, sent.Problem, sent.Reason, sent.Term
 	}
 	c.Title, c.Data = form.Verb, form
 	c.draw(w, status, "confirm")
@@ -67,23 +67,28 @@ func (s *site) submit(w http.ResponseWriter, r *http.Request, c *call, a action)
 	var sent outcome
 	form, err := c.planAction(a)
 	if err == nil {
-		sent.notice, err = s.act(r, c, form)
-		sent.reason, sent.term = form.Reason, form.Term
+		sent.Notice, err = s.act(r, c, form)
+		sent.Reason, sent.Term = form.Reason, form.Term
 	}
 	next := c.Here()
 	if err == nil {
 		next = form.Back
-	} else if sent.failure = s.explain(c, err); sent.failure.status == http.StatusServiceUnavailable {
-		sent.failure.text += " The admin log shows whether it took effect."
+	} else {
+		failure := s.explain(c, err)
+		sent.Notice, sent.Status = "", failure.status
+		sent.Problem = failure.text + either(failure.status == http.StatusServiceUnavailable, " The admin log shows whether it took effect.", "")
 	}
-	id := rand.Text()
-	s.outcomes.Keep(id, sent)
+	id := formresult.NewID()
+	if !s.outcomes.Put(w.Header(), id, c.Operator, sent) {
+		sent.Reason = "" // A very long one does not fit in a cookie.
+		s.outcomes.Put(w.Header(), id, c.Operator, sent)
+	}
 	redirect(w, next+either(strings.Contains(next, "?"), "&", "?")+"done="+id)
 }
 
 // takeOutcome returns the outcome that the address names. It is shown once.
-func (s *site) takeOutcome(c *call) outcome {
-	sent, _ := s.outcomes.Take(c.query.Get("done"))
+func (s *site) takeOutcome(w http.ResponseWriter, r *http.Request, c *call) outcome {
+	sent, _ := s.outcomes.Take(w.Header(), r, c.query.Get("done"), c.Operator)
 	return sent
 }
 

@@ -61,12 +61,14 @@ func Listen(ctx context.Context, pool *pgxpool.Pool, config Config) (*Console, e
 	if _, err := db.New(pool).ConsoleUser(ctx, nil); err != nil {
 		return nil, fmt.Errorf("the console's database user needs latch_monitor, latch_support or latch_admin: %w", err)
 	}
+	if entrance.site, err = newSite(pool, config); err != nil {
+		return nil, err
+	}
 	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("the console cannot listen; choose another address with --listen: %w", err)
 	}
 
-	entrance.site = newSite(pool, config.Log)
 	link := "http://" + listener.Addr().String() + "/"
 	if config.OperatorHeader == "" {
 		entrance.links, link = newLinks(link, config.OnNewLink)

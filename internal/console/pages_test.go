@@ -216,6 +216,7 @@ func TestEmptyAndFailingPagesSayWhy(t *testing.T) {
 	v.post("begin-siege", url.Values{"once": {"x"}, "term": {""}}).shows(400, "how long")
 	v.post("ban?network=10.0.0.1", url.Values{"once": {"x"}}).shows(400, "how long")
 	v.act("begin-siege", strings.Repeat("a", 1001)).shows(400, "over 1,000 characters")
+	v.act("begin-siege", strings.Repeat("a", 5000)).shows(400, "over 1,000 characters")
 	v.act("begin-siege", strings.Repeat("a", 70_000)).shows(400, "64 KiB")
 	check.Equal(t, "sieges", db.Count("latch.sieges"), 0)
 

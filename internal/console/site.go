@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -14,6 +15,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/keyring"
+	"github.com/pglatch/pglatch/internal/web/formresult"
 	"github.com/pglatch/pglatch/internal/web/once"
 )
 
@@ -65,13 +68,19 @@ type site struct {
 	turns map[weight]*semaphore.Weighted
 	// results are kept for a second click, and outcomes for the page that follows an action.
 	results  *once.Memory[actionResult]
-	outcomes *once.Memory[outcome]
+	outcomes formresult.Cookies[outcome]
 }
 
-func newSite(pool *pgxpool.Pool, log *slog.Logger) *site {
-	return &site{pool: pool, log: log, results: once.NewMemory[actionResult](), outcomes: once.NewMemory[outcome](), turns: map[weight]*semaphore.Weighted{
-		light: semaphore.NewWeighted(3), recentLog: semaphore.NewWeighted(2), wholeLog: semaphore.NewWeighted(2),
-	}}
+func newSite(pool *pgxpool.Pool, config Config) (*site, error) {
+	// The console has no secret of its own, and an outcome need not outlive the process.
+	keys, err := keyring.Parse(rand.Text() + rand.Text())
+	return &site{
+		pool: pool, log: config.Log, results: once.NewMemory[actionResult](),
+		turns: map[weight]*semaphore.Weighted{light: semaphore.NewWeighted(3), recentLog: semaphore.NewWeighted(2), wholeLog: semaphore.NewWeighted(2)},
+		// With no Path, a browser keeps the cookie to the console's folder: the link's, or the proxy's.
+		outcomes: formresult.Cookies[outcome]{Keys: keys, Prefix: "latch_console_done_", Lifetime: time.Minute, MaxBytes: 3800,
+			Secure: strings.HasPrefix(config.PublicURL, "https:")},
+	}, err
 }
 
 func (s *site) serve(w http.ResponseWriter, r *http.Request, name, operator string) {
@@ -95,7 +104,7 @@ func (s *site) route(w http.ResponseWriter, r *http.Request, c *call) error {
 	}
 	reads := r.Method == http.MethodGet || r.Method == http.MethodHead
 	if a, found := actions[c.Name]; found && reads {
-		return s.ask(w, c, a)
+		return s.ask(w, r, c, a)
 	} else if found && r.Method == http.MethodPost {
 		s.submit(w, r, c, a)
 		return nil
@@ -110,7 +119,7 @@ func (s *site) route(w http.ResponseWriter, r *http.Request, c *call) error {
 		return &refusal{http.StatusMethodNotAllowed, "This page can only be read."}
 	}
 
-	c.Title, c.Tab, c.Notice = p.title, p.tab, s.takeOutcome(c).notice
+	c.Title, c.Tab, c.Notice = p.title, p.tab, s.takeOutcome(w, r, c).Notice
 	if isDownload {
 		c.size, c.Page = everyRow, 1
 		rows, err := inTurn(c, s.turns[p.weight], p.download)
