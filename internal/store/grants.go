@@ -62,6 +62,7 @@ var Grants = []struct {
 	{"latch.invite_account(text)", []string{"latch_admin"}},
 	{"latch.issue_pass(text, text)", []string{"latch_app", "latch_server"}},
 	{"latch.lease_mail_of_kinds(text[])", []string{"latch_server"}},
+	{"latch.likely_taken(timestamp with time zone, timestamp with time zone, text)", []string{"latch_admin", "latch_monitor", "latch_support"}},
 	{"latch.list_accounts(text, integer)", []string{"latch_admin"}},
 	{"latch.list_factors(uuid)", []string{"latch_server"}},
 	{"latch.list_passkeys(uuid)", []string{"latch_server"}},

@@ -1942,6 +1942,38 @@ REVOKE ALL ON FUNCTION latch.import_accounts_with_states(text[], text[], text[],
 GRANT EXECUTE ON FUNCTION
   latch.import_accounts_with_states(text[], text[], text[], boolean[], boolean[], boolean, boolean) TO latch_admin;
 
+-- likely_taken
+CREATE OR REPLACE FUNCTION latch.likely_taken(
+  since timestamptz, until timestamptz DEFAULT now(), policy text DEFAULT 'login')
+RETURNS SETOF latch.suspect_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET enable_nestloop = off -- Resets come in a burst that is newer than the statistics.
+SET jit = off
+AS $$
+BEGIN
+  RETURN QUERY
+  WITH latest AS (
+    SELECT DISTINCT ON (s.login) s.* FROM latch.suspect_sign_ins(since, until, likely_taken.policy) s
+    WHERE s.confidence = 'high' ORDER BY s.login, s.at DESC
+  )
+  SELECT l.* FROM latest l WHERE NOT EXISTS (
+    SELECT FROM latch.admin_log a
+    WHERE a.action IN ('force_reset', 'reset_login') AND a.policy = likely_taken.policy
+      AND a.login = l.login AND a.at >= l.at AND a.at >= since)
+  ORDER BY l.at DESC;
+END
+$$;
+
+COMMENT ON FUNCTION latch.likely_taken(timestamptz, timestamptz, text) IS
+  'The latest suspect sign-in of high confidence of each login, newest first. A login that an operator has reset '
+  'since is left out, because a second forced reset would void the owner''s new password.';
+REVOKE ALL ON FUNCTION latch.likely_taken(timestamptz, timestamptz, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.likely_taken(timestamptz, timestamptz, text)
+TO latch_monitor, latch_support, latch_admin;
+
 -- login_status
 CREATE OR REPLACE FUNCTION latch.login_status(login text, policy text DEFAULT 'login')
 RETURNS SETOF latch.status_result
@@ -2329,6 +2361,68 @@ COMMENT ON FUNCTION latch.try_totp(uuid, text, bigint, inet, text, text, text[])
 REVOKE ALL ON FUNCTION latch.try_totp(uuid, text, bigint, inet, text, text, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.try_totp(uuid, text, bigint, inet, text, text, text[]) TO latch_server;
 
+-- under_attack
+CREATE OR REPLACE VIEW latch.under_attack AS
+WITH seen AS (
+  SELECT a.kind, a.policy, a.login, a.failures::bigint AS failures, a.logins, a.addresses, a.first_at, a.last_at,
+         false AS is_episode
+  FROM latch.alerts a
+  UNION ALL
+  -- A siege's refusals are not logged, so the alerts fade while the attack goes on.
+  SELECT 'quota_spent', q.policy, NULL, q.used, 0, 0, statement_timestamp(), statement_timestamp(), false
+  FROM latch.site_quotas q WHERE q.site_limit > 0 AND q.used >= q.site_limit
+  UNION ALL
+  -- An alert sees only its alert_window. An episode that is still open knows the start.
+  SELECT e.kind, e.policy, e.login, e.failures, 0, 0, e.first_at, e.last_at, true
+  FROM latch.attacks e JOIN latch.policies p ON p.name = e.policy
+  WHERE e.last_at > statement_timestamp() - p.alert_window
+), signs AS (
+  SELECT s.kind, s.policy, s.login, max(s.failures) FILTER (WHERE NOT s.is_episode) AS failures,
+         max(s.logins) AS logins, max(s.addresses) AS addresses, max(s.last_at) AS last_at,
+         coalesce(max(s.first_at) FILTER (WHERE s.is_episode), min(s.first_at)) AS first_at,
+         max(s.failures) AS all_failures, -- The two counts overlap, so they cannot be added.
+         bool_or(s.is_episode) AS recorded
+  FROM seen s GROUP BY s.kind, s.policy, s.login HAVING NOT bool_and(s.is_episode)
+), traced AS (
+  -- A wide attack that outlasts a site window is recorded in pieces: a burst of stuffing each time that the quota
+  -- refills, and then a siege. So go back to the first of a run of sieges, and then to the burst that caused it.
+  SELECT s.*, CASE WHEN s.kind = 'guessing' THEN s.first_at ELSE (
+    SELECT least(run.began, (
+      SELECT min(e.first_at) FROM latch.attacks e
+      WHERE (e.policy, e.kind) = (s.policy, 'stuffing') AND e.last_at >= run.began - interval '1 minute'))
+    FROM (
+      SELECT coalesce(min(lower(sieges)), s.first_at) AS began
+      FROM unnest((SELECT range_agg(tstzrange(g.started_at, g.ends_at + p.site_window))
+                   FROM latch.sieges g JOIN latch.policies p ON p.name = g.policy
+                   WHERE g.policy = s.policy AND NOT g.by_hand)) sieges
+      WHERE sieges @> s.first_at) run) END AS since
+  FROM signs s
+)
+SELECT t.kind::text AS kind, t.policy, t.login, t.since::timestamptz AS since,
+       (first_value(t.since) OVER (PARTITION BY t.policy ORDER BY t.kind = 'guessing', t.since))::timestamptz
+         AS policy_since,
+       t.failures::bigint AS failures, t.logins::integer AS logins, t.addresses::integer AS addresses,
+       t.first_at::timestamptz AS first_at, t.last_at::timestamptz AS last_at,
+       t.all_failures::bigint AS all_failures, t.recorded::boolean AS recorded
+FROM traced t;
+
+COMMENT ON VIEW latch.under_attack IS
+  'Each alert and each spent site quota, with its start. A policy is under attack while it has a row. A siege that an '
+  'operator chose is no attack.';
+COMMENT ON COLUMN latch.under_attack.kind IS 'guessing or stuffing, as in latch.alerts, or quota_spent.';
+COMMENT ON COLUMN latch.under_attack.policy IS 'The policy under attack.';
+COMMENT ON COLUMN latch.under_attack.login IS 'The login that is guessed at, as in latch.alerts.';
+COMMENT ON COLUMN latch.under_attack.since IS 'When it began. A wide attack is followed back through its sieges.';
+COMMENT ON COLUMN latch.under_attack.policy_since IS 'The since of a wide attack, or else of the earliest guessing.';
+COMMENT ON COLUMN latch.under_attack.failures IS 'As in latch.alerts. For quota_spent, the units used.';
+COMMENT ON COLUMN latch.under_attack.logins IS 'As in latch.alerts. 0 for quota_spent.';
+COMMENT ON COLUMN latch.under_attack.addresses IS 'As in latch.alerts. 0 for quota_spent.';
+COMMENT ON COLUMN latch.under_attack.first_at IS 'The first failure of its episode. Now for quota_spent.';
+COMMENT ON COLUMN latch.under_attack.last_at IS 'Its latest failure. Now for quota_spent.';
+COMMENT ON COLUMN latch.under_attack.all_failures IS 'The failures of its episode or its alert, whichever is more.';
+COMMENT ON COLUMN latch.under_attack.recorded IS 'A prune has made it an episode in latch.attacks.';
+GRANT SELECT ON latch.under_attack TO latch_monitor, latch_support, latch_admin;
+
 -- unlock_person
 CREATE OR REPLACE FUNCTION latch.unlock_person(login text)
 RETURNS boolean
@@ -2396,18 +2490,18 @@ BEGIN
         ban_networks, begin_siege, check_backlogs, check_bans, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, disable_account,
         enable_account, end_account_sessions, end_all_sessions, end_siege, force_reset,
-        forget_login, hash_kinds, import_accounts_with_states, invite_account, list_accounts,
-        login_status, prune, prune_accounts, recent_attempts, rehearse_claim,
-        remove_account, reset_factors, reset_login, retry_dead_mail, revoke_all_devices,
-        schema_version, send_reset_link, server_health, set_email, set_lockout_enabled,
-        suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks, unban_network,
-        unlock_address, unlock_all, unlock_login, unlock_person}'),
+        forget_login, hash_kinds, import_accounts_with_states, invite_account, likely_taken,
+        list_accounts, login_status, prune, prune_accounts, recent_attempts,
+        rehearse_claim, remove_account, reset_factors, reset_login, retry_dead_mail,
+        revoke_all_devices, schema_version, send_reset_link, server_health, set_email,
+        set_lockout_enabled, suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks,
+        unban_network, unlock_address, unlock_all, unlock_login, unlock_person}'),
       ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, issue_pass, mark_breached, offer_device,
         prune, remember_device, reset_login, schema_version}'),
       ('EXECUTE to latch_monitor', '{activity, check_backlogs, check_durability, check_grants, check_notes,
-        check_policies, diagnose_login, login_status, recent_attempts, rehearse_claim,
-        schema_version, server_health, suggest_bans, suggest_site_limit, suspect_sign_ins,
-        top_networks}'),
+        check_policies, diagnose_login, likely_taken, login_status, recent_attempts,
+        rehearse_claim, schema_version, server_health, suggest_bans, suggest_site_limit,
+        suspect_sign_ins, top_networks}'),
       ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_email_change, ask_for_link,
         begin_passkey, begin_totp, change_email_by_link, change_password_and_renew, claim_factor_attempt,
         claim_login_attempt, claim_owner_attempt, claim_password_attempt, claimed_factor, claimed_password_hash,
@@ -2424,19 +2518,19 @@ BEGIN
         try_passkey, try_recovery_code, try_totp, unlock_by_link}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, force_reset,
-        login_status, recent_attempts, rehearse_claim, schema_version, send_reset_link,
-        server_health, suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks,
-        unlock_address, unlock_login, unlock_person}'),
+        likely_taken, login_status, recent_attempts, rehearse_claim, schema_version,
+        send_reset_link, server_health, suggest_bans, suggest_site_limit, suspect_sign_ins,
+        top_networks, unlock_address, unlock_login, unlock_person}'),
       ('INSERT to latch_admin', '{policies}'),
       ('SELECT to latch_admin', '{admin_log, alerts, attacks, attempts, banned_networks,
         limited_addresses, locked_logins, mail_queue, policies, session_rules,
-        sieges, site_quotas}'),
+        sieges, site_quotas, under_attack}'),
       ('SELECT to latch_monitor', '{admin_log, alerts, attacks, attempts, banned_networks,
         limited_addresses, locked_logins, mail_queue, policies, session_rules,
-        sieges, site_quotas}'),
+        sieges, site_quotas, under_attack}'),
       ('SELECT to latch_support', '{admin_log, alerts, attacks, attempts, banned_networks,
         limited_addresses, locked_logins, mail_queue, policies, session_rules,
-        sieges, site_quotas}'),
+        sieges, site_quotas, under_attack}'),
       ('UPDATE to latch_admin', '{policies}')) v (privilege, names))
     SELECT format('REVOKE %s%s ON %s %s FROM %s CASCADE', CASE WHEN own.is_shipped THEN 'GRANT OPTION FOR ' END,
                   g.privilege_type, o.kind, o.signature, holder)
