@@ -53,9 +53,9 @@ func resultOf(claim db.Claim, err error) string {
 	return "accepted" // The secret was right, but the action that it was given for was refused.
 }
 
-func (s *Service) logAttempt(visit *Visit, t trial, result string) {
-	s.Metrics.Attempt(t.secret, result)
-	if s.floods.admits(t.secret, result) {
-		s.Log.Info("attempt", "secret", t.secret, "email", loggable(t.email), "result", result, "address", visit.Address)
+func (s *Service) logAttempt(visit *Visit, secret, email, result string) {
+	s.Metrics.Attempt(secret, result)
+	if s.floods.admits(secret, result) {
+		s.Log.Info("attempt", "secret", secret, "email", loggable(email), "result", result, "address", visit.Address)
 	}
 }

@@ -21,13 +21,13 @@ func (s *Service) RequestEmailChange(ctx context.Context, visit *Visit, session 
 	}
 	var claim db.Claim
 	var started time.Time
-	err := s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) (err error) {
+	err := s.asOwner(ctx, visit, session, password, ordinaryChange, func(ctx context.Context) (err error) {
 		started = time.Now()
-		claim, err = s.DB.AskForEmailChange(ctx, db.AskForEmailChangeParams{
+		claim, err = s.queries(visit).AskForEmailChange(ctx, db.AskForEmailChangeParams{
 			SessionID: session.SessionID, NewEmail: email, ClientIP: visit.Address, DeviceTokens: visit.deviceTokens(),
 		})
 		return err
-	}))
+	})
 	if err != nil {
 		return "", err
 	}
@@ -38,10 +38,10 @@ func (s *Service) RequestEmailChange(ctx context.Context, visit *Visit, session 
 // Other browsers stay known devices, but their cookies are tagged with the old email, so under overload they queue with
 // strangers until they next sign in.
 func (s *Service) ConfirmEmailChange(ctx context.Context, visit *Visit, token string) error {
-	id, signed := s.verifyLink(ctx, token)
+	id, signed := s.verifyLink(visit, token)
 	if !signed {
 		return badLink()
 	}
-	spent, err := s.DB.ChangeEmailByLink(ctx, db.ChangeEmailByLinkParams{Link: id, DeviceTokens: visit.deviceTokens()})
+	spent, err := s.queries(visit).ChangeEmailByLink(ctx, db.ChangeEmailByLinkParams{Link: id, DeviceTokens: visit.deviceTokens()})
 	return s.linkSpent(visit, "email changed", spent, err)
 }

@@ -44,17 +44,17 @@ func (ds devices) tokens() []string {
 	return tokens
 }
 
-// line says where a request about this email queues: with the known, if the cookie has a tag for it. Their line is named
-// by what the tag signs and not by lineKey, so that the owner of a similar email cannot join it.
-func (ds devices) line(keys *keyring.Ring, email string) admission.Request {
+// client says how a request about this email queues: as a known client, if the cookie has a tag for it. Its login is then
+// the text that the tag signs, and not the coarser queueKey, so that the owner of a similar email cannot use its share.
+func (ds devices) client(keys *keyring.Ring, email string) admission.Client {
 	if len(ds) > 0 {
 		for _, login := range likelyStored(email) {
 			if ds.tokenFor(keys, login) != "" {
-				return admission.Request{Known: true, Login: login}
+				return admission.Client{Known: true, Login: login}
 			}
 		}
 	}
-	return admission.Request{Login: lineKey(email)}
+	return admission.Client{Login: queueKey(email)}
 }
 
 // tokenFor returns the token that is tagged for a roughly folded email, or "".

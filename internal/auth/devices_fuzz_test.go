@@ -33,7 +33,7 @@ func FuzzDeviceCookie(f *testing.F) {
 		if len(parsed) > accountsPerBrowser || slices.Contains(parsed.tokens(), "") {
 			t.Fatalf("tokens %q", parsed.tokens())
 		}
-		if line := parsed.line(keys, bob); line.Known {
+		if line := parsed.client(keys, bob); line.Known {
 			t.Fatalf("%q passes for a device of someone who never signed in", cookie)
 		}
 
@@ -44,7 +44,7 @@ func FuzzDeviceCookie(f *testing.F) {
 		if valid := func(value string) bool { return (&http.Cookie{Name: "n", Value: value}).Valid() == nil }; valid(cookie) && !valid(after) {
 			t.Fatalf("%q cannot be sent as a cookie", after)
 		}
-		if ds := parseDevices(after); !ds.line(keys, " BOB@x.test").Known || ds.tokenFor(keys, bob) != "bobs-token" {
+		if ds := parseDevices(after); !ds.client(keys, " BOB@x.test").Known || ds.tokenFor(keys, bob) != "bobs-token" {
 			t.Fatalf("after a sign-in the device is %q", ds.tokenFor(keys, bob))
 		}
 		if len(parsed) < accountsPerBrowser && parseDevices(after).tokenFor(keys, eve) != parsed.tokenFor(keys, eve) {

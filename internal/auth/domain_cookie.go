@@ -43,9 +43,9 @@ func (s *Service) ForwardedSession(ctx context.Context, visit *Visit) (db.Sessio
 	}
 	var live []db.Session
 	for _, hash := range hashes {
-		// The signature earns a place in the queues that a flood of strangers cannot take.
-		queueAs(ctx, knownAs(domainCookieEncoding.EncodeToString(hash)))
-		session, err := lookUpSession(ctx, s.DB.FindSessionByHash, hash)
+		// A signed cookie queues as a known client, so that a flood of strangers cannot crowd it out.
+		visit.client = knownAs(domainCookieEncoding.EncodeToString(hash))
+		session, err := lookUpSession(ctx, visit, s.queries(visit).FindSessionByHash, hash)
 		if isRefusal(err) {
 			continue
 		}

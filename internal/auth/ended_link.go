@@ -9,10 +9,10 @@ import (
 // EndedLink returns what is still known of a link that FindLink has refused. It only saves typing, so a failure gives
 // an empty link.
 func (s *Service) EndedLink(ctx context.Context, visit *Visit, token string) db.Link {
-	id, signed := s.verifyLink(ctx, token)
+	id, signed := s.verifyLink(visit, token)
 	if !signed {
 		return db.Link{}
 	}
-	ended, _ := s.DB.FindEndedLink(ctx, id)
+	ended, _ := s.queries(visit).FindEndedLink(ctx, id)
 	return ended
 }

@@ -36,9 +36,9 @@ func (s *Service) RequestUnlock(ctx context.Context, visit *Visit, email, return
 }
 
 func (s *Service) requestLink(ctx context.Context, visit *Visit, email, returnTo, purpose string) (string, error) {
-	queueAs(ctx, parseDevices(visit.DeviceCookie).line(s.Keys, email))
+	visit.client = parseDevices(visit.DeviceCookie).client(s.Keys, email)
 	started := time.Now()
-	claim, err := s.DB.AskForLink(ctx, db.AskForLinkParams{
+	claim, err := s.queries(visit).AskForLink(ctx, db.AskForLinkParams{
 		Email: email, Purpose: purpose, ClientIP: visit.Address, DeviceTokens: visit.deviceTokens(), ReturnTo: returnTo,
 	})
 	if err != nil {
@@ -54,7 +54,7 @@ func (s *Service) linkRequested(visit *Visit, email, purpose string, claim db.Cl
 			"result", claim.Outcome, "address", visit.Address)
 	}
 	visit.noteQuota(claim)
-	if refusal := (trial{}).openRefusal(claim); refusal != nil {
+	if refusal := (secretKind{}).openRefusal(claim); refusal != nil {
 		return "", refusal
 	}
 	// Wait for the floor: queueing a mail takes a little time, which would reveal that the email has an account.
@@ -64,11 +64,11 @@ func (s *Service) linkRequested(visit *Visit, email, purpose string, claim db.Cl
 
 // FindLink returns the email and return address of a live link with one of these purposes. It spends nothing.
 func (s *Service) FindLink(ctx context.Context, visit *Visit, token string, purposes ...string) (db.Link, error) {
-	id, signed := s.verifyLink(ctx, token)
+	id, signed := s.verifyLink(visit, token)
 	if !signed {
 		return db.Link{}, badLink()
 	}
-	found, err := s.DB.FindLink(ctx, db.FindLinkParams{Link: id, Purposes: purposes})
+	found, err := s.queries(visit).FindLink(ctx, db.FindLinkParams{Link: id, Purposes: purposes})
 	return found, orBadLink(err)
 }
 
@@ -86,38 +86,38 @@ func (s *Service) SetPassword(ctx context.Context, visit *Visit, token, chosen s
 	if err != nil {
 		return err
 	}
-	if err := s.checkNewPassword(ctx, "password", found.Email, chosen); err != nil {
+	if err := s.checkNewPassword(ctx, visit, "password", found.Email, chosen); err != nil {
 		return err
 	}
 
 	// Queue with the known devices, so that a flood of guesses cannot keep the owner from setting a password.
-	ticket, err := s.enter(ctx, knownAs(found.Email))
+	permit, err := s.enter(ctx, visit, knownAs(found.Email))
 	if err != nil {
 		return err
 	}
 	var hash string
-	s.inSlot(ctx, func() { hash = password.Hash(chosen) })
-	ticket.Leave()
+	s.runHash(visit, func() { hash = password.Hash(chosen) })
+	permit.Release()
 
 	id, _ := link.Verify(s.Keys, token)
-	spent, err := s.DB.SetPasswordByLink(ctx, db.SetPasswordByLinkParams{Link: id, NewHash: hash, NewKind: password.LiveKind})
+	spent, err := s.queries(visit).SetPasswordByLink(ctx, db.SetPasswordByLinkParams{Link: id, NewHash: hash, NewKind: password.LiveKind})
 	return s.linkSpent(visit, "password set", spent, err)
 }
 
 // Unlock spends an unlock link: this browser becomes a known device, with a budget of its own.
 func (s *Service) Unlock(ctx context.Context, visit *Visit, token string) error {
-	id, signed := s.verifyLink(ctx, token)
+	id, signed := s.verifyLink(visit, token)
 	if !signed {
 		return badLink()
 	}
-	spent, err := s.DB.UnlockByLink(ctx, id)
+	spent, err := s.queries(visit).UnlockByLink(ctx, id)
 	return s.linkSpent(visit, "browser unlocked", spent, err)
 }
 
 // verifyLink checks a link's signature, which is enough to take its holder out of the strangers' queues.
-func (s *Service) verifyLink(ctx context.Context, token string) (id uuid.UUID, signed bool) {
+func (s *Service) verifyLink(visit *Visit, token string) (id uuid.UUID, signed bool) {
 	if id, signed = link.Verify(s.Keys, token); signed {
-		queueAs(ctx, knownAs(id.String()))
+		visit.client = knownAs(id.String())
 	}
 	return id, signed
 }

@@ -50,13 +50,13 @@ func (r PasswordRules) Check(ctx context.Context, field, email, password string)
 	return nil
 }
 
-// checkNewPassword applies the rules in the account's turn, so that its look-ups cannot crowd out those of sign-ins.
-func (s *Service) checkNewPassword(ctx context.Context, field, email, password string) error {
-	queueAs(ctx, knownAs(email))
-	ticket, err := s.takeTurn(ctx, s.Admission.NewPasswords)
+// checkNewPassword queues by account before it applies the rules, so that these breach look-ups cannot crowd out those of sign-ins.
+func (s *Service) checkNewPassword(ctx context.Context, visit *Visit, field, email, password string) error {
+	visit.client = knownAs(email)
+	permit, err := s.acquire(ctx, visit, s.Admission.NewPasswords)
 	if err != nil {
 		return err
 	}
-	defer ticket.Leave()
+	defer permit.Release()
 	return s.Passwords.Check(ctx, field, email, password)
 }

@@ -18,65 +18,73 @@ type Security struct {
 
 // Security lists an account's factors.
 func (s *Service) Security(ctx context.Context, visit *Visit, session db.Session) (security Security, err error) {
-	if security.Factors, err = s.DB.ListFactors(ctx, session.AccountID); err != nil {
+	if security.Factors, err = s.queries(visit).ListFactors(ctx, session.AccountID); err != nil {
 		return security, err
 	}
-	security.Passkeys, err = s.DB.ListPasskeys(ctx, session.AccountID)
+	security.Passkeys, err = s.queries(visit).ListPasskeys(ctx, session.AccountID)
 	return security, err
 }
 
 // Sessions lists an account's live sessions, newest first.
 func (s *Service) Sessions(ctx context.Context, visit *Visit, session db.Session) ([]db.ListedSession, error) {
-	return s.DB.ListSessions(ctx, session.AccountID)
+	return s.queries(visit).ListSessions(ctx, session.AccountID)
 }
 
 // RemoveSessions ends the session with this id or, given nil, every session but the caller's.
 func (s *Service) RemoveSessions(ctx context.Context, visit *Visit, session db.Session, password string, only *uuid.UUID) error {
-	return s.try(ctx, visit, s.revokingTrial(visit, session, password, func(ctx context.Context) error {
-		ended, err := s.DB.RemoveSessions(ctx, db.RemoveSessionsParams{SessionID: session.SessionID, OnlySession: only})
+	return s.asOwner(ctx, visit, session, password, revokingChange, func(ctx context.Context) error {
+		ended, err := s.queries(visit).RemoveSessions(ctx, db.RemoveSessionsParams{SessionID: session.SessionID, OnlySession: only})
 		return unless(ended > 0 || only == nil, err, NotFound, "This account has no such session.")
-	}))
+	})
 }
 
 func (s *Service) removeFactor(ctx context.Context, visit *Visit, session db.Session, password, factor, ifNone string) error {
-	return s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) error {
-		done, err := s.DB.RemoveFactor(ctx, db.RemoveFactorParams{SessionID: session.SessionID, Factor: factor})
+	return s.asOwner(ctx, visit, session, password, ordinaryChange, func(ctx context.Context) error {
+		done, err := s.queries(visit).RemoveFactor(ctx, db.RemoveFactorParams{SessionID: session.SessionID, Factor: factor})
 		return unless(done, err, NotFound, ifNone)
-	}))
+	})
 }
 
-// ownerTrial makes one change of factors or sessions, given the password and a recent second step. Without that
+// A changeKind says whether an owner's change goes on while the breach source is down.
+type changeKind int
+
+const (
+	ordinaryChange changeKind = iota
+	// A revokingChange only takes a way in away. It goes on, so that an outage cannot stop an owner from removing an intruder.
+	revokingChange
+)
+
+// asOwner makes one change of factors or sessions, given the password and a recent second step. Without that
 // step the refusal has a pending token: the client signs in with it, and asks again.
-func (s *Service) ownerTrial(visit *Visit, session db.Session, password string, change func(context.Context) error) trial {
-	return s.proofTrial(visit, session, password, func(ctx context.Context, attempt uuid.UUID) error {
-		checked, err := s.screen(ctx, attempt, password)
-		if err != nil {
-			return err
-		}
-		return s.proveAndChange(ctx, session, attempt, checked, change)
-	})
-}
-
-// revokingTrial is ownerTrial for a change that only takes a way in away. It goes on when the breach source is down,
-// so that an outage cannot stop an owner from removing an intruder.
-func (s *Service) revokingTrial(visit *Visit, session db.Session, password string, change func(context.Context) error) trial {
-	return s.proofTrial(visit, session, password, func(ctx context.Context, attempt uuid.UUID) error {
-		if _, err := s.screen(ctx, attempt, password); err != nil {
-			return err
-		}
-		return s.proveAndChange(ctx, session, attempt, true, change)
-	})
-}
-
-func (s *Service) proveAndChange(ctx context.Context, session db.Session, attempt uuid.UUID, screened bool, change func(context.Context) error) error {
-	proof, err := s.DB.ProveOwner(ctx, db.ProveOwnerParams{SessionID: session.SessionID, Attempt: attempt, BreachChecked: screened})
-	if err != nil {
+func (s *Service) asOwner(ctx context.Context, visit *Visit, session db.Session, password string, kind changeKind, change func(context.Context) error) (err error) {
+	a := s.newAttempt(visit, ownerPassword, session.Email)
+	defer a.finish(ctx, &err)
+	if err := a.claimOwnerPassword(ctx, session); err != nil {
 		return err
 	}
-	if err := unfinished(proof); err != nil {
+	if err := a.comparePassword(ctx, password); err != nil {
+		return err
+	}
+	ctx = a.beginClear(ctx)
+	if err := a.proveOwner(ctx, session, password, kind); err != nil {
 		return err
 	}
 	return orSignedOut(change(ctx))
+}
+
+// proveOwner clears the attempt of a right password, which gives the session the right to make one change.
+func (a *attempt) proveOwner(ctx context.Context, session db.Session, password string, kind changeKind) error {
+	checked, err := a.checkBreaches(ctx, password)
+	if err != nil {
+		return err
+	}
+	proof, err := a.queries(a.visit).ProveOwner(ctx, db.ProveOwnerParams{
+		SessionID: session.SessionID, Attempt: *a.claim.Attempt, BreachChecked: checked || kind == revokingChange,
+	})
+	if err != nil {
+		return err
+	}
+	return unfinished(proof)
 }
 
 // unless returns a refusal with this code and text if SQL reported that the change was not made.

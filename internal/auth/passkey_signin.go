@@ -31,7 +31,7 @@ func (s *Service) PasskeyOptions(ctx context.Context, visit *Visit, pendingToken
 		if err != nil {
 			return nil, err
 		}
-		if allowed, err = s.DB.ListPasskeys(ctx, pending.AccountID); err != nil {
+		if allowed, err = s.queries(visit).ListPasskeys(ctx, pending.AccountID); err != nil {
 			return nil, err
 		}
 	}
@@ -39,7 +39,7 @@ func (s *Service) PasskeyOptions(ctx context.Context, visit *Visit, pendingToken
 	if err != nil {
 		return nil, err
 	}
-	claim, err := s.DB.RequestChallenge(ctx, db.RequestChallengeParams{
+	claim, err := s.queries(visit).RequestChallenge(ctx, db.RequestChallengeParams{
 		Challenge: options.Response.Challenge.String(), ClientIP: visit.Address, DeviceTokens: visit.deviceTokens(),
 	})
 	if err != nil {
@@ -56,7 +56,7 @@ func (s *Service) PasskeyOptions(ctx context.Context, visit *Visit, pendingToken
 func (s *Service) SignInWithPasskey(ctx context.Context, visit *Visit, pendingToken string, assertion []byte) (token.Access, error) {
 	response, err := protocol.ParseCredentialRequestResponseBytes(assertion)
 	if err != nil {
-		s.logAttempt(visit, trial{secret: "passkey"}, string(passkey.Malformed))
+		s.logAttempt(visit, "passkey", "", string(passkey.Malformed))
 		return token.Access{}, notWebAuthn()
 	}
 	if s.Passkeys == nil {
@@ -65,9 +65,9 @@ func (s *Service) SignInWithPasskey(ctx context.Context, visit *Visit, pendingTo
 	signIn, err := s.acceptAssertion(ctx, visit, pendingToken, response)
 	if _, failed := errors.AsType[failure](err); failed && signIn.Email == "" {
 		// The email is only for the log, so the refusal stands without it.
-		signIn.Email, _ = s.DB.PasskeyEmail(ctx, db.PasskeyEmailParams{CredentialID: response.RawID, PendingToken: pendingToken})
+		signIn.Email, _ = s.queries(visit).PasskeyEmail(ctx, db.PasskeyEmailParams{CredentialID: response.RawID, PendingToken: pendingToken})
 	}
-	s.logAttempt(visit, trial{secret: "passkey", email: signIn.Email}, resultOf(db.Claim{Compare: true}, err))
+	s.logAttempt(visit, "passkey", signIn.Email, resultOf(db.Claim{Compare: true}, err))
 	if errors.Is(err, errCounter) {
 		s.Log.Warn("a passkey's counter went back: it may have been cloned", "email", signIn.Email, "address", visit.Address)
 	}
@@ -79,10 +79,10 @@ func (s *Service) SignInWithPasskey(ctx context.Context, visit *Visit, pendingTo
 
 func (s *Service) acceptAssertion(ctx context.Context, visit *Visit, pendingToken string, response *protocol.ParsedCredentialAssertionData) (db.SignIn, error) {
 	challenge := response.Response.CollectedClientData.Challenge
-	if err := s.takeChallenge(ctx, challenge, nil); err != nil {
+	if err := s.takeChallenge(ctx, visit, challenge, nil); err != nil {
 		return db.SignIn{}, err
 	}
-	stored, err := s.DB.FindPasskey(ctx, response.RawID)
+	stored, err := s.queries(visit).FindPasskey(ctx, response.RawID)
 	if err != nil {
 		return db.SignIn{}, orUnknown(err)
 	}
@@ -91,7 +91,7 @@ func (s *Service) acceptAssertion(ctx context.Context, visit *Visit, pendingToke
 	}
 
 	signed := response.Response.AuthenticatorData
-	signIn, err := s.DB.TryPasskey(ctx, db.TryPasskeyParams{
+	signIn, err := s.queries(visit).TryPasskey(ctx, db.TryPasskeyParams{
 		Challenge: challenge, CredentialID: stored.ID, Counter: int64(signed.Counter), PendingToken: pendingToken,
 		IsBackedUp: signed.Flags.HasBackupState(), UserVerified: signed.Flags.HasUserVerified(),
 		ClientIP: visit.Address, UserAgent: visit.UserAgent, PresentedSession: visit.SessionCookie, DeviceTokens: visit.deviceTokens(),
@@ -99,12 +99,12 @@ func (s *Service) acceptAssertion(ctx context.Context, visit *Visit, pendingToke
 	return signIn, stepResult(signIn, err)
 }
 
-func (s *Service) takeChallenge(ctx context.Context, challenge string, session *uuid.UUID) error {
+func (s *Service) takeChallenge(ctx context.Context, visit *Visit, challenge string, session *uuid.UUID) error {
 	// The client chose this text, so refuse what PostgreSQL would raise an error for, such as a NUL.
 	if !urlSafe.MatchString(challenge) {
 		return errChallenge
 	}
-	taken, err := s.DB.TakeChallenge(ctx, db.TakeChallengeParams{Challenge: challenge, SessionID: session})
+	taken, err := s.queries(visit).TakeChallenge(ctx, db.TakeChallengeParams{Challenge: challenge, SessionID: session})
 	if err == nil && !taken {
 		return errChallenge
 	}

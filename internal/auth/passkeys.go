@@ -16,7 +16,7 @@ const errNotStored failure = "known_or_too_many"
 
 // CheckRoomForPasskey refuses if the account may have no more, so that no device makes one that cannot be stored.
 func (s *Service) CheckRoomForPasskey(ctx context.Context, visit *Visit, session db.Session) error {
-	room, err := s.DB.HasRoomForPasskey(ctx, session.AccountID)
+	room, err := s.queries(visit).HasRoomForPasskey(ctx, session.AccountID)
 	return unless(room, err, Conflict, "This account has as many passkeys as it may. Remove one before you add another.")
 }
 
@@ -28,7 +28,7 @@ func (s *Service) BeginPasskey(ctx context.Context, visit *Visit, session db.Ses
 	if err := s.CheckRoomForPasskey(ctx, visit, session); err != nil {
 		return nil, err
 	}
-	held, err := s.DB.ListPasskeys(ctx, session.AccountID)
+	held, err := s.queries(visit).ListPasskeys(ctx, session.AccountID)
 	if err != nil {
 		return nil, err
 	}
@@ -36,9 +36,9 @@ func (s *Service) BeginPasskey(ctx context.Context, visit *Visit, session db.Ses
 	if err != nil {
 		return nil, err
 	}
-	err = s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) error {
-		return s.DB.BeginPasskey(ctx, db.BeginPasskeyParams{SessionID: session.SessionID, Challenge: options.Response.Challenge.String()})
-	}))
+	err = s.asOwner(ctx, visit, session, password, ordinaryChange, func(ctx context.Context) error {
+		return s.queries(visit).BeginPasskey(ctx, db.BeginPasskeyParams{SessionID: session.SessionID, Challenge: options.Response.Challenge.String()})
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (s *Service) FinishPasskey(ctx context.Context, visit *Visit, session db.Se
 	if s.Passkeys == nil {
 		return db.Passkey{}, noPasskeys()
 	}
-	stored, err := s.addPasskey(ctx, session, name, response)
+	stored, err := s.addPasskey(ctx, visit, session, name, response)
 	if reason, failed := errors.AsType[failure](err); failed {
 		s.logNotAdded(session, reason)
 	}
@@ -71,16 +71,16 @@ func (s *Service) logNotAdded(session db.Session, reason error) {
 	s.Log.Info("a passkey was not added", "email", session.Email, "result", reason.Error())
 }
 
-func (s *Service) addPasskey(ctx context.Context, session db.Session, name string, response *protocol.ParsedCredentialCreationData) (db.Passkey, error) {
+func (s *Service) addPasskey(ctx context.Context, visit *Visit, session db.Session, name string, response *protocol.ParsedCredentialCreationData) (db.Passkey, error) {
 	challenge := response.Response.CollectedClientData.Challenge
-	if err := s.takeChallenge(ctx, challenge, &session.SessionID); err != nil {
+	if err := s.takeChallenge(ctx, visit, challenge, &session.SessionID); err != nil {
 		return db.Passkey{}, err
 	}
 	made, err := s.Passkeys.Register(session.AccountID, response)
 	if err != nil {
 		return db.Passkey{}, failure(err.Error())
 	}
-	stored, err := s.DB.AddPasskey(ctx, db.AddPasskeyParams{
+	stored, err := s.queries(visit).AddPasskey(ctx, db.AddPasskeyParams{
 		SessionID: session.SessionID, Challenge: challenge, CredentialID: made.ID, PublicKey: made.PublicKey, Name: name,
 		SignCount: made.SignCount, BackupEligible: made.BackupEligible, BackedUp: made.BackedUp,
 		VerifiesUser: made.VerifiesUser, Transports: made.Transports,
@@ -93,18 +93,18 @@ func (s *Service) addPasskey(ctx context.Context, session db.Session, name strin
 
 // RenamePasskey changes what one passkey is called.
 func (s *Service) RenamePasskey(ctx context.Context, visit *Visit, session db.Session, password string, id []byte, name string) error {
-	return s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) error {
-		done, err := s.DB.RenamePasskey(ctx, db.RenamePasskeyParams{SessionID: session.SessionID, CredentialID: id, Name: name})
+	return s.asOwner(ctx, visit, session, password, ordinaryChange, func(ctx context.Context) error {
+		done, err := s.queries(visit).RenamePasskey(ctx, db.RenamePasskeyParams{SessionID: session.SessionID, CredentialID: id, Name: name})
 		return unless(done, err, NotFound, "This account has no such passkey.")
-	}))
+	})
 }
 
 // RemovePasskey removes one passkey. Removing the last also turns off the requirement to use one.
 func (s *Service) RemovePasskey(ctx context.Context, visit *Visit, session db.Session, password string, id []byte) error {
-	return s.try(ctx, visit, s.revokingTrial(visit, session, password, func(ctx context.Context) error {
-		done, err := s.DB.RemovePasskey(ctx, db.RemovePasskeyParams{SessionID: session.SessionID, CredentialID: id})
+	return s.asOwner(ctx, visit, session, password, revokingChange, func(ctx context.Context) error {
+		done, err := s.queries(visit).RemovePasskey(ctx, db.RemovePasskeyParams{SessionID: session.SessionID, CredentialID: id})
 		return unless(done, err, NotFound, "This account has no such passkey.")
-	}))
+	})
 }
 
 // RequirePasskey sets whether the password must be followed by a passkey.
@@ -112,10 +112,10 @@ func (s *Service) RemovePasskey(ctx context.Context, visit *Visit, session db.Se
 func (s *Service) RequirePasskey(ctx context.Context, visit *Visit, session db.Session, password string, required bool) ([]string, error) {
 	codes, hashes := otp.NewRecoveryCodes()
 	var outcome string
-	err := s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) (err error) {
-		outcome, err = s.DB.RequirePasskey(ctx, db.RequirePasskeyParams{SessionID: session.SessionID, Required: required, CodeHashes: hashes})
+	err := s.asOwner(ctx, visit, session, password, ordinaryChange, func(ctx context.Context) (err error) {
+		outcome, err = s.queries(visit).RequirePasskey(ctx, db.RequirePasskeyParams{SessionID: session.SessionID, Required: required, CodeHashes: hashes})
 		return unless(outcome != "no_passkey", err, Conflict, "Add a passkey before requiring one.")
-	}))
+	})
 	if err != nil || outcome != "codes_stored" {
 		return []string{}, err
 	}

@@ -23,18 +23,27 @@ import (
 var pinForm = regexp.MustCompile(`^[0-9]{6}$`)
 
 // SetFirstPIN gives a PIN to an account that has none.
-func (s *Service) SetFirstPIN(ctx context.Context, visit *Visit, session db.Session, typed, pin string) error {
-	pin, err := readPIN("pin", pin)
+func (s *Service) SetFirstPIN(ctx context.Context, visit *Visit, session db.Session, typed, pin string) (err error) {
+	pin, err = readPIN("pin", pin)
 	if err != nil {
 		return err
 	}
-	first := db.SetFirstPINParams{SessionID: session.SessionID}
-	t := s.ownerTrial(visit, session, typed, func(ctx context.Context) error {
-		done, err := s.DB.SetFirstPIN(ctx, first)
-		return unless(done, err, Conflict, "This account has a PIN. Change it with the current PIN, or remove it with the password.")
-	})
-	t.whileAdmitted = func() { first.SealedPepper, first.NewHash = s.hashPIN(session.AccountID, pin) }
-	return s.try(ctx, visit, t)
+	a := s.newAttempt(visit, ownerPassword, session.Email)
+	defer a.finish(ctx, &err)
+	if err := a.claimOwnerPassword(ctx, session); err != nil {
+		return err
+	}
+	if err := a.comparePassword(ctx, typed); err != nil {
+		return err
+	}
+	pepper, hash := s.hashPIN(visit, session.AccountID, pin)
+
+	ctx = a.beginClear(ctx)
+	if err := a.proveOwner(ctx, session, typed, ordinaryChange); err != nil {
+		return err
+	}
+	done, err := s.queries(visit).SetFirstPIN(ctx, db.SetFirstPINParams{SessionID: session.SessionID, SealedPepper: pepper, NewHash: hash})
+	return unless(done, orSignedOut(err), Conflict, "This account has a PIN. Change it with the current PIN, or remove it with the password.")
 }
 
 // ChangePIN replaces the PIN of an owner who knows the current one.
@@ -60,42 +69,39 @@ func (s *Service) RemovePIN(ctx context.Context, visit *Visit, session db.Sessio
 }
 
 // tryPIN compares the PIN and, if it is right and replacement is not empty, replaces it.
-func (s *Service) tryPIN(ctx context.Context, visit *Visit, session db.Session, field, typed, replacement string) error {
-	typed, err := readPIN(field, typed)
+func (s *Service) tryPIN(ctx context.Context, visit *Visit, session db.Session, field, typed, replacement string) (err error) {
+	typed, err = readPIN(field, typed)
 	if err != nil {
 		return err
 	}
-	accept := db.AcceptPINParams{SessionID: session.SessionID}
-	t := s.sealedFactorTrial(visit, factorPIN, session.AccountID, session.Email)
-	t.field, t.wrong, t.locked = field, InvalidPIN, PINLocked
-	t.line = new(knownAs(session.Email))
-	t.compare = func(ctx context.Context, attempt uuid.UUID) error {
-		pepper, hash, err := s.openClaimed(ctx, attempt, factorPIN, session.AccountID)
-		if err != nil {
-			return err
-		}
-		result, err := s.verify(ctx, *hash, peppered(pepper, typed))
-		if err == nil && !result.Match {
-			return errWrong
-		}
+	a := s.newAttempt(visit, secretKind{name: factorPIN, field: field, wrong: InvalidPIN, locked: PINLocked}, session.Email)
+	defer a.finish(ctx, &err)
+	if err := a.awaitEntry(ctx, knownAs(session.Email)); err != nil {
 		return err
 	}
+	pepper, hash, err := a.claimSealedFactor(ctx, session.AccountID)
+	if err != nil {
+		return err
+	}
+	result, err := a.verify(*hash, peppered(pepper, typed))
+	if err != nil {
+		return err
+	}
+	if !result.Match {
+		return errWrong
+	}
+	accept := db.AcceptPINParams{SessionID: session.SessionID, Attempt: *a.claim.Attempt}
 	if replacement != "" {
-		t.whileAdmitted = func() {
-			sealed, hash := s.hashPIN(session.AccountID, replacement)
-			accept.SealedPepper, accept.NewHash = sealed, &hash
-		}
+		sealed, hash := s.hashPIN(visit, session.AccountID, replacement)
+		accept.SealedPepper, accept.NewHash = sealed, &hash
 	}
-	t.accept = func(ctx context.Context, attempt uuid.UUID) error {
-		accept.Attempt = attempt
-		return cleared(s.DB.AcceptPIN(ctx, accept))
-	}
-	return s.try(ctx, visit, t)
+	return cleared(s.queries(visit).AcceptPIN(a.beginClear(ctx), accept))
 }
 
-func (s *Service) hashPIN(account uuid.UUID, pin string) (sealedPepper []byte, hash string) {
+func (s *Service) hashPIN(visit *Visit, account uuid.UUID, pin string) (sealedPepper []byte, hash string) {
 	pepper := []byte(rand.Text())
-	return s.seal(factorPIN, account, pepper), password.Hash(peppered(pepper, pin))
+	s.runHash(visit, func() { hash = password.Hash(peppered(pepper, pin)) })
+	return s.seal(factorPIN, account, pepper), hash
 }
 
 func peppered(pepper []byte, pin string) string {

@@ -23,20 +23,11 @@ func (s *Service) open(factor string, account uuid.UUID, sealed []byte) ([]byte,
 	return secret, nil
 }
 
-// openClaimed reads and decrypts the factor that a granted attempt may compare: an app's secret, or a PIN's pepper.
-// pinHash is nil for an app.
-func (s *Service) openClaimed(ctx context.Context, attempt uuid.UUID, factor string, account uuid.UUID) (secret []byte, pinHash *string, err error) {
-	stored, err := s.DB.ClaimedFactor(ctx, db.ClaimedFactorParams{Attempt: attempt, Factor: factor})
-	if err != nil {
-		return nil, nil, orUnknown(err)
-	}
-	secret, err = s.open(factor, account, stored.Sealed)
-	return secret, stored.PINHash, err
-}
-
 // checkKey returns an error if the account's factor is encrypted under a key that this server lacks.
-func (s *Service) checkKey(ctx context.Context, factor string, account uuid.UUID) error {
-	unreadable, err := s.DB.FactorIsUnreadable(ctx, db.FactorIsUnreadableParams{Account: account, Factor: factor, KeyIds: s.Keys.KeyIDs()})
+func (s *Service) checkKey(ctx context.Context, visit *Visit, factor string, account uuid.UUID) error {
+	ctx, cancel := stepContext(ctx, stepTimeout)
+	defer cancel()
+	unreadable, err := s.queries(visit).FactorIsUnreadable(ctx, db.FactorIsUnreadableParams{Account: account, Factor: factor, KeyIds: s.Keys.KeyIDs()})
 	if err == nil && unreadable {
 		return fmt.Errorf("decrypt the %s of account %s: %w", factor, account, keyring.ErrUnknownKey)
 	}
@@ -45,8 +36,9 @@ func (s *Service) checkKey(ctx context.Context, factor string, account uuid.UUID
 
 // Reseal encrypts under the current secret every factor that an older one encrypted, and returns how many.
 func (s *Service) Reseal(ctx context.Context) (count int, err error) {
+	queries := db.New(s.Pool) // A background job does not queue.
 	for retired := s.Keys.RetiredKeyIDs(); len(retired) > 0; {
-		batch, err := s.DB.SealedUnder(ctx, retired)
+		batch, err := queries.SealedUnder(ctx, retired)
 		if err != nil || len(batch) == 0 {
 			return count, err
 		}
@@ -58,7 +50,7 @@ func (s *Service) Reseal(ctx context.Context) (count int, err error) {
 				unreadable = err
 				continue
 			}
-			if err := s.DB.Reseal(ctx, db.ResealParams{
+			if err := queries.Reseal(ctx, db.ResealParams{
 				Account: factor.AccountID, OldSealed: factor.Sealed, NewSealed: s.seal(factor.Kind, factor.AccountID, secret),
 			}); err != nil {
 				return count, err

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/db"
@@ -15,7 +14,7 @@ import (
 
 // Pending returns the sign-in that a pending token stands for.
 func (s *Service) Pending(ctx context.Context, visit *Visit, pendingToken string) (db.Pending, error) {
-	pending, err := s.DB.FindPending(ctx, pendingToken)
+	pending, err := s.queries(visit).FindPending(ctx, pendingToken)
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = &Refusal{Code: InvalidToken, Detail: "This sign-in has expired or is finished. Start again with your password."}
 	}
@@ -23,62 +22,51 @@ func (s *Service) Pending(ctx context.Context, visit *Visit, pendingToken string
 }
 
 // SignInWithTOTP completes a pending sign-in with a code from an authenticator app.
-func (s *Service) SignInWithTOTP(ctx context.Context, visit *Visit, pendingToken, code string) (token.Access, error) {
+func (s *Service) SignInWithTOTP(ctx context.Context, visit *Visit, pendingToken, code string) (_ token.Access, err error) {
 	pending, err := s.Pending(ctx, visit, pendingToken)
 	if err != nil {
 		return token.Access{}, err
 	}
-	var step int64
-	var signIn db.SignIn
-	t := s.sealedFactorTrial(visit, factorTOTP, pending.AccountID, pending.Email)
-	t.compare = func(ctx context.Context, attempt uuid.UUID) error {
-		secret, _, err := s.openClaimed(ctx, attempt, factorTOTP, pending.AccountID)
-		if err != nil {
-			return err
-		}
-		step, err = matchTOTP(secret, code)
-		return err
+	a := s.newAttempt(visit, totpCode, pending.Email)
+	defer a.finish(ctx, &err)
+	secret, _, err := a.claimSealedFactor(ctx, pending.AccountID)
+	if err != nil {
+		return token.Access{}, err
 	}
-	t.accept = func(ctx context.Context, attempt uuid.UUID) (err error) {
-		signIn, err = s.DB.TryTOTP(ctx, db.TryTOTPParams{
-			Attempt: attempt, PendingToken: pendingToken, Step: step, ClientIP: visit.Address, UserAgent: visit.UserAgent,
-			PresentedSession: visit.SessionCookie, DeviceTokens: visit.deviceTokens(),
-		})
-		return stepResult(signIn, err)
+	step, matched := otp.Step(secret, code, time.Now())
+	if !matched {
+		return token.Access{}, errWrong
 	}
-	if err := s.try(ctx, visit, t); err != nil {
+	signIn, err := s.queries(visit).TryTOTP(a.beginClear(ctx), db.TryTOTPParams{
+		Attempt: *a.claim.Attempt, PendingToken: pendingToken, Step: step, ClientIP: visit.Address, UserAgent: visit.UserAgent,
+		PresentedSession: visit.SessionCookie, DeviceTokens: visit.deviceTokens(),
+	})
+	if err := stepResult(signIn, err); err != nil {
 		return token.Access{}, err
 	}
 	return s.admit(visit, signIn)
 }
 
 // SignInWithRecoveryCode completes a pending sign-in with a recovery code, which it spends.
-func (s *Service) SignInWithRecoveryCode(ctx context.Context, visit *Visit, pendingToken, code string) (token.Access, error) {
+func (s *Service) SignInWithRecoveryCode(ctx context.Context, visit *Visit, pendingToken, code string) (_ token.Access, err error) {
 	pending, err := s.Pending(ctx, visit, pendingToken)
 	if err != nil {
 		return token.Access{}, err
 	}
-	var signIn db.SignIn
-	t := s.factorTrial(visit, factorRecovery, pending.AccountID, pending.Email)
-	// One statement compares the code and spends it, which leaves nothing for accept.
-	t.compare = func(ctx context.Context, attempt uuid.UUID) (err error) {
-		signIn, err = s.DB.TryRecoveryCode(ctx, db.TryRecoveryCodeParams{
-			Attempt: attempt, PendingToken: pendingToken, TypedHash: otp.HashRecoveryCode(code), ClientIP: visit.Address,
-			UserAgent: visit.UserAgent, PresentedSession: visit.SessionCookie, DeviceTokens: visit.deviceTokens(),
-		})
-		return stepResult(signIn, err)
+	a := s.newAttempt(visit, recoveryCode, pending.Email)
+	defer a.finish(ctx, &err)
+	if err := a.claimFactor(ctx, pending.AccountID); err != nil {
+		return token.Access{}, err
 	}
-	t.accept = func(context.Context, uuid.UUID) error { return nil }
-	if err := s.try(ctx, visit, t); err != nil {
+	// One statement compares the code, spends it and clears the attempt.
+	ctx, cancel := context.WithTimeout(a.beginClear(ctx), stepTimeout)
+	defer cancel()
+	signIn, err := s.queries(visit).TryRecoveryCode(ctx, db.TryRecoveryCodeParams{
+		Attempt: *a.claim.Attempt, PendingToken: pendingToken, TypedHash: otp.HashRecoveryCode(code), ClientIP: visit.Address,
+		UserAgent: visit.UserAgent, PresentedSession: visit.SessionCookie, DeviceTokens: visit.deviceTokens(),
+	})
+	if err := stepResult(signIn, err); err != nil {
 		return token.Access{}, err
 	}
 	return s.admit(visit, signIn)
-}
-
-func matchTOTP(secret []byte, code string) (int64, error) {
-	step, matched := otp.Step(secret, code, time.Now())
-	if !matched {
-		return 0, errWrong
-	}
-	return step, nil
 }

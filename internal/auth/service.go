@@ -1,8 +1,8 @@
 // Package auth holds the sign-in flows that the JSON routes and the pages share.
 //
-// PostgreSQL decides and this package computes. Every secret goes through Service.try, which has the SQL gate count the
-// attempt (the claim) before it compares, so no flow can forget to. A right secret is acted on by a SQL function that
-// takes that attempt and clears it, so no session opens without a counted attempt.
+// PostgreSQL decides and this package computes. A flow that takes a secret has three steps: claim, which has the SQL gate
+// count the attempt; compare; and clear. SignInOnTheWay shows them. The SQL function that acts on a right secret takes
+// the claimed attempt and clears it, so no session opens without a counted attempt.
 //
 // A flow returns a *Refusal when the answer is no. Any other error means that Latch could not decide.
 package auth
@@ -23,7 +23,8 @@ import (
 
 // Service runs the flows.
 type Service struct {
-	DB        *db.Queries
+	// Pool is for the method queries, which makes each query of a request wait for its share of the connections.
+	Pool      db.DBTX
 	Keys      *keyring.Ring
 	Tokens    *token.Issuer
 	Admission *admission.Scheduler
@@ -58,6 +59,13 @@ type Visit struct {
 
 	// Quota is the rate limit that this request was counted against, if any.
 	Quota *Quota
+
+	// client says whose share of the queues this request uses. Only the request's own goroutine may use a Visit.
+	client admission.Client
+	// counted is set by a claim. From then on the queues never refuse the request, since that would cost an attempt.
+	counted bool
+	// hashWait is how long the request has queued for cores.
+	hashWait time.Duration
 }
 
 // Quota is the rate limit of the client's address. An account's limits are never shown. Times are in seconds.

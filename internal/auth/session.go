@@ -20,8 +20,8 @@ func (s *Service) Session(ctx context.Context, visit *Visit) (db.Session, error)
 	if err != nil {
 		return db.Session{}, notSignedIn()
 	}
-	queueAs(ctx, knownAs(claims.Account.String()))
-	return lookUpSession(ctx, s.DB.FindSession, db.FindSessionParams{SessionID: &claims.Session})
+	visit.client = knownAs(claims.Account.String())
+	return lookUpSession(ctx, visit, s.queries(visit).FindSession, db.FindSessionParams{SessionID: &claims.Session})
 }
 
 // Refresh issues a new access token. It accepts only the session cookie, so that a stolen token cannot renew itself.
@@ -53,7 +53,7 @@ func (s *Service) SignOut(ctx context.Context, visit *Visit) error {
 		if err != nil {
 			return err
 		}
-		if outcome = s.DB.EndSession(ctx, session.SessionID); outcome != nil {
+		if outcome = s.queries(visit).EndSession(ctx, session.SessionID); outcome != nil {
 			return outcome
 		}
 	}
@@ -65,13 +65,13 @@ func (s *Service) cookieSession(ctx context.Context, visit *Visit) (db.Session, 
 	if visit.SessionCookie == "" {
 		return db.Session{}, notSignedIn()
 	}
-	session, err := lookUpSession(ctx, s.DB.FindSession, db.FindSessionParams{SessionToken: &visit.SessionCookie})
+	session, err := lookUpSession(ctx, visit, s.queries(visit).FindSession, db.FindSessionParams{SessionToken: &visit.SessionCookie})
 	visit.CookieIsLive = err == nil
 	return session, err
 }
 
 // lookUpSession runs a query that returns a live session or no row.
-func lookUpSession[Key any](ctx context.Context, query func(context.Context, Key) (db.Session, error), key Key) (db.Session, error) {
+func lookUpSession[Key any](ctx context.Context, visit *Visit, query func(context.Context, Key) (db.Session, error), key Key) (db.Session, error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	session, err := query(ctx, key)
@@ -79,7 +79,7 @@ func lookUpSession[Key any](ctx context.Context, query func(context.Context, Key
 		return session, notSignedIn()
 	}
 	if err == nil {
-		queueAs(ctx, knownAs(session.Email))
+		visit.client = knownAs(session.Email)
 	}
 	return session, err
 }

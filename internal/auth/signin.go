@@ -2,9 +2,6 @@ package auth
 
 import (
 	"context"
-	"errors"
-
-	"github.com/google/uuid"
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/keyring/token"
@@ -17,30 +14,35 @@ func (s *Service) SignIn(ctx context.Context, visit *Visit, email, password stri
 
 // SignInOnTheWay is SignIn for someone who is going to returnTo, a checked address. If this attempt starts a lock, the
 // unlock link in its notice leads there too.
-func (s *Service) SignInOnTheWay(ctx context.Context, visit *Visit, email, password, returnTo string) (token.Access, error) {
-	var signIn db.SignIn
-	t := s.passwordTrial(visit, email, password, func(ctx context.Context, attempt uuid.UUID) error {
-		checked, err := s.screen(ctx, attempt, password)
-		if err != nil {
-			return err
-		}
-		signIn, err = s.DB.SignInWithPassword(ctx, db.SignInWithPasswordParams{
-			Attempt: attempt, BreachChecked: checked, ClientIP: visit.Address, UserAgent: visit.UserAgent,
-			PresentedSession: visit.SessionCookie, DeviceTokens: visit.deviceTokens(),
-		})
-		if err != nil {
-			return err
-		}
-		return unfinished(signIn)
-	})
-	t.offersUnlock = true
-	if returnTo != "" {
-		t.lockStands = func(ctx context.Context, attempt uuid.UUID) error {
-			err := s.DB.SetLockNoticeReturn(ctx, db.SetLockNoticeReturnParams{Attempt: attempt, ReturnTo: returnTo})
-			return errors.Join(err, s.DB.ConfirmLock(ctx, attempt))
-		}
+func (s *Service) SignInOnTheWay(ctx context.Context, visit *Visit, email, password, returnTo string) (_ token.Access, err error) {
+	a := s.newAttempt(visit, signInPassword, email)
+	a.returnTo = returnTo
+	defer a.finish(ctx, &err)
+
+	// Claim: PostgreSQL counts the attempt as a failure before the password is looked at.
+	if err := a.claimPassword(ctx); err != nil {
+		return token.Access{}, err
 	}
-	if err := s.try(ctx, visit, t); err != nil {
+
+	// Compare.
+	if err := a.comparePassword(ctx, password); err != nil {
+		return token.Access{}, err
+	}
+
+	// Clear: unless the password is in a breach, PostgreSQL takes the failure back and says what the password has earned.
+	ctx = a.beginClear(ctx)
+	checked, err := a.checkBreaches(ctx, password)
+	if err != nil {
+		return token.Access{}, err
+	}
+	signIn, err := s.queries(visit).SignInWithPassword(ctx, db.SignInWithPasswordParams{
+		Attempt: *a.claim.Attempt, BreachChecked: checked, ClientIP: visit.Address, UserAgent: visit.UserAgent,
+		PresentedSession: visit.SessionCookie, DeviceTokens: visit.deviceTokens(),
+	})
+	if err != nil {
+		return token.Access{}, err
+	}
+	if err := unfinished(signIn); err != nil {
 		return token.Access{}, err
 	}
 	return s.admit(visit, signIn)

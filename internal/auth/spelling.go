@@ -29,10 +29,10 @@ func likelyStored(email string) []string {
 	})
 }
 
-// lineKey names the line in which strangers wait for an email. Spellings that share a budget must share a line, or they
+// queueKey is the login under which strangers queue for an email. Spellings that share a budget must share a key, or they
 // would hash side by side, and their timing would show whether the account exists. Go cannot repeat PostgreSQL's folding
-// exactly, so this key is coarser: it keeps only what folds to ASCII. Sharing a line with another email costs only time.
-func lineKey(email string) string {
+// exactly, so this key is coarser: it keeps only what folds to ASCII. Sharing a key with another email costs only time.
+func queueKey(email string) string {
 	return asciiSkeleton(withLabels(asciiSkeleton(email), idna.Punycode.ToUnicode))
 }
 

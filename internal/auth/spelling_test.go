@@ -42,7 +42,7 @@ func TestSpellingsThatShareABudgetShareALine(t *testing.T) {
 	keys := pgtest.Values[string](db, pgtest.Owner,
 		"SELECT latch._login_key(s) FROM unnest($1::text[]) WITH ORDINALITY AS u (s, n) ORDER BY n", spellings)
 	for i, spelling := range spellings {
-		if got, want := devices(nil).line(nil, spelling), devices(nil).line(nil, keys[i]); got != want {
+		if got, want := devices(nil).client(nil, spelling), devices(nil).client(nil, keys[i]); got != want {
 			t.Errorf("%+q waits in line %q, and its key %+q in %q", spelling, got.Login, keys[i], want.Login)
 		}
 	}
@@ -50,9 +50,9 @@ func TestSpellingsThatShareABudgetShareALine(t *testing.T) {
 
 func TestBothFormsOfADomainShareALine(t *testing.T) {
 	for _, spelling := range []string{"ines@xn--bcher-kva.example", "INES@XN--BCHER-\u200bKVA.example", "ines@BU\u0308CHER。example"} {
-		check.Equal(t, spelling, lineKey(spelling), lineKey("ines@bücher.example"))
+		check.Equal(t, spelling, queueKey(spelling), queueKey("ines@bücher.example"))
 	}
-	check.Equal(t, "another domain shares it", lineKey("ines@x.test") == lineKey("ines@y.test"), false)
+	check.Equal(t, "another domain shares it", queueKey("ines@x.test") == queueKey("ines@y.test"), false)
 }
 
 func TestAReleasedTagServesEachSpellingOfItsEmailAndNoOtherEmail(t *testing.T) {
@@ -63,8 +63,8 @@ func TestAReleasedTagServesEachSpellingOfItsEmailAndNoOtherEmail(t *testing.T) {
 	for _, stored := range []string{"inès@bücher.example", "inès@xn--bcher-kva.example"} {
 		cookie := parseDevices("token~" + base64.RawURLEncoding.EncodeToString(keys.Sign("device cookie", []byte("token~"+stored))))
 		for _, typed := range []string{" INÈS@bücher.example", "in\u200bès@bücher.example", "inès@xn--bcher-kva.example"} {
-			check.Equal(t, typed, cookie.line(keys, typed), knownAs(stored))
+			check.Equal(t, typed, cookie.client(keys, typed), knownAs(stored))
 		}
-		check.Equal(t, "a similar email is known", cookie.line(keys, "ines@bucher.example").Known, false)
+		check.Equal(t, "a similar email is known", cookie.client(keys, "ines@bucher.example").Known, false)
 	}
 }

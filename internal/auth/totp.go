@@ -3,8 +3,8 @@ package auth
 import (
 	"context"
 	"errors"
+	"time"
 
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pglatch/pglatch/db"
@@ -14,9 +14,9 @@ import (
 // EnrolTOTP returns a new secret, which is not used for sign-in until this session confirms it.
 func (s *Service) EnrolTOTP(ctx context.Context, visit *Visit, session db.Session, password string) (otp.Enrolment, error) {
 	secret := otp.NewSecret()
-	err := s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) error {
-		return s.DB.BeginTOTP(ctx, db.BeginTOTPParams{SessionID: session.SessionID, SealedSecret: s.seal(factorTOTP, session.AccountID, secret)})
-	}))
+	err := s.asOwner(ctx, visit, session, password, ordinaryChange, func(ctx context.Context) error {
+		return s.queries(visit).BeginTOTP(ctx, db.BeginTOTPParams{SessionID: session.SessionID, SealedSecret: s.seal(factorTOTP, session.AccountID, secret)})
+	})
 	if err != nil {
 		return otp.Enrolment{}, err
 	}
@@ -25,7 +25,7 @@ func (s *Service) EnrolTOTP(ctx context.Context, visit *Visit, session db.Sessio
 
 // TOTPEnrolment shows again the secret that this session has yet to confirm.
 func (s *Service) TOTPEnrolment(ctx context.Context, visit *Visit, session db.Session) (otp.Enrolment, error) {
-	enrolment, err := s.DB.FindTOTPEnrolment(ctx, session.SessionID)
+	enrolment, err := s.queries(visit).FindTOTPEnrolment(ctx, session.SessionID)
 	if err != nil {
 		return otp.Enrolment{}, orNotFound(err, "This set-up has expired. Start it again.")
 	}
@@ -37,10 +37,10 @@ func (s *Service) TOTPEnrolment(ctx context.Context, visit *Visit, session db.Se
 }
 
 // ConfirmTOTP turns TOTP on, and returns recovery codes in place of any earlier ones.
-func (s *Service) ConfirmTOTP(ctx context.Context, visit *Visit, session db.Session, code string) ([]string, error) {
+func (s *Service) ConfirmTOTP(ctx context.Context, visit *Visit, session db.Session, code string) (_ []string, err error) {
 	// Look for the enrolment before claiming. A stolen session could otherwise lock the owner's TOTP by sending wrong
 	// codes with no enrolment under way.
-	enrolment, err := s.DB.FindTOTPEnrolment(ctx, session.SessionID)
+	enrolment, err := s.queries(visit).FindTOTPEnrolment(ctx, session.SessionID)
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = &Refusal{Code: InvalidCode, Field: "code", Detail: "This set-up has expired or is finished. Start it again."}
 	}
@@ -52,18 +52,18 @@ func (s *Service) ConfirmTOTP(ctx context.Context, visit *Visit, session db.Sess
 	if err != nil {
 		return nil, err
 	}
+	a := s.newAttempt(visit, totpCode, session.Email)
+	defer a.finish(ctx, &err)
+	if err := a.claimFactor(ctx, session.AccountID); err != nil {
+		return nil, err
+	}
+	step, matched := otp.Step(secret, code, time.Now())
+	if !matched {
+		return nil, errWrong
+	}
 	codes, hashes := otp.NewRecoveryCodes()
-	confirm := db.ConfirmTOTPParams{SessionID: session.SessionID, Compared: enrolment.Sealed, CodeHashes: hashes}
-	t := s.factorTrial(visit, factorTOTP, session.AccountID, session.Email)
-	t.compare = func(context.Context, uuid.UUID) (err error) {
-		confirm.Step, err = matchTOTP(secret, code)
-		return err
-	}
-	t.accept = func(ctx context.Context, attempt uuid.UUID) error {
-		confirm.Attempt = attempt
-		return cleared(s.DB.ConfirmTOTP(ctx, confirm))
-	}
-	if err := s.try(ctx, visit, t); err != nil {
+	confirm := db.ConfirmTOTPParams{SessionID: session.SessionID, Attempt: *a.claim.Attempt, Step: step, Compared: enrolment.Sealed, CodeHashes: hashes}
+	if err := cleared(s.queries(visit).ConfirmTOTP(a.beginClear(ctx), confirm)); err != nil {
 		return nil, err
 	}
 	return codes, nil
@@ -77,10 +77,10 @@ func (s *Service) RemoveTOTP(ctx context.Context, visit *Visit, session db.Sessi
 // ReplaceRecoveryCodes returns new codes, and ends the old ones.
 func (s *Service) ReplaceRecoveryCodes(ctx context.Context, visit *Visit, session db.Session, password string) ([]string, error) {
 	codes, hashes := otp.NewRecoveryCodes()
-	err := s.try(ctx, visit, s.ownerTrial(visit, session, password, func(ctx context.Context) error {
-		done, err := s.DB.ReplaceRecoveryCodes(ctx, db.ReplaceRecoveryCodesParams{SessionID: session.SessionID, CodeHashes: hashes})
+	err := s.asOwner(ctx, visit, session, password, ordinaryChange, func(ctx context.Context) error {
+		done, err := s.queries(visit).ReplaceRecoveryCodes(ctx, db.ReplaceRecoveryCodesParams{SessionID: session.SessionID, CodeHashes: hashes})
 		return unless(done, err, Conflict, "Recovery codes stand in for a second step, and this account has none.")
-	}))
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -68,7 +68,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 	}
 	if mailer != nil {
 		s.outbox = outbox.New(outbox.Options{
-			DB: s.auth.DB, Mailer: mailer, Keys: keys, Origin: s.Origin, Log: s.log, Metrics: s.auth.Metrics, Links: config.Links,
+			DB: s.queries, Mailer: mailer, Keys: keys, Origin: s.Origin, Log: s.log, Metrics: s.auth.Metrics, Links: config.Links,
 		})
 	}
 	if err := s.coverStoredHashes(ctx); store.State(err) == pgerrcode.InsufficientPrivilege {
@@ -128,14 +128,15 @@ func (s *Server) newAuth(config Config, keys *keyring.Ring) (*auth.Service, erro
 	}
 	service := &auth.Service{
 		Keys: keys, Tokens: tokens, Log: s.log, Name: config.SiteName,
+		Pool:           store.WithPoolerAdvice(store.Replicated{Pool: s.pool}),
 		Admission:      admission.New(admission.Cores, int(s.pool.Config().MaxConns)),
 		Floor:          floor.New(config.ResponseFloor, password.Measure),
 		Passwords:      auth.PasswordRules{Breaches: s.breaches, ServiceNames: []string{config.SiteName, s.Origin.Hostname(), s.Origin.Host, s.Origin.String()}},
 		SignUpDisabled: config.DisableSignUp,
 	}
-	service.DB = db.New(service.InTurns(store.WithPoolerAdvice(store.Replicated{Pool: s.pool})))
+	s.queries = db.New(service.Pool)
 	service.Metrics = metrics.New(metrics.Options{
-		DB: service.DB, Log: s.log, Admission: service.Admission, Floor: service.Floor.Length, Ready: s.ready,
+		DB: s.queries, Log: s.log, Admission: service.Admission, Floor: service.Floor.Length, Ready: s.ready,
 	})
 	if config.BreachSource != breach.Off {
 		service.Passwords.Breaches = countedBreaches{s.breaches, service.Metrics}

@@ -36,7 +36,7 @@ func (s *Server) startJobs(ctx context.Context, jobs *sync.WaitGroup) {
 	start := func(name string, rest pace, job func(context.Context) error) {
 		jobs.Go(func() { repeat(ctx, s.log, name, rest, job) })
 	}
-	start("prune", every(pruneInterval), pruning(s.log, s.auth.DB, store.Prune))
+	start("prune", every(pruneInterval), pruning(s.log, s.queries, store.Prune))
 	start("response floor", every(2*time.Second), s.coverStoredHashes)
 	start("log summary", every(10*time.Second), s.summariseFloods)
 	start("health", sparingly, refreshing(s.auth.Metrics.Health))
@@ -107,7 +107,7 @@ func (s *Server) reseal(ctx context.Context) error {
 
 // coverStoredHashes fits the response floor to the kinds of hash in the database, which an import can change.
 func (s *Server) coverStoredHashes(ctx context.Context) error {
-	kinds, err := s.auth.DB.HashKinds(ctx)
+	kinds, err := s.queries.HashKinds(ctx)
 	if err != nil {
 		return fmt.Errorf("read the kinds of stored hashes: %w", err)
 	}

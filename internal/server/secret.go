@@ -7,7 +7,7 @@ import "context"
 func (s *Server) checkSecret(ctx context.Context) {
 	bounded, cancel := context.WithTimeout(ctx, jobTimeout)
 	defer cancel()
-	count, err := s.auth.DB.CountUnreadableFactors(bounded, s.auth.Keys.KeyIDs())
+	count, err := s.queries.CountUnreadableFactors(bounded, s.auth.Keys.KeyIDs())
 	switch {
 	case err != nil && ctx.Err() == nil:
 		s.log.Warn("LATCH_SECRET could not be checked against the stored factors", "error", err)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/auth"
 	"github.com/pglatch/pglatch/internal/credential/breach"
 	"github.com/pglatch/pglatch/internal/mail/outbox"
@@ -38,6 +39,7 @@ type Server struct {
 	pool            *pgxpool.Pool
 	ready           func(context.Context) error
 	auth            *auth.Service
+	queries         *db.Queries // for background jobs, which do not queue
 	breaches        *breach.Checker
 	outbox          *outbox.Outbox
 	handler         http.Handler

@@ -76,7 +76,7 @@ func (e *Edge) Handle(route Route, refuse Refuser) http.Handler {
 		before := *request.Visit
 		var answer http.Handler
 		if err == nil {
-			ctx, cancel := context.WithTimeout(auth.Arrive(r.Context(), request.Visit), requestTimeout)
+			ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 			defer cancel()
 			request.Request = r.WithContext(ctx)
 			done := keepOpen(r)

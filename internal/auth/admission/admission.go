@@ -1,4 +1,4 @@
-// Package admission shares out what one server has little of, so that no network, account or crowd can take it all.
+// Package admission shares out a server's cores and connections, so that no network, account or crowd can take them all.
 //
 // There is one mechanism, the Queue, and a sign-in passes three of them:
 //
@@ -6,8 +6,8 @@
 //     many as can soon be hashed, and one at a time for each login. Twenty right passwords for one account thus each
 //     claim, compare and clear before the next, instead of locking it.
 //  2. Connections, for each query of any route.
-//  3. Slots, for each hash. Nothing else is done in a slot, so a wait for a database row holds none, and a claim that
-//     is refused without a hash never asks for one.
+//  3. Hashes, for each hash. Its permit is held only while hashing, so a request that waits for a database row, or is
+//     refused without a hash, keeps no core from the others.
 //
 // All of this only schedules one process's work: the limits on guessing are the database's.
 package admission
@@ -19,55 +19,55 @@ import (
 	"time"
 )
 
-// ErrOverloaded means that a request lost its room in a queue, or that its wait ran out.
+// ErrOverloaded means that a queue was too full for a request, or that it waited too long.
 var ErrOverloaded = errors.New("too many requests are waiting")
 
 // Cores is how many hashes can run at once. It is read before the server adds threads for its other work.
 var Cores = runtime.GOMAXPROCS(0)
 
-// Request says whose turn a request uses.
-type Request struct {
+// Client says whose share of a queue a request uses.
+type Client struct {
 	// Known is set once the request has shown something for Login that cannot be forged, such as a device's tag or a
 	// session. All other requests are strangers.
 	Known   bool
 	Address netip.Addr
-	// Login is already folded, so that all spellings take the same turns. It is empty if the request names none.
+	// Login is already folded, so that all spellings use the same share. It is empty if the request names none.
 	Login string
 }
 
 // Scheduler is a server's queues.
 type Scheduler struct {
-	Entry, Connections, Slots *Queue
-	// NewPasswords is for their breach look-ups, which need no right secret and so no claim limits.
+	Entry, Connections, Hashes *Queue
+	// NewPasswords is for the breach look-ups of newly chosen passwords. No claim comes first, so nothing else limits them.
 	NewPasswords *Queue
 }
 
 // New returns the queues of a server with this many cores and database connections. Each queue has its shares, the
 // number of requests that may wait, and the longest wait. A network is an IPv4 address or an IPv6 /48.
 func New(cores, connections int) *Scheduler {
-	room := max(256, 32*cores)
+	maxWaiting := max(256, 32*cores)
 	quarter := max(1, connections/4)
 	return &Scheduler{
-		// Two for each core let one network keep every slot busy while its next requests claim.
-		Entry: NewQueue(Shares{All: 16 * cores, Class: 8 * cores, Network: 2 * cores, Login: 1}, room, 5*time.Second),
+		// Two for each core let one network keep every core busy while its next requests claim.
+		Entry: NewQueue(Shares{All: 16 * cores, Class: 8 * cores, Network: 2 * cores, Login: 1}, maxWaiting, 5*time.Second),
 		Connections: NewQueue(
-			Shares{All: connections, Class: max(1, connections*3/5), Network: quarter, Login: quarter}, room, 4*time.Second),
+			Shares{All: connections, Class: max(1, connections*3/5), Network: quarter, Login: quarter}, maxWaiting, 4*time.Second),
 		// Entry bounds those who wait here, and none of them is refused.
-		Slots: NewQueue(Shares{All: cores, Class: cores, Network: cores, Login: cores}, 0, 0),
-		// Half of the breach API's turns are left to sign-ins.
-		NewPasswords: NewQueue(Shares{All: 8, Class: 8, Network: 4, Login: 1}, room, 4*time.Second),
+		Hashes: NewQueue(Shares{All: cores, Class: cores, Network: cores, Login: cores}, 0, 0),
+		// This leaves half of the breach API's concurrent look-ups to sign-ins.
+		NewPasswords: NewQueue(Shares{All: 8, Class: 8, Network: 4, Login: 1}, maxWaiting, 4*time.Second),
 	}
 }
 
 // Stats is the load of hashing at one moment.
 type Stats struct {
-	Hashing int // requests that hold a slot
-	Waiting int // requests on their way to one
+	Hashing int // requests that are hashing
+	Waiting int // requests on their way to a hash
 }
 
 // Stats returns the current load.
 func (s *Scheduler) Stats() Stats {
 	entered, outside := s.Entry.Load()
-	hashing, _ := s.Slots.Load()
+	hashing, _ := s.Hashes.Load()
 	return Stats{Hashing: hashing, Waiting: outside + max(0, entered-hashing)}
 }

@@ -9,192 +9,192 @@ import (
 	"time"
 )
 
-// A request belongs to one party at each of these levels.
+// A request belongs to one group at each of these levels.
 const (
 	byAll     = iota
-	byClass   // strangers, or the known
+	byClass   // strangers, or known clients
 	byNetwork // within its class
 	byLogin   // within its class, from any network
 	levels
 )
 
-// Shares is how many places one party may hold at once, at each level.
+// Shares is how many permits one group may hold at once, at each level.
 type Shares struct{ All, Class, Network, Login int }
 
-// Queue hands out places by three rules. It starts no goroutine.
+// Queue is a semaphore that hands out its permits fairly, by three rules. It starts no goroutine.
 //
-//   - No party holds more than its share.
-//   - The two classes take turns, as do the networks in a class and the logins on a network. So a newcomer waits for
-//     one turn of each other party, however many requests that party has sent.
-//   - When too many wait, the request whose parties have the most waiting is refused.
+//   - No group holds more than its share.
+//   - The two classes are served round robin, as are the networks in a class and the logins on a network. So a newcomer
+//     waits for one request of each other group, however many that group has sent.
+//   - When too many wait, the request whose groups have the most waiting is refused.
 type Queue struct {
-	shares  [levels]int
-	room    int
-	maxWait time.Duration
+	shares     [levels]int
+	maxWaiting int
+	maxWait    time.Duration
 
-	mu      sync.Mutex // guards what follows, and every party and Ticket
-	parties map[partyKey]*party
-	waiting []*Ticket // oldest first
+	mu      sync.Mutex // guards what follows, and every group and Permit
+	groups  map[groupKey]*group
+	waiting []*Permit // oldest first
 	clock   uint64
 }
 
-type partyKey struct {
+type groupKey struct {
 	level   int
 	known   bool
 	network netip.Prefix
 	login   string
 }
 
-// A party exists only while it holds a place or waits for one.
-type party struct {
-	key              partyKey
+// A group exists only while it holds a permit or waits for one.
+type group struct {
+	key              groupKey
 	holding, waiting int
-	// lastTurn is when it arrived, or last took or gave back a place. The earliest goes next.
-	lastTurn uint64
+	// lastServed is when it arrived, or last acquired or released a permit. The earliest goes next.
+	lastServed uint64
 }
 
-// Ticket is a place in a Queue. Its holder must call Leave. A nil Ticket holds nothing.
-type Ticket struct {
+// Permit lets one request go on. Its holder must call Release. A nil Permit holds nothing.
+type Permit struct {
 	queue   *Queue
-	parties [levels]*party
+	groups  [levels]*group
 	holds   [levels]bool
-	patient bool
+	counted bool
 	answer  chan error
 }
 
-// NewQueue returns a queue in which room requests may wait, each for up to maxWait.
-func NewQueue(shares Shares, room int, maxWait time.Duration) *Queue {
+// NewQueue returns a queue in which maxWaiting requests may wait, each for up to maxWait.
+func NewQueue(shares Shares, maxWaiting int, maxWait time.Duration) *Queue {
 	return &Queue{
-		shares: [levels]int{shares.All, shares.Class, shares.Network, shares.Login},
-		room:   room, maxWait: maxWait, parties: map[partyKey]*party{},
+		shares:     [levels]int{shares.All, shares.Class, shares.Network, shares.Login},
+		maxWaiting: maxWaiting, maxWait: maxWait, groups: map[groupKey]*group{},
 	}
 }
 
-// Enter waits for a place. It returns ErrOverloaded if the request loses its room or waits too long, and ctx's error if
+// Acquire waits for a permit. It returns ErrOverloaded if the queue is too full or the wait too long, and ctx's error if
 // that ends first. After an error nothing is held.
-func (q *Queue) Enter(ctx context.Context, request Request) (*Ticket, error) {
+func (q *Queue) Acquire(ctx context.Context, client Client) (*Permit, error) {
 	timeout := time.NewTimer(q.maxWait)
 	defer timeout.Stop()
-	return q.wait(ctx, request, timeout.C)
+	return q.wait(ctx, client, timeout.C)
 }
 
-// Await is Enter for a request whose attempt is already counted. It is never refused for overload.
-func (q *Queue) Await(ctx context.Context, request Request) (*Ticket, error) {
-	return q.wait(ctx, request, nil)
+// AcquireCounted is Acquire for a request whose attempt is already counted. It is never refused for overload.
+func (q *Queue) AcquireCounted(ctx context.Context, client Client) (*Permit, error) {
+	return q.wait(ctx, client, nil)
 }
 
-func (q *Queue) wait(ctx context.Context, request Request, timeout <-chan time.Time) (*Ticket, error) {
+func (q *Queue) wait(ctx context.Context, client Client, timeout <-chan time.Time) (*Permit, error) {
 	err := ctx.Err()
 	if err != nil {
 		return nil, err
 	}
-	t := &Ticket{queue: q, patient: timeout == nil, answer: make(chan error, 1)}
-	q.join(t, request)
+	permit := &Permit{queue: q, counted: timeout == nil, answer: make(chan error, 1)}
+	q.join(permit, client)
 	select {
-	case err = <-t.answer:
+	case err = <-permit.answer:
 	case <-timeout:
 		err = ErrOverloaded
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
 	if err != nil {
-		t.Leave() // This also hands on a place that was granted just as the wait ended.
+		permit.Release() // This also hands on a permit that was granted just as the wait ended.
 		return nil, err
 	}
-	return t, nil
+	return permit, nil
 }
 
-// Load returns how many requests hold a place, and how many wait.
+// Load returns how many requests hold a permit, and how many wait.
 func (q *Queue) Load() (holding, waiting int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if all := q.parties[partyKey{level: byAll}]; all != nil {
+	if all := q.groups[groupKey{level: byAll}]; all != nil {
 		return all.holding, all.waiting
 	}
 	return 0, 0
 }
 
-// StepAside gives back the place, but still counts against its login's share. It is idempotent.
-func (t *Ticket) StepAside() { t.giveBack(byLogin) }
+// ReleaseAllButLogin lets requests for other logins go on. Those for this login still wait for Release. It is idempotent.
+func (permit *Permit) ReleaseAllButLogin() { permit.release(byLogin) }
 
-// Leave gives back everything. It is idempotent.
-func (t *Ticket) Leave() { t.giveBack(levels) }
+// Release gives back everything. It is idempotent.
+func (permit *Permit) Release() { permit.release(levels) }
 
-func (t *Ticket) giveBack(below int) {
-	if t == nil {
+func (permit *Permit) release(below int) {
+	if permit == nil {
 		return
 	}
-	q := t.queue
+	q := permit.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.stopWaiting(t)
-	for level, p := range t.parties[:below] {
-		if t.holds[level] {
-			t.holds[level] = false
-			p.holding--
-			p.lastTurn = q.tick()
-			q.forgetIfIdle(p)
+	q.stopWaiting(permit)
+	for level, g := range permit.groups[:below] {
+		if permit.holds[level] {
+			permit.holds[level] = false
+			g.holding--
+			g.lastServed = q.tick()
+			q.forgetIfIdle(g)
 		}
 	}
 	q.grant()
 }
 
-func (q *Queue) join(t *Ticket, request Request) {
+func (q *Queue) join(permit *Permit, client Client) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for level, key := range request.parties() {
-		if q.parties[key] == nil {
-			q.parties[key] = &party{key: key, lastTurn: q.tick()}
+	for level, key := range client.groups() {
+		if q.groups[key] == nil {
+			q.groups[key] = &group{key: key, lastServed: q.tick()}
 		}
-		t.parties[level] = q.parties[key]
-		t.parties[level].waiting++
+		permit.groups[level] = q.groups[key]
+		permit.groups[level].waiting++
 	}
-	q.waiting = append(q.waiting, t)
+	q.waiting = append(q.waiting, permit)
 	q.grant()
-	if len(q.waiting) > q.room {
+	if len(q.waiting) > q.maxWaiting {
 		q.refuseHeaviest()
 	}
 }
 
-func (r Request) parties() [levels]partyKey {
+func (c Client) groups() [levels]groupKey {
 	// An IPv6 network is a /48, which one customer can hold. The length is always in range.
-	network, _ := r.Address.Prefix(min(r.Address.BitLen(), 48))
-	login := partyKey{level: byLogin, known: r.Known, login: r.Login}
-	if r.Login == "" {
+	network, _ := c.Address.Prefix(min(c.Address.BitLen(), 48))
+	login := groupKey{level: byLogin, known: c.Known, login: c.Login}
+	if c.Login == "" {
 		login.network = network // Requests that name nobody have nothing in common across networks.
 	}
-	return [levels]partyKey{{level: byAll}, {level: byClass, known: r.Known}, {level: byNetwork, known: r.Known, network: network}, login}
+	return [levels]groupKey{{level: byAll}, {level: byClass, known: c.Known}, {level: byNetwork, known: c.Known, network: network}, login}
 }
 
 // The methods below are called with q.mu held.
 
-// grant runs after every change, so no place is idle while someone may take it.
+// grant runs after every change, so no request waits while its groups are within their shares.
 func (q *Queue) grant() {
 	for {
-		var next *Ticket
-		for _, t := range q.waiting {
-			if q.withinShares(t) && (next == nil || slices.CompareFunc(t.parties[:], next.parties[:], byLastTurn) < 0) {
-				next = t
+		var next *Permit
+		for _, permit := range q.waiting {
+			if q.withinShares(permit) && (next == nil || slices.CompareFunc(permit.groups[:], next.groups[:], byLastServed) < 0) {
+				next = permit
 			}
 		}
 		if next == nil {
 			return
 		}
-		for level, p := range next.parties {
+		for level, g := range next.groups {
 			next.holds[level] = true
-			p.holding++
-			p.lastTurn = q.tick()
+			g.holding++
+			g.lastServed = q.tick()
 		}
 		q.stopWaiting(next)
 		next.answer <- nil
 	}
 }
 
-func byLastTurn(a, b *party) int { return cmp.Compare(a.lastTurn, b.lastTurn) }
+func byLastServed(a, b *group) int { return cmp.Compare(a.lastServed, b.lastServed) }
 
-func (q *Queue) withinShares(t *Ticket) bool {
-	for level, p := range t.parties {
-		if p.holding >= q.shares[level] {
+func (q *Queue) withinShares(permit *Permit) bool {
+	for level, g := range permit.groups {
+		if g.holding >= q.shares[level] {
 			return false
 		}
 	}
@@ -203,12 +203,12 @@ func (q *Queue) withinShares(t *Ticket) bool {
 
 // refuseHeaviest picks the newest among equals, so that a plain excess is refused at once.
 func (q *Queue) refuseHeaviest() {
-	var heaviest *Ticket
+	var heaviest *Permit
 	most := 0
-	for _, t := range q.waiting {
-		weight := t.parties[byClass].waiting + t.parties[byNetwork].waiting + t.parties[byLogin].waiting
-		if !t.patient && weight >= most {
-			heaviest, most = t, weight
+	for _, permit := range q.waiting {
+		weight := permit.groups[byClass].waiting + permit.groups[byNetwork].waiting + permit.groups[byLogin].waiting
+		if !permit.counted && weight >= most {
+			heaviest, most = permit, weight
 		}
 	}
 	if heaviest != nil {
@@ -217,21 +217,21 @@ func (q *Queue) refuseHeaviest() {
 	}
 }
 
-func (q *Queue) stopWaiting(t *Ticket) {
-	i := slices.Index(q.waiting, t)
+func (q *Queue) stopWaiting(permit *Permit) {
+	i := slices.Index(q.waiting, permit)
 	if i < 0 {
 		return
 	}
 	q.waiting = slices.Delete(q.waiting, i, i+1)
-	for _, p := range t.parties {
-		p.waiting--
-		q.forgetIfIdle(p)
+	for _, g := range permit.groups {
+		g.waiting--
+		q.forgetIfIdle(g)
 	}
 }
 
-func (q *Queue) forgetIfIdle(p *party) {
-	if p.holding == 0 && p.waiting == 0 {
-		delete(q.parties, p.key)
+func (q *Queue) forgetIfIdle(g *group) {
+	if g.holding == 0 && g.waiting == 0 {
+		delete(q.groups, g.key)
 	}
 }
 

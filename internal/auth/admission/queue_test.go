@@ -34,37 +34,37 @@ func play(t *testing.T, shares Shares, room int, script func(*scene)) {
 		s := &scene{T: t, queue: NewQueue(shares, room, maxWait)}
 		script(s)
 		s.pending.Wait()
-		if kept := len(s.queue.parties) + len(s.queue.waiting); kept != 0 {
+		if kept := len(s.queue.groups) + len(s.queue.waiting); kept != 0 {
 			t.Errorf("%d entries outlived their requests", kept)
 		}
 	})
 }
 
-func stranger(network int, login string) Request {
-	return Request{Address: netip.AddrFrom4([4]byte{10, 0, byte(network >> 8), byte(network)}), Login: login}
+func stranger(network int, login string) Client {
+	return Client{Address: netip.AddrFrom4([4]byte{10, 0, byte(network >> 8), byte(network)}), Login: login}
 }
 
-func known(network int, login string) Request {
+func known(network int, login string) Client {
 	request := stranger(network, login)
 	request.Known = true
 	return request
 }
 
-// hold enters and keeps the ticket.
-func (s *scene) hold(request Request) *Ticket {
+// hold enters and keeps the permit.
+func (s *scene) hold(request Client) *Permit {
 	s.Helper()
-	ticket, err := s.queue.Enter(s.Context(), request)
+	permit, err := s.queue.Acquire(s.Context(), request)
 	if err != nil {
 		s.Fatal(err)
 	}
-	return ticket
+	return permit
 }
 
 // send starts a request that notes its name when it is served or refused, and leaves.
-func (s *scene) send(name string, request Request) {
+func (s *scene) send(name string, request Client) {
 	s.pending.Go(func() {
-		ticket, err := s.queue.Enter(s.Context(), request)
-		defer ticket.Leave()
+		permit, err := s.queue.Acquire(s.Context(), request)
+		defer permit.Release()
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if err != nil {
@@ -86,16 +86,16 @@ func (s *scene) want(served, refused string) {
 	}
 }
 
-func TestALoginsTurnOutlastsItsPlaceAndPassesInOrder(t *testing.T) {
+func TestRequestsForOneLoginWaitInOrderUntilItsPermitIsFullyReleased(t *testing.T) {
 	play(t, onePlace, 9, func(s *scene) {
 		first := s.hold(stranger(1, "a"))
 		s.send("a2", stranger(2, "a"))
 		s.send("a3", stranger(3, "a"))
 		s.send("b", stranger(4, "b"))
-		first.StepAside()
+		first.ReleaseAllButLogin()
 		s.send("owner", known(1, "a"))
 		s.want("b owner", "")
-		first.Leave()
+		first.Release()
 		s.want("b owner a2 a3", "")
 	})
 }
@@ -103,15 +103,15 @@ func TestALoginsTurnOutlastsItsPlaceAndPassesInOrder(t *testing.T) {
 func TestGivingBackTwiceChangesNothing(t *testing.T) {
 	play(t, onePlace, 9, func(s *scene) {
 		first := s.hold(known(1, "a"))
-		first.StepAside()
-		first.StepAside()
-		first.Leave()
+		first.ReleaseAllButLogin()
+		first.ReleaseAllButLogin()
+		first.Release()
 		second := s.hold(known(1, "a"))
 		s.send("third", known(1, "a"))
-		first.Leave()
-		first.StepAside()
+		first.Release()
+		first.ReleaseAllButLogin()
 		s.want("", "")
-		second.Leave()
+		second.Release()
 		s.want("third", "")
 	})
 }
@@ -125,20 +125,20 @@ func TestClassesThenNetworksThenLoginsTakeTurns(t *testing.T) {
 		s.send("c", stranger(2, "c"))
 		s.send("K", known(1, "k"))
 		s.send("L", known(1, "l"))
-		first.Leave()
+		first.Release()
 		s.want("K a L c b a a", "")
 	})
 }
 
 func TestACrowdThatFillsTheQueueCannotKeepANewcomerOut(t *testing.T) {
-	for name, crowd := range map[string]func(i int) Request{
-		"8 accounts on one network":     func(i int) Request { return known(1, strconv.Itoa(i%8)) },
-		"500 accounts on one network":   func(i int) Request { return known(1, strconv.Itoa(i%500)) },
-		"one account on many networks":  func(i int) Request { return known(1+i, "mallory") },
-		"strangers on many networks":    func(i int) Request { return stranger(1+i, strconv.Itoa(i)) },
-		"strangers at the owner's door": func(int) Request { return stranger(0, "owner") },
-		"one IPv6 customer": func(i int) Request {
-			return Request{Known: true, Login: strconv.Itoa(i), Address: netip.AddrFrom16([16]byte{0x20, 1, 0xd, 0xb8, 6: byte(i), 7: byte(i >> 8)})}
+	for name, crowd := range map[string]func(i int) Client{
+		"8 accounts on one network":     func(i int) Client { return known(1, strconv.Itoa(i%8)) },
+		"500 accounts on one network":   func(i int) Client { return known(1, strconv.Itoa(i%500)) },
+		"one account on many networks":  func(i int) Client { return known(1+i, "mallory") },
+		"strangers on many networks":    func(i int) Client { return stranger(1+i, strconv.Itoa(i)) },
+		"strangers at the owner's door": func(int) Client { return stranger(0, "owner") },
+		"one IPv6 customer": func(i int) Client {
+			return Client{Known: true, Login: strconv.Itoa(i), Address: netip.AddrFrom16([16]byte{0x20, 1, 0xd, 0xb8, 6: byte(i), 7: byte(i >> 8)})}
 		},
 	} {
 		play(t, Shares{All: 2, Class: 2, Network: 2, Login: 1}, 256, func(s *scene) {
@@ -152,9 +152,9 @@ func TestACrowdThatFillsTheQueueCannotKeepANewcomerOut(t *testing.T) {
 			if _, waiting := s.queue.Load(); waiting != 256 {
 				s.Errorf("%s: %d wait", name, waiting)
 			}
-			second.Leave()
+			second.Release()
 			synctest.Wait()
-			first.Leave()
+			first.Release()
 			s.pending.Wait()
 			if place := slices.Index(s.served, "owner"); place < 0 || place > 1 {
 				s.Errorf("%s: the owner's place was %d", name, place)
@@ -171,37 +171,37 @@ func TestTheHeaviestLosesItsRoomAndAmongEqualsTheNewest(t *testing.T) {
 		s.send("owner", stranger(2, "a"))
 		s.want("", "a3")
 		s.send("a4", stranger(3, "a"))
-		first.Leave()
+		first.Release()
 		s.want("owner a2", "a3 a4")
 	})
 }
 
-func TestAFreePlaceIsUsedWhileOneLineFillsTheRoom(t *testing.T) {
+func TestAFreePermitIsUsedWhileOneLoginFillsTheQueue(t *testing.T) {
 	play(t, Shares{All: 2, Class: 2, Network: 2, Login: 1}, 1, func(s *scene) {
 		first := s.hold(stranger(1, "a"))
 		s.send("a2", stranger(1, "a"))
 		s.send("b", stranger(1, "b"))
 		s.want("b", "")
-		first.Leave()
+		first.Release()
 	})
 }
 
 func TestAWaitEndsUnlessItsAttemptIsCounted(t *testing.T) {
 	play(t, onePlace, 1, func(s *scene) {
 		first, start := s.hold(known(1, "a")), time.Now()
-		if _, err := s.queue.Enter(s.Context(), known(2, "b")); !errors.Is(err, ErrOverloaded) || time.Since(start) != maxWait {
+		if _, err := s.queue.Acquire(s.Context(), known(2, "b")); !errors.Is(err, ErrOverloaded) || time.Since(start) != maxWait {
 			s.Errorf("got %v after %v", err, time.Since(start))
 		}
 		for range 3 {
 			s.pending.Go(func() {
-				ticket, err := s.queue.Await(s.Context(), known(1, "a"))
-				if ticket.Leave(); err != nil {
+				permit, err := s.queue.AcquireCounted(s.Context(), known(1, "a"))
+				if permit.Release(); err != nil {
 					s.Error(err)
 				}
 			})
 		}
 		time.Sleep(time.Hour)
-		first.Leave()
+		first.Release()
 	})
 }
 
@@ -210,8 +210,8 @@ func TestAStormKeepsEveryShare(t *testing.T) {
 	play(t, Shares{All: 4, Class: 3, Network: 2, Login: 1}, 20, func(s *scene) {
 		random := rand.New(rand.NewPCG(1, 2))
 		upTo := func(n int) time.Duration { return time.Duration(random.IntN(n)) * time.Millisecond }
-		held, outcomes := map[partyKey]int{}, map[error]int{}
-		count := func(keys []partyKey, change int) {
+		held, outcomes := map[groupKey]int{}, map[error]int{}
+		count := func(keys []groupKey, change int) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			for _, key := range keys {
@@ -228,21 +228,21 @@ func TestAStormKeepsEveryShare(t *testing.T) {
 				time.Sleep(arrival)
 				ctx, cancel := context.WithTimeout(s.Context(), patience)
 				defer cancel()
-				ticket, err := s.queue.Enter(ctx, request)
+				permit, err := s.queue.Acquire(ctx, request)
 				s.mu.Lock()
 				outcomes[err]++
 				s.mu.Unlock()
 				if err != nil {
 					return
 				}
-				keys := request.parties()
+				keys := request.groups()
 				count(keys[:], 1)
 				time.Sleep(work)
 				count(keys[:byLogin], -1)
-				ticket.StepAside()
+				permit.ReleaseAllButLogin()
 				time.Sleep(work)
 				count(keys[byLogin:], -1)
-				ticket.Leave()
+				permit.Release()
 			})
 		}
 		s.pending.Wait()

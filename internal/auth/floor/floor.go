@@ -22,11 +22,11 @@ const (
 	step      = 10 * time.Millisecond
 	// calmAfter is how long a floor raised by load stays raised.
 	calmAfter = time.Minute
-	// maxStretch keeps one stalled request from holding every reply for long.
+	// maxStretch is the most that load multiplies the floor by, so that one stalled hash cannot make every reply slow.
 	maxStretch = 8
-	// patience is how long one Cover goes on starting measurements, so that many kinds cannot stall a server's start.
-	patience = 2 * time.Second
-	// presumedCost stands for kinds that are left to measure. It is about that of the slowest hash accepted.
+	// After measureFor, Cover starts no more measurements, so that many kinds of hash cannot stall a server's start.
+	measureFor = 2 * time.Second
+	// presumedCost is assumed for a kind that is not yet measured. It is about the cost of the slowest hash accepted.
 	presumedCost = 2 * time.Second
 )
 
@@ -56,7 +56,7 @@ func For(slowest time.Duration) time.Duration {
 	return (2*slowest + allowance + step - 1).Truncate(step)
 }
 
-// Cover makes the floor outlast exactly these kinds of hash. It measures each new kind once, so a kind that cannot be
+// Cover sets the floor to outlast the slowest of these kinds of hash. It measures each new kind once, so a kind that cannot be
 // measured is reported once. Kinds that it has no time for count as slow until a later call measures them.
 func (f *Floor) Cover(kinds []string) error {
 	f.covering.Lock()
@@ -68,7 +68,7 @@ func (f *Floor) Cover(kinds []string) error {
 		if f.tried[kind] {
 			continue
 		}
-		if time.Since(started) > patience {
+		if time.Since(started) > measureFor {
 			behind = true
 			break
 		}
@@ -117,8 +117,8 @@ func (f *Floor) idle() time.Duration {
 	return For(slowest)
 }
 
-// Observe reports how long a request took to get through a hash of this kind. If at that pace the slowest kind
-// would come near the floor, the floor doubles until it would not.
+// Observe reports how long a hash of this kind took. If the machine is so busy that the slowest kind would take nearly
+// as long as the floor, the floor doubles until it is long enough.
 func (f *Floor) Observe(kind string, took time.Duration) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -137,7 +137,7 @@ func (f *Floor) Observe(kind string, took time.Duration) {
 	}
 }
 
-// currentStretch ends with time alone, since no further hash may come to lower it. The caller holds f.mu.
+// currentStretch returns to 1 after calmAfter, even if no hash has been observed since. The caller holds f.mu.
 func (f *Floor) currentStretch() int {
 	if time.Since(f.stretched) > calmAfter {
 		return 1

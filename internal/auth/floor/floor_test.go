@@ -121,7 +121,7 @@ func TestTheFloorRisesBeforeTheNextKindIsMeasured(t *testing.T) {
 func TestKindsLeftToMeasureArePresumedSlow(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := New(0, func(kind string) (time.Duration, error) {
-			time.Sleep(patience + ms)
+			time.Sleep(measureFor + ms)
 			return time.ParseDuration(kind)
 		})
 		for _, want := range []time.Duration{For(presumedCost), For(presumedCost), 620 * ms} {

@@ -11,8 +11,8 @@ import (
 
 // leaks are the two defences that the leaky build lacks. Each text must occur exactly once in its file.
 var leaks = []struct{ file, text, replacement string }{
-	{"../../../auth/password_trial.go", "_, _ = s.verify(ctx, password.Dummy(), typed)", ""},
-	{"../../../auth/trial.go", "time.Sleep(s.Floor.Length() + standingOf(ctx).slotWait - time.Since(started))", "_ = started"},
+	{"../../../auth/attempt_password.go", "_, _ = a.verify(password.Dummy(), typed)", ""},
+	{"../../../auth/attempt_password.go", "time.Sleep(a.Floor.Length() + a.visit.hashWait - time.Since(a.started))", ""},
 }
 
 // buildLeaky builds Latch without the dummy hash and the response floor. The product has no switch for that.
@@ -21,12 +21,15 @@ func buildLeaky(b *testing.B) string { return buildWith(b, leakySources(b)) }
 func leakySources(t testing.TB) map[string]string {
 	sources := map[string]string{}
 	for _, leak := range leaks {
-		source, err := os.ReadFile(leak.file)
-		check.NoError(t, err)
-		if count := strings.Count(string(source), leak.text); count != 1 {
+		if sources[leak.file] == "" {
+			source, err := os.ReadFile(leak.file)
+			check.NoError(t, err)
+			sources[leak.file] = string(source)
+		}
+		if count := strings.Count(sources[leak.file], leak.text); count != 1 {
 			t.Fatalf("the leaky patch no longer applies: %s has %q %d times; update leaks", leak.file, leak.text, count)
 		}
-		sources[leak.file] = strings.Replace(string(source), leak.text, leak.replacement, 1)
+		sources[leak.file] = strings.Replace(sources[leak.file], leak.text, leak.replacement, 1)
 	}
 	return sources
 }
