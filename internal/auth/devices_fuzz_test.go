@@ -33,7 +33,7 @@ func FuzzDeviceCookie(f *testing.F) {
 		if len(parsed) > accountsPerBrowser || slices.Contains(parsed.tokens(), "") {
 			t.Fatalf("tokens %q", parsed.tokens())
 		}
-		if line := parsed.client(keys, bob); line.Known {
+		if parsed.client(keys, bob).Known {
 			t.Fatalf("%q passes for a device of someone who never signed in", cookie)
 		}
 

@@ -13,7 +13,7 @@ import (
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
-// If every spelling shares a line with its key in SQL, then any two with the same key share one.
+// If every spelling queues with its key in SQL, then any two with the same key queue together.
 func TestSpellingsThatShareABudgetShareALine(t *testing.T) {
 	db := pgtest.New(t)
 	// These are all the characters that this database's folding changes.
@@ -43,7 +43,7 @@ func TestSpellingsThatShareABudgetShareALine(t *testing.T) {
 		"SELECT latch._login_key(s) FROM unnest($1::text[]) WITH ORDINALITY AS u (s, n) ORDER BY n", spellings)
 	for i, spelling := range spellings {
 		if got, want := devices(nil).client(nil, spelling), devices(nil).client(nil, keys[i]); got != want {
-			t.Errorf("%+q waits in line %q, and its key %+q in %q", spelling, got.Login, keys[i], want.Login)
+			t.Errorf("%+q queues as %q, and its key %+q as %q", spelling, got.Login, keys[i], want.Login)
 		}
 	}
 }

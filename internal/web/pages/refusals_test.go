@@ -7,6 +7,7 @@ import (
 
 	"github.com/pglatch/pglatch/internal/test/breachtest"
 	"github.com/pglatch/pglatch/internal/test/check"
+	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
@@ -44,6 +45,8 @@ func TestAPasswordChangeNamesTheRealCause(t *testing.T) {
 		return b.press("Change password", "Current password", current, "New password", chosen)
 	}
 	change(wrong, fresh).refuses(401, "Current password", "That password was not accepted. After 5")
+	s.DB.Exec(pgtest.Admin, "UPDATE latch.policies SET delays = '{0,0,0,1 hour}', message = 'No such email or password.' WHERE name = 'login'")
+	change(wrong, fresh).refuses(401, "Current password", "That password was not accepted. After 4 failed attempts, sign-in is paused for 1 hour.")
 	change(right, breached).refuses(422, "New password", "unrelated words")
 	change(right, strings.Repeat("a", 1025)).refuses(400, "New password", "over 1,024 characters")
 	check.Equal(t, "a field's JSON name is shown", b.says("newPassword"), false)

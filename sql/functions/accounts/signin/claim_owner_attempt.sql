@@ -19,6 +19,9 @@ BEGIN
     SELECT * INTO v_claim FROM latch.claim_login_attempt(v_email, client_ip, v_device);
   END IF;
   PERFORM latch._tell_of_lock(v_claim, v_email);
+  -- The policy's own message is written for the sign-in form, where an email was typed too.
+  v_claim.message := latch._fill_message(
+    'That password was not accepted. After {attempts}, sign-in is paused for {pause}.', (latch._policy_named('login')).delays);
   RETURN NEXT v_claim;
 END
 $$;
