@@ -32,8 +32,8 @@ func (a *attempt) claimPassword(ctx context.Context) error {
 	}))
 }
 
-// claimOwnerPassword is claimPassword for someone signed in, whom no siege refuses.
-func (a *attempt) claimOwnerPassword(ctx context.Context, session db.Session) error {
+// checkOwnerPassword claims and compares the password of someone signed in, whom no siege refuses.
+func (a *attempt) checkOwnerPassword(ctx context.Context, session db.Session, typed string) error {
 	if err := a.awaitEntry(ctx, parseDevices(a.visit.DeviceCookie).client(a.Keys, a.email)); err != nil {
 		return err
 	}
@@ -45,7 +45,10 @@ func (a *attempt) claimOwnerPassword(ctx context.Context, session db.Session) er
 	if errors.Is(err, pgx.ErrNoRows) {
 		return notSignedIn()
 	}
-	return a.keepClaim(claim, err)
+	if err := a.keepClaim(claim, err); err != nil {
+		return err
+	}
+	return a.comparePassword(ctx, typed)
 }
 
 // comparePassword returns nil if the claim was granted and the password is right. Every failure costs one hash: a dummy

@@ -21,10 +21,7 @@ func (s *Service) ChangePassword(ctx context.Context, visit *Visit, session db.S
 	a := s.newAttempt(visit, ownerPassword, session.Email)
 	a.kind.field = "currentPassword"
 	defer a.finish(ctx, &err)
-	if err := a.claimOwnerPassword(ctx, session); err != nil {
-		return err
-	}
-	if err := a.comparePassword(ctx, current); err != nil {
+	if err := a.checkOwnerPassword(ctx, session, current); err != nil {
 		return err
 	}
 	change := db.ChangePasswordAndRenewParams{SessionID: session.SessionID, NewKind: password.LiveKind, PresentedSession: visit.SessionCookie}

@@ -72,6 +72,17 @@ func (s *Service) FindLink(ctx context.Context, visit *Visit, token string, purp
 	return found, orBadLink(err)
 }
 
+// EndedLink returns what is still known of a link that FindLink has refused. It only saves typing, so a failure gives
+// an empty link.
+func (s *Service) EndedLink(ctx context.Context, visit *Visit, token string) db.Link {
+	id, signed := s.verifyLink(visit, token)
+	if !signed {
+		return db.Link{}
+	}
+	ended, _ := s.queries(visit).FindEndedLink(ctx, id)
+	return ended
+}
+
 // PasswordLinks are the purposes that SetPassword takes.
 func (s *Service) PasswordLinks() []string {
 	if s.SignUpDisabled {

@@ -59,10 +59,7 @@ const (
 func (s *Service) asOwner(ctx context.Context, visit *Visit, session db.Session, password string, kind changeKind, change func(context.Context) error) (err error) {
 	a := s.newAttempt(visit, ownerPassword, session.Email)
 	defer a.finish(ctx, &err)
-	if err := a.claimOwnerPassword(ctx, session); err != nil {
-		return err
-	}
-	if err := a.comparePassword(ctx, password); err != nil {
+	if err := a.checkOwnerPassword(ctx, session, password); err != nil {
 		return err
 	}
 	ctx = a.beginClear(ctx)

@@ -30,10 +30,7 @@ func (s *Service) SetFirstPIN(ctx context.Context, visit *Visit, session db.Sess
 	}
 	a := s.newAttempt(visit, ownerPassword, session.Email)
 	defer a.finish(ctx, &err)
-	if err := a.claimOwnerPassword(ctx, session); err != nil {
-		return err
-	}
-	if err := a.comparePassword(ctx, typed); err != nil {
+	if err := a.checkOwnerPassword(ctx, session, typed); err != nil {
 		return err
 	}
 	pepper, hash := s.hashPIN(visit, session.AccountID, pin)

@@ -53,40 +53,36 @@ func (s *Service) runHash(visit *Visit, hash func()) {
 func (s *Service) queries(visit *Visit) *db.Queries { return db.New(queuedPool{s, visit}) }
 
 type queuedPool struct {
-	service *Service
-	visit   *Visit
-}
-
-func (p queuedPool) acquire(ctx context.Context) (*admission.Permit, error) {
-	return p.service.acquire(ctx, p.visit, p.service.Admission.Connections)
+	*Service
+	visit *Visit
 }
 
 func (p queuedPool) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
-	permit, err := p.acquire(ctx)
+	permit, err := p.acquire(ctx, p.visit, p.Admission.Connections)
 	if err != nil {
 		return pgconn.CommandTag{}, err
 	}
 	defer permit.Release()
-	return p.service.Pool.Exec(ctx, sql, args...)
+	return p.Pool.Exec(ctx, sql, args...)
 }
 
 func (p queuedPool) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
 	return lazyRow(func(into ...any) error {
-		permit, err := p.acquire(ctx)
+		permit, err := p.acquire(ctx, p.visit, p.Admission.Connections)
 		if err != nil {
 			return err
 		}
 		defer permit.Release()
-		return p.service.Pool.QueryRow(ctx, sql, args...).Scan(into...)
+		return p.Pool.QueryRow(ctx, sql, args...).Scan(into...)
 	})
 }
 
 func (p queuedPool) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
-	permit, err := p.acquire(ctx)
+	permit, err := p.acquire(ctx, p.visit, p.Admission.Connections)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := p.service.Pool.Query(ctx, sql, args...)
+	rows, err := p.Pool.Query(ctx, sql, args...)
 	if err != nil {
 		permit.Release()
 		return nil, err

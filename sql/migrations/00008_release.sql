@@ -597,6 +597,37 @@ COMMENT ON FUNCTION latch._failures_so_far(latch.budgets, latch.policies, text) 
   'over. Every total in latch.budgets comes from here.';
 REVOKE ALL ON FUNCTION latch._failures_so_far(latch.budgets, latch.policies, text) FROM PUBLIC;
 
+-- _fill_message
+CREATE OR REPLACE FUNCTION latch._fill_message(template text, delays interval[])
+RETURNS text
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+DECLARE
+  v_count bigint;
+  v_pause text;
+BEGIN
+  -- If the pauses differ, as in stepped backoff, the text cannot name one length.
+  SELECT min(d.place),
+         CASE WHEN min(d.delay) = max(d.delay) THEN latch._interval_in_words(min(d.delay)) ELSE 'a while' END
+  INTO v_count, v_pause
+  FROM unnest(delays) WITH ORDINALITY d (delay, place)
+  WHERE d.delay > '0';
+
+  IF v_count IS NULL THEN
+    -- Nothing pauses, so a sentence about pausing would be untrue.
+    RETURN btrim(regexp_replace(template, '[^.]*[{][a-z]+[}][^.]*[.]?', '', 'g'));
+  END IF;
+  RETURN replace(replace(replace(template,
+    '{attempts}', CASE v_count WHEN 1 THEN '{count} failed attempt' ELSE '{count} failed attempts' END),
+    '{count}', v_count::text),
+    '{pause}', v_pause);
+END
+$$;
+
+COMMENT ON FUNCTION latch._fill_message(text, interval[]) IS
+  'Private. A message with its placeholders {count}, {attempts} and {pause} filled from a policy''s delays.';
+REVOKE ALL ON FUNCTION latch._fill_message(text, interval[]) FROM PUBLIC;
+
 -- _find_attempt
 CREATE OR REPLACE FUNCTION latch._find_attempt(attempt uuid)
 RETURNS SETOF latch.attempt_log
@@ -806,6 +837,36 @@ $$;
 COMMENT ON FUNCTION latch._note_device_signed_in(text, text) IS
   'Private. Records that a known device of this login holds a session, and returns whether it had held one before.';
 REVOKE ALL ON FUNCTION latch._note_device_signed_in(text, text) FROM PUBLIC;
+
+-- _on_policy_saved
+CREATE OR REPLACE FUNCTION latch._on_policy_saved()
+RETURNS trigger
+LANGUAGE plpgsql
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  IF NEW.name <> OLD.name THEN
+    RAISE check_violation USING
+      MESSAGE = 'a policy cannot be renamed: its counters are kept under its name',
+      HINT = 'Insert a policy with the new name, move its callers over, then delete this one.';
+  END IF;
+
+  NEW.refusal_text := latch._fill_message(NEW.message, NEW.delays);
+  RETURN NEW;
+END
+$$;
+
+CREATE OR REPLACE TRIGGER on_policy_saved BEFORE INSERT OR UPDATE ON latch.policies
+FOR EACH ROW EXECUTE FUNCTION latch._on_policy_saved();
+
+-- Fire the trigger for the stored policies, so that their texts follow this version of it.
+UPDATE latch.policies SET message = message;
+
+COMMENT ON FUNCTION latch._on_policy_saved() IS
+  'Private trigger. Fills the numbers of a policy into its message once, so that no claim has to.';
+REVOKE ALL ON FUNCTION latch._on_policy_saved() FROM PUBLIC;
 
 -- _on_session_rules_changed
 CREATE OR REPLACE FUNCTION latch._on_session_rules_changed()
@@ -1695,6 +1756,9 @@ BEGIN
     SELECT * INTO v_claim FROM latch.claim_login_attempt(v_email, client_ip, v_device);
   END IF;
   PERFORM latch._tell_of_lock(v_claim, v_email);
+  -- The policy's own message is written for the sign-in form, where an email was typed too.
+  v_claim.message := latch._fill_message(
+    'That password was not accepted. After {attempts}, sign-in is paused for {pause}.', (latch._policy_named('login')).delays);
   RETURN NEXT v_claim;
 END
 $$;
