@@ -46,7 +46,7 @@ func TestAddingAPasskeyCarriesOnAfterTheSecondStep(t *testing.T) {
 	b.press("Add passkey")
 	b.see("Passkey added.")
 	check.Equal(t, "passkeys of that name", s.DB.Count("latch.passkeys WHERE name = 'Spare key'"), 1)
-	check.Equal(t, "what is still held", b.cookie("latch_change"), "")
+	check.Equal(t, "what is still held", b.cookie("latch_form_change"), "")
 }
 
 func TestRecoveryCodesAreCopiedAndDownloaded(t *testing.T) {

@@ -44,7 +44,7 @@ func (s *site) showAccount(c *call) error {
 	if err != nil {
 		return err
 	}
-	// This is where Cancel leads.
+	// Cancel at a second step leads here, and gives up the change.
 	s.dropHeldChange(c)
 	c.view = view{
 		template: "account", Title: "Account security", Email: c.session.Email, Passkey: s.auth.Passkeys != nil,

@@ -47,7 +47,7 @@ func (v *view) AppLink() template.URL { return template.URL(v.Enrolment.URI) }
 
 func (s *site) confirmApp(c *call) error {
 	codes, err := s.auth.ConfirmTOTP(c.Context(), c.Visit, c.session, c.input.Get("code"))
-	return c.showCodes("Your authenticator app is on.", accountPath, codes, err)
+	return s.showCodes(c, "Your authenticator app is on.", codes, err)
 }
 
 func (s *site) removeApp(c *call) error {

@@ -2,9 +2,6 @@ package pages
 
 import (
 	"crypto/rand"
-	"encoding/base64"
-	"encoding/json"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -13,11 +10,12 @@ import (
 	"github.com/pglatch/pglatch/internal/auth"
 )
 
-// A change that meets a second step waits for it in a sealed cookie. The step returns to the change's own page, with
-// the cookie's id in the address, and that page needs only its button pressed. The password is then checked as usual.
+// When a change needs a second step, what was typed is held in a cookie. The step returns to the change's own page with
+// ?carry-on=ID, and that page needs only its button pressed. The held password is then checked as usual.
 const (
 	carryOnParameter = "carry-on"
-	heldCookie       = "latch_change"
+	// heldName is the same for every change, so a browser holds only the latest.
+	heldName = "change"
 	// heldFor leaves time for the second step, and for saving new recovery codes on the way back.
 	heldFor = 10 * time.Minute
 	// maxHeld is as much as a browser keeps in one cookie. A larger form has to be typed again.
@@ -25,52 +23,34 @@ const (
 )
 
 type heldChange struct {
-	Typed   url.Values
-	Expires time.Time
+	Typed url.Values
 	// SignedInAt is that of the session that the second step replaces.
 	SignedInAt time.Time
 }
 
-// heldLabel ties a held change to one account and one return address.
-func (c *call) heldLabel(path, id string) string {
-	return "held change " + c.session.AccountID.String() + " " + path + " " + id
+// heldScope ties a held change to one account and one return address.
+func (c *call) heldScope(path, id string) string {
+	return c.session.AccountID.String() + " " + path + " " + id
 }
 
-// holdChange keeps the form that was posted, and returns the address at which the change carries on.
-func (s *site) holdChange(c *call) string {
-	// A change can meet the step twice. Its new cookie replaces the old, whose id then names nothing.
+// holdChange keeps the form that was posted.
+func (s *site) holdChange(c *call) {
+	// A change can need the step twice. It then gets a new id.
 	c.input.Del(carryOnParameter)
-	id := rand.Text()
-	plain, err := json.Marshal(heldChange{Typed: c.input, Expires: time.Now().Add(heldFor), SignedInAt: c.session.SignedInAt})
-	sealed := base64.RawURLEncoding.EncodeToString(s.auth.Keys.Seal(plain, c.heldLabel(c.URL.Path, id)))
-	if err == nil && len(sealed) <= maxHeld {
-		c.setCookie(heldCookie, sealed, heldFor)
-	}
-	return withQuery(c.Return, carryOnParameter, id)
+	c.result.HeldID = rand.Text()
+	s.held.Put(c.cookies, heldName, c.heldScope(c.URL.Path, c.result.HeldID), heldChange{c.input, c.session.SignedInAt})
 }
 
-// heldChange returns what was typed on the page at path, to a session that has taken the second step since. Otherwise nil.
+// heldChange returns what was typed on the page at path, if the session has taken the second step since. Otherwise nil.
 func (s *site) heldChange(c *call, path, id string) url.Values {
-	sealed, err := base64.RawURLEncoding.DecodeString(s.edge.Cookie(c.Request.Request, heldCookie))
-	if err != nil {
-		return nil
-	}
-	plain, err := s.auth.Keys.Open(sealed, c.heldLabel(path, id))
-	var held heldChange
-	if err != nil || json.Unmarshal(plain, &held) != nil || time.Now().After(held.Expires) {
-		return nil
-	}
-	if !c.session.SignedInAt.After(held.SignedInAt) || !slices.Contains(c.session.Methods, "mfa") {
+	held, found := s.held.Get(c.Request.Request, heldName, c.heldScope(path, id))
+	if !found || !c.session.SignedInAt.After(held.SignedInAt) || !slices.Contains(c.session.Methods, "mfa") {
 		return nil
 	}
 	return held.Typed
 }
 
-func (s *site) dropHeldChange(c *call) {
-	if s.edge.Cookie(c.Request.Request, heldCookie) != "" {
-		c.setCookie(heldCookie, "", 0)
-	}
-}
+func (s *site) dropHeldChange(c *call) { s.held.Drop(c.cookies, c.Request.Request, heldName) }
 
 func heldChangeExpired() error {
 	return &auth.Refusal{Code: auth.InvalidToken, Detail: "This change waited too long, or is finished. Start it again."}
@@ -83,8 +63,8 @@ func (s *site) carryOn(c *call) error {
 	}
 	typed := s.heldChange(c, c.URL.Path, c.input.Get(carryOnParameter))
 	if typed == nil {
-		c.input.Del(carryOnParameter)
-		if c.Method != http.MethodPost {
+		if !c.submitted {
+			c.input.Del(carryOnParameter)
 			return nil
 		}
 		// Refuse here, or the password that this form lacks would count as a wrong one.
@@ -97,14 +77,6 @@ func (s *site) carryOn(c *call) error {
 		}
 	}
 	return nil
-}
-
-// finishHeld forgets a held change once it is made. After a refusal, such as in an outage, it can be sent again.
-func (s *site) finishHeld(c *call, err error) error {
-	if err == nil && c.input.Has(carryOnParameter) {
-		s.dropHeldChange(c)
-	}
-	return err
 }
 
 // showHeld leaves the held secrets out of the form, and puts back the rest of what was typed.

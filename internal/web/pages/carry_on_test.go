@@ -10,7 +10,7 @@ import (
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
 
-const heldCookie = "latch_change"
+const heldCookie = "latch_form_change"
 
 // atSecondStep has Bob, whose last second step is old, set a PIN.
 func (s *site) atSecondStep() (b *tab, secret string, codes []string) {

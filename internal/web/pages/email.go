@@ -1,8 +1,6 @@
 package pages
 
 import (
-	"errors"
-
 	"github.com/pglatch/pglatch/internal/auth"
 	"github.com/pglatch/pglatch/internal/keyring/link"
 )
@@ -68,9 +66,9 @@ func (s *site) showInvitation(c *call) error {
 		anchor{"Sign in", signInPath})
 }
 
-// ifLinkIsDead gives the refusal of a dead link these words and ways on. Any other error is returned as it is.
+// ifLinkIsDead explains a used or expired link in these words, and offers these links. Any other error is returned as it is.
 func (c *call) ifLinkIsDead(err error, words string, ways ...anchor) error {
-	if refusal, refused := errors.AsType[*auth.Refusal](err); !refused || refusal.Code != auth.InvalidToken {
+	if !refusedAs(err, auth.InvalidToken) {
 		return err
 	}
 	c.view = message(c.Title, ways...)

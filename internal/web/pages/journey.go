@@ -10,8 +10,9 @@ import (
 	"github.com/pglatch/pglatch/internal/auth"
 )
 
-// A journey is what follows a person from one signed-out page to the next. The pages name plain paths, and onJourney
-// adds it to each of their links, forms and redirects. A mailed link keeps it in the database, for any browser.
+// A journey is the return address and email that follow a person from one signed-out page to the next. The pages name
+// plain paths, and onJourney adds the journey to their links, forms and redirects. A mailed link keeps it in the
+// database, so it also works in another browser.
 type journey struct {
 	returnTo, email string
 	// switching is set for someone who is signed in and wants another account.

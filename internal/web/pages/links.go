@@ -2,7 +2,6 @@ package pages
 
 import (
 	"encoding/base64"
-	"errors"
 	"net/url"
 	"slices"
 	"strings"
@@ -65,8 +64,8 @@ func (s *site) mailsLink(flow auth.LinkRequest, notice string) func(*call) error
 
 const typedEmailPurpose = "typed email"
 
-// typedHere is the claim that this client typed this email. It names the client's address, so that nobody can get
-// words signed and have them shown to someone else.
+// typedHere is what is signed to prove that this client typed this email. It includes the client's IP address, so that
+// nobody can make a link that shows their own words to someone else.
 func (c *call) typedHere() []byte {
 	return []byte(c.Visit.Address.String() + " " + strings.TrimSpace(c.input.Get("email")))
 }
@@ -81,14 +80,14 @@ func (s *site) showCheckEmail(c *call) error {
 	return nil
 }
 
-// showLink offers the form only behind a live link.
+// showLink shows the form if the mailed link is still valid, and otherwise says what to do next.
 func (s *site) showLink(c *call, form view, purposes ...string) error {
 	token := c.input.Get("token")
 	found, err := s.auth.FindLink(c.Context(), c.Visit, token, purposes...)
 	if err == nil {
 		form.template, form.Email, form.Hidden = "form", found.Email, map[string]string{"token": token}
 		c.view = form
-	} else if refusal, refused := errors.AsType[*auth.Refusal](err); refused && refusal.Code == auth.InvalidToken {
+	} else if refusedAs(err, auth.InvalidToken) {
 		found = s.auth.EndedLink(c.Context(), c.Visit, token)
 		c.view = message(form.Title, afterEndedLink(purposes)...)
 	} else {

@@ -1,12 +1,16 @@
 // Package pages serves plain HTML forms for sign-in, sign-up, password reset and account security.
 //
 // Pages hold no rules. Each passes the same edge and runs the same flow as its JSON route. A page is two functions:
-// show prepares the view, for GET and POST alike, and act runs the flow. A refusal is drawn on whatever view had been
-// prepared by then, so no page handles errors itself. Nor does any page handle a second click (submit.go), a reload
-// (outcome.go) or a notice (notice.go). Only passkeys need the script.
+// show prepares the view, for GET and POST alike, and act runs the flow. A refusal is drawn on the view that show
+// prepared, so no page handles errors itself. Nor does any page handle a second click (submit.go), a reload
+// (result.go) or a notice (notice.go). Only passkeys need the script.
 //
-// To add a form, write its show and act, put the template "hidden" or "stamp" in the form, and add it to
-// TestEveryFormActsOnceOnADoubleClick, which fails until you do.
+// To add a form (pin.go has short examples):
+//
+//  1. Write show, which sets c.view. A template of its own needs "hidden" or "stamp" inside each form.
+//  2. Write act, which ends with c.goTo(path, notice, err).
+//  3. List the pair under its path in one of the maps that site.pages merges.
+//  4. Add it to TestEveryFormActsOnceOnADoubleClick, which fails until you do.
 package pages
 
 import (
@@ -22,6 +26,7 @@ import (
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/auth"
 	"github.com/pglatch/pglatch/internal/web"
+	"github.com/pglatch/pglatch/internal/web/formresult"
 	"github.com/pglatch/pglatch/internal/web/once"
 )
 
@@ -50,21 +55,22 @@ type call struct {
 	input   url.Values
 	session db.Session
 	// next, if set, is where the browser goes in place of seeing the view.
-	next    string
-	cookies []cookie
+	next string
+	// cookies holds the answer's Set-Cookie lines.
+	cookies http.Header
 
-	// shown is the view as show left it, and nil if show has not succeeded on a form.
-	shown snapshot
-	// These are set on the page of an outcome.
-	outcomeID  string
-	retryAfter int
+	// submitted is true for a POST, and for the page that shows its result.
+	submitted bool
+	result    result
+	// resultID is set on the page that shows a result.
+	resultID string
 }
 
 func (c *call) isSignedIn() bool { return c.session.AccountID != uuid.Nil }
 
-func isSignedOut(err error) bool {
+func refusedAs(err error, code auth.Code) bool {
 	refusal, refused := errors.AsType[*auth.Refusal](err)
-	return refused && refusal.Code == auth.Unauthenticated
+	return refused && refusal.Code == code
 }
 
 type site struct {
@@ -73,11 +79,18 @@ type site struct {
 	brand Brand
 	// replies are kept for a second click.
 	replies *once.Memory[reply]
+
+	results    formresult.Cookies[result]
+	noticeKeys formresult.Cookies[string]
+	held       formresult.Cookies[heldChange]
 }
 
 // Register adds the pages and their assets to mux.
 func Register(mux *http.ServeMux, front *web.Edge, flows *auth.Service, brand Brand) {
 	s := &site{auth: flows, edge: front, brand: brand, replies: once.NewMemory[reply]()}
+	s.results = formCookies[result](s, resultLifetime, largestResult)
+	s.noticeKeys = formCookies[string](s, noticeLifetime, largestResult)
+	s.held = formCookies[heldChange](s, heldFor, maxHeld)
 	for path, p := range s.pages() {
 		mux.Handle("GET "+path, s.serve(p))
 		if p.act != nil {
@@ -112,14 +125,17 @@ func merged[V any](groups ...map[string]V) map[string]V {
 
 func (s *site) serve(p page) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		c := &call{view: message("That did not work", anchor{"Back to the start", "/"})}
+		c := &call{view: message("That did not work", anchor{"Back to the start", "/"}), cookies: http.Header{}}
 		s.edge.Handle(
 			func(request *web.Request) (http.Handler, error) {
 				c.Request = request
 				if c.Method == http.MethodPost {
 					return s.submit(c, p)
 				}
-				return s.get(c, p)
+				if err := s.get(c, p); err != nil {
+					return nil, err
+				}
+				return s.answer(c, http.StatusOK), nil
 			},
 			func(request *web.Request, refusal *auth.Refusal, status int) http.Handler {
 				c.Request = request
@@ -130,37 +146,29 @@ func (s *site) serve(p page) http.Handler {
 	})
 }
 
-func (s *site) get(c *call, p page) (http.Handler, error) {
+func (s *site) get(c *call, p page) error {
 	c.input = c.URL.Query()
-	if o, found := s.openOutcome(c); found {
-		if err := s.showOutcome(c, p, o); err != nil {
-			return nil, err
-		}
-		return s.answer(c, o.Status), nil
+	if s.openResult(c) {
+		return s.showResult(c, p)
 	}
-	if c.next = c.URL.RequestURI(); c.moveNoticeToCookie() {
-		return s.answer(c, http.StatusOK), nil
+	if address, moved := s.moveNoticeToCookie(c, c.URL.RequestURI()); moved {
+		c.next = address
+		return nil
 	}
-	c.next = ""
-	s.takeNotice(c)
+	key, _ := s.noticeKeys.Take(c.cookies, c.Request.Request, noticeID(c.URL), "")
 	err := p.show(c)
-	c.Notice = cmp.Or(notices[c.input.Get(noticeParameter)], c.Notice)
-	if err != nil {
-		return nil, err
-	}
-	return s.answer(c, http.StatusOK), nil
+	c.Notice = cmp.Or(notices[key], c.Notice)
+	return err
 }
 
+// refuse turns a refusal into a redirect, another view, or words on the view that show prepared.
 func (s *site) refuse(c *call, refusal *auth.Refusal) {
 	c.next = ""
 	switch refusal.Code {
 	case auth.Unauthenticated:
 		c.next = withReturn(signInPath, c.Return)
 	case auth.SecondFactorRequired:
-		if c.Email != "" {
-			c.Return = s.holdChange(c)
-		}
-		c.view = s.secondStepView(refusal.PendingToken, refusal.Methods, c.Return, "")
+		c.view = s.secondStepView(refusal.PendingToken, refusal.Methods, withQuery(c.Return, carryOnParameter, c.result.HeldID), "")
 	case auth.VerificationRequired:
 		c.view = s.siegeView(c.input.Get("email"), c.Return)
 	default:

@@ -41,8 +41,8 @@ func (s *site) showAddPasskey(c *call) error {
 	return nil
 }
 
-// addPasskey cannot add one, which only the script can do. The script sends the form here when a second step is due,
-// so that the change waits for that step as any other does.
+// addPasskey adds nothing: only the script can create a passkey. The script sends the form here when a second step is
+// due, so that the change is held for that step like any other.
 func (s *site) addPasskey(c *call) error {
 	if _, err := s.auth.BeginPasskey(c.Context(), c.Visit, c.session, c.password()); err != nil {
 		return err
@@ -110,7 +110,7 @@ func (s *site) requirePasskey(required bool, notice string) func(*call) error {
 	return func(c *call) error {
 		codes, err := s.auth.RequirePasskey(c.Context(), c.Visit, c.session, c.password(), required)
 		if len(codes) > 0 {
-			return c.showCodes(notices[notice], accountPath, codes, err)
+			return s.showCodes(c, notices[notice], codes, err)
 		}
 		return c.goTo(accountPath, notice, err)
 	}

@@ -56,15 +56,16 @@ func (s *site) showReplaceRecoveryCodes(c *call) error {
 
 func (s *site) replaceRecoveryCodes(c *call) error {
 	codes, err := s.auth.ReplaceRecoveryCodes(c.Context(), c.Visit, c.session, c.password())
-	return c.showCodes("Your old codes no longer work.", c.Hidden["return"], codes, err)
+	return s.showCodes(c, "Your old codes no longer work.", codes, err)
 }
 
-// showCodes shows new codes, with a link on to next. Only the outcome of this form holds them, so no other page can.
-func (c *call) showCodes(notice, next string, codes []string, err error) error {
+// showCodes shows new codes, unless making them failed with err. Only this form's result holds them.
+func (s *site) showCodes(c *call, notice string, codes []string, err error) error {
 	if err == nil {
+		c.result = result{Codes: codes, Notice: notice}
 		c.view = view{
 			template: "recovery-codes", Title: "Save your recovery codes", Notice: notice,
-			Email: c.session.Email, Return: next, RecoveryCodes: codes,
+			Email: c.session.Email, Return: s.returnAddress(c), RecoveryCodes: codes,
 		}
 	}
 	return err

@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"html/template"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
@@ -27,9 +26,9 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	},
 }).ParseFS(templateFiles, "templates/*.html"))
 
-// answer returns the redirect or the page. A redirect may be kept for a second click, so it holds on to nothing else.
+// answer returns the redirect or the page. A redirect may be kept for a second click, so it must not refer to c.
 func (s *site) answer(c *call, status int) http.Handler {
-	next, cookies, policy := c.next, c.cookies, s.contentPolicy(c.Enrolment != nil)
+	next, cookies, policy := c.next, c.cookies.Values("Set-Cookie"), s.contentPolicy(c.Enrolment != nil)
 	var body http.Handler
 	if next != "" {
 		body = http.RedirectHandler(next, http.StatusSeeOther)
@@ -43,7 +42,7 @@ func (s *site) answer(c *call, status int) http.Handler {
 		// form's Origin "null", which the cross-origin check refuses.
 		header.Set("Referrer-Policy", "strict-origin")
 		for _, cookie := range cookies {
-			s.edge.SetCookie(w, cookie.name, cookie.value, cookie.age)
+			header.Add("Set-Cookie", cookie)
 		}
 		body.ServeHTTP(w, r)
 	})
@@ -63,9 +62,6 @@ func (s *site) draw(c *call, status int) http.Handler {
 		}
 		header := w.Header()
 		header.Set("Content-Type", "text/html; charset=utf-8")
-		if c.retryAfter > 0 {
-			header.Set("Retry-After", strconv.Itoa(c.retryAfter))
-		}
 		if status == http.StatusUnauthorized {
 			header.Set("WWW-Authenticate", "Bearer")
 		}

@@ -3,7 +3,6 @@ package pages
 import (
 	"cmp"
 	"errors"
-	"net/http"
 	"slices"
 
 	"github.com/pglatch/pglatch/internal/auth"
@@ -37,7 +36,7 @@ func (s *site) showSignIn(c *call, returns *recentReturns) error {
 	if !s.auth.SignUpDisabled {
 		c.Links = append(c.Links, anchor{"Create an account", signUpPath})
 	}
-	if c.Method == http.MethodPost {
+	if c.submitted {
 		return nil
 	}
 	c.Fields[1].Focus = c.input.Get("email") != ""
@@ -113,7 +112,7 @@ func (s *site) secondStepView(pendingToken string, methods []string, returnTo, t
 func (s *site) showSecondStep(c *call) error {
 	returnTo := s.returnAddress(c)
 	// A pending token is never taken from a URL.
-	if c.Method != http.MethodPost {
+	if !c.submitted {
 		return c.goTo(signInPath, "", nil)
 	}
 	c.view = message("Confirm it’s you", leaveSecondStep(returnTo))

@@ -2,11 +2,11 @@ package pages
 
 import (
 	"context"
+	"crypto/rand"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/pglatch/pglatch/internal/auth"
 	"github.com/pglatch/pglatch/internal/web"
@@ -38,6 +38,7 @@ type reply struct {
 // send, is answered directly.
 func (s *site) submit(c *call, p page) (http.Handler, error) {
 	var err error
+	c.submitted = true
 	if c.input, err = url.ParseQuery(string(c.Content)); err != nil {
 		return nil, &auth.Refusal{Code: auth.InvalidRequest, Detail: "The form could not be read."}
 	}
@@ -48,7 +49,7 @@ func (s *site) submit(c *call, p page) (http.Handler, error) {
 		return s.answer(c, http.StatusOK), nil
 	}
 
-	// Only someone with the whole form, secrets and random id included, and the same cookies can have its reply.
+	// A kept reply goes only to a request with the same cookies and the same form, random id and secrets included.
 	key := func() string {
 		return once.Key(c.URL.Path, string(c.Content), c.Visit.SessionCookie, c.Visit.DeviceCookie, c.Visit.Bearer)
 	}
@@ -75,43 +76,65 @@ func (s *site) performToTheEnd(c *call, p page) reply {
 	c.Request.Request = c.WithContext(ctx)
 
 	session, status := c.Visit.SessionCookie, http.StatusOK
-	var refusal *auth.Refusal
 	if err := s.perform(c, p); err != nil {
-		refusal, status = s.edge.Refuse(c.Request.Request, err)
-		s.refuse(c, refusal)
+		c.result.Refusal, status = s.edge.Refuse(c.Request.Request, err)
+		s.refuse(c, c.result.Refusal)
 	}
-	// New recovery codes end the old, which Back must not offer for saving.
-	s.dropOutcomes(c, c.Visit.SessionCookie != session || c.RecoveryCodes != nil)
+	keep := mostResults - 1
+	// Old results do not open in a new session, and Back must not offer recovery codes that have been replaced.
+	if c.Visit.SessionCookie != session || c.result.Codes != nil {
+		keep = 0
+	}
+	drawnOn, _, _ := strings.Cut(c.input.Get(once.Field), "_")
+	s.results.DropOld(c.cookies, c.Request.Request, keep, drawnOn)
 	if c.next == "" {
-		s.redirectToOutcome(c, refusal, status)
+		s.redirectToResult(c)
 	}
-	c.moveNoticeToCookie()
+	c.next, _ = s.moveNoticeToCookie(c, c.next)
 
 	// Copy the cookies, which would otherwise keep the request's whole header in memory.
 	visit := auth.Visit{
 		SessionCookie: strings.Clone(c.Visit.SessionCookie), SessionExpires: c.Visit.SessionExpires,
 		DeviceCookie: strings.Clone(c.Visit.DeviceCookie), Quota: c.Visit.Quota,
 	}
-	cheap := refusal != nil && slices.Contains(cheapRefusals, refusal.Code)
+	cheap := c.result.Refusal != nil && slices.Contains(cheapRefusals, c.result.Refusal.Code)
 	small := c.next != "" && len(c.next)+len(visit.SessionCookie)+len(visit.DeviceCookie) <= largestKeptReply
 	return reply{visit: visit, answer: s.answer(c, status), worthKeeping: small && !cheap}
 }
 
+// formID is random. On a result's page it starts with that result's id, so that sending the form drops the result.
+func (c *call) formID() string { return c.resultID + "_" + rand.Text() }
+
 // perform runs a page on its form.
 func (s *site) perform(c *call, p page) error {
-	if err := s.checkAccount(c); err != nil {
+	err := s.showSubmitted(c, p)
+	c.keepInput()
+	if err != nil {
+		c.result.ShowFailed = true
 		return err
 	}
-	if err := p.show(c); err != nil {
-		return err
-	}
-	c.shown = c.snapshot()
 	for _, f := range c.Fields {
 		if err := web.CheckText(f.Name, c.input.Get(f.Name)); err != nil {
 			return err
 		}
 	}
-	return s.finishHeld(c, p.act(c))
+	err = p.act(c)
+	switch {
+	case refusedAs(err, auth.SecondFactorRequired) && c.isSignedIn():
+		s.holdChange(c)
+	case err == nil && c.input.Has(carryOnParameter):
+		// After a refusal, such as in an outage, the held change stays and can be sent again.
+		s.dropHeldChange(c)
+	}
+	return err
+}
+
+// showSubmitted prepares the view for a form that has been sent.
+func (s *site) showSubmitted(c *call, p page) error {
+	if err := s.checkAccount(c); err != nil {
+		return err
+	}
+	return p.show(c)
 }
 
 // checkAccount refuses with 409 a form that was drawn for one account, if another has signed in since.
@@ -120,7 +143,7 @@ func (s *site) checkAccount(c *call) error {
 		return nil
 	}
 	session, err := s.auth.Session(c.Context(), c.Visit)
-	if isSignedOut(err) {
+	if refusedAs(err, auth.Unauthenticated) {
 		return nil // A page that needs a session asks for one itself.
 	} else if err != nil || session.AccountID.String() == c.input.Get(accountField) {
 		return err
@@ -128,14 +151,4 @@ func (s *site) checkAccount(c *call) error {
 	c.session, c.view = session, message("Nothing was changed", anchor{"Go to this account", accountPath})
 	c.Email = session.Email
 	return &auth.Refusal{Code: auth.Conflict, Detail: "That form was for another account. This browser has since signed in to this one."}
-}
-
-// cookie is one to set with the answer. An empty value deletes it.
-type cookie struct {
-	name, value string
-	age         time.Duration
-}
-
-func (c *call) setCookie(name, value string, age time.Duration) {
-	c.cookies = append(c.cookies, cookie{name, value, age})
 }

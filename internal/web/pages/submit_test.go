@@ -93,7 +93,7 @@ func TestAFormWithoutAnIDIsAnsweredDirectly(t *testing.T) {
 	check.Equal(t, "attempts", s.DB.Count("latch.attempt_log"), 2)
 }
 
-func TestEachTabHasItsOwnOutcomeAndOldOnesGo(t *testing.T) {
+func TestEachTabHasItsOwnResultAndOldOnesGo(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	first := s.open("/sign-in").signIn("first@x.test", wrong)
@@ -113,7 +113,7 @@ func TestEachTabHasItsOwnOutcomeAndOldOnesGo(t *testing.T) {
 			kept++
 		}
 	}
-	check.Equal(t, "outcomes kept", kept, 3)
+	check.Equal(t, "results kept", kept, 3)
 }
 
 func TestALongReturnAddressSurvivesAReloadOfTheSecondStep(t *testing.T) {

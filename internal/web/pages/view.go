@@ -8,11 +8,11 @@ import (
 	"github.com/pglatch/pglatch/internal/credential/otp"
 )
 
-// view is all that a template is given. What act or a refusal puts in its exported fields travels as JSON, in an outcome.
+// view is all that a template is given.
 type view struct {
 	template string
 
-	Brand                 Brand `json:"-"`
+	Brand                 Brand
 	Service, Title, Intro string
 	Notice, Problem       string
 	// Email is the account that the page is about, for people and for password managers.
@@ -45,7 +45,7 @@ type field struct {
 	ID, Name, Label, Hint         string
 	Type, Autocomplete, InputMode string
 	Optional, Focus               bool
-	// Value is set only by typedEmail, so no secret is ever sent back.
+	// Value is sent back to the browser, so it must never be a password.
 	Value, Problem string
 }
 
