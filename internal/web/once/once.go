@@ -66,12 +66,3 @@ func (m *Memory[T]) Keep(key string, result T) {
 		expiry.Stop()
 	}
 }
-
-// Take returns a result and forgets it.
-func (m *Memory[T]) Take(key string) (result T, found bool) {
-	kept, found := m.results.Peek(key)
-	if !found || !m.results.Remove(key) {
-		return result, false
-	}
-	return kept.result, true
-}
