@@ -13,6 +13,7 @@ import (
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/cli"
+	"github.com/pglatch/pglatch/internal/operate"
 	"github.com/pglatch/pglatch/internal/operate/show"
 	"github.com/pglatch/pglatch/internal/store"
 )
@@ -88,5 +89,84 @@ func (c *accountRemoveCommand) Run(ctx context.Context, target *target) error {
 	}
 	return c.change(ctx, target, func(queries *db.Queries) (string, error) {
 		return "is erased.", queries.RemoveAccount(ctx, c.Email)
+	})
+}
+
+type accountSetEmailCommand struct {
+	Old        string `arg:"" help:"The account's email."`
+	New        string `arg:"" help:"The email that it is to have."`
+	reasonFlag `embed:""`
+}
+
+func (c *accountSetEmailCommand) Run(ctx context.Context, target *target) error {
+	return emailArgument{c.Old, c.reasonFlag}.change(ctx, target, func(queries *db.Queries) (string, error) {
+		return operate.SetEmail(ctx, queries, c.Old, c.New)
+	})
+}
+
+type accountInviteCommand struct {
+	Email      string `arg:"" help:"Whom to invite."`
+	reasonFlag `embed:""`
+}
+
+func (c *accountInviteCommand) Run(ctx context.Context, target *target) error {
+	return emailArgument{c.Email, c.reasonFlag}.change(ctx, target, func(queries *db.Queries) (string, error) {
+		return operate.Invite(ctx, queries, c.Email)
+	})
+}
+
+type accountForceResetCommand struct {
+	emailArgument `embed:""`
+}
+
+func (c *accountForceResetCommand) Run(ctx context.Context, target *target) error {
+	return c.changeAs(ctx, target, "latch_support", func(queries *db.Queries) (string, error) {
+		reset, err := queries.ForceReset(ctx, c.Email)
+		return operate.ForcedResetInWords(reset), err
+	})
+}
+
+type accountSendResetCommand struct {
+	emailArgument `embed:""`
+}
+
+func (c *accountSendResetCommand) Run(ctx context.Context, target *target) error {
+	return c.changeAs(ctx, target, "latch_support", func(queries *db.Queries) (string, error) {
+		return operate.SendResetLink(ctx, queries, c.Email)
+	})
+}
+
+type accountResetFactorsCommand struct {
+	emailArgument `embed:""`
+}
+
+func (c *accountResetFactorsCommand) Run(ctx context.Context, target *target) error {
+	return c.change(ctx, target, func(queries *db.Queries) (string, error) {
+		return operate.ResetFactors(ctx, queries, c.Email)
+	})
+}
+
+type accountEndSessionsCommand struct {
+	Email      *string `arg:"" optional:"" help:"The account's email."`
+	All        bool    `help:"End the sessions of every account."`
+	reasonFlag `embed:""`
+}
+
+// Validate is called by the parser. It keeps a forgotten email from meaning everyone.
+func (c *accountEndSessionsCommand) Validate() error {
+	if c.All == (c.Email != nil) {
+		return errors.New("give either an email or --all")
+	}
+	return nil
+}
+
+func (c *accountEndSessionsCommand) Run(ctx context.Context, target *target) error {
+	if !c.All {
+		return emailArgument{*c.Email, c.reasonFlag}.change(ctx, target, func(queries *db.Queries) (string, error) {
+			return "is signed out everywhere.", queries.EndAccountSessions(ctx, *c.Email)
+		})
+	}
+	return c.act(ctx, target, "latch_admin", func(queries *db.Queries) ([]string, error) {
+		return []string{"Every account is signed out everywhere."}, queries.EndAllSessions(ctx)
 	})
 }

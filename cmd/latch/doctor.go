@@ -3,10 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/pglatch/pglatch/internal/cli"
-	"github.com/pglatch/pglatch/internal/cli/output"
 	"github.com/pglatch/pglatch/internal/operate/doctor"
 	"github.com/pglatch/pglatch/internal/store"
 )
@@ -29,11 +27,7 @@ func (c *doctorCommand) Run(ctx context.Context, target *target) error {
 			return target.nameRole("latch_monitor", err)
 		}
 		report.Waive(c.Waive)
-		if c.JSON {
-			err = output.JSON(os.Stdout, report)
-		} else {
-			err = cli.PrintChecks(os.Stdout, report)
-		}
+		err = present(c.jsonFlag, report, nil, cli.PrintChecks)
 		if err == nil && report.Problems() > 0 {
 			return fmt.Errorf("problems found: %d", report.Problems())
 		}

@@ -3,16 +3,28 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/cli"
 	"github.com/pglatch/pglatch/internal/cli/output"
 	"github.com/pglatch/pglatch/internal/operate"
+	"github.com/pglatch/pglatch/internal/operate/report"
 )
 
 type jsonFlag struct {
 	JSON bool `name:"json" help:"Print JSON, for scripts."`
+}
+
+// present writes what was found, as JSON or as the text that it has for people, unless finding it failed.
+func present[T any](as jsonFlag, found T, err error, text func(io.Writer, T) error) error {
+	if err != nil {
+		return err
+	} else if as.JSON {
+		return output.JSON(os.Stdout, found)
+	}
+	return text(os.Stdout, found)
 }
 
 type policyFlag struct {
@@ -28,13 +40,7 @@ type statusCommand struct {
 func (c *statusCommand) Run(ctx context.Context, target *target) error {
 	return target.withRole(ctx, "latch_monitor", func(queries *db.Queries) error {
 		status, err := operate.ReadStatus(ctx, queries, c.Login, c.Policy)
-		if err != nil {
-			return err
-		}
-		if c.JSON {
-			return output.JSON(os.Stdout, status)
-		}
-		return cli.PrintStatus(os.Stdout, status)
+		return present(c.jsonFlag, status, err, cli.PrintStatus)
 	})
 }
 
@@ -62,5 +68,27 @@ func (pruneCommand) Run(ctx context.Context, target *target) error {
 			fmt.Println("Only the gate was pruned. Sessions and mail take latch_admin, or a running server.")
 		}
 		return nil
+	})
+}
+
+type reportCommand struct {
+	Since      report.Moment `placeholder:"WHEN" help:"A time such as 2026-01-31T09:00, in UTC unless it has a zone, or how long ago: 2h, 7d. Unset: a day before --until."`
+	Until      report.Moment `placeholder:"WHEN" help:"The same. Unset: now."`
+	policyFlag `embed:""`
+	jsonFlag   `embed:""`
+}
+
+func (c *reportCommand) Run(ctx context.Context, target *target) error {
+	request := report.Request{Since: c.Since, Until: c.Until, Policy: c.Policy}
+	// A database URL is never repeated, since it may hold a password.
+	if target.Dev {
+		request.Flags = []string{"--dev"}
+		if target.DataDir != ".latch" {
+			request.Flags = append(request.Flags, "--data-dir="+target.DataDir)
+		}
+	}
+	return target.withRole(ctx, "latch_monitor", func(queries *db.Queries) error {
+		found, err := report.Read(ctx, queries, request)
+		return present(c.jsonFlag, found, err, cli.PrintReport)
 	})
 }

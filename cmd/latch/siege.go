@@ -2,12 +2,9 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"strings"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/cli/output"
+	"github.com/pglatch/pglatch/internal/cli"
 	"github.com/pglatch/pglatch/internal/operate"
 	"github.com/pglatch/pglatch/internal/operate/duration"
 )
@@ -48,13 +45,6 @@ type siegeStatusCommand struct {
 func (c *siegeStatusCommand) Run(ctx context.Context, target *target) error {
 	return target.withRole(ctx, "latch_monitor", func(queries *db.Queries) error {
 		status, err := operate.ReadSiegeStatus(ctx, queries, c.Policy)
-		if err != nil {
-			return err
-		}
-		if c.JSON {
-			return output.JSON(os.Stdout, status)
-		}
-		_, err = fmt.Println(strings.Join(status.Sentences(), "\n"))
-		return err
+		return present(c.jsonFlag, status, err, cli.PrintSiege)
 	})
 }

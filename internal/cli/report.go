@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/pglatch/pglatch/db"
@@ -16,8 +17,8 @@ const (
 	suspectsShown = 10
 )
 
-// ReportText is the report for people.
-func ReportText(r *report.Report) string {
+// PrintReport writes the report for people.
+func PrintReport(w io.Writer, r *report.Report) error {
 	text := new(strings.Builder)
 	fmt.Fprintln(text, strings.Join(r.Now.Sentences(), "\n"))
 	fmt.Fprintf(text, "\nPolicy %s, from %s to %s\n%s", show.Text(r.Policy), show.Time(&r.Since), show.Time(&r.Until), timeline(r))
@@ -53,7 +54,8 @@ func ReportText(r *report.Report) string {
 		}
 		sayCut(text, len(step.Commands)-suspectsShown)
 	}
-	return text.String()
+	_, err := io.WriteString(w, text.String())
+	return err
 }
 
 func table[Row any](text *strings.Builder, title string, rows []Row, shown int, header []string, cells func(Row) []string) {

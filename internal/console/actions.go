@@ -73,25 +73,26 @@ func either(changed bool, yes, no string) string {
 	return no
 }
 
-func (c *call) planFor(verb, effect string) (p *plan, login string, err error) {
+// planFor plans an action on the login in the address.
+func (c *call) planFor(p plan, run func(ctx context.Context, queries *db.Queries, login string) (string, error)) (*plan, error) {
 	if !c.query.Has("login") {
-		return nil, "", badRequest("No login was given. Search for the person first.")
+		return nil, badRequest("No login was given. Search for the person first.")
 	}
-	login = c.query.Get("login")
-	return &plan{Verb: verb, Subject: login, Effect: effect, Back: c.Link("person", "login", login)}, login, nil
+	login := c.query.Get("login")
+	p.Subject, p.Back = login, c.Link("person", "login", login)
+	p.run = func(ctx context.Context, queries *db.Queries, _ answer) (string, error) {
+		return run(ctx, queries, login)
+	}
+	return &p, nil
 }
 
 func planUnlock(c *call) (*plan, error) {
-	p, login, err := c.planFor("Unlock", "This drops their failures and locks under every policy, except a second step "+
-		"that is blocked. Whoever is guessing at this login gets fresh attempts too, so make sure who is asking.")
-	if err != nil {
-		return nil, err
-	}
-	p.run = func(ctx context.Context, queries *db.Queries, _ answer) (string, error) {
+	p := plan{Verb: "Unlock", Effect: "This drops their failures and locks under every policy, except a second step " +
+		"that is blocked. Whoever is guessing at this login gets fresh attempts too, so make sure who is asking."}
+	return c.planFor(p, func(ctx context.Context, queries *db.Queries, login string) (string, error) {
 		changed, err := queries.UnlockPerson(ctx, login)
 		return either(changed, "Unlocked.", "There was nothing that Unlock lifts."), err
-	}
-	return p, nil
+	})
 }
 
 // linkWords says what became of a reset link.
@@ -102,25 +103,17 @@ var linkWords = map[string]string{
 }
 
 func planResetLink(c *call) (*plan, error) {
-	p, login, err := c.planFor("Send reset link", "This mails them a link to choose a new password. The present one works until they do.")
-	if err != nil {
-		return nil, err
-	}
-	p.run = func(ctx context.Context, queries *db.Queries, _ answer) (string, error) {
+	p := plan{Verb: "Send reset link", Effect: "This mails them a link to choose a new password. The present one works until they do."}
+	return c.planFor(p, func(ctx context.Context, queries *db.Queries, login string) (string, error) {
 		link, err := queries.SendResetLink(ctx, login)
 		return linkWords[link], err
-	}
-	return p, nil
+	})
 }
 
 func planForceReset(c *call) (*plan, error) {
-	p, login, err := c.planFor("Force reset", "This voids their password, ends their sessions, known devices and links, "+
-		"and mails them. It cannot be undone: they need their mailbox to get back in.")
-	if err != nil {
-		return nil, err
-	}
-	p.Danger = true
-	p.run = func(ctx context.Context, queries *db.Queries, _ answer) (string, error) {
+	p := plan{Verb: "Force reset", Danger: true, Effect: "This voids their password, ends their sessions, known devices and links, " +
+		"and mails them. It cannot be undone: they need their mailbox to get back in."}
+	return c.planFor(p, func(ctx context.Context, queries *db.Queries, login string) (string, error) {
 		reset, err := queries.ForceReset(ctx, login)
 		notice := "The password is void, and every session has ended. " + linkWords[reset.Link]
 		if len(reset.FactorsLeft) > 0 {
@@ -128,8 +121,7 @@ func planForceReset(c *call) (*plan, error) {
 				". If an intruder may have added one, have an admin run latch account reset-factors."
 		}
 		return notice, err
-	}
-	return p, nil
+	})
 }
 
 func planUnlockAddress(c *call) (*plan, error) {

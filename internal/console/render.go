@@ -2,6 +2,7 @@ package console
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"encoding/json"
 	"html/template"
@@ -111,20 +112,15 @@ func details(encoded string) (lines []string) {
 // verdict is a few words, and the class that colours them.
 type verdict struct{ Words, Class string }
 
-func result(attempt db.LatchAttempt) verdict {
-	switch ended := operate.ResultOf(attempt); ended {
-	case operate.Breached:
-		return verdict{"Right, but breached", "warn"}
-	case operate.Right:
-		return verdict{"Succeeded", "on"}
-	case operate.Failed:
-		return verdict{"Failed", "bad"}
-	default:
-		return verdict{capitalized(string(ended)), "held"}
-	}
-}
+var resultClasses = map[operate.Result]string{operate.Right: "on", operate.Breached: "warn", operate.Failed: "bad"}
 
-func capitalized(words string) string { return strings.ToUpper(words[:1]) + words[1:] }
+func result(attempt db.LatchAttempt) verdict {
+	ended := operate.ResultOf(attempt)
+	if ended == operate.Right {
+		return verdict{"Succeeded", resultClasses[ended]}
+	}
+	return verdict{strings.ToUpper(string(ended[:1])) + string(ended[1:]), cmp.Or(resultClasses[ended], "held")}
+}
 
 // When gives a time in UTC, with as much of the date as differs from today's.
 func (c *call) When(t time.Time) string {
