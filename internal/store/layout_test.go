@@ -101,8 +101,8 @@ func TestTheClaimReadsInOneSitting(t *testing.T) {
 			t.Errorf("%s has %d lines, want at most 75", name, lines)
 		}
 	}
-	if len(functions) > 28 || total > 570 {
-		t.Errorf("a claim and a clear take %d functions and %d lines, want at most 28 and 570: %v", len(functions), total, functions)
+	if len(functions) > 27 || total > 570 {
+		t.Errorf("a claim and a clear take %d functions and %d lines, want at most 27 and 570: %v", len(functions), total, functions)
 	}
 
 	inserts := regexp.MustCompile(`INSERT INTO latch\.budgets`)

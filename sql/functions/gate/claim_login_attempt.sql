@@ -33,9 +33,12 @@ BEGIN
     v_rate.retry_at := v_site.retry_at;
   END IF;
 
-  -- 2. The quotas: of this address, then of this login from this address or device.
+  -- 2. The quotas: of this address, which a known device skips, then of this login from this address or device.
   IF v_claim.outcome IS NULL THEN
-    v_rate := latch._spend_quotas(v_rules, v_key, login, v_host, v_device);
+    IF v_device = 0 AND NOT v_host <<= ANY (v_rules.exempt_networks) THEN
+      v_rate := latch._spend_quota(v_rules, v_rules.address_limit, '', v_host, 0, NULL);
+    END IF;
+    v_rate := latch._spend_quota(v_rules, v_rules.pair_limit, v_key, v_host, v_device, login, v_rate);
     v_claim.outcome := CASE WHEN v_rate.retry_at IS NOT NULL THEN 'rate_limited' END;
   END IF;
 

@@ -10,7 +10,7 @@ DECLARE
   v_claim latch.claim_result;
 BEGIN
   IF latch._pick_device(login, device_tokens) IS NOT NULL THEN
-    v_rate := latch._spend_quotas(rules, latch._login_key(login), login, v_host, v_all_devices);
+    v_rate := latch._spend_quota(rules, rules.pair_limit, latch._login_key(login), v_host, v_all_devices, login);
     IF v_rate.retry_at IS NULL THEN
       v_claim := latch._claim_for_owner(rules.name, login, client_ip, skips_address => true);
       RETURN latch._describe_claim(v_claim, rules, v_all_devices, v_rate);

@@ -24,8 +24,8 @@ BEGIN
   END IF;
 
   -- The account has one quota for all the addresses that it names. Then the request counts as any other for mail.
-  v_rate := latch._spend_quotas(
-    v_rules, v_account.id::text, v_account.id::text, latch._plain_address(client_ip), v_all_devices);
+  v_rate := latch._spend_quota(
+    v_rules, v_rules.pair_limit, v_account.id::text, client_ip, v_all_devices, v_account.id::text);
   IF v_rate.retry_at IS NOT NULL AND v_rules.enforced THEN
     SELECT false, 'rate_limited' INTO v_claim.compare, v_claim.outcome;
     RETURN NEXT latch._describe_claim(v_claim, v_rules, v_all_devices, v_rate);

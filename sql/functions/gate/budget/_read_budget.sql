@@ -3,8 +3,8 @@ RETURNS latch.claim_result
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_budget record;
   v_claim latch.claim_result;
+  v_budget record;
 BEGIN
   PERFORM FROM latch.exemptions e WHERE (e.login_key, e.policy, e.login) = (budget_key, rules.name, spelling);
   IF FOUND THEN
@@ -14,15 +14,17 @@ BEGIN
 
   SELECT b.streak, b.locked_until INTO v_budget FROM latch.budgets b
   WHERE (b.login_key, b.policy, b.device_id) = (budget_key, rules.name, device);
-  IF v_budget.streak >= rules.max_failures THEN
+  IF NOT FOUND THEN
+    -- PostgreSQL times a new row's pause before it waits for a rival's insert, which would shorten the pause. So
+    -- where the very first failure earns one, rivals wait here instead.
+    IF rules.delays[1] > '0' THEN
+      PERFORM pg_advisory_xact_lock(hashtext('latch budget'), hashtext(concat_ws(' ', rules.name, device, budget_key)));
+    END IF;
+  ELSIF v_budget.streak >= rules.max_failures THEN
     v_claim.outcome := 'blocked';
   ELSIF v_budget.locked_until > clock_timestamp() THEN
     v_claim.outcome := 'locked';
     v_claim.locked_until := v_budget.locked_until;
-  ELSIF NOT FOUND AND rules.delays[1] > '0' THEN
-    -- PostgreSQL times a new row's pause before it waits for a rival's insert, which would shorten the pause. So
-    -- where the very first failure earns one, rivals wait here instead.
-    PERFORM pg_advisory_xact_lock(hashtext('latch budget'), hashtext(concat_ws(' ', rules.name, device, budget_key)));
   END IF;
   RETURN v_claim;
 END

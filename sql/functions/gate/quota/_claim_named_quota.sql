@@ -6,10 +6,8 @@ DECLARE
   v_rate latch.rate_check;
   v_claim latch.claim_result;
 BEGIN
-  IF rules.address_limit IS NOT NULL AND host IS NOT NULL AND NOT host <<= ANY (rules.exempt_networks) THEN
-    SELECT rules.address_limit, q.used, q.opened_at, q.retry_at
-    INTO v_rate.shown_limit, v_rate.shown_used, v_rate.shown_window, v_rate.retry_at
-    FROM latch._spend_quota(rules, rules.address_limit, quota_name, host, device, NULL) q;
+  IF NOT host <<= ANY (rules.exempt_networks) THEN
+    v_rate := latch._spend_quota(rules, rules.address_limit, quota_name, host, device, NULL);
   END IF;
 
   v_claim.outcome := CASE WHEN v_rate.retry_at IS NULL THEN 'compare' ELSE 'rate_limited' END;

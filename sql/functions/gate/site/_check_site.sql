@@ -3,8 +3,7 @@ RETURNS latch.site_check
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_siege bigint;
-  v_spent record;
+  v_siege latch.siege_log;
   v_site latch.site_check;
 BEGIN
   -- Every stranger's claim asks about bans and sieges by hand, and there is mostly neither. So ask cheaply first.
@@ -18,7 +17,7 @@ BEGIN
     IF FOUND THEN
       RETURN v_site;
     END IF;
-    SELECT 'besieged', s.ends_at, s.id INTO v_site.refusal, v_site.retry_at, v_siege FROM latch.siege_log s
+    SELECT * INTO v_siege FROM latch.siege_log s
     WHERE s.policy = rules.name AND s.refills_at IS NULL AND s.ends_at > clock_timestamp();
   ELSIF rules.site_limit IS NULL AND pass IS NULL THEN
     RETURN NULL;
@@ -36,15 +35,14 @@ BEGIN
     END IF;
   END IF;
 
-  IF v_site.refusal IS NULL AND rules.site_limit IS NOT NULL THEN
-    v_spent := latch._siege_if_spent(rules);
-    v_site := CASE WHEN v_spent.until IS NULL THEN ROW(NULL, NULL, true)::latch.site_check
-                   ELSE ROW('besieged', v_spent.until, false)::latch.site_check END;
-    v_siege := v_spent.siege;
+  IF v_siege.id IS NULL AND rules.site_limit IS NOT NULL THEN
+    v_siege := latch._siege_if_spent(rules);
   END IF;
-  IF v_siege IS NOT NULL THEN
-    PERFORM latch._count_refusal(v_siege);
+  IF v_siege.ends_at IS NOT NULL THEN
+    PERFORM latch._count_refusal(v_siege.id);
+    RETURN ROW('besieged', v_siege.ends_at, false)::latch.site_check;
   END IF;
+  v_site.owes_unit := rules.site_limit IS NOT NULL;
   RETURN v_site;
 END
 $$;
