@@ -130,6 +130,7 @@ DROP FUNCTION
   latch._site_has_room(latch.policies),
   latch._site_refills_at(latch.policies),
   latch._spend_quota(latch.policies,integer,text,cidr,bigint,text,boolean),
+  latch._spend_quotas(latch.policies,text,text,inet,bigint),
   latch._spend_site_unit(latch.policies),
   latch._take_back(latch.policies,text,text,inet,latch.rate_check),
   latch._turn_away(latch.policies,inet),
@@ -275,8 +276,7 @@ RETURNS latch.site_check
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_siege bigint;
-  v_spent record;
+  v_siege latch.siege_log;
   v_site latch.site_check;
 BEGIN
   -- Every stranger's claim asks about bans and sieges by hand, and there is mostly neither. So ask cheaply first.
@@ -290,7 +290,7 @@ BEGIN
     IF FOUND THEN
       RETURN v_site;
     END IF;
-    SELECT 'besieged', s.ends_at, s.id INTO v_site.refusal, v_site.retry_at, v_siege FROM latch.siege_log s
+    SELECT * INTO v_siege FROM latch.siege_log s
     WHERE s.policy = rules.name AND s.refills_at IS NULL AND s.ends_at > clock_timestamp();
   ELSIF rules.site_limit IS NULL AND pass IS NULL THEN
     RETURN NULL;
@@ -308,15 +308,14 @@ BEGIN
     END IF;
   END IF;
 
-  IF v_site.refusal IS NULL AND rules.site_limit IS NOT NULL THEN
-    v_spent := latch._siege_if_spent(rules);
-    v_site := CASE WHEN v_spent.until IS NULL THEN ROW(NULL, NULL, true)::latch.site_check
-                   ELSE ROW('besieged', v_spent.until, false)::latch.site_check END;
-    v_siege := v_spent.siege;
+  IF v_siege.id IS NULL AND rules.site_limit IS NOT NULL THEN
+    v_siege := latch._siege_if_spent(rules);
   END IF;
-  IF v_siege IS NOT NULL THEN
-    PERFORM latch._count_refusal(v_siege);
+  IF v_siege.ends_at IS NOT NULL THEN
+    PERFORM latch._count_refusal(v_siege.id);
+    RETURN ROW('besieged', v_siege.ends_at, false)::latch.site_check;
   END IF;
+  v_site.owes_unit := rules.site_limit IS NOT NULL;
   RETURN v_site;
 END
 $$;
@@ -365,7 +364,7 @@ DECLARE
   v_claim latch.claim_result;
 BEGIN
   IF latch._pick_device(login, device_tokens) IS NOT NULL THEN
-    v_rate := latch._spend_quotas(rules, latch._login_key(login), login, v_host, v_all_devices);
+    v_rate := latch._spend_quota(rules, rules.pair_limit, latch._login_key(login), v_host, v_all_devices, login);
     IF v_rate.retry_at IS NULL THEN
       v_claim := latch._claim_for_owner(rules.name, login, client_ip, skips_address => true);
       RETURN latch._describe_claim(v_claim, rules, v_all_devices, v_rate);
@@ -390,10 +389,8 @@ DECLARE
   v_rate latch.rate_check;
   v_claim latch.claim_result;
 BEGIN
-  IF rules.address_limit IS NOT NULL AND host IS NOT NULL AND NOT host <<= ANY (rules.exempt_networks) THEN
-    SELECT rules.address_limit, q.used, q.opened_at, q.retry_at
-    INTO v_rate.shown_limit, v_rate.shown_used, v_rate.shown_window, v_rate.retry_at
-    FROM latch._spend_quota(rules, rules.address_limit, quota_name, host, device, NULL) q;
+  IF NOT host <<= ANY (rules.exempt_networks) THEN
+    v_rate := latch._spend_quota(rules, rules.address_limit, quota_name, host, device, NULL);
   END IF;
 
   v_claim.outcome := CASE WHEN v_rate.retry_at IS NULL THEN 'compare' ELSE 'rate_limited' END;
@@ -990,8 +987,8 @@ RETURNS latch.claim_result
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_budget record;
   v_claim latch.claim_result;
+  v_budget record;
 BEGIN
   PERFORM FROM latch.exemptions e WHERE (e.login_key, e.policy, e.login) = (budget_key, rules.name, spelling);
   IF FOUND THEN
@@ -1001,15 +998,17 @@ BEGIN
 
   SELECT b.streak, b.locked_until INTO v_budget FROM latch.budgets b
   WHERE (b.login_key, b.policy, b.device_id) = (budget_key, rules.name, device);
-  IF v_budget.streak >= rules.max_failures THEN
+  IF NOT FOUND THEN
+    -- PostgreSQL times a new row's pause before it waits for a rival's insert, which would shorten the pause. So
+    -- where the very first failure earns one, rivals wait here instead.
+    IF rules.delays[1] > '0' THEN
+      PERFORM pg_advisory_xact_lock(hashtext('latch budget'), hashtext(concat_ws(' ', rules.name, device, budget_key)));
+    END IF;
+  ELSIF v_budget.streak >= rules.max_failures THEN
     v_claim.outcome := 'blocked';
   ELSIF v_budget.locked_until > clock_timestamp() THEN
     v_claim.outcome := 'locked';
     v_claim.locked_until := v_budget.locked_until;
-  ELSIF NOT FOUND AND rules.delays[1] > '0' THEN
-    -- PostgreSQL times a new row's pause before it waits for a rival's insert, which would shorten the pause. So
-    -- where the very first failure earns one, rivals wait here instead.
-    PERFORM pg_advisory_xact_lock(hashtext('latch budget'), hashtext(concat_ws(' ', rules.name, device, budget_key)));
   END IF;
   RETURN v_claim;
 END
@@ -1077,132 +1076,110 @@ COMMENT ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz) IS
 REVOKE ALL ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz) FROM PUBLIC;
 
 -- _siege_if_spent
-CREATE OR REPLACE FUNCTION latch._siege_if_spent(rules latch.policies, OUT siege bigint, OUT until timestamptz)
+CREATE OR REPLACE FUNCTION latch._siege_if_spent(rules latch.policies)
+RETURNS latch.siege_log
 LANGUAGE plpgsql VOLATILE
-SET lock_timeout = '100ms'
 AS $$
 DECLARE
-  -- In seconds, so that adding it does not depend on the time zone.
-  v_length interval := make_interval(secs => date_part('epoch', rules.site_window));
-  v_over timestamptz := clock_timestamp() - v_length;
-  v_ends_at timestamptz;
+  -- The window is in seconds here, so that it does not depend on the time zone.
+  v_over timestamptz := clock_timestamp() - make_interval(secs => date_part('epoch', rules.site_window));
+  v_refills_at timestamptz;
+  v_siege latch.siege_log;
 BEGIN
   PERFORM FROM latch.site_shares s
   WHERE s.policy = rules.name AND CASE WHEN s.opened_at > v_over THEN s.used ELSE 0 END < s.units LIMIT 1;
   IF FOUND THEN
-    RETURN;
+    RETURN NULL;
   END IF;
-  -- Windows follow one another without a gap, so the start of any one tells where the present one lies.
-  until := v_length + date_bin(v_length, clock_timestamp(), coalesce(
-    (SELECT s.opened_at FROM latch.site_shares s WHERE (s.policy, s.share_no) = (rules.name, 0)), 'epoch'));
+  -- Windows follow one another without a gap, so the start of any one tells where the present one ends.
+  SELECT date_bin(rules.site_window, clock_timestamp(), s.opened_at)
+           + make_interval(secs => date_part('epoch', rules.site_window))
+  INTO v_refills_at FROM latch.site_shares s WHERE (s.policy, s.share_no) = (rules.name, 0);
 
-  SELECT s.id, s.ends_at INTO siege, v_ends_at FROM latch.siege_log s
-  WHERE (s.policy, s.refills_at) = (rules.name, until);
-  IF v_ends_at = until THEN
-    RETURN;
-  END IF;
-  BEGIN
-    -- Claims that find the quota spent at the same moment take turns, so that only one records it. If a success had
-    -- ended this window's siege by giving a unit back, the same siege goes on.
-    PERFORM pg_advisory_xact_lock(hashtext('latch siege'), hashtext(rules.name));
-    UPDATE latch.siege_log s SET ends_at = until WHERE (s.policy, s.refills_at) = (rules.name, until)
-    RETURNING s.id INTO siege;
+  SELECT * INTO v_siege FROM latch.siege_log s WHERE (s.policy, s.refills_at) = (rules.name, v_refills_at);
+  -- Of the claims that find the quota spent at the same moment, one records it and the rest go on without a record.
+  IF v_siege.ends_at IS DISTINCT FROM v_refills_at
+     AND pg_try_advisory_xact_lock(hashtext('latch siege'), hashtext(rules.name)) THEN
+    -- If a success had ended this window's siege by giving a unit back, the same siege goes on.
+    UPDATE latch.siege_log s SET ends_at = v_refills_at WHERE (s.policy, s.refills_at) = (rules.name, v_refills_at)
+    RETURNING * INTO v_siege;
     IF NOT FOUND THEN
       INSERT INTO latch.siege_log (policy, started_at, ends_at, refills_at)
-      VALUES (rules.name, least(clock_timestamp(), until), until, until) RETURNING id INTO siege;
-      INSERT INTO latch.siege_counters (siege_id, counter_no) SELECT siege, generate_series(0, 31);
+      VALUES (rules.name, least(clock_timestamp(), v_refills_at), v_refills_at, v_refills_at) RETURNING * INTO v_siege;
+      INSERT INTO latch.siege_counters (siege_id, counter_no) SELECT v_siege.id, generate_series(0, 31);
     END IF;
-  EXCEPTION WHEN lock_not_available THEN
-    siege := NULL; -- Another claim is recording it, and its transaction is still open. Go on without a record.
-  END;
+  END IF;
+  v_siege.ends_at := v_refills_at;
+  RETURN v_siege;
 END
 $$;
 
 COMMENT ON FUNCTION latch._siege_if_spent(latch.policies) IS
-  'Private. If the site quota has no unit left: when it refills, and the id of that siege, which it records if that '
-  'is not yet done. Nulls if there is room. The record decides nothing: the shares do.';
+  'Private. The siege that a spent site quota makes, which it records if that is not yet done. Null if the quota has '
+  'a unit left. The record decides nothing: the shares do.';
 REVOKE ALL ON FUNCTION latch._siege_if_spent(latch.policies) FROM PUBLIC;
 
 -- _spend_quota
 CREATE OR REPLACE FUNCTION latch._spend_quota(
   rules latch.policies, allowance integer, quota_key text, host inet, device bigint, login text,
-  only_read boolean DEFAULT false,
-  OUT used integer, OUT opened_at timestamptz, OUT charged_window timestamptz, OUT retry_at timestamptz)
+  INOUT rate latch.rate_check DEFAULT NULL)
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
   -- A known device has one quota wherever it is.
   v_network cidr := CASE WHEN device = 0 THEN latch._network_of(host) ELSE '::/0' END;
-  v_now timestamptz := clock_timestamp();
-  v_over timestamptz := v_now - rules.rate_window;
+  v_over timestamptz := clock_timestamp() - rules.rate_window;
+  -- A guess that saves a statement: in an attack the address has been seen before, and its next login has not.
+  v_has_row boolean := quota_key = '' OR rate.retry_at IS NOT NULL;
 BEGIN
-  -- The loop goes round only if another claim makes the row, or takes its last unit, after the read.
-  WHILE charged_window IS NULL LOOP
-    SELECT q.used, q.opened_at INTO used, opened_at FROM latch.quotas q
-    WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, v_network, rules.name, device);
-    IF used >= allowance AND opened_at > v_over THEN
-      retry_at := opened_at + rules.rate_window;
-      RETURN;
-    ELSIF only_read THEN
-      RETURN;
-    ELSIF NOT FOUND THEN
+  rate.shown_limit := CASE WHEN host IS NOT NULL THEN allowance END;
+  IF rate.shown_limit IS NULL THEN
+    RETURN;
+  END IF;
+
+  -- This is no upsert, because an upsert locks the row and writes WAL even when the quota is spent.
+  LOOP
+    IF NOT v_has_row THEN
       INSERT INTO latch.quotas AS q (login_key, network, policy, device_id, used, opened_at, spelling, named)
-      VALUES (quota_key, v_network, rules.name, device, 1, v_now, login, login IS NULL) ON CONFLICT DO NOTHING
-      RETURNING q.used, q.opened_at, q.opened_at INTO used, opened_at, charged_window;
-    ELSE
+      VALUES (quota_key, v_network, rules.name, device, 1, clock_timestamp(), login, login IS NULL)
+      ON CONFLICT DO NOTHING RETURNING q.used, q.opened_at INTO rate.shown_used, rate.shown_window;
+      EXIT WHEN FOUND;
+    END IF;
+
+    SELECT q.used, q.opened_at INTO rate.shown_used, rate.shown_window FROM latch.quotas q
+    WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, v_network, rules.name, device);
+    v_has_row := FOUND;
+    IF rate.shown_used >= allowance AND rate.shown_window > v_over THEN
+      rate.retry_at := greatest(rate.retry_at, rate.shown_window + rules.rate_window);
+      RETURN;
+    ELSIF rate.retry_at IS NOT NULL THEN
+      RETURN;
+    ELSIF v_has_row THEN
       UPDATE latch.quotas q
       SET used      = CASE WHEN q.opened_at > v_over THEN q.used + 1 ELSE 1 END,
-          opened_at = CASE WHEN q.opened_at > v_over THEN q.opened_at ELSE v_now END,
+          opened_at = CASE WHEN q.opened_at > v_over THEN q.opened_at ELSE clock_timestamp() END,
           spelling  = CASE WHEN q.opened_at <= v_over OR q.spelling = login THEN login END
       WHERE (q.login_key, q.network, q.policy, q.device_id) = (quota_key, v_network, rules.name, device)
         AND (q.used < allowance OR q.opened_at <= v_over)
-      RETURNING q.used, q.opened_at, q.opened_at INTO used, opened_at, charged_window;
+      RETURNING q.used, q.opened_at INTO rate.shown_used, rate.shown_window;
+      EXIT WHEN FOUND;
     END IF;
   END LOOP;
+
+  IF quota_key = '' THEN
+    rate.address_window := rate.shown_window;
+  ELSE
+    rate.pair_window := rate.shown_window;
+  END IF;
 END
 $$;
 
-COMMENT ON FUNCTION latch._spend_quota(latch.policies, integer, text, inet, bigint, text, boolean) IS
-  'Private. Takes one unit of a quota if fewer than the allowance are used, and says how the quota then stands. If it '
-  'is spent, retry_at is set and nothing is written. login is null for a quota that is no one login''s.';
-REVOKE ALL ON FUNCTION latch._spend_quota(latch.policies, integer, text, inet, bigint, text, boolean) FROM PUBLIC;
-
--- _spend_quotas
-CREATE OR REPLACE FUNCTION latch._spend_quotas(
-  rules latch.policies, quota_key text, spelling text, host inet, device bigint)
-RETURNS latch.rate_check
-LANGUAGE plpgsql VOLATILE
-AS $$
-DECLARE
-  v_quota record;
-  v_rate latch.rate_check;
-BEGIN
-  -- A known device skips the address's quota, which a stranger at the same address could have spent.
-  IF host IS NOT NULL AND rules.address_limit IS NOT NULL AND device = 0
-     AND NOT host <<= ANY (rules.exempt_networks) THEN
-    v_quota := latch._spend_quota(rules, rules.address_limit, '', host, 0, NULL);
-    v_rate.address_window := v_quota.charged_window;
-    v_rate.retry_at := v_quota.retry_at;
-  END IF;
-
-  -- If the address is refused, the second quota is only read, for the RateLimit headers.
-  IF host IS NOT NULL AND rules.pair_limit IS NOT NULL THEN
-    v_quota := latch._spend_quota(rules, rules.pair_limit, quota_key, host, device, spelling,
-                                  only_read => v_rate.retry_at IS NOT NULL);
-    v_rate.pair_window := v_quota.charged_window;
-    v_rate.retry_at := greatest(v_rate.retry_at, v_quota.retry_at);
-    v_rate.shown_limit := rules.pair_limit;
-    v_rate.shown_used := v_quota.used;
-    v_rate.shown_window := v_quota.opened_at;
-  END IF;
-  RETURN v_rate;
-END
-$$;
-
-COMMENT ON FUNCTION latch._spend_quotas(latch.policies, text, text, inet, bigint) IS
-  'Private. Charges an attempt to its address, and then to its login from that address or device. A null address has '
-  'no quotas.';
-REVOKE ALL ON FUNCTION latch._spend_quotas(latch.policies, text, text, inet, bigint) FROM PUBLIC;
+COMMENT ON FUNCTION latch._spend_quota(latch.policies, integer, text, inet, bigint, text, latch.rate_check) IS
+  'Private. Takes one unit of a quota, or sets retry_at and writes nothing if it is spent. If an earlier quota has '
+  'refused, this one is only read, for the RateLimit headers. A null allowance or address has no quota. An address''s '
+  'own quota has the empty key, and login is null for a quota that is no one login''s.';
+REVOKE ALL ON FUNCTION latch._spend_quota(latch.policies, integer, text, inet, bigint, text, latch.rate_check)
+  FROM PUBLIC;
 
 -- _spend_site_unit
 CREATE OR REPLACE FUNCTION latch._spend_site_unit(
@@ -1342,8 +1319,8 @@ BEGIN
   END IF;
 
   -- The account has one quota for all the addresses that it names. Then the request counts as any other for mail.
-  v_rate := latch._spend_quotas(
-    v_rules, v_account.id::text, v_account.id::text, latch._plain_address(client_ip), v_all_devices);
+  v_rate := latch._spend_quota(
+    v_rules, v_rules.pair_limit, v_account.id::text, client_ip, v_all_devices, v_account.id::text);
   IF v_rate.retry_at IS NOT NULL AND v_rules.enforced THEN
     SELECT false, 'rate_limited' INTO v_claim.compare, v_claim.outcome;
     RETURN NEXT latch._describe_claim(v_claim, v_rules, v_all_devices, v_rate);
@@ -1657,9 +1634,12 @@ BEGIN
     v_rate.retry_at := v_site.retry_at;
   END IF;
 
-  -- 2. The quotas: of this address, then of this login from this address or device.
+  -- 2. The quotas: of this address, which a known device skips, then of this login from this address or device.
   IF v_claim.outcome IS NULL THEN
-    v_rate := latch._spend_quotas(v_rules, v_key, login, v_host, v_device);
+    IF v_device = 0 AND NOT v_host <<= ANY (v_rules.exempt_networks) THEN
+      v_rate := latch._spend_quota(v_rules, v_rules.address_limit, '', v_host, 0, NULL);
+    END IF;
+    v_rate := latch._spend_quota(v_rules, v_rules.pair_limit, v_key, v_host, v_device, login, v_rate);
     v_claim.outcome := CASE WHEN v_rate.retry_at IS NOT NULL THEN 'rate_limited' END;
   END IF;
 
