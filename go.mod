@@ -114,4 +114,7 @@ tool (
 	gotest.tools/gotestsum
 )
 
-ignore node_modules
+ignore (
+	./bin
+	node_modules
+)
