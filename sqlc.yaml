@@ -20,6 +20,7 @@ sql:
         initialisms: [id, ip, pin, totp]
         rename:
           latch_claim_result: Claim
+          latch_finish_result: Finish
           latch_status_result: Status
           latch_password_result: ClaimedPassword
           latch_session_result: Session

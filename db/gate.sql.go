@@ -10,6 +10,7 @@ import (
 	"net/netip"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 const claimLoginAttempt = `-- name: ClaimLoginAttempt :one
@@ -61,6 +62,33 @@ func (q *Queries) ClearLoginAttempt(ctx context.Context, attempt uuid.UUID) (boo
 	var clear_login_attempt bool
 	err := row.Scan(&clear_login_attempt)
 	return clear_login_attempt, err
+}
+
+const finishLoginAttempt = `-- name: FinishLoginAttempt :one
+SELECT outcome, code, device_token FROM latch.finish_login_attempt(
+  $1::uuid, $2::inet, $3::boolean, $4::boolean, $5::boolean)
+`
+
+type FinishLoginAttemptParams struct {
+	Attempt      uuid.UUID   `json:"attempt"`
+	ClientIP     *netip.Addr `json:"client_ip"`
+	CanMail      bool        `json:"can_mail"`
+	SecondStep   bool        `json:"second_step"`
+	KeepsCookies bool        `json:"keeps_cookies"`
+}
+
+// Call when the password was right. It clears the attempt, and says whether a mailed code must confirm it.
+func (q *Queries) FinishLoginAttempt(ctx context.Context, arg FinishLoginAttemptParams) (Finish, error) {
+	row := q.db.QueryRow(ctx, finishLoginAttempt,
+		arg.Attempt,
+		arg.ClientIP,
+		arg.CanMail,
+		arg.SecondStep,
+		arg.KeepsCookies,
+	)
+	var i Finish
+	err := row.Scan(&i.Outcome, &i.Code, &i.DeviceToken)
+	return i, err
 }
 
 const issuePass = `-- name: IssuePass :one
@@ -117,6 +145,30 @@ func (q *Queries) Prune(ctx context.Context) (int64, error) {
 	return prune, err
 }
 
+const redeemCode = `-- name: RedeemCode :one
+SELECT coalesce(latch.redeem_code($1::text, $2::text, $3::inet, $4::text), '')::text AS token
+`
+
+type RedeemCodeParams struct {
+	Login    string      `json:"login"`
+	Code     string      `json:"code"`
+	ClientIP *netip.Addr `json:"client_ip"`
+	Policy   string      `json:"policy"`
+}
+
+// Spends a code and returns a device token, or "" if the code is wrong.
+func (q *Queries) RedeemCode(ctx context.Context, arg RedeemCodeParams) (string, error) {
+	row := q.db.QueryRow(ctx, redeemCode,
+		arg.Login,
+		arg.Code,
+		arg.ClientIP,
+		arg.Policy,
+	)
+	var token string
+	err := row.Scan(&token)
+	return token, err
+}
+
 const rememberDevice = `-- name: RememberDevice :one
 SELECT coalesce(latch.remember_device($1::text, $2::text), '')::text AS token
 `
@@ -132,6 +184,24 @@ func (q *Queries) RememberDevice(ctx context.Context, arg RememberDeviceParams) 
 	var token string
 	err := row.Scan(&token)
 	return token, err
+}
+
+const requestCode = `-- name: RequestCode :one
+SELECT coalesce(latch.request_code($1::text, $2::inet, $3::text), '')::text AS code
+`
+
+type RequestCodeParams struct {
+	Login    string      `json:"login"`
+	ClientIP *netip.Addr `json:"client_ip"`
+	Policy   string      `json:"policy"`
+}
+
+// Returns a code to mail to someone who is locked or besieged, or "" if a limit or a ban holds it back.
+func (q *Queries) RequestCode(ctx context.Context, arg RequestCodeParams) (string, error) {
+	row := q.db.QueryRow(ctx, requestCode, arg.Login, arg.ClientIP, arg.Policy)
+	var code string
+	err := row.Scan(&code)
+	return code, err
 }
 
 const resetLogin = `-- name: ResetLogin :exec
@@ -157,4 +227,19 @@ func (q *Queries) SchemaVersion(ctx context.Context) (int32, error) {
 	var schema_version int32
 	err := row.Scan(&schema_version)
 	return schema_version, err
+}
+
+const waiveConfirmation = `-- name: WaiveConfirmation :exec
+SELECT latch.waive_confirmation($1::text, $2::interval, $3::text)
+`
+
+type WaiveConfirmationParams struct {
+	Login    string          `json:"login"`
+	Duration pgtype.Interval `json:"duration"`
+	Policy   string          `json:"policy"`
+}
+
+func (q *Queries) WaiveConfirmation(ctx context.Context, arg WaiveConfirmationParams) error {
+	_, err := q.db.Exec(ctx, waiveConfirmation, arg.Login, arg.Duration, arg.Policy)
+	return err
 }

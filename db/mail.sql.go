@@ -161,7 +161,7 @@ func (q *Queries) HandOverMail(ctx context.Context, mailID uuid.UUID) (bool, err
 }
 
 const leaseMailOfKinds = `-- name: LeaseMailOfKinds :one
-SELECT id, tries, kind, recipient, queued_at, locked_until, link_purpose, link_expires_at, sign_ins, sign_in_count FROM latch.lease_mail_of_kinds($1::text[])
+SELECT id, tries, kind, recipient, queued_at, locked_until, link_purpose, link_expires_at, sign_ins, sign_in_count, code FROM latch.lease_mail_of_kinds($1::text[])
 `
 
 func (q *Queries) LeaseMailOfKinds(ctx context.Context, kinds []string) (Letter, error) {
@@ -178,6 +178,7 @@ func (q *Queries) LeaseMailOfKinds(ctx context.Context, kinds []string) (Letter,
 		&i.LinkExpiresAt,
 		&i.SignIns,
 		&i.SignInCount,
+		&i.Code,
 	)
 	return i, err
 }
@@ -194,6 +195,23 @@ type SetPasswordByLinkParams struct {
 
 func (q *Queries) SetPasswordByLink(ctx context.Context, arg SetPasswordByLinkParams) (Link, error) {
 	row := q.db.QueryRow(ctx, setPasswordByLink, arg.Link, arg.NewHash, arg.NewKind)
+	var i Link
+	err := row.Scan(&i.Email, &i.DeviceToken, &i.ReturnTo)
+	return i, err
+}
+
+const unlockByCode = `-- name: UnlockByCode :one
+SELECT email, device_token, return_to FROM latch.unlock_by_code($1::text, $2::text, $3::inet)
+`
+
+type UnlockByCodeParams struct {
+	Email     string      `json:"email"`
+	Code      string      `json:"code"`
+	TrustedIP *netip.Addr `json:"trusted_ip"`
+}
+
+func (q *Queries) UnlockByCode(ctx context.Context, arg UnlockByCodeParams) (Link, error) {
+	row := q.db.QueryRow(ctx, unlockByCode, arg.Email, arg.Code, arg.TrustedIP)
 	var i Link
 	err := row.Scan(&i.Email, &i.DeviceToken, &i.ReturnTo)
 	return i, err

@@ -108,6 +108,16 @@ type Finding struct {
 	Fix     string `json:"fix"`
 }
 
+// Always empty: the shape of what finish_login_attempt returns.
+type Finish struct {
+	// signed_in; confirm, which takes a mailed code first; second_step, which takes the account's own factor first; or refused, which is answered as a wrong password.
+	Outcome string `json:"outcome"`
+	// With confirm, the code to mail. Null if enough were mailed, and the last is still good.
+	Code *string `json:"code"`
+	// With signed_in, a token for the cookie, if the browser needs one.
+	DeviceToken *string `json:"device_token"`
+}
+
 // Always empty: the shape of what force_reset returns.
 type ForcedReset struct {
 	// queued; just_queued, by a call in the last minute; or disabled, when the link waits for enable_account.
@@ -180,6 +190,8 @@ type LatchAttempt struct {
 	Breached bool `json:"breached"`
 	// The database user who claimed it. Null if it was logged by the first release.
 	ClaimedBy *string `json:"claimed_by"`
+	// For a right password: asked, for a code that has not been entered; entered; would_ask, in a dry run or with confirm_strangers off; or why no code was needed: known_device, familiar_address, waived, second_step, cannot_mail, or only_cleared, if the caller used clear_login_attempt. Null for any other attempt.
+	Confirmation *string `json:"confirmation"`
 }
 
 // Each ban in force. A ban holds under every policy.
@@ -242,6 +254,7 @@ type Letter struct {
 	LinkExpiresAt *time.Time `json:"link_expires_at"`
 	SignIns       *string    `json:"sign_ins"`
 	SignInCount   *int32     `json:"sign_in_count"`
+	Code          *string    `json:"code"`
 }
 
 // Always empty: the shape of what the functions that take a link return.

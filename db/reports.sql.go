@@ -120,7 +120,7 @@ func (q *Queries) LikelyTaken(ctx context.Context, arg LikelyTakenParams) ([]str
 }
 
 const recentAttempts = `-- name: RecentAttempts :many
-SELECT at, policy, login, client_ip, outcome, compared, cleared, latched, known_device, repeats, folded_login, breached, claimed_by FROM latch.recent_attempts($1::text, $2::integer + $3::integer)
+SELECT at, policy, login, client_ip, outcome, compared, cleared, latched, known_device, repeats, folded_login, breached, claimed_by, confirmation FROM latch.recent_attempts($1::text, $2::integer + $3::integer)
 OFFSET $3::integer
 `
 
@@ -153,6 +153,7 @@ func (q *Queries) RecentAttempts(ctx context.Context, arg RecentAttemptsParams) 
 			&i.FoldedLogin,
 			&i.Breached,
 			&i.ClaimedBy,
+			&i.Confirmation,
 		); err != nil {
 			return nil, err
 		}

@@ -179,19 +179,39 @@ func (q *Queries) ReportBreachedPassword(ctx context.Context, attempt uuid.UUID)
 	return err
 }
 
+const resendSignInCode = `-- name: ResendSignInCode :one
+SELECT latch.resend_sign_in_code($1::text, $2::inet, $3::text)
+`
+
+type ResendSignInCodeParams struct {
+	PendingToken string     `json:"pending_token"`
+	ClientIP     netip.Addr `json:"client_ip"`
+	UserAgent    string     `json:"user_agent"`
+}
+
+func (q *Queries) ResendSignInCode(ctx context.Context, arg ResendSignInCodeParams) (string, error) {
+	row := q.db.QueryRow(ctx, resendSignInCode, arg.PendingToken, arg.ClientIP, arg.UserAgent)
+	var resend_sign_in_code string
+	err := row.Scan(&resend_sign_in_code)
+	return resend_sign_in_code, err
+}
+
 const signInWithPassword = `-- name: SignInWithPassword :one
 SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome, signed_in_at FROM latch.sign_in_with_password(
   $1::uuid, $2::boolean,
-  $3::inet, $4::text, $5::text, $6::text[])
+  $3::inet, $4::text, $5::text, $6::text[],
+  $7::boolean, $8::inet)
 `
 
 type SignInWithPasswordParams struct {
-	Attempt          uuid.UUID  `json:"attempt"`
-	BreachChecked    bool       `json:"breach_checked"`
-	ClientIP         netip.Addr `json:"client_ip"`
-	UserAgent        string     `json:"user_agent"`
-	PresentedSession string     `json:"presented_session"`
-	DeviceTokens     []string   `json:"device_tokens"`
+	Attempt          uuid.UUID   `json:"attempt"`
+	BreachChecked    bool        `json:"breach_checked"`
+	ClientIP         netip.Addr  `json:"client_ip"`
+	UserAgent        string      `json:"user_agent"`
+	PresentedSession string      `json:"presented_session"`
+	DeviceTokens     []string    `json:"device_tokens"`
+	CanMail          bool        `json:"can_mail"`
+	TrustedIP        *netip.Addr `json:"trusted_ip"`
 }
 
 func (q *Queries) SignInWithPassword(ctx context.Context, arg SignInWithPasswordParams) (SignIn, error) {
@@ -199,6 +219,50 @@ func (q *Queries) SignInWithPassword(ctx context.Context, arg SignInWithPassword
 		arg.Attempt,
 		arg.BreachChecked,
 		arg.ClientIP,
+		arg.UserAgent,
+		arg.PresentedSession,
+		arg.DeviceTokens,
+		arg.CanMail,
+		arg.TrustedIP,
+	)
+	var i SignIn
+	err := row.Scan(
+		&i.AccountID,
+		&i.Email,
+		&i.SessionID,
+		&i.SessionToken,
+		&i.SessionExpiresAt,
+		&i.Methods,
+		&i.DeviceToken,
+		&i.PendingToken,
+		&i.SecondSteps,
+		&i.Outcome,
+		&i.SignedInAt,
+	)
+	return i, err
+}
+
+const tryMailCode = `-- name: TryMailCode :one
+SELECT account_id, email, session_id, session_token, session_expires_at, methods, device_token, pending_token, second_steps, outcome, signed_in_at FROM latch.try_mail_code($1::text, $2::text, $3::inet, $4::inet,
+  $5::text, $6::text, $7::text[])
+`
+
+type TryMailCodeParams struct {
+	PendingToken     string      `json:"pending_token"`
+	Code             string      `json:"code"`
+	ClientIP         netip.Addr  `json:"client_ip"`
+	TrustedIP        *netip.Addr `json:"trusted_ip"`
+	UserAgent        string      `json:"user_agent"`
+	PresentedSession string      `json:"presented_session"`
+	DeviceTokens     []string    `json:"device_tokens"`
+}
+
+func (q *Queries) TryMailCode(ctx context.Context, arg TryMailCodeParams) (SignIn, error) {
+	row := q.db.QueryRow(ctx, tryMailCode,
+		arg.PendingToken,
+		arg.Code,
+		arg.ClientIP,
+		arg.TrustedIP,
 		arg.UserAgent,
 		arg.PresentedSession,
 		arg.DeviceTokens,

@@ -29,3 +29,19 @@ SELECT coalesce(latch.issue_pass(@login::text, @policy::text), '')::text AS pass
 
 -- name: MarkBreached :exec
 SELECT latch.mark_breached(@attempt::uuid);
+
+-- name: FinishLoginAttempt :one
+-- Call when the password was right. It clears the attempt, and says whether a mailed code must confirm it.
+SELECT * FROM latch.finish_login_attempt(
+  @attempt::uuid, sqlc.narg(client_ip)::inet, @can_mail::boolean, @second_step::boolean, @keeps_cookies::boolean);
+
+-- name: RequestCode :one
+-- Returns a code to mail to someone who is locked or besieged, or "" if a limit or a ban holds it back.
+SELECT coalesce(latch.request_code(@login::text, sqlc.narg(client_ip)::inet, @policy::text), '')::text AS code;
+
+-- name: RedeemCode :one
+-- Spends a code and returns a device token, or "" if the code is wrong.
+SELECT coalesce(latch.redeem_code(@login::text, @code::text, sqlc.narg(client_ip)::inet, @policy::text), '')::text AS token;
+
+-- name: WaiveConfirmation :exec
+SELECT latch.waive_confirmation(@login::text, @duration::interval, @policy::text);

@@ -11,6 +11,9 @@ SELECT * FROM latch.set_password_by_link(@link::uuid, @new_hash::text, @new_kind
 -- name: UnlockByLink :one
 SELECT * FROM latch.unlock_by_link(@link::uuid);
 
+-- name: UnlockByCode :one
+SELECT * FROM latch.unlock_by_code(@email::text, @code::text, sqlc.narg(trusted_ip)::inet);
+
 -- name: ConfirmLock :exec
 SELECT latch.confirm_lock(@attempt::uuid);
 

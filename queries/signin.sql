@@ -13,7 +13,15 @@ SELECT * FROM latch.claimed_password_hash(@attempt::uuid);
 -- name: SignInWithPassword :one
 SELECT * FROM latch.sign_in_with_password(
   @attempt::uuid, @breach_checked::boolean,
-  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
+  @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[],
+  @can_mail::boolean, sqlc.narg(trusted_ip)::inet);
+
+-- name: TryMailCode :one
+SELECT * FROM latch.try_mail_code(@pending_token::text, @code::text, @client_ip::inet, sqlc.narg(trusted_ip)::inet,
+  @user_agent::text, @presented_session::text, @device_tokens::text[]);
+
+-- name: ResendSignInCode :one
+SELECT latch.resend_sign_in_code(@pending_token::text, @client_ip::inet, @user_agent::text);
 
 -- name: RehashPassword :one
 SELECT latch.rehash_password(@account_id::uuid, @compared_hash::text, @new_hash::text, @new_kind::text);

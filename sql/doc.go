@@ -6,7 +6,7 @@
 //   - Never raise a refusal: that rolls the count back.
 //   - Never make the claim STRICT: a row of nulls reads as "not refused".
 //   - An upsert that changes nothing still locks the row and writes WAL. Read first.
-//   - Lock rows in one order: account, attempt, pass, address quota, address+login quota, site share, budget, device.
+//   - Lock rows in one order: account, attempt, pass or waiver, address quota, address+login quota, site share, budget, device.
 //     A foreign key locks too. A test mixes every granted function to find deadlocks; LATCH_MIX_SEED and
 //     LATCH_MIX_ROUNDS vary it.
 //   - A row in sessions may have ended: ask _session_is_live. find_session writes, so no function calls it.

@@ -102,6 +102,10 @@ CREATE TABLE latch.policies (
   -- How often the site quota refills, from 1 second to 28 days. Windows follow each other from the moment that
   -- site_limit is set, so a burst across the end of one can get two windows' worth.
   site_window            interval NOT NULL DEFAULT '01:00:00'::interval,
+  -- True: finish_login_attempt asks for a mailed code when a right password comes from a new browser and address.
+  confirm_strangers      boolean NOT NULL DEFAULT true,
+  -- How long an address stays familiar to a login after a sign-in. Null: none is, so every new browser confirms.
+  familiar_for           interval DEFAULT '30 days'::interval,
   PRIMARY KEY (name),
   CONSTRAINT name_is_1_to_63_characters CHECK (length(name) >= 1 AND length(name) <= 63),
   CONSTRAINT delays_are_0_to_10_years
@@ -131,7 +135,9 @@ CREATE TABLE latch.policies (
   CONSTRAINT keep_successes_is_1_to_1000 CHECK (keep_successes >= 1 AND keep_successes <= 1000),
   CONSTRAINT site_limit_is_not_negative CHECK (site_limit >= 0),
   CONSTRAINT site_window_is_1_second_to_28_days
-    CHECK (site_window >= '00:00:01'::interval AND site_window <= '28 days'::interval AND date_trunc('month', site_window) = '00:00:00'::interval)
+    CHECK (site_window >= '00:00:01'::interval AND site_window <= '28 days'::interval AND date_trunc('month', site_window) = '00:00:00'::interval),
+  CONSTRAINT familiar_for_is_positive_up_to_10_years
+    CHECK (familiar_for > '00:00:00'::interval AND familiar_for <= '10 years'::interval)
 );
 
 -- Private. Failures and the pause of one folded login: device 0 for all strangers, and a row for each known device.
@@ -187,6 +193,8 @@ CREATE TABLE latch.attempt_log (
   site_window    timestamptz,
   breached       boolean NOT NULL DEFAULT false,
   claimed_by     text,
+  -- What finish_login_attempt decided. See latch.attempts.
+  confirmation   text,
   PRIMARY KEY (id)
 ) WITH (autovacuum_vacuum_scale_factor=0.05);
 CREATE INDEX attempt_log_by_login ON latch.attempt_log (login_key, at);
@@ -377,6 +385,56 @@ CREATE INDEX attacks_by_login ON latch.attack_log (login_key, last_at) WHERE log
 CREATE INDEX attacks_by_time ON latch.attack_log (policy, kind, last_at);
 CREATE INDEX named_attacks_by_time ON latch.attack_log (policy, last_at) WHERE login_key IS NOT NULL;
 
+-- Private. The last 10 addresses that each exact spelling signed in from.
+CREATE TABLE latch.familiar_addresses (
+  seen_at   timestamptz NOT NULL,
+  network   cidr NOT NULL,
+  policy    text COLLATE "C" NOT NULL,
+  login     text COLLATE "C" NOT NULL,
+  login_key text COLLATE "C" NOT NULL,
+  PRIMARY KEY (login_key, network, policy, login)
+);
+CREATE INDEX familiar_addresses_by_age ON latch.familiar_addresses (policy, seen_at);
+CREATE INDEX familiar_addresses_by_network ON latch.familiar_addresses (network, policy, seen_at);
+
+-- Private. Hashed codes that have not been used, each for one exact spelling and good for 24 hours.
+CREATE TABLE latch.codes (
+  code_hash  bytea NOT NULL,
+  -- Codes with one id stand for each other: using one spends them all. An earned code has the id of its attempt.
+  id         uuid NOT NULL,
+  created_at timestamptz NOT NULL,
+  -- The allowance that it counts against: earned, by a right password, or requested. A copy counts against none. A mail
+  -- queue makes one as it sends, so that it never stores a code.
+  kind       text NOT NULL,
+  policy     text COLLATE "C" NOT NULL,
+  login      text COLLATE "C" NOT NULL,
+  login_key  text COLLATE "C" NOT NULL,
+  PRIMARY KEY (code_hash),
+  CONSTRAINT kind_is_known CHECK (kind = ANY (ARRAY['earned', 'requested', 'copy']))
+);
+CREATE INDEX codes_by_age ON latch.codes (created_at);
+CREATE INDEX codes_by_login ON latch.codes (login_key);
+
+-- Private. Exact spellings whose next right password needs no code.
+CREATE TABLE latch.waivers (
+  expires_at timestamptz NOT NULL,
+  policy     text COLLATE "C" NOT NULL,
+  login      text COLLATE "C" NOT NULL,
+  login_key  text COLLATE "C" NOT NULL,
+  PRIMARY KEY (login_key, policy, login)
+);
+CREATE INDEX waivers_by_expiry ON latch.waivers (expires_at);
+
+-- Private. How much of the site quota each address has used, in the window that began at opened_at.
+CREATE TABLE latch.site_addresses (
+  opened_at timestamptz NOT NULL,
+  used      integer NOT NULL,
+  network   cidr NOT NULL,
+  policy    text COLLATE "C" NOT NULL,
+  PRIMARY KEY (network, policy)
+) WITH (fillfactor=90);
+CREATE INDEX site_addresses_by_age ON latch.site_addresses (policy, opened_at);
+
 -- ====================================================================================================================
 -- ACCOUNTS, which only latch serve needs
 -- ====================================================================================================================
@@ -500,6 +558,8 @@ CREATE TABLE latch.pending_sign_ins (
   device_id  bigint,
   -- Where the password came from, if not from a known device.
   network    inet,
+  -- It awaits a mailed code, and not a factor of the account.
+  by_mail    boolean NOT NULL DEFAULT false,
   PRIMARY KEY (token_hash),
   FOREIGN KEY (account_id) REFERENCES latch.accounts(id) ON DELETE CASCADE
 );
@@ -723,6 +783,7 @@ CREATE TABLE latch.letter_result (
   link_expires_at timestamptz,
   sign_ins        text,
   sign_in_count   integer,
+  code            text,
   CONSTRAINT holds_no_rows CHECK (false)
 );
 COMMENT ON TABLE latch.letter_result IS
@@ -940,3 +1001,19 @@ CREATE TABLE latch.suggested_ban_result (
 );
 COMMENT ON TABLE latch.suggested_ban_result IS
   'Always empty: the shape of what suggest_bans returns.';
+
+CREATE TABLE latch.finish_result (
+  outcome      text NOT NULL,
+  code         text,
+  device_token text,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.finish_result IS
+  'Always empty: the shape of what finish_login_attempt returns.';
+COMMENT ON COLUMN latch.finish_result.outcome IS
+  'signed_in; confirm, which takes a mailed code first; second_step, which takes the account''s own factor first; or '
+  'refused, which is answered as a wrong password.';
+COMMENT ON COLUMN latch.finish_result.code IS
+  'With confirm, the code to mail. Null if enough were mailed, and the last is still good.';
+COMMENT ON COLUMN latch.finish_result.device_token IS
+  'With signed_in, a token for the cookie, if the browser needs one.';

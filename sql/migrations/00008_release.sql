@@ -114,18 +114,39 @@ BEGIN
 END
 $$;
 
+-- Remember the owner and grants of each public function that is dropped and made again. A DBA may have added some.
+DO $$
+BEGIN
+  PERFORM set_config('latch.restore_grants', string_agg(
+    format('ALTER FUNCTION %s OWNER TO %s;', f.new, p.proowner::regrole) || coalesce((
+      SELECT string_agg(format('GRANT EXECUTE ON FUNCTION %s TO %s%s;', f.new,
+                               coalesce(nullif(g.grantee, 0)::regrole::text, 'PUBLIC'),
+                               CASE WHEN g.is_grantable THEN ' WITH GRANT OPTION' END), '')
+      FROM aclexplode(p.proacl) g), ''), ''), true)
+  FROM (VALUES
+      ('latch.sign_in_with_password(uuid,boolean,inet,text,text,text[])',
+       'latch.sign_in_with_password(uuid,boolean,inet,text,text,text[],boolean,inet)')) f (old, new)
+  JOIN pg_proc p ON p.oid = f.old::regprocedure;
+END
+$$;
+
 -- What is no longer used, or cannot be replaced in place.
 DROP FUNCTION
   latch._add_siege_counters(bigint),
   latch._address_limit(latch.policies,inet),
+  latch._await_second_step(latch.accounts,latch.attempt_log),
+  latch._check_site(latch.policies,text,inet,text),
   latch._claim_with_pass(text,text,inet,boolean),
   latch._close_siege(text),
   latch._failures_so_far(latch.budgets,latch.policies),
+  latch._has_enough_unlock_links(text,bigint),
   latch._in_seconds(interval),
   latch._new_attempt_id(),
   latch._note_device_signed_in(latch.accounts,text),
   latch._open_siege(text,timestamp with time zone),
+  latch._queue_mail(text,text,uuid,text,interval,boolean),
   latch._quota_network(inet,bigint),
+  latch._refund_site_unit(latch.policies,timestamp with time zone),
   latch._settle_pause(latch.policies,text,bigint),
   latch._site_has_room(latch.policies),
   latch._site_refills_at(latch.policies),
@@ -139,6 +160,7 @@ DROP FUNCTION
   latch.lease_mail(),
   latch.request_link(text,boolean,inet),
   latch.sign_in_with_passkey(text,bytea,bigint,boolean,boolean,text,inet,text,text,text[]),
+  latch.sign_in_with_password(uuid,boolean,inet,text,text,text[]),
   latch.sign_in_with_recovery_code(uuid,text,bytea,inet,text,text,text[]),
   latch.sign_in_with_totp(uuid,text,bigint,inet,text,text,text[]);
 
@@ -158,6 +180,145 @@ COMMENT ON COLUMN latch.attempt_log.id IS 'It starts with the time, so that the 
 COMMENT ON COLUMN latch.quotas.named IS
   'True if address_limit applies, and not pair_limit. login_key is then the name of what is counted, or empty.';
 UPDATE latch.quotas SET login_key = 'passkey challenges', named = true WHERE login_key = 'CHALLENGE';
+
+-- changes/180_confirm_strangers.sql
+-- A database that is in use starts with confirmation off, since its apps and scripts cannot answer it yet.
+DO $$
+BEGIN
+  EXECUTE format('ALTER TABLE latch.policies ADD COLUMN confirm_strangers boolean NOT NULL DEFAULT %L', NOT (
+    EXISTS (SELECT FROM latch.attempt_log) OR EXISTS (SELECT FROM latch.activity_minutes)
+    OR EXISTS (SELECT FROM latch.devices) OR EXISTS (SELECT FROM latch.accounts)));
+END
+$$;
+ALTER TABLE latch.policies
+  ALTER COLUMN confirm_strangers SET DEFAULT true,
+  ADD COLUMN familiar_for interval DEFAULT '30 days'
+    CONSTRAINT familiar_for_is_positive_up_to_10_years CHECK (familiar_for > '0' AND familiar_for <= '10 years');
+COMMENT ON COLUMN latch.policies.confirm_strangers IS
+  'True: finish_login_attempt asks for a mailed code when a right password comes from a new browser and address.';
+COMMENT ON COLUMN latch.policies.familiar_for IS
+  'How long an address stays familiar to a login after a sign-in. Null: none is, so every new browser confirms.';
+
+ALTER TABLE latch.attempt_log ADD COLUMN confirmation text;
+COMMENT ON COLUMN latch.attempt_log.confirmation IS 'What finish_login_attempt decided. See latch.attempts.';
+
+CREATE TABLE latch.familiar_addresses (
+  seen_at   timestamptz NOT NULL,
+  network   cidr NOT NULL,
+  policy    text COLLATE "C" NOT NULL,
+  login     text COLLATE "C" NOT NULL,
+  login_key text COLLATE "C" NOT NULL,
+  PRIMARY KEY (login_key, network, policy, login)
+);
+CREATE INDEX familiar_addresses_by_network ON latch.familiar_addresses (network, policy, seen_at);
+CREATE INDEX familiar_addresses_by_age ON latch.familiar_addresses (policy, seen_at);
+COMMENT ON TABLE latch.familiar_addresses IS 'Private. The last 10 addresses that each exact spelling signed in from.';
+
+CREATE TABLE latch.codes (
+  code_hash  bytea PRIMARY KEY,
+  id         uuid NOT NULL,
+  created_at timestamptz NOT NULL,
+  kind       text NOT NULL CONSTRAINT kind_is_known CHECK (kind IN ('earned', 'requested', 'copy')),
+  policy     text COLLATE "C" NOT NULL,
+  login      text COLLATE "C" NOT NULL,
+  login_key  text COLLATE "C" NOT NULL
+);
+CREATE INDEX codes_by_login ON latch.codes (login_key);
+CREATE INDEX codes_by_age ON latch.codes (created_at);
+COMMENT ON TABLE latch.codes IS
+  'Private. Hashed codes that have not been used, each for one exact spelling and good for 24 hours.';
+COMMENT ON COLUMN latch.codes.id IS
+  'Codes with one id stand for each other: using one spends them all. An earned code has the id of its attempt.';
+COMMENT ON COLUMN latch.codes.kind IS
+  'The allowance that it counts against: earned, by a right password, or requested. A copy counts against none. A '
+  'mail queue makes one as it sends, so that it never stores a code.';
+
+CREATE TABLE latch.waivers (
+  expires_at timestamptz NOT NULL,
+  policy     text COLLATE "C" NOT NULL,
+  login      text COLLATE "C" NOT NULL,
+  login_key  text COLLATE "C" NOT NULL,
+  PRIMARY KEY (login_key, policy, login)
+);
+CREATE INDEX waivers_by_expiry ON latch.waivers (expires_at);
+COMMENT ON TABLE latch.waivers IS 'Private. Exact spellings whose next right password needs no code.';
+
+CREATE TABLE latch.site_addresses (
+  opened_at timestamptz NOT NULL,
+  used      integer NOT NULL,
+  network   cidr NOT NULL,
+  policy    text COLLATE "C" NOT NULL,
+  PRIMARY KEY (network, policy)
+) WITH (fillfactor = 90);
+CREATE INDEX site_addresses_by_age ON latch.site_addresses (policy, opened_at);
+COMMENT ON TABLE latch.site_addresses IS
+  'Private. How much of the site quota each address has used, in the window that began at opened_at.';
+
+CREATE TABLE latch.finish_result (
+  outcome      text NOT NULL,
+  code         text,
+  device_token text,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.finish_result IS 'Always empty: the shape of what finish_login_attempt returns.';
+COMMENT ON COLUMN latch.finish_result.outcome IS
+  'signed_in; confirm, which takes a mailed code first; second_step, which takes the account''s own factor first; or '
+  'refused, which is answered as a wrong password.';
+COMMENT ON COLUMN latch.finish_result.code IS
+  'With confirm, the code to mail. Null if enough were mailed, and the last is still good.';
+COMMENT ON COLUMN latch.finish_result.device_token IS
+  'With signed_in, a token for the cookie, if the browser needs one.';
+
+ALTER TABLE latch.pending_sign_ins ADD COLUMN by_mail boolean NOT NULL DEFAULT false;
+COMMENT ON COLUMN latch.pending_sign_ins.by_mail IS 'It awaits a mailed code, and not a factor of the account.';
+
+ALTER TABLE latch.letter_result ADD COLUMN code text;
+
+-- _accept_password
+CREATE OR REPLACE FUNCTION latch._accept_password(claimed uuid)
+RETURNS latch.accounts
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_of_password(claimed);
+BEGIN
+  IF v_account.id IS NULL THEN
+    RETURN NULL;
+  END IF;
+  IF NOT latch.clear_login_attempt(claimed) THEN
+    RETURN NULL;
+  END IF;
+
+  PERFORM latch._withdraw_lock_notice(v_account.id, claimed);
+  RETURN v_account;
+END
+$$;
+
+COMMENT ON FUNCTION latch._accept_password(uuid) IS
+  'Private. Locks the account whose password was right and clears the attempt. Null if either cannot be done.';
+REVOKE ALL ON FUNCTION latch._accept_password(uuid) FROM PUBLIC;
+
+-- _account_awaiting_code
+CREATE OR REPLACE FUNCTION latch._account_awaiting_code(pending_token text)
+RETURNS latch.accounts
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_account latch.accounts;
+BEGIN
+  SELECT * INTO v_account FROM latch.accounts a
+  WHERE a.id = (SELECT p.account_id FROM latch.find_pending(pending_token) p) FOR NO KEY UPDATE;
+  -- Read again under the lock: another request may have just spent the token.
+  IF NOT EXISTS (SELECT FROM latch.find_pending(pending_token) p WHERE 'mail' = ANY (p.second_steps)) THEN
+    RETURN NULL;
+  END IF;
+  RETURN v_account;
+END
+$$;
+
+COMMENT ON FUNCTION latch._account_awaiting_code(text) IS
+  'Private. Locks and returns the account of a pending token that a mailed code can complete. Null otherwise.';
+REVOKE ALL ON FUNCTION latch._account_awaiting_code(text) FROM PUBLIC;
 
 -- _account_of_factor
 CREATE OR REPLACE FUNCTION latch._account_of_factor(attempt uuid, policy_name text, account uuid)
@@ -270,8 +431,66 @@ COMMENT ON FUNCTION latch._any_known_device(latch.policies, text[]) IS
   'Private. The id of a device that one of a browser''s tokens stands for, whatever its login, or 0.';
 REVOKE ALL ON FUNCTION latch._any_known_device(latch.policies, text[]) FROM PUBLIC;
 
+-- _await_second_step
+CREATE OR REPLACE FUNCTION latch._await_second_step(
+  account latch.accounts, attempt latch.attempt_log, by_mail boolean DEFAULT false)
+RETURNS latch.sign_in_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_device bigint := nullif(attempt.device_id, 0);
+  v_network inet := CASE WHEN v_device IS NULL THEN latch._network_of(latch._plain_address(attempt.client_ip)) END;
+  v_result latch.sign_in_result;
+BEGIN
+  -- Make room under the cap. Someone who has only the password must not evict the owner while they type a code, so
+  -- the places are shared between sources, known devices first.
+  DELETE FROM latch.pending_sign_ins WHERE token_hash = ANY (ARRAY(
+    SELECT p.token_hash FROM latch.pending_sign_ins p WHERE p.account_id = account.id
+    ORDER BY p.expires_at > now() DESC,
+             row_number() OVER (PARTITION BY p.device_id, p.network ORDER BY p.expires_at DESC),
+             p.device_id IS NULL, p.expires_at DESC
+    OFFSET (SELECT r.max_sessions - 1 FROM latch.session_rules r) LIMIT 2000));
+
+  v_result.outcome := 'second_step_due';
+  v_result.account_id := account.id;
+  v_result.email := account.email;
+  v_result.second_steps := CASE WHEN by_mail THEN '{mail}' ELSE latch._second_steps(account) END;
+  v_result.pending_token := latch._new_token();
+  INSERT INTO latch.pending_sign_ins (token_hash, account_id, expires_at, device_id, network, by_mail)
+  VALUES (latch._token_hash(v_result.pending_token), account.id,
+          clock_timestamp() + CASE WHEN by_mail THEN interval '15 minutes' ELSE interval '5 minutes' END,
+          v_device, v_network, by_mail);
+  RETURN v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch._await_second_step(latch.accounts, latch.attempt_log, boolean) IS
+  'Private. Issues a pending token for a locked account. It is good for one success within 5 minutes, or 15 for a '
+  'mailed code.';
+REVOKE ALL ON FUNCTION latch._await_second_step(latch.accounts, latch.attempt_log, boolean) FROM PUBLIC;
+
+-- _called_by_operator
+CREATE OR REPLACE FUNCTION latch._called_by_operator()
+RETURNS boolean
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+  v_caller name := latch._caller();
+BEGIN
+  -- A user who holds an app's role too, as a superuser does, counts as an operator only after annotate_actions.
+  RETURN NOT pg_has_role(v_caller, 'latch_app', 'USAGE') AND NOT pg_has_role(v_caller, 'latch_server', 'USAGE')
+      AND (pg_has_role(v_caller, 'latch_admin', 'USAGE') OR pg_has_role(v_caller, 'latch_support', 'USAGE'))
+    OR concat(current_setting('latch.action_reason', true), current_setting('latch.action_operator', true)) <> '';
+END
+$$;
+
+COMMENT ON FUNCTION latch._called_by_operator() IS
+  'Private. Whether a call that apps also make in their daily work belongs in admin_log.';
+REVOKE ALL ON FUNCTION latch._called_by_operator() FROM PUBLIC;
+
 -- _check_site
-CREATE OR REPLACE FUNCTION latch._check_site(rules latch.policies, spelling text, host inet, pass text)
+CREATE OR REPLACE FUNCTION latch._check_site(
+  rules latch.policies, budget_key text, spelling text, host inet, pass text)
 RETURNS latch.site_check
 LANGUAGE plpgsql VOLATILE
 AS $$
@@ -315,15 +534,30 @@ BEGIN
     PERFORM latch._count_refusal(v_siege.id);
     RETURN ROW('besieged', v_siege.ends_at, false)::latch.site_check;
   END IF;
-  v_site.owes_unit := rules.site_limit IS NOT NULL;
+  IF rules.site_limit IS NULL THEN
+    RETURN NULL;
+  END IF;
+
+  -- An address or a login that has had enough is besieged by itself, unless a quota or a pause refuses it anyway.
+  v_site.retry_at := latch._had_enough_until(rules, budget_key, host);
+  IF v_site.retry_at IS NOT NULL THEN
+    PERFORM FROM latch._spent_quotas q
+    WHERE q.login_key IN ('', budget_key)
+      AND (q.network, q.policy, q.device_id) = (latch._network_of(host), rules.name, 0);
+    IF NOT FOUND AND coalesce((latch._read_budget(rules, budget_key, spelling, 0)).outcome, 'compare') = 'compare' THEN
+      v_site.refusal := 'besieged';
+      RETURN v_site;
+    END IF;
+  END IF;
+  v_site.owes_unit := true;
   RETURN v_site;
 END
 $$;
 
-COMMENT ON FUNCTION latch._check_site(latch.policies, text, inet, text) IS
+COMMENT ON FUNCTION latch._check_site(latch.policies, text, text, inet, text) IS
   'Private. Whether a ban or a siege refuses an attempt that has no known device. It spends the attempt''s pass, if '
   'it has one, and nothing else.';
-REVOKE ALL ON FUNCTION latch._check_site(latch.policies, text, inet, text) FROM PUBLIC;
+REVOKE ALL ON FUNCTION latch._check_site(latch.policies, text, text, inet, text) FROM PUBLIC;
 
 -- _claim_for_owner
 CREATE OR REPLACE FUNCTION latch._claim_for_owner(policy_name text, login text, client_ip inet, skips_address boolean)
@@ -406,6 +640,19 @@ COMMENT ON FUNCTION latch._claim_named_quota(latch.policies, text, inet, bigint)
   'address_limit. Any name will do: whoever types it as a login only spends their own address''s quota.';
 REVOKE ALL ON FUNCTION latch._claim_named_quota(latch.policies, text, inet, bigint) FROM PUBLIC;
 
+-- _code_hash
+CREATE OR REPLACE FUNCTION latch._code_hash(policy_name text, spelling text, code text)
+RETURNS bytea
+LANGUAGE sql STABLE
+RETURN sha256(convert_to(
+  translate(upper(left(code, 100) COLLATE "C"), E'OIL- \t\r\n\u00A0\u200B\u2010\u2011\u2013\u2014\u2212', '011')
+    || ' ' || policy_name || ' ' || left(spelling, 320), 'UTF8'));
+
+COMMENT ON FUNCTION latch._code_hash(text, text, text) IS
+  'Private. The form in which a code is stored, however it was typed. The login is a salt, so that whoever copies the '
+  'table must crack each code by itself.';
+REVOKE ALL ON FUNCTION latch._code_hash(text, text, text) FROM PUBLIC;
+
 -- _counted_logins
 CREATE OR REPLACE FUNCTION latch._counted_logins(policy_name text)
 RETURNS SETOF text
@@ -431,11 +678,17 @@ DECLARE
   v_opened_at timestamptz;
   v_used bigint;
 BEGIN
-  -- The delete waits for the claims that hold a share, so that their units are in the sum.
+  -- Whoever takes or gives back a unit shares this lock. So their units are in the sum, and they wait for the new
+  -- shares instead of finding none free.
+  PERFORM pg_advisory_xact_lock(hashtext('latch site'), hashtext(rules.name));
   WITH gone AS (DELETE FROM latch.site_shares s WHERE s.policy = rules.name RETURNING s.opened_at, s.used)
   SELECT date_bin(kept_window, v_now, max(g.opened_at)),
          greatest(0, sum(g.used) FILTER (WHERE v_now - g.opened_at < kept_window))
   INTO v_opened_at, v_used FROM gone g;
+
+  IF v_opened_at IS NULL THEN
+    DELETE FROM latch.site_addresses a WHERE a.policy = rules.name;
+  END IF;
 
   -- Each total is divided as evenly as whole numbers allow.
   INSERT INTO latch.site_shares (policy, share_no, opened_at, units, used)
@@ -532,6 +785,29 @@ COMMENT ON FUNCTION latch._drop_failures(latch.policies, text, bigint) IS
   'Private. Takes one spelling''s failures out of a budget, with any pause that the rest do not earn.';
 REVOKE ALL ON FUNCTION latch._drop_failures(latch.policies, text, bigint) FROM PUBLIC;
 
+-- _drop_recognition
+CREATE OR REPLACE FUNCTION latch._drop_recognition(policy_name text, folded text, only_spelling text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  PERFORM latch._lock_devices(policy_name, folded);
+  DELETE FROM latch.codes c
+  WHERE (c.login_key, c.policy) = (folded, policy_name) AND (c.login = only_spelling) IS NOT FALSE;
+  DELETE FROM latch.familiar_addresses f
+  WHERE (f.login_key, f.policy) = (folded, policy_name) AND (f.login = only_spelling) IS NOT FALSE;
+  DELETE FROM latch.devices WHERE id IN (
+    SELECT d.id FROM latch.devices d
+    WHERE (d.login_key, d.policy) = (folded, policy_name) AND (d.login = only_spelling) IS NOT FALSE
+    ORDER BY d.id FOR UPDATE);
+END
+$$;
+
+COMMENT ON FUNCTION latch._drop_recognition(text, text, text) IS
+  'Private. Removes what a browser is recognised by: the codes, familiar addresses and devices of one spelling of a '
+  'login, or of all if that is null.';
+REVOKE ALL ON FUNCTION latch._drop_recognition(text, text, text) FROM PUBLIC;
+
 -- _drop_unheld_counts
 CREATE OR REPLACE FUNCTION latch._drop_unheld_counts(policy_name text, folded text[])
 RETURNS void
@@ -551,6 +827,29 @@ COMMENT ON FUNCTION latch._drop_unheld_counts(text, text[]) IS
   'Private. Removes the quotas and budgets of many logins. It passes over a row that a claim holds, so it cannot '
   'deadlock.';
 REVOKE ALL ON FUNCTION latch._drop_unheld_counts(text, text[]) FROM PUBLIC;
+
+-- _earn_code
+CREATE OR REPLACE FUNCTION latch._earn_code(rules latch.policies, spelling text, code_id uuid)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._login_key(spelling);
+BEGIN
+  PERFORM latch._lock_devices(rules.name, v_key);
+  IF v_key IS NULL OR 3 <= (
+    SELECT count(*) FROM latch.codes c
+    WHERE (c.login_key, c.policy, c.login, c.kind) = (v_key, rules.name, spelling, 'earned')
+      AND c.created_at > clock_timestamp() - interval '1 hour') THEN
+    RETURN NULL;
+  END IF;
+  RETURN latch._new_code(rules, spelling, 'earned', code_id);
+END
+$$;
+
+COMMENT ON FUNCTION latch._earn_code(latch.policies, text, uuid) IS
+  'Private. A code for someone who gave the right password. Null if three from the last hour are still unused.';
+REVOKE ALL ON FUNCTION latch._earn_code(latch.policies, text, uuid) FROM PUBLIC;
 
 -- _failures_so_far
 CREATE OR REPLACE FUNCTION latch._failures_so_far(
@@ -637,6 +936,31 @@ COMMENT ON FUNCTION latch._find_attempt(uuid) IS
   'Private. The attempt with this id, open or not. No row if it is unknown.';
 REVOKE ALL ON FUNCTION latch._find_attempt(uuid) FROM PUBLIC;
 
+-- _grant_code_request
+CREATE OR REPLACE FUNCTION latch._grant_code_request(rules latch.policies, spelling text, code_id uuid)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._login_key(spelling);
+  -- As many as start the mail policy's first pause: three, as shipped.
+  v_share bigint := (SELECT min(n) FROM unnest((latch._policy_named('mail')).delays) WITH ORDINALITY d (pause, n)
+                     WHERE pause > '0');
+BEGIN
+  PERFORM latch._lock_devices(rules.name, v_key);
+  PERFORM FROM latch.codes c
+  WHERE (c.login_key, c.policy, c.login, c.kind) = (v_key, rules.name, spelling, 'requested')
+    AND c.created_at > clock_timestamp() - interval '24 hours'
+  HAVING count(*) >= v_share AND max(c.created_at) > clock_timestamp() - interval '4 hours';
+  RETURN CASE WHEN NOT FOUND THEN latch._new_code(rules, spelling, 'requested', code_id) END;
+END
+$$;
+
+COMMENT ON FUNCTION latch._grant_code_request(latch.policies, text, uuid) IS
+  'Private. A code that anyone may ask for. Whoever has their share of unused ones gets one more every 4 hours, and '
+  'null otherwise. Only the owner can use a code, so this bounds the mail that strangers cause.';
+REVOKE ALL ON FUNCTION latch._grant_code_request(latch.policies, text, uuid) FROM PUBLIC;
+
 -- _grant_proof
 CREATE OR REPLACE FUNCTION latch._grant_proof(session_id uuid, attempt uuid, grace interval, breach_checked boolean)
 RETURNS SETOF latch.sign_in_result
@@ -711,6 +1035,36 @@ REVOKE ALL ON FUNCTION latch._grant_version_table() FROM PUBLIC;
 
 DO $$ BEGIN PERFORM latch._grant_version_table(); END $$;
 
+-- _had_enough_until
+CREATE OR REPLACE FUNCTION latch._had_enough_until(rules latch.policies, budget_key text, host inet)
+RETURNS timestamptz
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_since timestamptz;
+  v_budget latch.budgets;
+BEGIN
+  SELECT a.opened_at INTO v_since FROM latch.site_addresses a
+  WHERE (a.network, a.policy) = (latch._network_of(host), rules.name)
+    AND a.used >= latch._site_part(rules.site_limit) AND clock_timestamp() - a.opened_at < rules.site_window;
+  IF NOT FOUND THEN
+    SELECT * INTO v_budget FROM latch.budgets b
+    WHERE (b.login_key, b.policy, b.device_id) = (budget_key, rules.name, 0) AND b.streak >= 10;
+    IF NOT FOUND THEN
+      RETURN NULL;
+    END IF;
+    v_since := CASE WHEN (latch._failures_so_far(v_budget, rules)).streak >= 10 THEN clock_timestamp() END;
+  END IF;
+  RETURN v_since + make_interval(secs => date_part('epoch', rules.site_window));
+END
+$$;
+
+COMMENT ON FUNCTION latch._had_enough_until(latch.policies, text, inet) IS
+  'Private. When to try again, if this address has used its part of the site quota, or this login''s strangers have '
+  'failed 10 times in a row. Null otherwise. So one address, or a few clients with a stale password, cannot begin a '
+  'siege of the site.';
+REVOKE ALL ON FUNCTION latch._had_enough_until(latch.policies, text, inet) FROM PUBLIC;
+
 -- _hold_attempt
 CREATE OR REPLACE FUNCTION latch._hold_attempt(attempt uuid, policy_name text, spelling text)
 RETURNS boolean
@@ -727,6 +1081,66 @@ $$;
 COMMENT ON FUNCTION latch._hold_attempt(uuid, text, text) IS
   'Private. Locks an open attempt of this login and policy, so that it cannot be withdrawn. False if there is none.';
 REVOKE ALL ON FUNCTION latch._hold_attempt(uuid, text, text) FROM PUBLIC;
+
+-- _is_familiar
+CREATE OR REPLACE FUNCTION latch._is_familiar(rules latch.policies, spelling text, client_ip inet)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._login_key(spelling);
+  v_network cidr := latch._network_of(latch._plain_address(client_ip));
+  v_since timestamptz := clock_timestamp() - rules.familiar_for;
+BEGIN
+  PERFORM FROM latch.familiar_addresses f
+  WHERE (f.login_key, f.network, f.policy, f.login) = (v_key, v_network, rules.name, spelling) AND f.seen_at > v_since
+    AND NOT EXISTS (SELECT FROM latch.device_revocations r WHERE r.policy = rules.name AND r.revoked_at >= f.seen_at);
+  IF NOT FOUND THEN
+    RETURN false;
+  END IF;
+  -- An address that more than 10 logins sign in from is a proxy, a carrier or a VPN, which a thief can use too.
+  PERFORM FROM latch.familiar_addresses f
+  WHERE (f.network, f.policy) = (v_network, rules.name) AND f.seen_at > v_since OFFSET 10 LIMIT 1;
+  RETURN NOT FOUND;
+END
+$$;
+
+COMMENT ON FUNCTION latch._is_familiar(latch.policies, text, inet) IS
+  'Private. Whether a right password from this address needs no code.';
+REVOKE ALL ON FUNCTION latch._is_familiar(latch.policies, text, inet) FROM PUBLIC;
+
+-- _keeps_cookies
+CREATE OR REPLACE FUNCTION latch._keeps_cookies(account latch.accounts, user_agent text, device_tokens text[])
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  IF cardinality(device_tokens) > 0 OR starts_with(user_agent, 'Mozilla/') THEN
+    RETURN true;
+  END IF;
+  -- A phone's app looks like a script. It gets the benefit of the doubt until half the places have gone to waste.
+  RETURN 2 * latch._unreturned_devices(account.email) < (latch._policy_named('login')).max_devices;
+END
+$$;
+
+COMMENT ON FUNCTION latch._keeps_cookies(latch.accounts, text, text[]) IS
+  'Private. Whether a client is likely to bring a device token back. One that is not may evict no browser.';
+REVOKE ALL ON FUNCTION latch._keeps_cookies(latch.accounts, text, text[]) FROM PUBLIC;
+
+-- _lock_devices
+CREATE OR REPLACE FUNCTION latch._lock_devices(policy_name text, folded text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  PERFORM pg_advisory_xact_lock(hashtext('latch devices'), hashtext(policy_name || ' ' || folded));
+END
+$$;
+
+COMMENT ON FUNCTION latch._lock_devices(text, text) IS
+  'Private. Makes changes to a login''s devices, codes and familiar addresses take turns. In the lock order it comes '
+  'just before their rows.';
+REVOKE ALL ON FUNCTION latch._lock_devices(text, text) FROM PUBLIC;
 
 -- _lock_started_by
 CREATE OR REPLACE FUNCTION latch._lock_started_by(attempt uuid)
@@ -814,6 +1228,267 @@ COMMENT ON FUNCTION latch._log_running_total(text, text, bigint) IS
   'Private. Records one batch of an action. The batches of one transaction share a row of admin_log.';
 REVOKE ALL ON FUNCTION latch._log_running_total(text, text, bigint) FROM PUBLIC;
 
+-- _make_familiar
+CREATE OR REPLACE FUNCTION latch._make_familiar(rules latch.policies, spelling text, client_ip inet)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._login_key(spelling);
+  v_network cidr := latch._network_of(latch._plain_address(client_ip));
+BEGIN
+  IF v_key IS NULL OR v_network IS NULL OR rules.familiar_for IS NULL THEN
+    RETURN;
+  END IF;
+  PERFORM latch._lock_devices(rules.name, v_key);
+  UPDATE latch.familiar_addresses f SET seen_at = clock_timestamp()
+  WHERE (f.login_key, f.network, f.policy, f.login) = (v_key, v_network, rules.name, spelling);
+  IF NOT FOUND THEN
+    DELETE FROM latch.familiar_addresses WHERE ctid = ANY (ARRAY(
+      SELECT f.ctid FROM latch.familiar_addresses f
+      WHERE (f.login_key, f.policy, f.login) = (v_key, rules.name, spelling)
+      ORDER BY f.seen_at DESC OFFSET 9));
+    INSERT INTO latch.familiar_addresses (login_key, network, policy, login, seen_at)
+    VALUES (v_key, v_network, rules.name, spelling, clock_timestamp());
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._make_familiar(latch.policies, text, inet) IS
+  'Private. Records a sign-in from this address, and keeps the last 10 addresses of the exact spelling.';
+REVOKE ALL ON FUNCTION latch._make_familiar(latch.policies, text, inet) FROM PUBLIC;
+
+-- _may_mail_link
+CREATE OR REPLACE FUNCTION latch._may_mail_link(
+  rules latch.policies, claim latch.claim_result, recipient_key text, link_purpose text, signing_up boolean)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := recipient_key;
+  v_name text COLLATE "C" := split_part(split_part(recipient_key, '@', 1), '+', 1);
+  v_tagged boolean := signing_up AND split_part(recipient_key, '@', 1) <> v_name;
+  v_domains text[];
+  -- The policy as a rate: as many mails as start its first pause, in the time of its longest.
+  v_share bigint := (SELECT min(n) FROM unnest(rules.delays) WITH ORDINALITY d (pause, n) WHERE pause > '0');
+  v_since timestamptz := clock_timestamp() - (SELECT max(pause) FROM unnest(rules.delays) pause);
+BEGIN
+  IF claim.outcome NOT IN ('compare', 'locked') OR NOT rules.enforced OR v_share IS NULL THEN
+    RETURN claim.compare;
+  END IF;
+  v_domains := ARRAY[split_part(v_key, '@', 2), split_part(latch._twin_key(v_key), '@', 2)];
+  PERFORM pg_advisory_xact_lock(hashtext('latch mailbox'), hashtext(v_name || least(v_domains[1], v_domains[2])));
+
+  -- All +tags of a mailbox have one share of sign-up mail. The bare address is left out, so that nobody can keep
+  -- it from signing up. Mail to existing accounts counts too, or what is left of the share would reveal them.
+  IF v_tagged AND v_share <= (
+    SELECT count(*) FROM latch.mail m
+    WHERE m.kind IN ('sign_up', 'already_registered') AND strpos(m.email_key, '+') > 0 AND m.queued_at > v_since
+      AND split_part(m.email_key, '+', 1) = v_name AND split_part(m.email_key, '@', 2) = ANY (v_domains)) THEN
+    RETURN false;
+  END IF;
+
+  -- While the queue is behind, a second unlock mail to one person would only make everyone else wait longer.
+  IF link_purpose = 'unlock'
+     AND EXISTS (SELECT FROM latch.mail m WHERE m.email_key = v_key AND m.kind = 'unlock' AND m.state = 'queued')
+     AND (SELECT min(m.due_at) FROM latch.mail m WHERE m.state = 'queued' AND m.kind = 'unlock')
+         < clock_timestamp() - interval '10 seconds' THEN
+    RETURN false;
+  END IF;
+
+  -- A pause holds a link back only if the recipient has had their share for this purpose. Requests that mailed
+  -- nothing, or a link for something else, then keep nobody from the link that they need.
+  RETURN claim.compare OR v_share > (
+    SELECT count(*) FROM latch.mail m LEFT JOIN latch.links l ON l.id = m.id
+    WHERE m.email_key IN (v_key, latch._twin_key(v_key)) AND m.queued_at > v_since
+      -- Each request for a change of email ends the last link, so its mails are counted by their kind.
+      AND (l.purpose = link_purpose OR link_purpose = 'email_change' AND m.kind IN ('email_change', 'email_taken')));
+END
+$$;
+
+COMMENT ON FUNCTION latch._may_mail_link(latch.policies, latch.claim_result, text, text, boolean) IS
+  'Private. Whether a counted request is mailed. It changes no counter, so no reply can depend on it.';
+REVOKE ALL ON FUNCTION latch._may_mail_link(latch.policies, latch.claim_result, text, text, boolean) FROM PUBLIC;
+
+-- _merge_repeated_success
+CREATE OR REPLACE FUNCTION latch._merge_repeated_success(rules latch.policies, attempt latch.attempt_log)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_earlier uuid[];
+BEGIN
+  IF rules.keep_successes IS NULL THEN
+    RETURN;
+  END IF;
+
+  -- Read only the newest rows, because an attack on this login may have logged very many.
+  v_earlier := ARRAY(
+    SELECT newest.id FROM (
+      SELECT t.id, t.policy, t.login, t.cleared_at FROM latch.attempt_log t
+      WHERE t.login_key = attempt.login_key AND t.at > attempt.at - rules.rate_window
+      ORDER BY t.at DESC LIMIT 5 * rules.keep_successes) newest
+    WHERE (newest.policy, newest.login) = (attempt.policy, attempt.login)
+      AND newest.cleared_at IS NOT NULL AND newest.id <> attempt.id);
+  IF cardinality(v_earlier) < rules.keep_successes THEN
+    RETURN;
+  END IF;
+
+  -- A success from another address is worth a row of its own, until the login has three times its share.
+  UPDATE latch.attempt_log SET repeats = repeats + 1 WHERE id = (
+    SELECT t.id FROM latch.attempt_log t
+    WHERE t.id = ANY (v_earlier) AND date_trunc('minute', t.at) = date_trunc('minute', attempt.at)
+      AND t.confirmation IS NOT DISTINCT FROM attempt.confirmation
+      AND (t.client_ip IS NOT DISTINCT FROM attempt.client_ip OR cardinality(v_earlier) >= 3 * rules.keep_successes)
+    LIMIT 1 FOR UPDATE SKIP LOCKED);
+  IF FOUND THEN
+    DELETE FROM latch.attempt_log t WHERE t.id = attempt.id;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._merge_repeated_success(latch.policies, latch.attempt_log) IS
+  'Private. Keeps a right password from filling the log, which no quota would stop. Past keep_successes, a success '
+  'adds one to an earlier row of the same minute and loses its own.';
+REVOKE ALL ON FUNCTION latch._merge_repeated_success(latch.policies, latch.attempt_log) FROM PUBLIC;
+
+-- _move_login
+CREATE OR REPLACE FUNCTION latch._move_login(policy_name text, old_login text, new_login text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SET enable_seqscan = off
+AS $$
+DECLARE
+  v_old text COLLATE "C" := old_login;
+  v_new text COLLATE "C" := new_login;
+  v_old_key text COLLATE "C" := latch._login_key(old_login);
+  v_new_key text COLLATE "C" := latch._login_key(new_login);
+BEGIN
+  IF v_new = v_old THEN
+    RETURN;
+  END IF;
+
+  -- Withdraw open attempts. One on the new login was counted against nobody, and must not be compared now.
+  UPDATE latch.attempt_log SET withdrawn = true WHERE id IN (
+    SELECT t.id FROM latch.attempt_log t
+    WHERE t.login_key IN (v_old_key, v_new_key) AND t.policy = policy_name AND latch._is_open(t)
+    ORDER BY t.id FOR UPDATE);
+
+  DELETE FROM latch.waivers w WHERE w.login_key IN (v_old_key, v_new_key) AND w.policy = policy_name;
+
+  -- Rows are taken out and put back, not updated: a claim of the new login may add a row in their way at any time.
+  PERFORM latch._drop_quotas(policy_name, v_new_key, NULL) WHERE v_new_key <> v_old_key;
+  WITH moved AS (
+    DELETE FROM latch.quotas WHERE (login_key, network, policy, device_id) IN (
+      SELECT q.login_key, q.network, q.policy, q.device_id FROM latch.quotas q
+      WHERE q.login_key = v_old_key AND q.policy = policy_name ORDER BY q.network, q.device_id FOR UPDATE)
+    RETURNING *)
+  INSERT INTO latch.quotas (login_key, network, policy, device_id, used, opened_at, spelling)
+  SELECT v_new_key, m.network, m.policy, m.device_id, m.used, m.opened_at,
+         CASE m.spelling WHEN v_old THEN v_new ELSE m.spelling END
+  FROM moved m ORDER BY m.network, m.device_id
+  ON CONFLICT ON CONSTRAINT quotas_pkey DO UPDATE
+  SET (used, opened_at, spelling) = (excluded.used, excluded.opened_at, excluded.spelling);
+
+  -- Each failure keeps its place, under the new spelling, so that the owner's next success still clears it.
+  PERFORM latch._drop_budgets(policy_name, v_new_key) WHERE v_new_key <> v_old_key;
+  WITH moved AS (
+    DELETE FROM latch.budgets WHERE (login_key, policy, device_id) IN (
+      SELECT b.login_key, b.policy, b.device_id FROM latch.budgets b
+      WHERE b.login_key = v_old_key AND b.policy = policy_name ORDER BY b.device_id FOR UPDATE)
+    RETURNING *)
+  INSERT INTO latch.budgets (login_key, policy, device_id, failures, streak, last_failure_at, locked_until, spellings)
+  SELECT v_new_key, m.policy, m.device_id, m.failures, m.streak, m.last_failure_at, m.locked_until, ARRAY(
+    SELECT (CASE s.spelling WHEN v_old THEN v_new ELSE s.spelling END,
+            sum(s.failures), sum(s.streak), max(s.last_at))::latch.spelling_failures
+    FROM unnest(m.spellings) s
+    GROUP BY CASE s.spelling WHEN v_old THEN v_new ELSE s.spelling END ORDER BY max(s.last_at))
+  FROM moved m ORDER BY m.device_id
+  ON CONFLICT ON CONSTRAINT budgets_pkey DO UPDATE
+  SET (failures, streak, last_failure_at, locked_until, spellings) =
+      (excluded.failures, excluded.streak, excluded.last_failure_at, excluded.locked_until, excluded.spellings);
+
+  PERFORM latch._lock_devices(policy_name, least(v_old_key, v_new_key));
+  PERFORM latch._lock_devices(policy_name, greatest(v_old_key, v_new_key));
+  PERFORM FROM latch.devices d WHERE d.login_key IN (v_old_key, v_new_key) AND d.policy = policy_name
+  ORDER BY d.id FOR UPDATE;
+  PERFORM latch._drop_recognition(policy_name, v_new_key, v_new);
+  DELETE FROM latch.codes c WHERE (c.login_key, c.policy, c.login) = (v_old_key, policy_name, v_old);
+  UPDATE latch.familiar_addresses f SET login = v_new, login_key = v_new_key
+  WHERE (f.login_key, f.policy, f.login) = (v_old_key, policy_name, v_old);
+  UPDATE latch.devices d SET login = v_new, login_key = v_new_key
+  WHERE (d.login_key, d.policy, d.login) = (v_old_key, policy_name, v_old);
+
+  WITH moved AS (
+    DELETE FROM latch.exemptions e WHERE (e.login_key, e.policy, e.login) = (v_old_key, policy_name, v_old)
+    RETURNING e.policy)
+  INSERT INTO latch.exemptions (login_key, policy, login) SELECT v_new_key, m.policy, v_new FROM moved m
+  ON CONFLICT DO NOTHING;
+
+  -- The admin log keeps the text that it had. Under the new key, forget_login still finds it.
+  UPDATE latch.admin_actions a SET login_key = v_new_key
+  WHERE a.login_key = v_old_key AND a.policy = policy_name AND a.login IS NOT NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch._move_login(text, text, text) IS
+  'Private. Gives the failures, quotas, known devices, familiar addresses and exemption of a login to a different one '
+  'that nobody had, in place of what strangers'' guesses had left there. Its codes and waiver end.';
+REVOKE ALL ON FUNCTION latch._move_login(text, text, text) FROM PUBLIC;
+
+-- _new_code
+CREATE OR REPLACE FUNCTION latch._new_code(rules latch.policies, spelling text, code_kind text, code_id uuid)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_crockford CONSTANT text := '0123456789ABCDEFGHJKMNPQRSTVWXYZ';
+  v_random bytea := sha256(uuid_send(gen_random_uuid())); -- Hashed, because some of a UUID's bits are fixed.
+  v_code text := '';
+BEGIN
+  FOR v_place IN 0..11 LOOP
+    v_code := v_code || CASE WHEN v_place IN (4, 8) THEN '-' ELSE '' END
+      || substr(v_crockford, 1 + get_byte(v_random, v_place) % 32, 1);
+  END LOOP;
+  INSERT INTO latch.codes (code_hash, id, created_at, kind, policy, login, login_key)
+  VALUES (latch._code_hash(rules.name, spelling, v_code), code_id, clock_timestamp(), code_kind, rules.name, spelling,
+          latch._login_key(spelling));
+  RETURN v_code;
+END
+$$;
+
+COMMENT ON FUNCTION latch._new_code(latch.policies, text, text, uuid) IS
+  'Private. Makes a code of 60 random bits, such as K7QM-2XPD-9RTB. It checks no allowance.';
+REVOKE ALL ON FUNCTION latch._new_code(latch.policies, text, text, uuid) FROM PUBLIC;
+
+-- _note_code_entered
+CREATE OR REPLACE FUNCTION latch._note_code_entered(code latch.codes, was_earned boolean, host inet)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  -- The owner may enter a code that a thief's attempt earned. So the attempts that count as confirmed are those from
+  -- where it was entered. Only if there are none is it those from where it was earned.
+  WITH asked AS (
+    SELECT t.id, t.at, latch._network_of(t.client_ip) AS network FROM latch.attempt_log t
+    WHERE (t.login_key, t.policy, t.login, t.confirmation) = (code.login_key, code.policy, code.login, 'asked')
+      AND t.at > clock_timestamp() - interval '24 hours'
+  ), confirmed AS (
+    SELECT a.network FROM asked a WHERE a.network = latch._network_of(host) OR was_earned
+    ORDER BY a.network = latch._network_of(host) IS TRUE DESC, a.id = code.id DESC, a.at DESC LIMIT 1
+  )
+  UPDATE latch.attempt_log SET confirmation = 'entered' WHERE id = ANY (ARRAY(
+    SELECT t.id FROM latch.attempt_log t
+    WHERE t.id = ANY (ARRAY(SELECT a.id FROM asked a JOIN confirmed c ON c.network IS NOT DISTINCT FROM a.network))
+    FOR UPDATE SKIP LOCKED));
+END
+$$;
+
+COMMENT ON FUNCTION latch._note_code_entered(latch.codes, boolean, inet) IS
+  'Private. Records in the log which right passwords a code has confirmed. It waits for no attempt, since those come '
+  'first in the lock order.';
+REVOKE ALL ON FUNCTION latch._note_code_entered(latch.codes, boolean, inet) FROM PUBLIC;
+
 -- _note_device_signed_in
 CREATE OR REPLACE FUNCTION latch._note_device_signed_in(folded text, device_token text)
 RETURNS boolean
@@ -834,6 +1509,58 @@ $$;
 COMMENT ON FUNCTION latch._note_device_signed_in(text, text) IS
   'Private. Records that a known device of this login holds a session, and returns whether it had held one before.';
 REVOKE ALL ON FUNCTION latch._note_device_signed_in(text, text) FROM PUBLIC;
+
+-- _on_policy_changed
+CREATE OR REPLACE FUNCTION latch._on_policy_changed()
+RETURNS trigger
+LANGUAGE plpgsql
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_before jsonb := to_jsonb(OLD) - 'refusal_text';
+  v_after jsonb := to_jsonb(NEW) - 'refusal_text';
+BEGIN
+  IF v_before IS DISTINCT FROM v_after THEN
+    INSERT INTO latch.admin_actions (action, policy, detail)
+    SELECT lower(TG_OP) || '_policy', coalesce(NEW.name, OLD.name),
+           jsonb_object_agg(setting, jsonb_build_object('from', v_before -> setting, 'to', v_after -> setting))
+    FROM jsonb_object_keys(coalesce(v_after, v_before)) setting
+    WHERE v_before -> setting IS DISTINCT FROM v_after -> setting;
+  END IF;
+
+  IF TG_OP = 'DELETE' THEN
+    -- The rows go now, so that a new policy of the same name inherits none. Only this policy's rows are locked, in
+    -- the order in which its last callers lock them.
+    DELETE FROM latch.attempt_log WHERE id IN (
+      SELECT t.id FROM latch.attempt_log t WHERE t.policy = OLD.name ORDER BY t.id FOR UPDATE);
+    DELETE FROM latch.waivers w WHERE w.policy = OLD.name;
+    DELETE FROM latch.quotas WHERE (login_key, network, policy, device_id) IN (
+      SELECT q.login_key, q.network, q.policy, q.device_id FROM latch.quotas q WHERE q.policy = OLD.name
+      ORDER BY q.login_key, q.network, q.device_id FOR UPDATE);
+    DELETE FROM latch.site_addresses a WHERE a.policy = OLD.name;
+    DELETE FROM latch.budgets WHERE (login_key, policy, device_id) IN (
+      SELECT b.login_key, b.policy, b.device_id FROM latch.budgets b WHERE b.policy = OLD.name
+      ORDER BY b.login_key, b.device_id FOR UPDATE);
+    DELETE FROM latch.codes c WHERE c.policy = OLD.name;
+    DELETE FROM latch.familiar_addresses f WHERE f.policy = OLD.name;
+    DELETE FROM latch.devices WHERE id IN (
+      SELECT d.id FROM latch.devices d WHERE d.policy = OLD.name ORDER BY d.id FOR UPDATE);
+  ELSIF (NEW.site_limit, NEW.site_window) IS DISTINCT FROM (OLD.site_limit, OLD.site_window) THEN
+    PERFORM latch._deal_site_quota(NEW, OLD.site_window);
+  END IF;
+  RETURN NULL;
+END
+$$;
+
+CREATE OR REPLACE TRIGGER on_policy_changed AFTER INSERT OR UPDATE OR DELETE ON latch.policies
+FOR EACH ROW EXECUTE FUNCTION latch._on_policy_changed();
+
+COMMENT ON FUNCTION latch._on_policy_changed() IS
+  'Private trigger. Records each change of a policy, deals out its site quota, and takes the rows of a deleted one '
+  'with it.';
+REVOKE ALL ON FUNCTION latch._on_policy_changed() FROM PUBLIC;
 
 -- _on_policy_saved
 CREATE OR REPLACE FUNCTION latch._on_policy_saved()
@@ -912,8 +1639,12 @@ BEGIN
   v_result.account_id := account.id;
   v_result.email := account.email;
   v_result.methods := methods;
-  v_result.device_token :=
-    coalesce(latch._pick_device(account.email, device_tokens), latch.remember_device(account.email));
+  v_result.device_token := latch._pick_device(account.email, device_tokens);
+  IF v_result.device_token IS NULL THEN
+    v_result.device_token := latch._add_device(
+      latch._policy_named('login'), account.email,
+      is_offer => NOT latch._keeps_cookies(account, user_agent, device_tokens));
+  END IF;
   v_result.session_token := latch._new_token();
 
   -- A mailed link makes a browser known to the gate, but it is new to the owner until it has signed in. A live session
@@ -951,6 +1682,158 @@ COMMENT ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text
   'owner if the browser is new and the account has signed in before.';
 REVOKE ALL ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text, text[]) FROM PUBLIC;
 
+-- _prune_confirmations
+CREATE OR REPLACE FUNCTION latch._prune_confirmations(horizon timestamptz, batch integer)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_removed bigint;
+BEGIN
+  WITH codes AS (
+    DELETE FROM latch.codes WHERE ctid = ANY (ARRAY(
+      SELECT c.ctid FROM latch.codes c WHERE c.created_at <= horizon - interval '24 hours'
+      ORDER BY c.created_at LIMIT batch FOR UPDATE SKIP LOCKED))
+    RETURNING 1
+  ), waivers AS (
+    DELETE FROM latch.waivers WHERE ctid = ANY (ARRAY(
+      SELECT w.ctid FROM latch.waivers w WHERE w.expires_at <= horizon
+      ORDER BY w.expires_at LIMIT batch FOR UPDATE SKIP LOCKED))
+    RETURNING 1
+  ), addresses AS (
+    DELETE FROM latch.familiar_addresses WHERE ctid = ANY (ARRAY(
+      SELECT expired.ctid FROM latch.policies p, LATERAL (
+        SELECT f.ctid FROM latch.familiar_addresses f
+        WHERE f.policy = p.name AND f.seen_at <= horizon - coalesce(p.familiar_for, '0')
+        ORDER BY f.seen_at LIMIT batch FOR UPDATE SKIP LOCKED) expired
+      LIMIT batch))
+    RETURNING 1
+  )
+  SELECT (SELECT count(*) FROM codes) + (SELECT count(*) FROM waivers) + (SELECT count(*) FROM addresses)
+  INTO v_removed;
+  RETURN v_removed;
+END
+$$;
+
+COMMENT ON FUNCTION latch._prune_confirmations(timestamptz, integer) IS
+  'Private. Removes a batch each of the codes, waivers and familiar addresses that had expired at the horizon.';
+REVOKE ALL ON FUNCTION latch._prune_confirmations(timestamptz, integer) FROM PUBLIC;
+
+-- _prune_gate_batch
+CREATE OR REPLACE FUNCTION latch._prune_gate_batch(
+  run latch.prune_runs, OUT removed bigint, OUT budgets_from tid, OUT quotas_from tid)
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_batch CONSTANT integer := 5000;
+  -- By policy, the time up to which its counters had expired. These are arrays because a join could reorder the rows.
+  v_policies text[];
+  v_forgotten timestamptz[];
+  v_closed timestamptz[];
+  v_budgets tid[];
+  v_quotas tid[];
+  v_count bigint;
+  v_more bigint;
+BEGIN
+  SELECT array_agg(p.name), array_agg(CASE WHEN p.max_failures IS NULL THEN run.horizon - p.forget_after END),
+         array_agg(run.horizon - p.rate_window)
+  INTO v_policies, v_forgotten, v_closed FROM latch.policies p;
+
+  -- Counters have no index by time, which every claim would pay for. A pass reads each table once, in the order on
+  -- disk, and each batch goes on from the last. The search comes first, so that no row is locked while it lasts.
+  v_budgets := ARRAY(
+    SELECT b.ctid FROM latch.budgets b
+    WHERE b.ctid > run.budgets_from AND (b.locked_until > run.horizon) IS NOT TRUE
+      AND (b.last_failure_at <= v_forgotten[array_position(v_policies, b.policy)]
+           OR b.device_id <> 0 AND (SELECT d.id FROM latch.devices d WHERE d.id = b.device_id) IS NULL)
+    LIMIT v_batch);
+  v_quotas := ARRAY(
+    SELECT q.ctid FROM latch.quotas q
+    WHERE q.ctid > run.quotas_from AND q.opened_at <= v_closed[array_position(v_policies, q.policy)]
+    LIMIT v_batch);
+  -- Null after a batch that is not full, and no ctid is greater than null.
+  budgets_from := v_budgets[v_batch];
+  quotas_from := v_quotas[v_batch];
+
+  -- SKIP LOCKED throughout: prune never waits for a claim, so the two cannot deadlock.
+  -- The rows that a claim may want come last, and are held the shortest.
+  removed := latch._prune_attempts(run.horizon, v_batch) + latch._prune_devices(run.horizon, v_batch)
+    + latch._prune_summaries(run.horizon, v_batch) + latch._prune_confirmations(run.horizon, v_batch)
+    + latch._prune_site(run.horizon, v_batch);
+  BEGIN
+    -- Test each row again under its lock, since a claim may have just counted on it.
+    DELETE FROM latch.budgets WHERE ctid = ANY (ARRAY(
+      SELECT b.ctid FROM latch.budgets b
+      WHERE b.ctid = ANY (v_budgets) AND (b.locked_until > run.horizon) IS NOT TRUE
+        AND (b.last_failure_at <= v_forgotten[array_position(v_policies, b.policy)]
+             OR b.device_id <> 0 AND (SELECT d.id FROM latch.devices d WHERE d.id = b.device_id) IS NULL)
+      FOR UPDATE SKIP LOCKED));
+    GET DIAGNOSTICS v_count = ROW_COUNT;
+
+    DELETE FROM latch.quotas WHERE ctid = ANY (ARRAY(
+      SELECT q.ctid FROM latch.quotas q
+      WHERE q.ctid = ANY (v_quotas) AND q.opened_at <= v_closed[array_position(v_policies, q.policy)]
+      FOR UPDATE SKIP LOCKED));
+    GET DIAGNOSTICS v_more = ROW_COUNT;
+    removed := removed + v_count + v_more;
+  EXCEPTION WHEN lock_not_available THEN
+    -- SKIP LOCKED still waits if a row is updated twice as it is being locked. Give way, and leave these for next time.
+    NULL;
+  END;
+END
+$$;
+
+COMMENT ON FUNCTION latch._prune_gate_batch(latch.prune_runs) IS
+  'Private. Removes up to 5,000 rows that had expired at the run''s horizon from each table of the gate, and says '
+  'where the next batch starts.';
+REVOKE ALL ON FUNCTION latch._prune_gate_batch(latch.prune_runs) FROM PUBLIC;
+
+-- _prune_site
+CREATE OR REPLACE FUNCTION latch._prune_site(horizon timestamptz, batch integer)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_passes bigint;
+  v_bans bigint;
+  v_addresses bigint;
+BEGIN
+  DELETE FROM latch.passes WHERE token_hash = ANY (ARRAY(
+    SELECT p.token_hash FROM latch.passes p WHERE p.expires_at <= horizon LIMIT batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_passes = ROW_COUNT;
+  DELETE FROM latch.bans WHERE network = ANY (ARRAY(
+    SELECT b.network FROM latch.bans b WHERE b.until <= horizon LIMIT batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_bans = ROW_COUNT;
+
+  DELETE FROM latch.site_addresses WHERE ctid = ANY (ARRAY(
+    SELECT expired.ctid FROM latch.policies p, LATERAL (
+      SELECT a.ctid FROM latch.site_addresses a
+      WHERE a.policy = p.name AND a.opened_at <= horizon - make_interval(secs => date_part('epoch', p.site_window))
+      ORDER BY a.opened_at LIMIT batch FOR UPDATE SKIP LOCKED) expired
+    LIMIT batch));
+  GET DIAGNOSTICS v_addresses = ROW_COUNT;
+
+  WITH folded AS (
+    DELETE FROM latch.siege_counters WHERE (siege_id, counter_no) IN (
+      SELECT c.siege_id, c.counter_no FROM latch.siege_counters c JOIN latch.siege_log s ON s.id = c.siege_id
+      WHERE coalesce(s.refills_at, s.ends_at) <= horizon
+        AND s.id NOT IN (SELECT n.siege_id FROM latch._new_refusals() n)
+      LIMIT batch FOR UPDATE OF c, s SKIP LOCKED)
+    RETURNING siege_id, refused)
+  UPDATE latch.siege_log s SET refused = s.refused + total.refused
+  FROM (SELECT f.siege_id, sum(f.refused) AS refused FROM folded f GROUP BY f.siege_id) total
+  WHERE s.id = total.siege_id;
+  RETURN v_passes + v_bans + v_addresses;
+EXCEPTION WHEN lock_not_available THEN
+  RETURN 0; -- Give way to a claim, and leave these for next time.
+END
+$$;
+
+COMMENT ON FUNCTION latch._prune_site(timestamptz, integer) IS
+  'Private. Removes a batch of expired passes, bans and addresses'' parts of the site quota, and returns how many. It '
+  'also folds the counters of sieges that are over into their records.';
+REVOKE ALL ON FUNCTION latch._prune_site(timestamptz, integer) FROM PUBLIC;
+
 -- _queue_lock_notice
 CREATE OR REPLACE FUNCTION latch._queue_lock_notice(claimed uuid)
 RETURNS void
@@ -980,6 +1863,88 @@ COMMENT ON FUNCTION latch._queue_lock_notice(uuid) IS
   'Private. Queues the notice of a lock, if this attempt started the longest pause of the policy or a block. One a '
   'day at most.';
 REVOKE ALL ON FUNCTION latch._queue_lock_notice(uuid) FROM PUBLIC;
+
+-- _queue_mail
+CREATE OR REPLACE FUNCTION latch._queue_mail(
+  mail_kind text, email text, account uuid, link_purpose text, quiet_for interval, asked_for boolean DEFAULT false,
+  mail_id uuid DEFAULT gen_random_uuid())
+RETURNS uuid
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_notices_an_hour CONSTANT integer := 5;
+  -- A link lives longer than the mail policy's pause. If a stranger's requests use up someone's mails, the last
+  -- link that they caused still works until the owner may ask again.
+  v_lifetime interval := CASE
+    WHEN link_purpose IN ('reset', 'email_change') THEN interval '2 hours'
+    WHEN link_purpose = 'invite' THEN interval '7 days'
+    ELSE interval '24 hours' END;
+  v_wait interval := interval '0';
+  v_id uuid;
+BEGIN
+  -- Take the foreign key's lock before that of any mail, as remove_account does. The account may have just gone.
+  PERFORM FROM latch.accounts a WHERE a.id = account FOR KEY SHARE;
+  IF account IS NOT NULL AND NOT FOUND THEN
+    RETURN NULL;
+  END IF;
+
+  IF quiet_for IS NOT NULL THEN
+    UPDATE latch.mail m SET quiet_until = NULL
+    WHERE m.account_id = account AND m.kind = mail_kind AND m.quiet_until <= clock_timestamp();
+  ELSIF NOT asked_for THEN
+    -- Past the limit, one notice waits an hour and stands for all that follow it. Dropping them instead would let
+    -- an intruder use the notices up and then make a change that is never told.
+    PERFORM pg_advisory_xact_lock(hashtext('latch notices'), hashtext(account || mail_kind));
+    IF (SELECT count(*) FROM latch.mail m
+        WHERE m.account_id = account AND m.kind = mail_kind
+          AND m.queued_at > clock_timestamp() - interval '1 hour') >= v_notices_an_hour THEN
+      v_wait := '1 hour';
+    END IF;
+    UPDATE latch.mail m SET queued_at = clock_timestamp()
+    WHERE m.account_id = account AND m.kind = mail_kind AND m.state = 'queued' AND m.tries = 0
+      AND m.due_at > clock_timestamp();
+    IF FOUND THEN
+      RETURN NULL;
+    END IF;
+  END IF;
+
+  INSERT INTO latch.mail (id, kind, recipient, email_key, account_id, quiet_until, due_at)
+  VALUES (mail_id, mail_kind, email, latch._login_key(email), account, clock_timestamp() + quiet_for,
+          clock_timestamp() + v_wait)
+  ON CONFLICT DO NOTHING
+  RETURNING id INTO v_id;
+
+  IF FOUND AND link_purpose IS NOT NULL THEN
+    INSERT INTO latch.links (id, purpose, lifetime, expires_at)
+    VALUES (v_id, link_purpose, v_lifetime, clock_timestamp() + v_lifetime);
+  END IF;
+  RETURN v_id;
+END
+$$;
+
+COMMENT ON FUNCTION latch._queue_mail(text, text, uuid, text, interval, boolean, uuid) IS
+  'Private. Queues a mail, with a link if a purpose is given, and returns its id. Null if the account has had enough '
+  'of this kind: one in the quiet time, or else five an hour and one that waits. The mail policy limits mail that was '
+  'asked for.';
+REVOKE ALL ON FUNCTION latch._queue_mail(text, text, uuid, text, interval, boolean, uuid) FROM PUBLIC;
+
+-- _queue_sign_in_code
+CREATE OR REPLACE FUNCTION latch._queue_sign_in_code(
+  account latch.accounts, code_id uuid, client_ip inet, user_agent text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  INSERT INTO latch.mail (id, kind, recipient, email_key, account_id, sign_ins, sign_in_count)
+  VALUES (code_id, 'sign_in_code', account.email, account.email_key, account.id, jsonb_build_array(jsonb_build_object(
+    'address', host(latch._plain_address(client_ip)), 'user_agent', left(coalesce(user_agent, ''), 300),
+    'at', clock_timestamp())), 1);
+END
+$$;
+
+COMMENT ON FUNCTION latch._queue_sign_in_code(latch.accounts, uuid, inet, text) IS
+  'Private. Queues the mail of an earned code, which says who asked. The code itself is made when the mail is leased.';
+REVOKE ALL ON FUNCTION latch._queue_sign_in_code(latch.accounts, uuid, inet, text) FROM PUBLIC;
 
 -- _read_budget
 CREATE OR REPLACE FUNCTION latch._read_budget(rules latch.policies, budget_key text, spelling text, device bigint)
@@ -1019,6 +1984,24 @@ COMMENT ON FUNCTION latch._read_budget(latch.policies, text, text, bigint) IS
   'outcome is null for any other.';
 REVOKE ALL ON FUNCTION latch._read_budget(latch.policies, text, text, bigint) FROM PUBLIC;
 
+-- _redeem_account_code
+CREATE OR REPLACE FUNCTION latch._redeem_account_code(login text, code text, trusted_ip inet)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_device text := latch.redeem_code(login, code, trusted_ip);
+BEGIN
+  -- The owner has just read a mail about this browser, so no notice of it follows.
+  PERFORM latch._note_device_signed_in(latch._login_key(login), v_device) WHERE v_device IS NOT NULL;
+  RETURN v_device;
+END
+$$;
+
+COMMENT ON FUNCTION latch._redeem_account_code(text, text, inet) IS
+  'Private. redeem_code for an account''s stored email.';
+REVOKE ALL ON FUNCTION latch._redeem_account_code(text, text, inet) FROM PUBLIC;
+
 -- _refund_quotas
 CREATE OR REPLACE FUNCTION latch._refund_quotas(
   policy_name text, quota_key text, host inet, device bigint, address_window timestamptz, pair_window timestamptz)
@@ -1042,7 +2025,7 @@ COMMENT ON FUNCTION latch._refund_quotas(text, text, inet, bigint, timestamptz, 
 REVOKE ALL ON FUNCTION latch._refund_quotas(text, text, inet, bigint, timestamptz, timestamptz) FROM PUBLIC;
 
 -- _refund_site_unit
-CREATE OR REPLACE FUNCTION latch._refund_site_unit(rules latch.policies, charged_window timestamptz)
+CREATE OR REPLACE FUNCTION latch._refund_site_unit(rules latch.policies, charged_window timestamptz, host inet)
 RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
@@ -1052,6 +2035,8 @@ BEGIN
   IF v_now - charged_window >= rules.site_window THEN
     RETURN;
   END IF;
+
+  PERFORM pg_advisory_xact_lock_shared(hashtext('latch site'), hashtext(rules.name)); -- See _deal_site_quota.
 
   -- Only the sum over the shares matters, so any that no other transaction holds will do, even if it then goes
   -- below zero. Wait for the first only if all are held.
@@ -1067,13 +2052,90 @@ BEGIN
       SELECT s.id FROM latch.siege_log s WHERE s.policy = rules.name AND s.refills_at > v_now AND s.ends_at > v_now
       LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED);
   END IF;
+
+  UPDATE latch.site_addresses a SET used = a.used - 1
+  WHERE (a.network, a.policy, a.opened_at) = (latch._network_of(host), rules.name, charged_window) AND a.used > 0;
 END
 $$;
 
-COMMENT ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz) IS
+COMMENT ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz, inet) IS
   'Private. Gives one unit back to the window of the site quota that opened at this time, unless it has refilled '
   'since.';
-REVOKE ALL ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz) FROM PUBLIC;
+REVOKE ALL ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz, inet) FROM PUBLIC;
+
+-- _reset_login
+CREATE OR REPLACE FUNCTION latch._reset_login(login text, policy text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SET lock_timeout = '1s'
+SET enable_seqscan = off
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  v_login text COLLATE "C" := login;
+  v_key text COLLATE "C" := latch._login_key(login);
+BEGIN
+  -- Withdraw open attempts, so that a request that is still comparing the old password cannot sign in.
+  UPDATE latch.attempt_log SET withdrawn = true WHERE id IN (
+    SELECT t.id FROM latch.attempt_log t
+    WHERE t.login_key = v_key AND t.login = v_login AND t.policy = v_rules.name AND latch._is_open(t)
+    ORDER BY t.id FOR UPDATE);
+  IF v_key IS NULL THEN
+    -- A dry run grants attempts for invalid logins too.
+    UPDATE latch.attempt_log SET withdrawn = true WHERE id IN (
+      SELECT t.id FROM latch.attempt_log t
+      WHERE t.login_key IS NULL AND t.login = v_login AND t.policy = v_rules.name AND latch._is_open(t)
+      ORDER BY t.id FOR UPDATE);
+  END IF;
+
+  DELETE FROM latch.waivers w WHERE (w.login_key, w.policy, w.login) = (v_key, v_rules.name, v_login);
+
+  -- Drop only this exact spelling's counts. Otherwise the owner of a look-alike login could clear a victim's
+  -- limits by resetting their own password.
+  PERFORM latch._drop_quotas(v_rules.name, v_key, v_login);
+  PERFORM latch._drop_spelling(v_rules, v_login);
+
+  PERFORM latch._drop_recognition(v_rules.name, v_key, v_login);
+END
+$$;
+
+COMMENT ON FUNCTION latch._reset_login(text, text) IS
+  'Private. The work of reset_login, for functions that do it as one step of their own.';
+REVOKE ALL ON FUNCTION latch._reset_login(text, text) FROM PUBLIC;
+
+-- _revoke_access
+CREATE OR REPLACE FUNCTION latch._revoke_access(
+  account latch.accounts, kept_session uuid, kept_links text[] DEFAULT '{}')
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  PERFORM latch._reset_login(account.email, 'login');
+  DELETE FROM latch.pending_sign_ins p WHERE p.account_id = account.id;
+  PERFORM latch._end_sessions(account.id, kept_session);
+  DELETE FROM latch.totp_enrolments e WHERE e.session_id = kept_session;
+  DELETE FROM latch.challenges c WHERE c.session_id = kept_session;
+
+  -- The links are about to end, so lift the pause on mail to let the owner ask for another.
+  PERFORM latch._drop_budgets('mail', account.email_key);
+  -- Lock mail before its links. Pruning does the same, so the two cannot deadlock.
+  PERFORM FROM latch.mail m JOIN latch.links l ON l.id = m.id WHERE m.email_key = account.email_key
+  ORDER BY m.id FOR NO KEY UPDATE OF m;
+  UPDATE latch.mail m SET state = 'cancelled'
+  WHERE m.email_key = account.email_key AND m.state IN ('queued', 'dead')
+    AND EXISTS (SELECT FROM latch.links l WHERE l.id = m.id AND l.purpose <> ALL (kept_links));
+  UPDATE latch.mail m SET state = 'cancelled'
+  WHERE m.account_id = account.id AND m.kind = 'sign_in_code' AND m.state IN ('queued', 'dead');
+  DELETE FROM latch.links l USING latch.mail m
+  WHERE m.id = l.id AND m.email_key = account.email_key AND l.purpose <> ALL (kept_links);
+  PERFORM latch._end_email_change(account.id);
+END
+$$;
+
+COMMENT ON FUNCTION latch._revoke_access(latch.accounts, uuid, text[]) IS
+  'Private. Ends what an earlier password earned: devices, familiar addresses, codes, open attempts, pending tokens, '
+  'links, and every session but one. Second factors, and links with a kept purpose, are left alone.';
+REVOKE ALL ON FUNCTION latch._revoke_access(latch.accounts, uuid, text[]) FROM PUBLIC;
 
 -- _siege_if_spent
 CREATE OR REPLACE FUNCTION latch._siege_if_spent(rules latch.policies)
@@ -1118,6 +2180,16 @@ COMMENT ON FUNCTION latch._siege_if_spent(latch.policies) IS
   'Private. The siege that a spent site quota makes, which it records if that is not yet done. Null if the quota has '
   'a unit left. The record decides nothing: the shares do.';
 REVOKE ALL ON FUNCTION latch._siege_if_spent(latch.policies) FROM PUBLIC;
+
+-- _site_part
+CREATE OR REPLACE FUNCTION latch._site_part(site_limit integer)
+RETURNS integer
+LANGUAGE sql IMMUTABLE
+RETURN greatest(10, site_limit / 10);
+
+COMMENT ON FUNCTION latch._site_part(integer) IS
+  'Private. How much of a site quota one address may use.';
+REVOKE ALL ON FUNCTION latch._site_part(integer) FROM PUBLIC;
 
 -- _spend_quota
 CREATE OR REPLACE FUNCTION latch._spend_quota(
@@ -1191,6 +2263,8 @@ DECLARE
   v_first integer;
   v_share_spent boolean;
 BEGIN
+  PERFORM pg_advisory_xact_lock_shared(hashtext('latch site'), hashtext(rules.name)); -- See _deal_site_quota.
+
   -- Take from any share that has room and that no other claim holds. Starting at a random one spreads the claims.
   FOREACH v_first IN ARRAY ARRAY[floor(random() * least(rules.site_limit, 256))::integer, 0] LOOP
     UPDATE latch.site_shares s
@@ -1205,9 +2279,26 @@ BEGIN
     EXIT WHEN FOUND;
   END LOOP;
 
-  IF v_share_spent THEN
-    PERFORM latch._siege_if_spent(rules);
-  ELSIF rate.site_window IS NULL THEN
+  IF rate.site_window IS NOT NULL AND host IS NOT NULL THEN
+    INSERT INTO latch.site_addresses AS a (network, policy, opened_at, used)
+    VALUES (latch._network_of(host), rules.name, rate.site_window, 1)
+    ON CONFLICT ON CONSTRAINT site_addresses_pkey DO UPDATE
+    SET used = CASE WHEN a.opened_at >= rate.site_window THEN a.used ELSE 0 END + 1,
+        opened_at = greatest(a.opened_at, rate.site_window)
+    WHERE a.opened_at < rate.site_window OR a.used < latch._site_part(rules.site_limit);
+    IF NOT FOUND THEN
+      PERFORM latch._refund_site_unit(rules, rate.site_window, NULL);
+      rate.site_window := NULL;
+    END IF;
+  END IF;
+
+  IF rate.site_window IS NOT NULL THEN
+    IF v_share_spent THEN
+      PERFORM latch._siege_if_spent(rules);
+    END IF;
+  ELSIF NOT EXISTS (SELECT FROM latch.site_shares s WHERE s.policy = rules.name) THEN
+    rate.site_window := v_now; -- The quota has just been turned off.
+  ELSE
     -- Other claims hold the last units. They may yet give them back, so this one may try again in a second.
     PERFORM latch._refund_quotas(rules.name, quota_key, host, 0, rate.address_window, rate.pair_window);
     DELETE FROM latch.quotas q
@@ -1221,9 +2312,45 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._spend_site_unit(latch.policies, text, inet, latch.rate_check) IS
-  'Private. Takes one unit of the site quota, and sets site_window to when its window opened. If there is none to '
-  'take, the attempt gets its other quotas back, since a siege spends nothing. It never waits for a share.';
+  'Private. Takes one unit of the site quota and of the address''s part of it, and sets site_window to when its '
+  'window opened. If there is none to take, the attempt gets its other quotas back, since a siege spends nothing. It '
+  'never waits for a share.';
 REVOKE ALL ON FUNCTION latch._spend_site_unit(latch.policies, text, inet, latch.rate_check) FROM PUBLIC;
+
+-- _spend_waiver
+CREATE OR REPLACE FUNCTION latch._spend_waiver(rules latch.policies, spelling text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  DELETE FROM latch.waivers w
+  WHERE (w.login_key, w.policy, w.login) = (latch._login_key(spelling) COLLATE "C", rules.name, spelling)
+    AND w.expires_at > clock_timestamp();
+  RETURN FOUND;
+END
+$$;
+
+COMMENT ON FUNCTION latch._spend_waiver(latch.policies, text) IS
+  'Private. Spends the waiver of this exact spelling. False if it has none.';
+REVOKE ALL ON FUNCTION latch._spend_waiver(latch.policies, text) FROM PUBLIC;
+
+-- _stop_counting_code
+CREATE OR REPLACE FUNCTION latch._stop_counting_code(folded text, code_id uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  -- A row that is locked is being deleted anyway.
+  DELETE FROM latch.codes WHERE code_hash = (
+    SELECT c.code_hash FROM latch.codes c WHERE c.login_key = folded AND c.id = code_id AND c.kind <> 'copy'
+    FOR UPDATE SKIP LOCKED);
+END
+$$;
+
+COMMENT ON FUNCTION latch._stop_counting_code(text, uuid) IS
+  'Private. Gives a code''s place in its allowance back, because its mail was not sent or has been acted on. Its '
+  'copies stay good.';
+REVOKE ALL ON FUNCTION latch._stop_counting_code(text, uuid) FROM PUBLIC;
 
 -- _unname_actions
 CREATE OR REPLACE FUNCTION latch._unname_actions(folded text[])
@@ -1239,6 +2366,36 @@ $$;
 COMMENT ON FUNCTION latch._unname_actions(text[]) IS
   'Private. Takes these logins, and the reasons given, out of admin_log''s rows under any policy, even a deleted one.';
 REVOKE ALL ON FUNCTION latch._unname_actions(text[]) FROM PUBLIC;
+
+-- _unreturned_devices
+CREATE OR REPLACE FUNCTION latch._unreturned_devices(spelling text)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  RETURN (SELECT count(*) FROM latch.devices d
+          WHERE (d.login_key, d.policy, d.login) = (latch._login_key(spelling) COLLATE "C", 'login', spelling)
+            AND d.presented_at IS NULL);
+END
+$$;
+
+COMMENT ON FUNCTION latch._unreturned_devices(text) IS
+  'Private. How many of a spelling''s device tokens have never been presented.';
+REVOKE ALL ON FUNCTION latch._unreturned_devices(text) FROM PUBLIC;
+
+-- _withdraw_lock_notice
+CREATE OR REPLACE FUNCTION latch._withdraw_lock_notice(account uuid, claimed uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  DELETE FROM latch.mail m WHERE m.account_id = account AND m.attempt = claimed AND m.tries = 0;
+END
+$$;
+
+COMMENT ON FUNCTION latch._withdraw_lock_notice(uuid, uuid) IS
+  'Private. If an attempt started a pause, clearing it has ended the pause, so the lock notice must not be sent.';
+REVOKE ALL ON FUNCTION latch._withdraw_lock_notice(uuid, uuid) FROM PUBLIC;
 
 -- activity
 CREATE OR REPLACE FUNCTION latch.activity(
@@ -1363,6 +2520,113 @@ COMMENT ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) IS
   'request, a new password, force_reset, reset_factors or disable_account, and by its address getting an account.';
 REVOKE ALL ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) TO latch_server;
+
+-- ask_for_link
+CREATE OR REPLACE FUNCTION latch.ask_for_link(
+  email text, purpose text, client_ip inet, device_tokens text[], return_to text DEFAULT NULL)
+RETURNS SETOF latch.claim_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named('mail');
+  v_typed text := btrim(email, E' \t\r\n');
+  v_login text;
+  v_account latch.accounts;
+  v_claim latch.claim_result;
+  v_mail record;
+  v_link uuid := gen_random_uuid();
+BEGIN
+  IF (purpose IN ('sign_up', 'reset', 'unlock')) IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = format('no link has the purpose %L', left(purpose, 63)), HINT = 'Pass sign_up, reset or unlock.';
+  ELSIF octet_length(return_to) > 2048 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
+  ELSIF purpose = 'sign_up' AND NOT latch._can_be_mailed(v_typed) THEN
+    SELECT false, 'invalid' INTO v_claim.compare, v_claim.outcome;
+    RETURN NEXT latch._describe_claim(v_claim, v_rules, 0, NULL);
+    RETURN;
+  END IF;
+
+  -- This attempt is never cleared, so the mail policy's pause limits how often an email can be mailed.
+  v_login := latch._login_for(email);
+  v_claim := latch._claim_mail(v_rules, v_login, client_ip, device_tokens);
+  RETURN NEXT v_claim;
+  IF v_claim.outcome = 'invalid' OR v_claim.outcome <> 'locked' AND NOT v_claim.compare THEN
+    RETURN;
+  END IF;
+
+  SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = latch._login_key(v_login);
+  -- Mail the stored address. The typed one may be a look-alike that belongs to someone else.
+  SELECT m.kind, m.link, coalesce(v_account.email, v_typed) AS recipient INTO v_mail
+  FROM (VALUES ('sign_up', false, 'sign_up',            'sign_up'),
+               ('sign_up', true,  'already_registered', 'reset'),
+               ('reset',   true,  'reset',              'reset'),
+               ('unlock',  true,  'unlock',             'unlock')) m (asked, has_account, kind, link)
+  WHERE m.asked = purpose AND m.has_account = (v_account.id IS NOT NULL) AND v_account.disabled_at IS NULL;
+
+  IF FOUND AND latch._may_mail_link(v_rules, v_claim, latch._login_key(v_login), v_mail.link, purpose = 'sign_up') THEN
+    -- An unlock mail carries a code, so the limit on requested codes is its limit too.
+    IF purpose = 'unlock' THEN
+      IF latch._grant_code_request(latch._policy_named('login'), v_account.email, v_link) IS NULL THEN
+        RETURN;
+      END IF;
+    END IF;
+    PERFORM latch._queue_mail(v_mail.kind, v_mail.recipient, v_account.id, v_mail.link, NULL,
+                              asked_for => true, mail_id => v_link);
+    UPDATE latch.mail m SET return_to = ask_for_link.return_to
+    WHERE m.id = v_link AND ask_for_link.return_to IS NOT NULL;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) IS
+  'Counts a request for a sign_up, reset or unlock link under the mail policy, and queues the mail. Reset and unlock '
+  'links go only to accounts. The link keeps return_to, which whoever asks can choose. Without a known device, the '
+  'result is the same whoever the email belongs to. An account''s known devices pass a ban, share a quota of '
+  'pair_limit requests, and need their address''s only when that is spent. The pause holds a link back only if the '
+  'recipient has had their share of that purpose. The +tags of one mailbox have one share of sign-up mail, and the '
+  'bare address has its own. Whoever has three unused unlock links gets one more every 4 hours, so an owner whose '
+  'request is held back has one with 20 hours left. Once unlock mail is 10 seconds behind, only one waits for each '
+  'account.';
+REVOKE ALL ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) TO latch_server;
+
+-- attempts
+CREATE OR REPLACE VIEW latch.attempts AS
+SELECT t.at, t.policy, t.login, t.client_ip, t.outcome, t.compared,
+       (t.cleared_at IS NOT NULL)::boolean AS cleared, t.latched, (t.device_id <> 0)::boolean AS known_device,
+       t.repeats, t.login_key AS folded_login, t.breached, t.claimed_by,
+       coalesce(t.confirmation, CASE WHEN t.cleared_at IS NOT NULL THEN 'only_cleared' END) AS confirmation
+FROM latch.attempt_log t;
+
+COMMENT ON VIEW latch.attempts IS
+  'Each attempt that was granted or moved a counter, for as long as its policy keeps them.';
+COMMENT ON COLUMN latch.attempts.at IS 'When it was claimed.';
+COMMENT ON COLUMN latch.attempts.policy IS 'The policy it was claimed under.';
+COMMENT ON COLUMN latch.attempts.login IS 'Exactly as the caller passed it. It may be anything a stranger typed.';
+COMMENT ON COLUMN latch.attempts.client_ip IS 'Where it came from.';
+COMMENT ON COLUMN latch.attempts.outcome IS
+  'compare, locked, blocked, rate_limited or invalid. In a dry run, what would have happened, which can also be '
+  'besieged or banned.';
+COMMENT ON COLUMN latch.attempts.compared IS 'The caller was told to compare the secret.';
+COMMENT ON COLUMN latch.attempts.cleared IS 'The secret was right.';
+COMMENT ON COLUMN latch.attempts.latched IS 'It started a pause.';
+COMMENT ON COLUMN latch.attempts.known_device IS 'It came with a valid device token.';
+COMMENT ON COLUMN latch.attempts.repeats IS
+  'Further successes of this login in the same minute that have no row, because it was past keep_successes.';
+COMMENT ON COLUMN latch.attempts.folded_login IS
+  'What all spellings of the login share: for most, its lower case. Searching by it is quick.';
+COMMENT ON COLUMN latch.attempts.breached IS 'The password was right, but was refused because it is in a breach.';
+COMMENT ON COLUMN latch.attempts.claimed_by IS
+  'The database user who claimed it. Null if it was logged by the first release.';
+COMMENT ON COLUMN latch.attempts.confirmation IS
+  'For a right password: asked, for a code that has not been entered; entered; would_ask, in a dry run or with '
+  'confirm_strangers off; or why no code was needed: known_device, familiar_address, waived, second_step, '
+  'cannot_mail, or only_cleared, if the caller used clear_login_attempt. Null for any other attempt.';
+GRANT SELECT ON latch.attempts TO latch_monitor, latch_support, latch_admin;
 
 -- begin_siege
 CREATE OR REPLACE FUNCTION latch.begin_siege(duration interval, policy text DEFAULT 'login')
@@ -1537,6 +2801,29 @@ BEGIN
     AND NOT (o.rolcreaterole AND current_setting('server_version_num')::integer < 160000)
   HAVING count(*) > 0;
 
+  RETURN QUERY
+  SELECT 'policies',
+         format('policy %L does not confirm strangers, so a stolen password signs in from anywhere', p.name),
+         format('Once your apps can ask for a code (docs/changelog.md), run: '
+                'UPDATE latch.policies SET confirm_strangers = true WHERE name = %L;', p.name)
+  FROM latch.policies p WHERE NOT p.confirm_strangers AND p.name NOT IN ('mail', 'pin', 'recovery', 'totp')
+  ORDER BY p.name;
+
+  -- The server only clears when it checks the password of someone who is signed in, which skips nothing.
+  RETURN QUERY
+  WITH recent AS (
+    SELECT * FROM latch.attempt_log t WHERE t.at > now() - interval '7 days' ORDER BY t.at DESC LIMIT 10000)
+  SELECT 'policies',
+         format('%s recent right passwords from new browsers under policy %L skipped confirmation, because %s %s',
+                count(*), r.policy, coalesce(r.claimed_by, 'their caller'),
+                CASE WHEN r.confirmation IS NULL THEN 'only clears' ELSE 'cannot mail' END),
+         CASE WHEN r.confirmation IS NULL THEN 'Call finish_login_attempt in place of clear_login_attempt (docs/sql.md)'
+              ELSE 'Give that server a mail relay, or those accounts an email' END
+  FROM recent r JOIN latch.policies p ON p.name = r.policy
+  WHERE p.confirm_strangers AND p.name NOT IN ('mail', 'pin', 'recovery', 'totp') AND r.device_id = 0
+    AND (r.confirmation = 'cannot_mail' OR r.confirmation IS NULL AND r.cleared_at IS NOT NULL AND NOT r.secret_read)
+  GROUP BY r.policy, r.claimed_by, r.confirmation ORDER BY 2;
+
   -- The other shipped policies have no known devices, so a siege of one would stop everybody.
   RETURN QUERY
   SELECT 'policies',
@@ -1629,7 +2916,7 @@ BEGIN
   IF v_key IS NULL THEN
     v_claim.outcome := 'invalid';
   ELSIF v_device = 0 THEN
-    v_site := latch._check_site(v_rules, login, v_host, device_token);
+    v_site := latch._check_site(v_rules, v_key, login, v_host, device_token);
     v_claim.outcome := v_site.refusal;
     v_rate.retry_at := v_site.retry_at;
   END IF;
@@ -1675,7 +2962,7 @@ BEGIN
     v_claim := latch._read_budget(v_rules, v_key, login, v_device); -- Another claim has latched since step 3.
   END LOOP;
   IF v_claim.outcome <> 'compare' AND v_rate.site_window IS NOT NULL THEN
-    PERFORM latch._refund_site_unit(v_rules, v_rate.site_window);
+    PERFORM latch._refund_site_unit(v_rules, v_rate.site_window, v_host);
     v_rate.site_window := NULL;
   END IF;
 
@@ -1738,7 +3025,8 @@ BEGIN
   PERFORM latch._tell_of_lock(v_claim, v_email);
   -- The policy's own message is written for the sign-in form, where an email was typed too.
   v_claim.message := latch._fill_message(
-    'That password was not accepted. After {attempts}, sign-in is paused for {pause}.', (latch._policy_named('login')).delays);
+    'That password was not accepted. After {attempts}, sign-in is paused for {pause}.', (latch._policy_named(
+    'login')).delays);
   RETURN NEXT v_claim;
 END
 $$;
@@ -1839,7 +3127,7 @@ BEGIN
   PERFORM latch._refund_quotas(v_rules.name, v_attempt.login_key, v_attempt.client_ip, v_attempt.device_id,
                                v_attempt.address_window, v_attempt.pair_window);
   IF v_attempt.site_window IS NOT NULL THEN
-    PERFORM latch._refund_site_unit(v_rules, v_attempt.site_window);
+    PERFORM latch._refund_site_unit(v_rules, v_attempt.site_window, v_attempt.client_ip);
   END IF;
   PERFORM latch._drop_failures(v_rules, v_attempt.login, v_attempt.device_id);
   PERFORM latch._merge_repeated_success(v_rules, v_attempt);
@@ -1894,6 +3182,183 @@ COMMENT ON FUNCTION latch.end_all_sessions() IS
   'Ends every session opened so far. It changes one row, for which no sign-in waits.';
 REVOKE ALL ON FUNCTION latch.end_all_sessions() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.end_all_sessions() TO latch_admin;
+
+-- find_pending
+CREATE OR REPLACE FUNCTION latch.find_pending(pending_token text)
+RETURNS SETOF latch.pending_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY
+  -- A mailed code is no way past a factor that the account has gained since.
+  SELECT a.id, a.email, CASE WHEN p.by_mail AND own_steps = '{}' THEN '{mail}' ELSE own_steps END
+  FROM latch.pending_sign_ins p JOIN latch.accounts a ON a.id = p.account_id, latch._second_steps(a) own_steps
+  WHERE p.token_hash = latch._token_hash(pending_token) AND p.expires_at > clock_timestamp() AND a.disabled_at IS NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch.find_pending(text) IS
+  'Whose live pending token this is, and the steps that can complete it. No row otherwise.';
+REVOKE ALL ON FUNCTION latch.find_pending(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.find_pending(text) TO latch_server;
+
+-- finish_login_attempt
+CREATE OR REPLACE FUNCTION latch.finish_login_attempt(
+  attempt uuid, client_ip inet DEFAULT NULL, can_mail boolean DEFAULT true, second_step boolean DEFAULT false,
+  keeps_cookies boolean DEFAULT true)
+RETURNS SETOF latch.finish_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET plan_cache_mode = force_generic_plan
+SET enable_seqscan = off
+AS $$
+DECLARE
+  v_attempt latch.attempt_log;
+  v_rules latch.policies;
+  v_confirmation text;
+  v_result latch.finish_result;
+BEGIN
+  IF num_nulls(can_mail, second_step, keeps_cookies) > 0 THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'can_mail, second_step or keeps_cookies is null', HINT = 'Pass true or false, or leave it out.';
+  END IF;
+  SELECT * INTO v_attempt FROM latch.attempt_log t WHERE t.id = attempt AND latch._is_open(t) FOR UPDATE;
+  IF NOT FOUND THEN
+    v_result.outcome := 'refused';
+    RETURN NEXT v_result;
+    RETURN;
+  END IF;
+
+  -- The first reason that lets this attempt through. Only an attempt that needs the waiver spends it.
+  v_rules := latch._policy_named(v_attempt.policy);
+  IF second_step THEN
+    v_confirmation := 'second_step';
+  ELSIF v_attempt.device_id <> 0 THEN
+    v_confirmation := 'known_device';
+  ELSIF latch._is_familiar(v_rules, v_attempt.login, client_ip) THEN
+    v_confirmation := 'familiar_address';
+  ELSIF latch._spend_waiver(v_rules, v_attempt.login) THEN
+    v_confirmation := 'waived';
+  ELSIF NOT can_mail THEN
+    v_confirmation := 'cannot_mail';
+  ELSIF v_rules.confirm_strangers AND v_rules.enforced THEN
+    v_confirmation := 'asked';
+  ELSE
+    v_confirmation := 'would_ask';
+  END IF;
+  UPDATE latch.attempt_log t SET confirmation = v_confirmation WHERE t.id = attempt;
+  PERFORM latch.clear_login_attempt(attempt); -- It cannot fail: the attempt is open, and this call holds it.
+
+  -- A right password alone earns neither a device nor a familiar address, or a thief's second try would get in.
+  IF v_confirmation = 'second_step' THEN
+    v_result.outcome := 'second_step';
+  ELSIF v_confirmation = 'asked' THEN
+    v_result.outcome := 'confirm';
+    v_result.code := latch._earn_code(v_rules, v_attempt.login, attempt);
+  ELSE
+    v_result.outcome := 'signed_in';
+    PERFORM latch._make_familiar(v_rules, v_attempt.login, client_ip);
+    IF v_attempt.device_id = 0 THEN
+      v_result.device_token := latch._add_device(v_rules, v_attempt.login, is_offer => NOT keeps_cookies);
+    END IF;
+  END IF;
+  RETURN NEXT v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch.finish_login_attempt(uuid, inet, boolean, boolean, boolean) IS
+  'Call when the password was right. It clears the attempt as clear_login_attempt does, and decides whether that is '
+  'enough: a browser and an address that the login has never used must confirm with a mailed code. A pass or an '
+  'exempt network does not spare it. latch.finish_result describes the columns. Pass client_ip only if you trust it, '
+  'so not for a request with a forwarding header that you do not believe. can_mail is false for an account that you '
+  'cannot mail, which is then let through. second_step is true for an account with a second factor of its own: ask '
+  'for that, and then call remember_device. keeps_cookies is false for a client that may keep none, whose device is '
+  'made as by offer_device.';
+REVOKE ALL ON FUNCTION latch.finish_login_attempt(uuid, inet, boolean, boolean, boolean) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.finish_login_attempt(uuid, inet, boolean, boolean, boolean) TO latch_app, latch_server;
+
+-- finish_mail
+CREATE OR REPLACE FUNCTION latch.finish_mail(mail_id uuid, failure text, permanent boolean)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_state text;
+  v_key text;
+BEGIN
+  UPDATE latch.mail m
+  SET state = CASE WHEN failure IS NULL THEN 'sent'
+                   WHEN permanent OR m.give_up_at <= clock_timestamp() THEN 'dead'
+                   ELSE 'queued' END,
+      due_at = clock_timestamp() + CASE WHEN failure IS NULL THEN interval '0'
+                                        ELSE interval '1 second' * 2 ^ least(m.tries - 1, 9) END,
+      unanswered_tries = array_remove(m.unanswered_tries, m.tries),
+      last_error = left(failure, 500)
+  WHERE m.id = mail_id AND m.state = 'queued'
+  RETURNING m.state, m.email_key INTO v_state, v_key;
+  PERFORM latch._stop_counting_code(v_key, mail_id) WHERE v_state = 'dead';
+  RETURN coalesce(v_state, 'cancelled');
+END
+$$;
+
+COMMENT ON FUNCTION latch.finish_mail(uuid, text, boolean) IS
+  'Records how sending went: a null failure means sent. Returns the new state. A failure is tried again after 1 '
+  'second, then twice as long each time up to about 9 minutes, for two days.';
+REVOKE ALL ON FUNCTION latch.finish_mail(uuid, text, boolean) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.finish_mail(uuid, text, boolean) TO latch_server;
+
+-- forget_login
+CREATE OR REPLACE FUNCTION latch.forget_login(login text, policy text DEFAULT 'login')
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET enable_seqscan = off
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  v_login text COLLATE "C" := left(login, 320);
+  v_key text COLLATE "C" := latch._login_key(login);
+BEGIN
+  -- An invalid login has no key, and is found by its text.
+  DELETE FROM latch.attempt_log WHERE id IN (
+    SELECT t.id FROM latch.attempt_log t
+    WHERE (t.login_key = v_key OR t.login_key IS NULL AND t.login = v_login) AND t.policy = v_rules.name
+    ORDER BY t.id FOR UPDATE);
+  DELETE FROM latch.passes WHERE token_hash IN (
+    SELECT p.token_hash FROM latch.passes p WHERE p.login_key = v_key AND p.policy = v_rules.name
+    ORDER BY p.token_hash FOR UPDATE);
+  DELETE FROM latch.waivers w WHERE w.login_key = v_key AND w.policy = v_rules.name;
+  PERFORM latch._drop_quotas(v_rules.name, v_key, NULL);
+  PERFORM latch._drop_budgets(v_rules.name, v_key);
+  PERFORM latch._drop_recognition(v_rules.name, v_key, NULL);
+  DELETE FROM latch.exemptions e WHERE e.login_key = v_key AND e.policy = v_rules.name;
+
+  UPDATE latch.attack_log a SET login = NULL, login_key = NULL WHERE a.login_key = v_key AND a.policy = v_rules.name;
+
+  -- Keep the admin log's rows, but take the login out of them, and the reason, which may describe the person.
+  UPDATE latch.admin_actions a SET login = NULL, login_key = NULL, reason = NULL, detail = a.detail - 'old_login'
+  WHERE (a.login_key = v_key OR a.login_key IS NULL AND a.login = v_login) AND a.login IS NOT NULL
+    AND a.policy = v_rules.name;
+  PERFORM latch._drop_reason_naming(ARRAY[v_login]);
+  INSERT INTO latch.admin_actions (action, policy) VALUES ('forget_login', v_rules.name);
+END
+$$;
+
+COMMENT ON FUNCTION latch.forget_login(text, text) IS
+  'Erases a login, in every spelling, from every table of the gate, for one policy. Its rows in admin_log and attacks '
+  'stay, without the login. It reads only that login''s rows.';
+REVOKE ALL ON FUNCTION latch.forget_login(text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.forget_login(text, text) TO latch_admin;
 
 -- import_accounts_with_states
 CREATE OR REPLACE FUNCTION latch.import_accounts_with_states(
@@ -1985,6 +3450,85 @@ REVOKE ALL ON FUNCTION latch.import_accounts_with_states(text[], text[], text[],
   FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION
   latch.import_accounts_with_states(text[], text[], text[], boolean[], boolean[], boolean, boolean) TO latch_admin;
+
+-- lease_mail_of_kinds
+CREATE OR REPLACE FUNCTION latch.lease_mail_of_kinds(kinds text[])
+RETURNS SETOF latch.letter_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+-- A plan made while the queue was empty must still serve when a flood fills it.
+SET enable_seqscan = off
+SET enable_bitmapscan = off
+SET jit = off
+AS $$
+DECLARE
+  v_now timestamptz := clock_timestamp();
+  v_turn record;
+  v_id uuid;
+BEGIN
+  FOR v_turn IN
+    -- The first mail of each kind, found by stepping through the index from one kind to the next.
+    WITH RECURSIVE firsts AS (
+      (SELECT m.kind, m.due_at, m.account_id FROM latch.mail m
+       WHERE m.state = 'queued' ORDER BY m.kind, m.due_at LIMIT 1)
+      UNION ALL
+      SELECT following.* FROM firsts f, LATERAL (
+        SELECT m.kind, m.due_at, m.account_id FROM latch.mail m
+        WHERE m.state = 'queued' AND m.kind > f.kind ORDER BY m.kind, m.due_at LIMIT 1) following
+    )
+    -- A kind that has fallen behind is served from both ends, so that a new request need not wait out a backlog.
+    SELECT f.kind, f.due_at < v_now - interval '10 seconds' AND t.took_newest IS FALSE AS take_newest
+    FROM firsts f LEFT JOIN latch.mail_turns t ON t.kind = f.kind
+    WHERE f.due_at <= v_now AND f.kind = ANY (kinds)
+    -- The kind whose last turn was longest ago goes first. Mail to no account sits out 5 seconds after each turn.
+    ORDER BY t.taken_at + CASE WHEN f.account_id IS NULL THEN interval '5 seconds' ELSE interval '0' END NULLS FIRST,
+             f.account_id IS NULL, f.due_at
+  LOOP
+    IF v_turn.take_newest THEN
+      SELECT m.id INTO v_id FROM latch.mail m WHERE m.state = 'queued' AND m.kind = v_turn.kind AND m.due_at <= v_now
+      ORDER BY m.due_at DESC LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED;
+    ELSE
+      SELECT m.id INTO v_id FROM latch.mail m WHERE m.state = 'queued' AND m.kind = v_turn.kind AND m.due_at <= v_now
+      ORDER BY m.due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED;
+    END IF;
+    EXIT WHEN v_id IS NOT NULL;
+  END LOOP;
+  IF v_id IS NULL THEN
+    RETURN;
+  END IF;
+
+  -- Push due_at forward instead of holding a lock. No connection then waits on SMTP, and if the server dies the
+  -- mail simply falls due again.
+  RETURN QUERY
+  WITH leased AS (
+    UPDATE latch.mail m SET tries = m.tries + 1, due_at = clock_timestamp() + interval '30 seconds'
+    WHERE m.id = v_id
+    RETURNING m.*
+  ), link AS (
+    -- A link's time runs from when it is sent, however long SMTP was down.
+    UPDATE latch.links l SET expires_at = clock_timestamp() + l.lifetime FROM leased WHERE l.id = leased.id
+    RETURNING l.purpose, l.expires_at
+  )
+  SELECT m.id, m.tries, m.kind, m.recipient, m.queued_at, m.locked_until, link.purpose, link.expires_at,
+         m.sign_ins::text, m.sign_in_count,
+         -- The code is made now, so that the queue never holds one.
+         CASE WHEN m.kind IN ('sign_in_code', 'unlock', 'lock_notice')
+              THEN latch._new_code(latch._policy_named('login'), m.recipient, 'copy', m.id) END
+  FROM leased m LEFT JOIN link ON true;
+
+  INSERT INTO latch.mail_turns (kind, taken_at, took_newest) VALUES (v_turn.kind, v_now, v_turn.take_newest)
+  ON CONFLICT ON CONSTRAINT mail_turns_pkey DO UPDATE SET taken_at = v_now, took_newest = v_turn.take_newest;
+END
+$$;
+
+COMMENT ON FUNCTION latch.lease_mail_of_kinds(text[]) IS
+  'Hands out a mail that is due, of a kind that the caller can write, to it alone for 30 seconds. Kinds take turns, '
+  'and mail to accounts goes before sign-ups. No row if none is due. During an upgrade, a newer kind therefore waits '
+  'for a newer server.';
+REVOKE ALL ON FUNCTION latch.lease_mail_of_kinds(text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.lease_mail_of_kinds(text[]) TO latch_server;
 
 -- likely_taken
 CREATE OR REPLACE FUNCTION latch.likely_taken(
@@ -2089,6 +3633,55 @@ COMMENT ON FUNCTION latch.login_status(text, text) IS
 REVOKE ALL ON FUNCTION latch.login_status(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.login_status(text, text) TO latch_monitor, latch_support, latch_admin;
 
+-- redeem_code
+CREATE OR REPLACE FUNCTION latch.redeem_code(login text, code text, client_ip inet, policy text DEFAULT 'login')
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET enable_seqscan = off
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  v_key text COLLATE "C" := latch._login_key(login);
+  v_host inet := latch._plain_address(client_ip);
+  v_code latch.codes;
+  v_was_earned boolean;
+BEGIN
+  SELECT * INTO v_code FROM latch.codes c
+  WHERE c.code_hash = latch._code_hash(v_rules.name, redeem_code.login, code)
+    AND (c.policy, c.login) = (v_rules.name, redeem_code.login)
+    AND c.created_at > clock_timestamp() - interval '24 hours';
+  IF NOT FOUND THEN
+    IF NOT v_host <<= ANY (v_rules.exempt_networks) THEN
+      PERFORM latch._spend_quota(v_rules, v_rules.address_limit, '', v_host, 0, NULL);
+    END IF;
+    RETURN NULL;
+  END IF;
+
+  PERFORM latch._lock_devices(v_rules.name, v_key);
+  WITH spent AS (DELETE FROM latch.codes c WHERE c.login_key = v_key AND c.id = v_code.id RETURNING c.kind)
+  SELECT bool_or(s.kind = 'earned') INTO v_was_earned FROM spent s;
+  IF v_was_earned IS NULL THEN
+    RETURN NULL; -- Another call has just spent it.
+  END IF;
+
+  PERFORM latch._note_code_entered(v_code, v_was_earned, v_host);
+  PERFORM latch._make_familiar(v_rules, login, v_host);
+  -- Null means a wrong code, so a policy that keeps no devices gives a pass instead.
+  RETURN coalesce(latch._add_device(v_rules, login, is_offer => false), latch.issue_pass(login, policy));
+END
+$$;
+
+COMMENT ON FUNCTION latch.redeem_code(text, text, inet, text) IS
+  'Spends a code of this exact spelling, makes the address familiar and returns a device token. Null if the code is '
+  'wrong, used or over 24 hours old. Case, spaces, hyphens, and O, I or L for 0 and 1 do not matter. A wrong code '
+  'spends one unit of its address''s quota. No limit or ban refuses a right one: its 60 bits need no lock, and a '
+  'stranger could spend a lock. Pass client_ip only if you trust it.';
+REVOKE ALL ON FUNCTION latch.redeem_code(text, text, inet, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.redeem_code(text, text, inet, text) TO latch_app, latch_server;
+
 -- remove_account
 CREATE OR REPLACE FUNCTION latch.remove_account(email text)
 RETURNS void
@@ -2162,6 +3755,97 @@ COMMENT ON FUNCTION latch.request_challenge(text, inet, text[]) IS
 REVOKE ALL ON FUNCTION latch.request_challenge(text, inet, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.request_challenge(text, inet, text[]) TO latch_server;
 
+-- request_code
+CREATE OR REPLACE FUNCTION latch.request_code(login text, client_ip inet, policy text DEFAULT 'login')
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET enable_seqscan = off
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  v_mail latch.policies := latch._policy_named('mail');
+  v_key text COLLATE "C" := latch._login_key(login);
+  v_host inet := latch._plain_address(client_ip);
+  v_rate latch.rate_check;
+BEGIN
+  IF v_key IS NULL OR v_mail.enforced AND EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= v_host) THEN
+    RETURN NULL;
+  END IF;
+  -- The mail policy's budget is left alone, or a stranger who asked for codes would use up the owner's reset mails.
+  IF NOT v_host <<= ANY (v_mail.exempt_networks) THEN
+    v_rate := latch._spend_quota(v_mail, v_mail.address_limit, '', v_host, 0, NULL);
+  END IF;
+  v_rate := latch._spend_quota(v_mail, v_mail.pair_limit, v_key, v_host, 0, login, v_rate);
+  IF v_rate.retry_at IS NOT NULL AND v_mail.enforced THEN
+    RETURN NULL;
+  END IF;
+  RETURN latch._grant_code_request(v_rules, login, gen_random_uuid());
+END
+$$;
+
+COMMENT ON FUNCTION latch.request_code(text, inet, text) IS
+  'A code to mail to someone who is locked or besieged. It answers alike for any login, so mail it only if there is '
+  'an account, and off the request''s path. Null if a ban or the mail policy''s quotas refuse the address, or the '
+  'login has three requested codes that are unused: it then gets one more every 4 hours, so its owner always has a '
+  'good one.';
+REVOKE ALL ON FUNCTION latch.request_code(text, inet, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.request_code(text, inet, text) TO latch_app, latch_server;
+
+-- resend_sign_in_code
+CREATE OR REPLACE FUNCTION latch.resend_sign_in_code(pending_token text, client_ip inet, user_agent text)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_awaiting_code(pending_token);
+  v_id uuid := gen_random_uuid();
+BEGIN
+  IF v_account.id IS NULL THEN
+    RETURN 'not_pending';
+  ELSIF latch._earn_code(latch._policy_named('login'), v_account.email, v_id) IS NULL THEN
+    RETURN 'enough_sent';
+  END IF;
+  PERFORM latch._queue_sign_in_code(v_account, v_id, client_ip, user_agent);
+  RETURN 'queued';
+END
+$$;
+
+COMMENT ON FUNCTION latch.resend_sign_in_code(text, inet, text) IS
+  'Mails another code for a sign-in that awaits one. Returns queued; enough_sent, if three from the last hour are '
+  'still good; or not_pending.';
+REVOKE ALL ON FUNCTION latch.resend_sign_in_code(text, inet, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.resend_sign_in_code(text, inet, text) TO latch_server;
+
+-- reset_login
+CREATE OR REPLACE FUNCTION latch.reset_login(login text, policy text DEFAULT 'login')
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  PERFORM latch._reset_login(login, policy);
+  IF latch._called_by_operator() THEN
+    PERFORM latch._log_action('reset_login', policy, login, NULL);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.reset_login(text, text) IS
+  'Call after a password reset or change, once the new hash is committed. Drops the failures, devices, familiar '
+  'addresses, codes and waiver of this exact spelling, and the address+login and device quotas that it alone has '
+  'spent. It withdraws the spelling''s open attempts, but not one that is claimed while its own transaction is open. '
+  'An admin''s call is in admin_log; if that user also has an app''s role, only after annotate_actions.';
+REVOKE ALL ON FUNCTION latch.reset_login(text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.reset_login(text, text) TO latch_app, latch_server, latch_admin;
+
 -- retry_dead_mail
 CREATE OR REPLACE FUNCTION latch.retry_dead_mail()
 RETURNS bigint
@@ -2186,6 +3870,42 @@ COMMENT ON FUNCTION latch.retry_dead_mail() IS
   'Queues every dead mail again, and returns how many.';
 REVOKE ALL ON FUNCTION latch.retry_dead_mail() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.retry_dead_mail() TO latch_admin;
+
+-- revoke_all_devices
+CREATE OR REPLACE FUNCTION latch.revoke_all_devices(policy text DEFAULT 'login')
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  v_since timestamptz := (SELECT r.revoked_at FROM latch.device_revocations r WHERE r.policy = v_rules.name);
+  v_revoked bigint;
+  v_newest timestamptz;
+BEGIN
+  SELECT count(*), max(d.created_at) INTO v_revoked, v_newest FROM latch.devices d
+  WHERE d.policy = v_rules.name AND d.created_at > coalesce(v_since, '-infinity');
+
+  -- Write one row and lock no device, so that no sign-in waits. prune removes the devices later.
+  -- The newest device is included even if the clock has been set back since it was made.
+  INSERT INTO latch.device_revocations AS r (policy, revoked_at)
+  VALUES (v_rules.name, greatest(clock_timestamp(), v_newest))
+  ON CONFLICT ON CONSTRAINT device_revocations_pkey DO UPDATE
+  SET revoked_at = greatest(r.revoked_at, excluded.revoked_at);
+
+  INSERT INTO latch.admin_actions (action, policy, detail)
+  VALUES ('revoke_all_devices', v_rules.name, jsonb_build_object('devices', v_revoked));
+  RETURN v_revoked;
+END
+$$;
+
+COMMENT ON FUNCTION latch.revoke_all_devices(text) IS
+  'Makes every device token and familiar address of a policy worthless at once, and returns how many devices there '
+  'were. It ends no session, and no sign-in waits for it. prune removes the rows later.';
+REVOKE ALL ON FUNCTION latch.revoke_all_devices(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.revoke_all_devices(text) TO latch_admin;
 
 -- schema_version
 CREATE OR REPLACE FUNCTION latch.schema_version()
@@ -2223,9 +3943,10 @@ GRANT EXECUTE ON FUNCTION latch.set_lock_notice_return(uuid, text) TO latch_serv
 
 -- sign_in_with_password
 CREATE OR REPLACE FUNCTION latch.sign_in_with_password(
-  attempt uuid, breach_checked boolean, client_ip inet, user_agent text, presented_session text, device_tokens text[])
+  attempt uuid, breach_checked boolean, client_ip inet, user_agent text, presented_session text, device_tokens text[],
+  can_mail boolean DEFAULT false, trusted_ip inet DEFAULT NULL)
 RETURNS SETOF latch.sign_in_result
-LANGUAGE plpgsql VOLATILE ROWS 1
+LANGUAGE plpgsql VOLATILE
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
@@ -2233,32 +3954,84 @@ AS $$
 DECLARE
   -- Read the attempt first: clearing it may merge its row into another's.
   v_attempt latch.attempt_log := (SELECT t FROM latch._find_attempt(attempt) t);
-  v_account latch.accounts := latch._accept_password(attempt);
-  v_result latch.sign_in_result;
+  v_account latch.accounts := latch._account_of_password(attempt);
+  v_has_second_step boolean;
+  v_finish latch.finish_result;
 BEGIN
   IF v_account.id IS NULL THEN
     RETURN;
   END IF;
-
-  v_result.account_id := v_account.id;
-  v_result.email := v_account.email;
-  IF latch._second_steps(v_account) <> '{}' THEN
-    v_result := latch._await_second_step(v_account, v_attempt);
-  ELSIF breach_checked THEN
-    v_result := latch._open_session(v_account, '{pwd}', client_ip, user_agent, presented_session, device_tokens);
-  ELSE
-    v_result.outcome := 'breach_check_due';
+  v_has_second_step := latch._second_steps(v_account) <> '{}';
+  IF NOT v_has_second_step AND breach_checked IS NOT TRUE THEN
+    RETURN QUERY
+    SELECT r.* FROM latch._accept_password(attempt) a, latch._refused_sign_in(a.id, a.email, 'breach_check_due') r
+    WHERE a.id IS NOT NULL;
+    RETURN;
   END IF;
-  RETURN NEXT v_result;
+
+  SELECT * INTO v_finish FROM latch.finish_login_attempt(
+    attempt, trusted_ip, can_mail, v_has_second_step, latch._keeps_cookies(v_account, user_agent, device_tokens));
+  IF v_finish.outcome = 'refused' THEN
+    RETURN;
+  END IF;
+  PERFORM latch._withdraw_lock_notice(v_account.id, attempt);
+
+  IF v_finish.outcome = 'signed_in' THEN
+    RETURN NEXT latch._open_session(v_account, '{pwd}', client_ip, user_agent, presented_session,
+                                    array_remove(v_finish.device_token || device_tokens, NULL));
+  ELSE
+    IF v_finish.code IS NOT NULL THEN
+      PERFORM latch._queue_sign_in_code(v_account, attempt, client_ip, user_agent);
+    END IF;
+    RETURN NEXT latch._await_second_step(v_account, v_attempt, by_mail => v_finish.outcome = 'confirm');
+  END IF;
 END
 $$;
 
-COMMENT ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) IS
-  'Call when the password was right: clears the attempt and asks for the second step or, if none is due and the '
-  'breach check answered, opens a session. The outcome is second_step_due, signed_in or breach_check_due. No row '
-  'means do not sign in.';
-REVOKE ALL ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[]) TO latch_server;
+COMMENT ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[], boolean, inet) IS
+  'Call when the password was right: finish_login_attempt for an account. The outcome is signed_in; second_step_due, '
+  'whose step is mail if a code must confirm this browser; or breach_check_due, if the breach check did not answer '
+  'and the account has no second step. No row means do not sign in. can_mail says that the server sends mail, and '
+  'trusted_ip is client_ip unless the request had a forwarding header that was not believed.';
+REVOKE ALL ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[], boolean, inet) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[], boolean, inet)
+  TO latch_server;
+
+-- try_mail_code
+CREATE OR REPLACE FUNCTION latch.try_mail_code(
+  pending_token text, code text, client_ip inet, trusted_ip inet, user_agent text, presented_session text,
+  device_tokens text[])
+RETURNS SETOF latch.sign_in_result
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_awaiting_code(pending_token);
+  v_device text;
+BEGIN
+  IF v_account.id IS NULL THEN
+    RETURN QUERY SELECT * FROM latch._step_not_offered(pending_token, 'mail');
+    RETURN;
+  END IF;
+  v_device := latch._redeem_account_code(v_account.email, code, trusted_ip);
+  IF v_device IS NULL THEN
+    RETURN NEXT latch._refused_sign_in(v_account.id, v_account.email, 'wrong');
+    RETURN;
+  END IF;
+  DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch._token_hash(pending_token);
+  -- A code is no second factor, so the session's methods stay as they are.
+  RETURN NEXT latch._open_session(v_account, '{pwd}', client_ip, user_agent, presented_session,
+                                  v_device || device_tokens);
+END
+$$;
+
+COMMENT ON FUNCTION latch.try_mail_code(text, text, inet, inet, text, text, text[]) IS
+  'Completes a pending sign-in with a mailed code, which needs no claim. The outcome is signed_in, wrong or '
+  'not_offered. No row if the pending token has ended.';
+REVOKE ALL ON FUNCTION latch.try_mail_code(text, text, inet, inet, text, text, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.try_mail_code(text, text, inet, inet, text, text, text[]) TO latch_server;
 
 -- try_passkey
 CREATE OR REPLACE FUNCTION latch.try_passkey(
@@ -2467,6 +4240,139 @@ COMMENT ON COLUMN latch.under_attack.all_failures IS 'The failures of its episod
 COMMENT ON COLUMN latch.under_attack.recorded IS 'A prune has made it an episode in latch.attacks.';
 GRANT SELECT ON latch.under_attack TO latch_monitor, latch_support, latch_admin;
 
+-- unlock_address
+CREATE OR REPLACE FUNCTION latch.unlock_address(client_ip inet, policy text DEFAULT 'login')
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  v_host inet := latch._plain_address(client_ip);
+  v_changed boolean;
+BEGIN
+  IF v_host IS NULL THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'the address is null', HINT = 'Pass an address from latch.limited_addresses.';
+  END IF;
+
+  -- The address's own quota has the empty key, so it is locked first, as the claim does.
+  DELETE FROM latch.quotas gone WHERE (gone.login_key, gone.network, gone.policy, gone.device_id) IN (
+    SELECT q.login_key, q.network, q.policy, q.device_id FROM latch.quotas q
+    WHERE q.network = latch._network_of(v_host) AND q.policy = v_rules.name
+    ORDER BY q.login_key FOR UPDATE);
+  v_changed := FOUND;
+  DELETE FROM latch.site_addresses a WHERE (a.network, a.policy) = (latch._network_of(v_host), v_rules.name);
+  v_changed := v_changed OR FOUND;
+
+  INSERT INTO latch.admin_actions (action, policy, client_ip, detail)
+  VALUES ('unlock_address', v_rules.name, v_host, jsonb_build_object('changed', v_changed));
+  RETURN v_changed;
+END
+$$;
+
+COMMENT ON FUNCTION latch.unlock_address(inet, text) IS
+  'Drops the quotas of an address (for IPv6, of its /56), and gives it its part of the site quota afresh. False if '
+  'there was nothing to drop.';
+REVOKE ALL ON FUNCTION latch.unlock_address(inet, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.unlock_address(inet, text) TO latch_support, latch_admin;
+
+-- unlock_all
+CREATE OR REPLACE FUNCTION latch.unlock_all(policy text DEFAULT 'login')
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_locked(policy);
+  v_now timestamptz := clock_timestamp();
+  v_budgets bigint;
+  v_quotas bigint;
+BEGIN
+  PERFORM latch._deal_site_quota(v_rules, NULL);
+
+  -- SKIP LOCKED: from here on this never waits for a claim, so the two cannot deadlock.
+  -- A flood cannot hide a row from it, since a claim only reads the row that refuses it.
+  DELETE FROM latch.quotas WHERE ctid = ANY (ARRAY(
+    SELECT q.ctid FROM latch.quotas q JOIN latch._spent_quotas s
+      ON (s.login_key, s.network, s.policy, s.device_id) = (q.login_key, q.network, q.policy, q.device_id)
+    WHERE q.policy = v_rules.name
+    FOR UPDATE OF q SKIP LOCKED));
+  GET DIAGNOSTICS v_quotas = ROW_COUNT;
+
+  DELETE FROM latch.budgets WHERE ctid = ANY (ARRAY(
+    SELECT b.ctid FROM latch.budgets b
+    WHERE b.policy = v_rules.name AND (b.locked_until > v_now OR b.streak >= v_rules.max_failures
+                                       OR b.streak >= 10 AND b.device_id = 0 AND v_rules.site_limit IS NOT NULL)
+    FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_budgets = ROW_COUNT;
+
+  INSERT INTO latch.admin_actions (action, policy, detail)
+  VALUES ('unlock_all', v_rules.name, jsonb_build_object('budgets', v_budgets, 'quotas', v_quotas));
+  RETURN v_budgets + v_quotas;
+END
+$$;
+
+COMMENT ON FUNCTION latch.unlock_all(text) IS
+  'Refills the site quota, drops each budget and quota of a policy that refuses anyone, and returns how many. It '
+  'passes over a row that another transaction holds. A siege that was begun by hand goes on.';
+REVOKE ALL ON FUNCTION latch.unlock_all(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.unlock_all(text) TO latch_admin;
+
+-- unlock_by_code
+CREATE OR REPLACE FUNCTION latch.unlock_by_code(email text, code text, trusted_ip inet)
+RETURNS SETOF latch.link_result
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_result latch.link_result;
+BEGIN
+  -- An email with no account is tried all the same, so that it spends its address's quota alike.
+  v_result.email := latch._login_for(email);
+  v_result.device_token := latch._redeem_account_code(v_result.email, code, trusted_ip);
+  IF v_result.device_token IS NOT NULL THEN
+    RETURN NEXT v_result;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.unlock_by_code(text, text, inet) IS
+  'Spends a code of this email''s account and returns a fresh device token. It signs nobody in, and leaves the link '
+  'of the same mail good. No row if the code is wrong.';
+REVOKE ALL ON FUNCTION latch.unlock_by_code(text, text, inet) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.unlock_by_code(text, text, inet) TO latch_server;
+
+-- unlock_by_link
+CREATE OR REPLACE FUNCTION latch.unlock_by_link(link uuid)
+RETURNS SETOF latch.link_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_mail latch.mail := latch._spend_link(link, '{unlock}');
+BEGIN
+  IF v_mail.id IS NOT NULL THEN
+    PERFORM latch._stop_counting_code(v_mail.email_key, link);
+    RETURN QUERY SELECT v_mail.recipient, latch.remember_device(v_mail.recipient), NULL::text;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.unlock_by_link(uuid) IS
+  'Spends an unlock link and returns a fresh device token. It gives strangers nothing back, and leaves the code of '
+  'the same mail good. No row if the link is not live.';
+REVOKE ALL ON FUNCTION latch.unlock_by_link(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.unlock_by_link(uuid) TO latch_server;
+
 -- unlock_person
 CREATE OR REPLACE FUNCTION latch.unlock_person(login text)
 RETURNS boolean
@@ -2514,6 +4420,39 @@ COMMENT ON FUNCTION latch.unlock_person(text) IS
 REVOKE ALL ON FUNCTION latch.unlock_person(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.unlock_person(text) TO latch_support, latch_admin;
 
+-- waive_confirmation
+CREATE OR REPLACE FUNCTION latch.waive_confirmation(login text, duration interval, policy text DEFAULT 'login')
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  v_key text COLLATE "C" := latch._login_key(login);
+BEGIN
+  IF v_key IS NULL THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'the login is blank or over 320 characters', HINT = 'Pass the login exactly as the app claims it.';
+  END IF;
+  INSERT INTO latch.waivers (login_key, policy, login, expires_at)
+  VALUES (v_key, v_rules.name, waive_confirmation.login, latch._end_of(duration))
+  ON CONFLICT ON CONSTRAINT waivers_pkey DO UPDATE SET expires_at = excluded.expires_at;
+  IF latch._called_by_operator() THEN
+    PERFORM latch._log_action('waive_confirmation', policy, login, jsonb_build_object('duration', duration));
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.waive_confirmation(text, interval, text) IS
+  'Within this time, the next right password of this exact spelling that would be asked for a code is not. It is for '
+  'someone who has lost their mailbox, or whose password you have just set. A second call replaces the first. '
+  'Support''s or an admin''s call is in admin_log.';
+REVOKE ALL ON FUNCTION latch.waive_confirmation(text, interval, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.waive_confirmation(text, interval, text)
+  TO latch_app, latch_server, latch_support, latch_admin;
+
 -- Take back what ALTER DEFAULT PRIVILEGES added to the objects that this migration made.
 DO $$
 DECLARE
@@ -2539,9 +4478,11 @@ BEGIN
         rehearse_claim, remove_account, reset_factors, reset_login, retry_dead_mail,
         revoke_all_devices, schema_version, send_reset_link, server_health, set_email,
         set_lockout_enabled, suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks,
-        unban_network, unlock_address, unlock_all, unlock_login, unlock_person}'),
-      ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, issue_pass, mark_breached, offer_device,
-        prune, remember_device, reset_login, schema_version}'),
+        unban_network, unlock_address, unlock_all, unlock_login, unlock_person,
+        waive_confirmation}'),
+      ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, finish_login_attempt, issue_pass, mark_breached,
+        offer_device, prune, redeem_code, remember_device, request_code,
+        reset_login, schema_version, waive_confirmation}'),
       ('EXECUTE to latch_monitor', '{activity, check_backlogs, check_durability, check_grants, check_notes,
         check_policies, diagnose_login, likely_taken, login_status, recent_attempts,
         rehearse_claim, schema_version, server_health, suggest_bans, suggest_site_limit,
@@ -2551,20 +4492,22 @@ BEGIN
         claim_login_attempt, claim_owner_attempt, claim_password_attempt, claimed_factor, claimed_password_hash,
         clear_login_attempt, confirm_lock, confirm_totp, count_unreadable_factors, end_session,
         factor_is_unreadable, find_ended_link, find_link, find_passkey, find_pending,
-        find_session, find_totp_enrolment, finish_mail, hand_over_mail, has_room_for_passkey,
-        hash_kinds, issue_pass, lease_mail_of_kinds, list_factors, list_passkeys,
-        list_sessions, mark_breached, offer_device, passkey_email, prove_owner,
-        prove_password, prune, prune_accounts, rehash_password, rehearse_claim,
-        remember_device, remove_factor, remove_passkey, remove_sessions, rename_passkey,
-        replace_recovery_codes, report_breached_password, request_challenge, require_passkey, reseal,
-        reset_login, schema_version, sealed_under, server_health, session_id_of_hash,
-        set_first_pin, set_lock_notice_return, set_password_by_link, sign_in_with_password, take_challenge,
-        try_passkey, try_recovery_code, try_totp, unlock_by_link}'),
+        find_session, find_totp_enrolment, finish_login_attempt, finish_mail, hand_over_mail,
+        has_room_for_passkey, hash_kinds, issue_pass, lease_mail_of_kinds, list_factors,
+        list_passkeys, list_sessions, mark_breached, offer_device, passkey_email,
+        prove_owner, prove_password, prune, prune_accounts, redeem_code,
+        rehash_password, rehearse_claim, remember_device, remove_factor, remove_passkey,
+        remove_sessions, rename_passkey, replace_recovery_codes, report_breached_password, request_challenge,
+        request_code, require_passkey, reseal, resend_sign_in_code, reset_login,
+        schema_version, sealed_under, server_health, session_id_of_hash, set_first_pin,
+        set_lock_notice_return, set_password_by_link, sign_in_with_password, take_challenge, try_mail_code,
+        try_passkey, try_recovery_code, try_totp, unlock_by_code, unlock_by_link,
+        waive_confirmation}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, force_reset,
         likely_taken, login_status, recent_attempts, rehearse_claim, schema_version,
         send_reset_link, server_health, suggest_bans, suggest_site_limit, suspect_sign_ins,
-        top_networks, unlock_address, unlock_login, unlock_person}'),
+        top_networks, unlock_address, unlock_login, unlock_person, waive_confirmation}'),
       ('INSERT to latch_admin', '{policies}'),
       ('SELECT to latch_admin', '{admin_log, alerts, attacks, attempts, banned_networks,
         limited_addresses, locked_logins, mail_queue, policies, session_rules,
@@ -2601,6 +4544,8 @@ BEGIN
   END LOOP;
 END
 $$;
+
+DO $$ BEGIN EXECUTE current_setting('latch.restore_grants'); END $$;
 -- +goose StatementEnd
 
 -- +goose Down

@@ -1,7 +1,8 @@
 CREATE OR REPLACE VIEW latch.attempts AS
 SELECT t.at, t.policy, t.login, t.client_ip, t.outcome, t.compared,
        (t.cleared_at IS NOT NULL)::boolean AS cleared, t.latched, (t.device_id <> 0)::boolean AS known_device,
-       t.repeats, t.login_key AS folded_login, t.breached, t.claimed_by
+       t.repeats, t.login_key AS folded_login, t.breached, t.claimed_by,
+       coalesce(t.confirmation, CASE WHEN t.cleared_at IS NOT NULL THEN 'only_cleared' END) AS confirmation
 FROM latch.attempt_log t;
 
 COMMENT ON VIEW latch.attempts IS
@@ -24,4 +25,8 @@ COMMENT ON COLUMN latch.attempts.folded_login IS
 COMMENT ON COLUMN latch.attempts.breached IS 'The password was right, but was refused because it is in a breach.';
 COMMENT ON COLUMN latch.attempts.claimed_by IS
   'The database user who claimed it. Null if it was logged by the first release.';
+COMMENT ON COLUMN latch.attempts.confirmation IS
+  'For a right password: asked, for a code that has not been entered; entered; would_ask, in a dry run or with '
+  'confirm_strangers off; or why no code was needed: known_device, familiar_address, waived, second_step, '
+  'cannot_mail, or only_cleared, if the caller used clear_login_attempt. Null for any other attempt.';
 GRANT SELECT ON latch.attempts TO latch_monitor, latch_support, latch_admin;

@@ -28,7 +28,7 @@ BEGIN
   IF v_key IS NULL THEN
     v_claim.outcome := 'invalid';
   ELSIF v_device = 0 THEN
-    v_site := latch._check_site(v_rules, login, v_host, device_token);
+    v_site := latch._check_site(v_rules, v_key, login, v_host, device_token);
     v_claim.outcome := v_site.refusal;
     v_rate.retry_at := v_site.retry_at;
   END IF;
@@ -74,7 +74,7 @@ BEGIN
     v_claim := latch._read_budget(v_rules, v_key, login, v_device); -- Another claim has latched since step 3.
   END LOOP;
   IF v_claim.outcome <> 'compare' AND v_rate.site_window IS NOT NULL THEN
-    PERFORM latch._refund_site_unit(v_rules, v_rate.site_window);
+    PERFORM latch._refund_site_unit(v_rules, v_rate.site_window, v_host);
     v_rate.site_window := NULL;
   END IF;
 

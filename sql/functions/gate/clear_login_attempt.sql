@@ -29,7 +29,7 @@ BEGIN
   PERFORM latch._refund_quotas(v_rules.name, v_attempt.login_key, v_attempt.client_ip, v_attempt.device_id,
                                v_attempt.address_window, v_attempt.pair_window);
   IF v_attempt.site_window IS NOT NULL THEN
-    PERFORM latch._refund_site_unit(v_rules, v_attempt.site_window);
+    PERFORM latch._refund_site_unit(v_rules, v_attempt.site_window, v_attempt.client_ip);
   END IF;
   PERFORM latch._drop_failures(v_rules, v_attempt.login, v_attempt.device_id);
   PERFORM latch._merge_repeated_success(v_rules, v_attempt);

@@ -100,6 +100,29 @@ BEGIN
     AND NOT (o.rolcreaterole AND current_setting('server_version_num')::integer < 160000)
   HAVING count(*) > 0;
 
+  RETURN QUERY
+  SELECT 'policies',
+         format('policy %L does not confirm strangers, so a stolen password signs in from anywhere', p.name),
+         format('Once your apps can ask for a code (docs/changelog.md), run: '
+                'UPDATE latch.policies SET confirm_strangers = true WHERE name = %L;', p.name)
+  FROM latch.policies p WHERE NOT p.confirm_strangers AND p.name NOT IN ('mail', 'pin', 'recovery', 'totp')
+  ORDER BY p.name;
+
+  -- The server only clears when it checks the password of someone who is signed in, which skips nothing.
+  RETURN QUERY
+  WITH recent AS (
+    SELECT * FROM latch.attempt_log t WHERE t.at > now() - interval '7 days' ORDER BY t.at DESC LIMIT 10000)
+  SELECT 'policies',
+         format('%s recent right passwords from new browsers under policy %L skipped confirmation, because %s %s',
+                count(*), r.policy, coalesce(r.claimed_by, 'their caller'),
+                CASE WHEN r.confirmation IS NULL THEN 'only clears' ELSE 'cannot mail' END),
+         CASE WHEN r.confirmation IS NULL THEN 'Call finish_login_attempt in place of clear_login_attempt (docs/sql.md)'
+              ELSE 'Give that server a mail relay, or those accounts an email' END
+  FROM recent r JOIN latch.policies p ON p.name = r.policy
+  WHERE p.confirm_strangers AND p.name NOT IN ('mail', 'pin', 'recovery', 'totp') AND r.device_id = 0
+    AND (r.confirmation = 'cannot_mail' OR r.confirmation IS NULL AND r.cleared_at IS NOT NULL AND NOT r.secret_read)
+  GROUP BY r.policy, r.claimed_by, r.confirmation ORDER BY 2;
+
   -- The other shipped policies have no known devices, so a siege of one would stop everybody.
   RETURN QUERY
   SELECT 'policies',

@@ -27,7 +27,11 @@ BEGIN
     RETURN false;
   END IF;
 
-  IF link_purpose = 'unlock' AND latch._has_enough_unlock_links(v_key, v_share) THEN
+  -- While the queue is behind, a second unlock mail to one person would only make everyone else wait longer.
+  IF link_purpose = 'unlock'
+     AND EXISTS (SELECT FROM latch.mail m WHERE m.email_key = v_key AND m.kind = 'unlock' AND m.state = 'queued')
+     AND (SELECT min(m.due_at) FROM latch.mail m WHERE m.state = 'queued' AND m.kind = 'unlock')
+         < clock_timestamp() - interval '10 seconds' THEN
     RETURN false;
   END IF;
 

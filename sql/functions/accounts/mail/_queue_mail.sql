@@ -1,5 +1,6 @@
 CREATE OR REPLACE FUNCTION latch._queue_mail(
-  mail_kind text, email text, account uuid, link_purpose text, quiet_for interval, asked_for boolean DEFAULT false)
+  mail_kind text, email text, account uuid, link_purpose text, quiet_for interval, asked_for boolean DEFAULT false,
+  mail_id uuid DEFAULT gen_random_uuid())
 RETURNS uuid
 LANGUAGE plpgsql VOLATILE
 AS $$
@@ -40,8 +41,9 @@ BEGIN
     END IF;
   END IF;
 
-  INSERT INTO latch.mail (kind, recipient, email_key, account_id, quiet_until, due_at)
-  VALUES (mail_kind, email, latch._login_key(email), account, clock_timestamp() + quiet_for, clock_timestamp() + v_wait)
+  INSERT INTO latch.mail (id, kind, recipient, email_key, account_id, quiet_until, due_at)
+  VALUES (mail_id, mail_kind, email, latch._login_key(email), account, clock_timestamp() + quiet_for,
+          clock_timestamp() + v_wait)
   ON CONFLICT DO NOTHING
   RETURNING id INTO v_id;
 
@@ -53,8 +55,8 @@ BEGIN
 END
 $$;
 
-COMMENT ON FUNCTION latch._queue_mail(text, text, uuid, text, interval, boolean) IS
+COMMENT ON FUNCTION latch._queue_mail(text, text, uuid, text, interval, boolean, uuid) IS
   'Private. Queues a mail, with a link if a purpose is given, and returns its id. Null if the account has had enough '
   'of this kind: one in the quiet time, or else five an hour and one that waits. The mail policy limits mail that was '
   'asked for.';
-REVOKE ALL ON FUNCTION latch._queue_mail(text, text, uuid, text, interval, boolean) FROM PUBLIC;
+REVOKE ALL ON FUNCTION latch._queue_mail(text, text, uuid, text, interval, boolean, uuid) FROM PUBLIC;

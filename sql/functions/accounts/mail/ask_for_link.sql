@@ -13,7 +13,7 @@ DECLARE
   v_account latch.accounts;
   v_claim latch.claim_result;
   v_mail record;
-  v_link uuid;
+  v_link uuid := gen_random_uuid();
 BEGIN
   IF (purpose IN ('sign_up', 'reset', 'unlock')) IS NOT TRUE THEN
     RAISE invalid_parameter_value USING
@@ -44,7 +44,14 @@ BEGIN
   WHERE m.asked = purpose AND m.has_account = (v_account.id IS NOT NULL) AND v_account.disabled_at IS NULL;
 
   IF FOUND AND latch._may_mail_link(v_rules, v_claim, latch._login_key(v_login), v_mail.link, purpose = 'sign_up') THEN
-    v_link := latch._queue_mail(v_mail.kind, v_mail.recipient, v_account.id, v_mail.link, NULL, asked_for => true);
+    -- An unlock mail carries a code, so the limit on requested codes is its limit too.
+    IF purpose = 'unlock' THEN
+      IF latch._grant_code_request(latch._policy_named('login'), v_account.email, v_link) IS NULL THEN
+        RETURN;
+      END IF;
+    END IF;
+    PERFORM latch._queue_mail(v_mail.kind, v_mail.recipient, v_account.id, v_mail.link, NULL,
+                              asked_for => true, mail_id => v_link);
     UPDATE latch.mail m SET return_to = ask_for_link.return_to
     WHERE m.id = v_link AND ask_for_link.return_to IS NOT NULL;
   END IF;

@@ -7,6 +7,7 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   v_state text;
+  v_key text;
 BEGIN
   UPDATE latch.mail m
   SET state = CASE WHEN failure IS NULL THEN 'sent'
@@ -17,7 +18,8 @@ BEGIN
       unanswered_tries = array_remove(m.unanswered_tries, m.tries),
       last_error = left(failure, 500)
   WHERE m.id = mail_id AND m.state = 'queued'
-  RETURNING m.state INTO v_state;
+  RETURNING m.state, m.email_key INTO v_state, v_key;
+  PERFORM latch._stop_counting_code(v_key, mail_id) WHERE v_state = 'dead';
   RETURN coalesce(v_state, 'cancelled');
 END
 $$;

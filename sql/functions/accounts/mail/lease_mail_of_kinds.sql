@@ -58,7 +58,10 @@ BEGIN
     RETURNING l.purpose, l.expires_at
   )
   SELECT m.id, m.tries, m.kind, m.recipient, m.queued_at, m.locked_until, link.purpose, link.expires_at,
-         m.sign_ins::text, m.sign_in_count
+         m.sign_ins::text, m.sign_in_count,
+         -- The code is made now, so that the queue never holds one.
+         CASE WHEN m.kind IN ('sign_in_code', 'unlock', 'lock_notice')
+              THEN latch._new_code(latch._policy_named('login'), m.recipient, 'copy', m.id) END
   FROM leased m LEFT JOIN link ON true;
 
   INSERT INTO latch.mail_turns (kind, taken_at, took_newest) VALUES (v_turn.kind, v_now, v_turn.take_newest)

@@ -9,13 +9,14 @@ DECLARE
   v_mail latch.mail := latch._spend_link(link, '{unlock}');
 BEGIN
   IF v_mail.id IS NOT NULL THEN
+    PERFORM latch._stop_counting_code(v_mail.email_key, link);
     RETURN QUERY SELECT v_mail.recipient, latch.remember_device(v_mail.recipient), NULL::text;
   END IF;
 END
 $$;
 
 COMMENT ON FUNCTION latch.unlock_by_link(uuid) IS
-  'Spends an unlock link and returns a fresh device token. It gives strangers nothing back. No row if the link is not '
-  'live.';
+  'Spends an unlock link and returns a fresh device token. It gives strangers nothing back, and leaves the code of '
+  'the same mail good. No row if the link is not live.';
 REVOKE ALL ON FUNCTION latch.unlock_by_link(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.unlock_by_link(uuid) TO latch_server;

@@ -12,8 +12,12 @@ BEGIN
   v_result.account_id := account.id;
   v_result.email := account.email;
   v_result.methods := methods;
-  v_result.device_token :=
-    coalesce(latch._pick_device(account.email, device_tokens), latch.remember_device(account.email));
+  v_result.device_token := latch._pick_device(account.email, device_tokens);
+  IF v_result.device_token IS NULL THEN
+    v_result.device_token := latch._add_device(
+      latch._policy_named('login'), account.email,
+      is_offer => NOT latch._keeps_cookies(account, user_agent, device_tokens));
+  END IF;
   v_result.session_token := latch._new_token();
 
   -- A mailed link makes a browser known to the gate, but it is new to the owner until it has signed in. A live session

@@ -18,6 +18,8 @@ BEGIN
   UPDATE latch.mail m SET state = 'cancelled'
   WHERE m.email_key = account.email_key AND m.state IN ('queued', 'dead')
     AND EXISTS (SELECT FROM latch.links l WHERE l.id = m.id AND l.purpose <> ALL (kept_links));
+  UPDATE latch.mail m SET state = 'cancelled'
+  WHERE m.account_id = account.id AND m.kind = 'sign_in_code' AND m.state IN ('queued', 'dead');
   DELETE FROM latch.links l USING latch.mail m
   WHERE m.id = l.id AND m.email_key = account.email_key AND l.purpose <> ALL (kept_links);
   PERFORM latch._end_email_change(account.id);
@@ -25,6 +27,6 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._revoke_access(latch.accounts, uuid, text[]) IS
-  'Private. Ends what an earlier password earned: devices, open attempts, pending tokens, links, and every session '
-  'but one. Second factors, and links with a kept purpose, are left alone.';
+  'Private. Ends what an earlier password earned: devices, familiar addresses, codes, open attempts, pending tokens, '
+  'links, and every session but one. Second factors, and links with a kept purpose, are left alone.';
 REVOKE ALL ON FUNCTION latch._revoke_access(latch.accounts, uuid, text[]) FROM PUBLIC;

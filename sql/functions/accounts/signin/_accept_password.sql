@@ -12,8 +12,7 @@ BEGIN
     RETURN NULL;
   END IF;
 
-  -- If this attempt started a pause, clearing it has ended the pause, so the lock notice must not be sent.
-  DELETE FROM latch.mail m WHERE m.account_id = v_account.id AND m.attempt = claimed AND m.tries = 0;
+  PERFORM latch._withdraw_lock_notice(v_account.id, claimed);
   RETURN v_account;
 END
 $$;

@@ -1,4 +1,5 @@
-CREATE OR REPLACE FUNCTION latch._await_second_step(account latch.accounts, attempt latch.attempt_log)
+CREATE OR REPLACE FUNCTION latch._await_second_step(
+  account latch.accounts, attempt latch.attempt_log, by_mail boolean DEFAULT false)
 RETURNS latch.sign_in_result
 LANGUAGE plpgsql VOLATILE
 AS $$
@@ -19,15 +20,17 @@ BEGIN
   v_result.outcome := 'second_step_due';
   v_result.account_id := account.id;
   v_result.email := account.email;
-  v_result.second_steps := latch._second_steps(account);
+  v_result.second_steps := CASE WHEN by_mail THEN '{mail}' ELSE latch._second_steps(account) END;
   v_result.pending_token := latch._new_token();
-  INSERT INTO latch.pending_sign_ins (token_hash, account_id, expires_at, device_id, network)
-  VALUES (latch._token_hash(v_result.pending_token), account.id, clock_timestamp() + interval '5 minutes',
-          v_device, v_network);
+  INSERT INTO latch.pending_sign_ins (token_hash, account_id, expires_at, device_id, network, by_mail)
+  VALUES (latch._token_hash(v_result.pending_token), account.id,
+          clock_timestamp() + CASE WHEN by_mail THEN interval '15 minutes' ELSE interval '5 minutes' END,
+          v_device, v_network, by_mail);
   RETURN v_result;
 END
 $$;
 
-COMMENT ON FUNCTION latch._await_second_step(latch.accounts, latch.attempt_log) IS
-  'Private. Issues a pending token for a locked account, good for 5 minutes and one success.';
-REVOKE ALL ON FUNCTION latch._await_second_step(latch.accounts, latch.attempt_log) FROM PUBLIC;
+COMMENT ON FUNCTION latch._await_second_step(latch.accounts, latch.attempt_log, boolean) IS
+  'Private. Issues a pending token for a locked account. It is good for one success within 5 minutes, or 15 for a '
+  'mailed code.';
+REVOKE ALL ON FUNCTION latch._await_second_step(latch.accounts, latch.attempt_log, boolean) FROM PUBLIC;

@@ -7,8 +7,9 @@ SET lock_timeout = '1s'
 AS $$
 BEGIN
   RETURN QUERY
-  SELECT a.id, a.email, latch._second_steps(a)
-  FROM latch.pending_sign_ins p JOIN latch.accounts a ON a.id = p.account_id
+  -- A mailed code is no way past a factor that the account has gained since.
+  SELECT a.id, a.email, CASE WHEN p.by_mail AND own_steps = '{}' THEN '{mail}' ELSE own_steps END
+  FROM latch.pending_sign_ins p JOIN latch.accounts a ON a.id = p.account_id, latch._second_steps(a) own_steps
   WHERE p.token_hash = latch._token_hash(pending_token) AND p.expires_at > clock_timestamp() AND a.disabled_at IS NULL;
 END
 $$;

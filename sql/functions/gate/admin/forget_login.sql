@@ -19,10 +19,10 @@ BEGIN
   DELETE FROM latch.passes WHERE token_hash IN (
     SELECT p.token_hash FROM latch.passes p WHERE p.login_key = v_key AND p.policy = v_rules.name
     ORDER BY p.token_hash FOR UPDATE);
+  DELETE FROM latch.waivers w WHERE w.login_key = v_key AND w.policy = v_rules.name;
   PERFORM latch._drop_quotas(v_rules.name, v_key, NULL);
   PERFORM latch._drop_budgets(v_rules.name, v_key);
-  DELETE FROM latch.devices WHERE id IN (
-    SELECT d.id FROM latch.devices d WHERE d.login_key = v_key AND d.policy = v_rules.name ORDER BY d.id FOR UPDATE);
+  PERFORM latch._drop_recognition(v_rules.name, v_key, NULL);
   DELETE FROM latch.exemptions e WHERE e.login_key = v_key AND e.policy = v_rules.name;
 
   UPDATE latch.attack_log a SET login = NULL, login_key = NULL WHERE a.login_key = v_key AND a.policy = v_rules.name;

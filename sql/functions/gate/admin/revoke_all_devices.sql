@@ -28,7 +28,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.revoke_all_devices(text) IS
-  'Makes every device token of a policy worthless at once, and returns how many there were. It ends no session, and '
-  'no sign-in waits for it. prune removes the rows later.';
+  'Makes every device token and familiar address of a policy worthless at once, and returns how many devices there '
+  'were. It ends no session, and no sign-in waits for it. prune removes the rows later.';
 REVOKE ALL ON FUNCTION latch.revoke_all_devices(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.revoke_all_devices(text) TO latch_admin;

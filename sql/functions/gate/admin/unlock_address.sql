@@ -21,6 +21,8 @@ BEGIN
     WHERE q.network = latch._network_of(v_host) AND q.policy = v_rules.name
     ORDER BY q.login_key FOR UPDATE);
   v_changed := FOUND;
+  DELETE FROM latch.site_addresses a WHERE (a.network, a.policy) = (latch._network_of(v_host), v_rules.name);
+  v_changed := v_changed OR FOUND;
 
   INSERT INTO latch.admin_actions (action, policy, client_ip, detail)
   VALUES ('unlock_address', v_rules.name, v_host, jsonb_build_object('changed', v_changed));
@@ -29,6 +31,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.unlock_address(inet, text) IS
-  'Drops the quotas of an address (for IPv6, of its /56). False if there were none.';
+  'Drops the quotas of an address (for IPv6, of its /56), and gives it its part of the site quota afresh. False if '
+  'there was nothing to drop.';
 REVOKE ALL ON FUNCTION latch.unlock_address(inet, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.unlock_address(inet, text) TO latch_support, latch_admin;

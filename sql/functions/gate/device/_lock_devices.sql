@@ -8,6 +8,6 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._lock_devices(text, text) IS
-  'Private. Makes changes to the list of a login''s devices take turns. In the lock order it comes just before their '
-  'rows.';
+  'Private. Makes changes to a login''s devices, codes and familiar addresses take turns. In the lock order it comes '
+  'just before their rows.';
 REVOKE ALL ON FUNCTION latch._lock_devices(text, text) FROM PUBLIC;

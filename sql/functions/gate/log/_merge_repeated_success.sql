@@ -25,6 +25,7 @@ BEGIN
   UPDATE latch.attempt_log SET repeats = repeats + 1 WHERE id = (
     SELECT t.id FROM latch.attempt_log t
     WHERE t.id = ANY (v_earlier) AND date_trunc('minute', t.at) = date_trunc('minute', attempt.at)
+      AND t.confirmation IS NOT DISTINCT FROM attempt.confirmation
       AND (t.client_ip IS NOT DISTINCT FROM attempt.client_ip OR cardinality(v_earlier) >= 3 * rules.keep_successes)
     LIMIT 1 FOR UPDATE SKIP LOCKED);
   IF FOUND THEN

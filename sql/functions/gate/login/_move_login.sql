@@ -19,6 +19,8 @@ BEGIN
     WHERE t.login_key IN (v_old_key, v_new_key) AND t.policy = policy_name AND latch._is_open(t)
     ORDER BY t.id FOR UPDATE);
 
+  DELETE FROM latch.waivers w WHERE w.login_key IN (v_old_key, v_new_key) AND w.policy = policy_name;
+
   -- Rows are taken out and put back, not updated: a claim of the new login may add a row in their way at any time.
   PERFORM latch._drop_quotas(policy_name, v_new_key, NULL) WHERE v_new_key <> v_old_key;
   WITH moved AS (
@@ -55,7 +57,10 @@ BEGIN
   PERFORM latch._lock_devices(policy_name, greatest(v_old_key, v_new_key));
   PERFORM FROM latch.devices d WHERE d.login_key IN (v_old_key, v_new_key) AND d.policy = policy_name
   ORDER BY d.id FOR UPDATE;
-  DELETE FROM latch.devices d WHERE (d.login_key, d.policy, d.login) = (v_new_key, policy_name, v_new);
+  PERFORM latch._drop_recognition(policy_name, v_new_key, v_new);
+  DELETE FROM latch.codes c WHERE (c.login_key, c.policy, c.login) = (v_old_key, policy_name, v_old);
+  UPDATE latch.familiar_addresses f SET login = v_new, login_key = v_new_key
+  WHERE (f.login_key, f.policy, f.login) = (v_old_key, policy_name, v_old);
   UPDATE latch.devices d SET login = v_new, login_key = v_new_key
   WHERE (d.login_key, d.policy, d.login) = (v_old_key, policy_name, v_old);
 
@@ -72,6 +77,6 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._move_login(text, text, text) IS
-  'Private. Gives the failures, quotas, known devices and exemption of a login to a different one that nobody had, in '
-  'place of what strangers'' guesses had left there.';
+  'Private. Gives the failures, quotas, known devices, familiar addresses and exemption of a login to a different one '
+  'that nobody had, in place of what strangers'' guesses had left there. Its codes and waiver end.';
 REVOKE ALL ON FUNCTION latch._move_login(text, text, text) FROM PUBLIC;

@@ -22,17 +22,14 @@ BEGIN
       ORDER BY t.id FOR UPDATE);
   END IF;
 
+  DELETE FROM latch.waivers w WHERE (w.login_key, w.policy, w.login) = (v_key, v_rules.name, v_login);
+
   -- Drop only this exact spelling's counts. Otherwise the owner of a look-alike login could clear a victim's
   -- limits by resetting their own password.
   PERFORM latch._drop_quotas(v_rules.name, v_key, v_login);
   PERFORM latch._drop_spelling(v_rules, v_login);
 
-  -- The caller may go on to remember a device, and must not wait for this lock while it holds their rows.
-  PERFORM latch._lock_devices(v_rules.name, v_key);
-  DELETE FROM latch.devices WHERE id IN (
-    SELECT d.id FROM latch.devices d
-    WHERE (d.login_key, d.policy, d.login) = (v_key, v_rules.name, v_login)
-    ORDER BY d.id FOR UPDATE);
+  PERFORM latch._drop_recognition(v_rules.name, v_key, v_login);
 END
 $$;
 

@@ -22,12 +22,16 @@ BEGIN
     -- the order in which its last callers lock them.
     DELETE FROM latch.attempt_log WHERE id IN (
       SELECT t.id FROM latch.attempt_log t WHERE t.policy = OLD.name ORDER BY t.id FOR UPDATE);
+    DELETE FROM latch.waivers w WHERE w.policy = OLD.name;
     DELETE FROM latch.quotas WHERE (login_key, network, policy, device_id) IN (
       SELECT q.login_key, q.network, q.policy, q.device_id FROM latch.quotas q WHERE q.policy = OLD.name
       ORDER BY q.login_key, q.network, q.device_id FOR UPDATE);
+    DELETE FROM latch.site_addresses a WHERE a.policy = OLD.name;
     DELETE FROM latch.budgets WHERE (login_key, policy, device_id) IN (
       SELECT b.login_key, b.policy, b.device_id FROM latch.budgets b WHERE b.policy = OLD.name
       ORDER BY b.login_key, b.device_id FOR UPDATE);
+    DELETE FROM latch.codes c WHERE c.policy = OLD.name;
+    DELETE FROM latch.familiar_addresses f WHERE f.policy = OLD.name;
     DELETE FROM latch.devices WHERE id IN (
       SELECT d.id FROM latch.devices d WHERE d.policy = OLD.name ORDER BY d.id FOR UPDATE);
   ELSIF (NEW.site_limit, NEW.site_window) IS DISTINCT FROM (OLD.site_limit, OLD.site_window) THEN

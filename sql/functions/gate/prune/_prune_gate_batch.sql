@@ -36,7 +36,8 @@ BEGIN
   -- SKIP LOCKED throughout: prune never waits for a claim, so the two cannot deadlock.
   -- The rows that a claim may want come last, and are held the shortest.
   removed := latch._prune_attempts(run.horizon, v_batch) + latch._prune_devices(run.horizon, v_batch)
-    + latch._prune_site(run.horizon, v_batch) + latch._prune_summaries(run.horizon, v_batch);
+    + latch._prune_summaries(run.horizon, v_batch) + latch._prune_confirmations(run.horizon, v_batch)
+    + latch._prune_site(run.horizon, v_batch);
   BEGIN
     -- Test each row again under its lock, since a claim may have just counted on it.
     DELETE FROM latch.budgets WHERE ctid = ANY (ARRAY(

@@ -5,6 +5,7 @@ AS $$
 DECLARE
   v_passes bigint;
   v_bans bigint;
+  v_addresses bigint;
 BEGIN
   DELETE FROM latch.passes WHERE token_hash = ANY (ARRAY(
     SELECT p.token_hash FROM latch.passes p WHERE p.expires_at <= horizon LIMIT batch FOR UPDATE SKIP LOCKED));
@@ -12,6 +13,14 @@ BEGIN
   DELETE FROM latch.bans WHERE network = ANY (ARRAY(
     SELECT b.network FROM latch.bans b WHERE b.until <= horizon LIMIT batch FOR UPDATE SKIP LOCKED));
   GET DIAGNOSTICS v_bans = ROW_COUNT;
+
+  DELETE FROM latch.site_addresses WHERE ctid = ANY (ARRAY(
+    SELECT expired.ctid FROM latch.policies p, LATERAL (
+      SELECT a.ctid FROM latch.site_addresses a
+      WHERE a.policy = p.name AND a.opened_at <= horizon - make_interval(secs => date_part('epoch', p.site_window))
+      ORDER BY a.opened_at LIMIT batch FOR UPDATE SKIP LOCKED) expired
+    LIMIT batch));
+  GET DIAGNOSTICS v_addresses = ROW_COUNT;
 
   WITH folded AS (
     DELETE FROM latch.siege_counters WHERE (siege_id, counter_no) IN (
@@ -23,13 +32,13 @@ BEGIN
   UPDATE latch.siege_log s SET refused = s.refused + total.refused
   FROM (SELECT f.siege_id, sum(f.refused) AS refused FROM folded f GROUP BY f.siege_id) total
   WHERE s.id = total.siege_id;
-  RETURN v_passes + v_bans;
+  RETURN v_passes + v_bans + v_addresses;
 EXCEPTION WHEN lock_not_available THEN
   RETURN 0; -- Give way to a claim, and leave these for next time.
 END
 $$;
 
 COMMENT ON FUNCTION latch._prune_site(timestamptz, integer) IS
-  'Private. Removes a batch of expired passes and bans, and folds the counters of sieges that are over into their '
-  'records. Returns how many passes and bans went.';
+  'Private. Removes a batch of expired passes, bans and addresses'' parts of the site quota, and returns how many. It '
+  'also folds the counters of sieges that are over into their records.';
 REVOKE ALL ON FUNCTION latch._prune_site(timestamptz, integer) FROM PUBLIC;

@@ -1,4 +1,5 @@
-CREATE OR REPLACE FUNCTION latch._check_site(rules latch.policies, spelling text, host inet, pass text)
+CREATE OR REPLACE FUNCTION latch._check_site(
+  rules latch.policies, budget_key text, spelling text, host inet, pass text)
 RETURNS latch.site_check
 LANGUAGE plpgsql VOLATILE
 AS $$
@@ -42,12 +43,27 @@ BEGIN
     PERFORM latch._count_refusal(v_siege.id);
     RETURN ROW('besieged', v_siege.ends_at, false)::latch.site_check;
   END IF;
-  v_site.owes_unit := rules.site_limit IS NOT NULL;
+  IF rules.site_limit IS NULL THEN
+    RETURN NULL;
+  END IF;
+
+  -- An address or a login that has had enough is besieged by itself, unless a quota or a pause refuses it anyway.
+  v_site.retry_at := latch._had_enough_until(rules, budget_key, host);
+  IF v_site.retry_at IS NOT NULL THEN
+    PERFORM FROM latch._spent_quotas q
+    WHERE q.login_key IN ('', budget_key)
+      AND (q.network, q.policy, q.device_id) = (latch._network_of(host), rules.name, 0);
+    IF NOT FOUND AND coalesce((latch._read_budget(rules, budget_key, spelling, 0)).outcome, 'compare') = 'compare' THEN
+      v_site.refusal := 'besieged';
+      RETURN v_site;
+    END IF;
+  END IF;
+  v_site.owes_unit := true;
   RETURN v_site;
 END
 $$;
 
-COMMENT ON FUNCTION latch._check_site(latch.policies, text, inet, text) IS
+COMMENT ON FUNCTION latch._check_site(latch.policies, text, text, inet, text) IS
   'Private. Whether a ban or a siege refuses an attempt that has no known device. It spends the attempt''s pass, if '
   'it has one, and nothing else.';
-REVOKE ALL ON FUNCTION latch._check_site(latch.policies, text, inet, text) FROM PUBLIC;
+REVOKE ALL ON FUNCTION latch._check_site(latch.policies, text, text, inet, text) FROM PUBLIC;

@@ -8,11 +8,17 @@ DECLARE
   v_opened_at timestamptz;
   v_used bigint;
 BEGIN
-  -- The delete waits for the claims that hold a share, so that their units are in the sum.
+  -- Whoever takes or gives back a unit shares this lock. So their units are in the sum, and they wait for the new
+  -- shares instead of finding none free.
+  PERFORM pg_advisory_xact_lock(hashtext('latch site'), hashtext(rules.name));
   WITH gone AS (DELETE FROM latch.site_shares s WHERE s.policy = rules.name RETURNING s.opened_at, s.used)
   SELECT date_bin(kept_window, v_now, max(g.opened_at)),
          greatest(0, sum(g.used) FILTER (WHERE v_now - g.opened_at < kept_window))
   INTO v_opened_at, v_used FROM gone g;
+
+  IF v_opened_at IS NULL THEN
+    DELETE FROM latch.site_addresses a WHERE a.policy = rules.name;
+  END IF;
 
   -- Each total is divided as evenly as whole numbers allow.
   INSERT INTO latch.site_shares (policy, share_no, opened_at, units, used)

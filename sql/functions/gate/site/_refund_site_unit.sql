@@ -1,4 +1,4 @@
-CREATE OR REPLACE FUNCTION latch._refund_site_unit(rules latch.policies, charged_window timestamptz)
+CREATE OR REPLACE FUNCTION latch._refund_site_unit(rules latch.policies, charged_window timestamptz, host inet)
 RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
@@ -8,6 +8,8 @@ BEGIN
   IF v_now - charged_window >= rules.site_window THEN
     RETURN;
   END IF;
+
+  PERFORM pg_advisory_xact_lock_shared(hashtext('latch site'), hashtext(rules.name)); -- See _deal_site_quota.
 
   -- Only the sum over the shares matters, so any that no other transaction holds will do, even if it then goes
   -- below zero. Wait for the first only if all are held.
@@ -23,10 +25,13 @@ BEGIN
       SELECT s.id FROM latch.siege_log s WHERE s.policy = rules.name AND s.refills_at > v_now AND s.ends_at > v_now
       LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED);
   END IF;
+
+  UPDATE latch.site_addresses a SET used = a.used - 1
+  WHERE (a.network, a.policy, a.opened_at) = (latch._network_of(host), rules.name, charged_window) AND a.used > 0;
 END
 $$;
 
-COMMENT ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz) IS
+COMMENT ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz, inet) IS
   'Private. Gives one unit back to the window of the site quota that opened at this time, unless it has refilled '
   'since.';
-REVOKE ALL ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz) FROM PUBLIC;
+REVOKE ALL ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz, inet) FROM PUBLIC;
