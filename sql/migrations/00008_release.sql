@@ -3025,8 +3025,8 @@ BEGIN
   PERFORM latch._tell_of_lock(v_claim, v_email);
   -- The policy's own message is written for the sign-in form, where an email was typed too.
   v_claim.message := latch._fill_message(
-    'That password was not accepted. After {attempts}, sign-in is paused for {pause}.', (latch._policy_named(
-    'login')).delays);
+    'That password was not accepted. After {attempts}, sign-in is paused for {pause}.',
+    (latch._policy_named('login')).delays);
   RETURN NEXT v_claim;
 END
 $$;
