@@ -3,6 +3,7 @@ package auth
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/pglatch/pglatch/db"
@@ -12,6 +13,7 @@ import (
 // resultOf returns the word that the log and the metrics have for an attempt. The secret was:
 //
 //	accepted, wrong    compared
+//	code_asked         a right password from a new browser and address, which must enter a mailed code
 //	unknown            given for no account, or a disabled one
 //	breached           right, but is in a breach
 //	withdrawn          right, but the password or account changed meanwhile
@@ -46,6 +48,8 @@ func resultOf(claim db.Claim, err error) string {
 		return "abandoned"
 	case !refused || refusal.Code == Unavailable:
 		return "error"
+	case slices.Contains(refusal.Methods, MethodMail):
+		return "code_asked"
 	case claim.Outcome == "": // The session ended before the claim.
 		return "abandoned"
 	case claim.Outcome == "invalid" || !claim.Compare:
@@ -75,9 +79,9 @@ type flood struct{ of, result string }
 
 // admits reports whether a request with this result gets its own line.
 func (f *floodLog) admits(of, result string) bool {
-	switch result {
-	case "besieged", "banned", "overloaded", "abandoned":
-	default:
+	unlimited := slices.Contains([]string{"besieged", "banned", "overloaded", "abandoned"}, result) ||
+		of == secretMailCode && result != "accepted"
+	if !unlimited {
 		return true
 	}
 	f.mu.Lock()

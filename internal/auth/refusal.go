@@ -67,6 +67,10 @@ func notSignedIn() *Refusal {
 	return &Refusal{Code: Unauthenticated, Detail: "Sign in first."}
 }
 
+func signInEnded() *Refusal {
+	return &Refusal{Code: InvalidToken, Detail: "This sign-in has expired or is finished. Start again with your password."}
+}
+
 func badLink() *Refusal {
 	return &Refusal{Code: InvalidToken, Detail: "This link is not valid, has been used or has expired. Ask for a new one."}
 }

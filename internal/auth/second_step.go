@@ -16,7 +16,7 @@ import (
 func (s *Service) Pending(ctx context.Context, visit *Visit, pendingToken string) (db.Pending, error) {
 	pending, err := s.queries(visit).FindPending(ctx, pendingToken)
 	if errors.Is(err, pgx.ErrNoRows) {
-		err = &Refusal{Code: InvalidToken, Detail: "This sign-in has expired or is finished. Start again with your password."}
+		err = signInEnded()
 	}
 	return pending, err
 }

@@ -38,6 +38,8 @@ type Service struct {
 	Name string
 
 	SignUpDisabled bool
+	// CanMail is set if this server sends mail. Without it nobody is asked for a mailed code.
+	CanMail bool
 
 	floods floodLog
 }
@@ -48,6 +50,8 @@ type Visit struct {
 	Address   netip.Addr
 	UserAgent string
 	Bearer    string
+	// AddressIsOwn is set unless something suggests that Address is a proxy's, which many people share.
+	AddressIsOwn bool
 
 	SessionCookie  string
 	SessionExpires time.Time

@@ -2,6 +2,7 @@ package auth
 
 import (
 	"context"
+	"slices"
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/keyring/token"
@@ -38,6 +39,7 @@ func (s *Service) SignInOnTheWay(ctx context.Context, visit *Visit, email, passw
 	signIn, err := s.queries(visit).SignInWithPassword(ctx, db.SignInWithPasswordParams{
 		Attempt: *a.claim.Attempt, BreachChecked: checked, ClientIP: visit.Address, UserAgent: visit.UserAgent,
 		PresentedSession: visit.SessionCookie, DeviceTokens: visit.deviceTokens(),
+		CanMail: s.CanMail, TrustedIP: visit.trustedAddress(),
 	})
 	if err != nil {
 		return token.Access{}, err
@@ -54,10 +56,11 @@ func unfinished(signIn db.SignIn) error {
 	case "signed_in", "proved":
 		return nil
 	case "second_step_due":
-		return &Refusal{
-			Code: SecondFactorRequired, Detail: "Take the second step to go on.",
-			PendingToken: *signIn.PendingToken, Methods: signIn.SecondSteps,
+		detail := "Take the second step to go on."
+		if slices.Contains(signIn.SecondSteps, MethodMail) {
+			detail = "This browser is new to us. Enter the code that we have emailed you."
 		}
+		return &Refusal{Code: SecondFactorRequired, Detail: detail, PendingToken: *signIn.PendingToken, Methods: signIn.SecondSteps}
 	case "counter_went_back":
 		return errCounter
 	default: // breach_check_due, or an outcome of a newer schema.

@@ -67,6 +67,7 @@ type page struct {
 	Service, Subject      string
 	Opening, Closing      []string
 	Action, Link, Expires string
+	CodeUse, Code         string
 
 	ownURL *regexp.Regexp
 }
@@ -98,6 +99,12 @@ func (m *Mailer) page(letter Letter) (page, error) {
 		if !letter.LinkExpires.IsZero() {
 			result.Expires = inWords(letter.LinkExpires)
 		}
+	}
+	if kind.Lookup("code") != nil {
+		if letter.Code == "" {
+			return page{}, fmt.Errorf("mail of kind %q needs a code", letter.Kind)
+		}
+		result.CodeUse, result.Code = words("code"), letter.Code
 	}
 	return result, failed
 }

@@ -4,8 +4,9 @@
 //
 // A kind of letter is one file in templates/kinds, named after the kind. It
 // defines "subject", "opening", "closing" and, if the letter has a link,
-// "action", all in plain text with a line for each paragraph. The two layouts
-// set those words as text and as HTML, so the versions cannot drift apart.
+// "action", and if it has a code, "code", all in plain text with a line for each
+// paragraph. The two layouts set those words as text and as HTML, so the
+// versions cannot drift apart.
 package mail
 
 import (
@@ -39,9 +40,10 @@ type Letter struct {
 	To          string
 	Link        string
 	LinkExpires time.Time
+	Code        string    // to type, where the link cannot be opened in the browser that needs it
 	At          time.Time // when the cause happened; the same on every retry
 	LockedUntil time.Time // zero in a lock notice: blocked until the password is reset
-	SignIns     []SignIn  // what a new_browser letter lists
+	SignIns     []SignIn  // what a new_browser or sign_in_code letter lists
 	SignInCount int       // how many it stands for, listed or not
 
 	// BeforeHandOver, if set, runs at the last moment at which a relay can be
@@ -107,7 +109,7 @@ func New(options Options) (*Mailer, error) {
 	return mailer, nil
 }
 
-// Send delivers the letter once. Its error never holds the link's token.
+// Send delivers the letter once. Its error never holds the link's token or the code.
 func (m *Mailer) Send(ctx context.Context, letter Letter) error {
 	if err := ctx.Err(); err != nil {
 		return err

@@ -23,7 +23,7 @@ func letter(kind string) Letter {
 	at := time.Date(2030, 3, 4, 12, 5, 0, 0, time.FixedZone("", 2*3600))
 	return Letter{
 		ID: uuid.New(), Kind: kind, To: "owner@example.com", Link: "https://app.example.com/go?token=" + token,
-		At: at, LinkExpires: at.Add(time.Hour), LockedUntil: at.Add(15 * time.Minute),
+		Code: "K7QM-2XPD-9RTB", At: at, LinkExpires: at.Add(time.Hour), LockedUntil: at.Add(15 * time.Minute),
 	}
 }
 

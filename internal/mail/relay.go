@@ -54,7 +54,7 @@ func (r *relay) deliver(ctx context.Context, letter Letter, message *gomail.Msg)
 	// The cause is flattened to text, so that no wrapped error keeps a secret.
 	login := base64.StdEncoding.EncodeToString([]byte("\x00" + r.user + "\x00" + r.password))
 	_, token, _ := strings.Cut(letter.Link, "token=")
-	cause := redact(err.Error(), token, r.password, login, base64.StdEncoding.EncodeToString([]byte(r.password)))
+	cause := redact(err.Error(), token, letter.Code, r.password, login, base64.StdEncoding.EncodeToString([]byte(r.password)))
 	for _, mark := range []error{ErrPermanent, ErrUnanswered} {
 		if errors.Is(err, mark) {
 			return fmt.Errorf("%w%s", mark, strings.TrimPrefix(cause, mark.Error()))

@@ -50,7 +50,7 @@ func New(options Options) *Metrics {
 
 	m := &Metrics{
 		Database:  database,
-		attempts:  counter("latch_attempts_total", "Tries of a password, totp, recovery code or pin, with the result that the log gives.", "secret", "result"),
+		attempts:  counter("latch_attempts_total", "Tries of a password, totp, recovery code, pin or mail_code, with the result that the log gives.", "secret", "result"),
 		locks:     counter("latch_locks_started_total", "Failed tries that started a pause.", "secret"),
 		breaches:  counter("latch_breach_lookups_total", "Look-ups in the breach source: clean, breached or error. None while it is off.", "result"),
 		mail:      counter("latch_mail_deliveries_total", "Tries to send a mail: sent or failed.", "result"),
@@ -62,6 +62,10 @@ func New(options Options) *Metrics {
 		for _, result := range []string{"accepted", "wrong", "error"} {
 			m.attempts.WithLabelValues(secret, result)
 		}
+	}
+	m.attempts.WithLabelValues("password", "code_asked")
+	for _, result := range []string{"accepted", "wrong", "error"} {
+		m.attempts.WithLabelValues("mail_code", result)
 	}
 	for _, result := range []string{"clean", "breached", "error"} {
 		m.breaches.WithLabelValues(result)

@@ -67,6 +67,7 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 		return err
 	}
 	if mailer != nil {
+		s.auth.CanMail = true
 		s.outbox = outbox.New(outbox.Options{
 			DB: s.queries, Mailer: mailer, Keys: keys, Origin: s.Origin, Log: s.log, Metrics: s.auth.Metrics, Links: config.Links,
 		})
@@ -115,7 +116,8 @@ func (s *Server) listen(ctx context.Context, config Config) (*web.Edge, error) {
 // newMailer returns nil if mail has nowhere to go.
 func (s *Server) newMailer(config Config) (*mail.Mailer, error) {
 	if config.SMTPURL == "" && config.MailDir == "" {
-		s.log.Warn("this server sends no mail: set --smtp-url or --mail-dir, or reset links and notices stay queued")
+		s.log.Warn("this server sends no mail, so it asks nobody for a code and a stolen password signs in; " +
+			"reset links and notices stay queued: set --smtp-url or --mail-dir")
 		return nil, nil
 	}
 	return mail.New(mail.Options{SMTPURL: config.SMTPURL, Dir: config.MailDir, From: config.MailFrom, Origin: s.Origin, SiteName: config.SiteName})

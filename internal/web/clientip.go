@@ -19,6 +19,8 @@ const (
 	maxHopBytes = 128
 )
 
+var otherForwardingHeaders = []string{"Forwarded", "X-Real-IP", "X-Forwarded-Host", "X-Forwarded-Proto", "CF-Connecting-IP", "True-Client-IP"}
+
 // Proxies knows which proxies to believe. The zero value believes none.
 type Proxies struct {
 	trusted []netip.Prefix
@@ -84,6 +86,18 @@ func (p Proxies) trace(r *http.Request) (client netip.Addr, hopsLeft bool, err e
 		followed++
 	}
 	return client, false, nil
+}
+
+// isOwn reports whether Client's address can be taken for the client's own. It cannot if the request has a forwarding
+// header that was not believed, or if it is a trusted proxy's. The exception is a local server, one that browsers reach
+// as localhost, whose user has the same address as its proxies.
+func (p Proxies) isOwn(r *http.Request, local bool) bool {
+	client, hopsLeft, err := p.trace(r)
+	if err != nil || hopsLeft || p.trusts(client) && !local {
+		return false
+	}
+	// A trusted proxy may send these beside X-Forwarded-For. From any other peer they suggest a proxy that is not listed.
+	return p.Sent(r) || !slices.ContainsFunc(otherForwardingHeaders, func(name string) bool { return r.Header.Get(name) != "" })
 }
 
 // Sent reports whether the request's own peer is a trusted proxy. No header has a say in that.

@@ -50,6 +50,8 @@ func New(origin *url.URL, allowed []string, addresses Proxies, log *slog.Logger)
 	return &Edge{origin: origin, allowed: allowed, addresses: addresses, crossOrigin: crossOrigin, log: log}, nil
 }
 
+func (e *Edge) isLocal() bool { return e.origin.Hostname() == "localhost" }
+
 // Request is an HTTP request that has passed the edge.
 type Request struct {
 	*http.Request
@@ -118,6 +120,7 @@ func (e *Edge) read(w http.ResponseWriter, r *Request) error {
 	r.Content = content
 	*r.Visit = auth.Visit{
 		Address:       address,
+		AddressIsOwn:  e.addresses.isOwn(r.Request, e.isLocal()),
 		UserAgent:     strings.ToValidUTF8(r.UserAgent(), "?"),
 		SessionCookie: e.cookie(r.Request, sessionCookie),
 		DeviceCookie:  e.cookie(r.Request, deviceCookie),

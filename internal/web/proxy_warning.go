@@ -29,7 +29,7 @@ type proxyWatch struct {
 
 // WarnOfProxy wraps a handler, to log once a day that every request seems to come from one proxy.
 func (e *Edge) WarnOfProxy(next http.Handler) http.Handler {
-	watch := &proxyWatch{proxies: e.addresses, log: e.log, local: e.origin.Hostname() == "localhost"}
+	watch := &proxyWatch{proxies: e.addresses, log: e.log, local: e.isLocal()}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		watch.see(r)
 		next.ServeHTTP(w, r)

@@ -41,7 +41,7 @@ type Options struct {
 	Origin  *url.URL
 	Log     *slog.Logger
 	Metrics *metrics.Metrics
-	// Links, if set, is also told each link. That is for --dev: a link is as good as a password.
+	// Links, if set, is also told each link and code. That is for --dev: either can be as good as a password.
 	Links io.Writer
 }
 
@@ -134,6 +134,12 @@ func (o *Outbox) send(queued db.Letter) error {
 		letter.LinkExpires = *queued.LinkExpiresAt
 		if o.Links != nil {
 			fmt.Fprintf(o.Links, "Mail to %q (%s): %s\n", letter.To, letter.Kind, letter.Link)
+		}
+	}
+	if queued.Code != nil {
+		letter.Code = *queued.Code
+		if o.Links != nil {
+			fmt.Fprintf(o.Links, "Code for %q (%s): %s\n", letter.To, letter.Kind, letter.Code)
 		}
 	}
 	letter.BeforeHandOver = func(ctx context.Context) error {

@@ -18,6 +18,8 @@ const patience = 15 * time.Second
 
 var linkPattern = regexp.MustCompile(`https?://\S*[?&#]token=([^&#\s]+)\S*`)
 
+var codePattern = regexp.MustCompile(`(?m)^[0-9A-Z]{4}-[0-9A-Z]{4}-[0-9A-Z]{4}$`)
+
 // Message is a received message, decoded.
 type Message struct {
 	To, Subject, Text, HTML string
@@ -33,6 +35,9 @@ func (m Message) Token() string {
 	}
 	return ""
 }
+
+// Code is the code that has a line of the text to itself, or "".
+func (m Message) Code() string { return codePattern.FindString(m.Text) }
 
 func parse(raw io.Reader) (Message, error) {
 	received, err := mail.ReadMessage(raw)

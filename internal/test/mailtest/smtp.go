@@ -117,7 +117,7 @@ func (s *SMTP) SetDelay(delay time.Duration) {
 	s.delay = delay
 }
 
-// Reject refuses every message with the code, quoting its link as a spam
+// Reject refuses every message with the code, quoting its link and code as a spam
 // filter might. Reject(0) accepts messages again.
 func (s *SMTP) Reject(code int) {
 	s.mu.Lock()
@@ -214,7 +214,7 @@ func (s *session) Data(raw io.Reader) error {
 	}
 	s.server.mu.Unlock()
 	if code != 0 {
-		return &smtp.SMTPError{Code: code, Message: "refused " + message.Link()}
+		return &smtp.SMTPError{Code: code, Message: "refused " + message.Link() + " " + message.Code()}
 	}
 	if afterKeeping != nil {
 		afterKeeping(s.conn)

@@ -18,7 +18,7 @@ const (
 )
 
 // Site is a whole installation for one test: a database, an SMTP server that keeps what it is sent, and a server.
-// The breach check is off until the test asks for it.
+// The breach check is off until the test asks for it, and no new browser needs a mailed code until ConfirmStrangers.
 type Site struct {
 	// Server is the one started last. New browsers visit it.
 	*Server
@@ -39,7 +39,17 @@ func NewSite(t *testing.T, options ...func(*server.Config)) *Site {
 // UnstartedSite returns a site on this database. It adds no account and starts no server.
 func UnstartedSite(t *testing.T, db *pgtest.DB) *Site {
 	t.Helper()
+	// A database that has yet to be migrated has no such column, and stays as it is.
+	db.Exec(pgtest.Owner, `DO $$ BEGIN UPDATE latch.policies SET confirm_strangers = false WHERE name = 'login';
+		EXCEPTION WHEN undefined_table OR undefined_column THEN NULL; END $$`)
 	return &Site{T: t, DB: db, Mail: mailtest.Start(t)}
+}
+
+// ConfirmStrangers restores what Latch ships with: a right password from a new browser and address earns a mailed code.
+func (s *Site) ConfirmStrangers() *Site {
+	s.T.Helper()
+	s.DB.SetLoginPolicy("confirm_strangers = DEFAULT")
+	return s
 }
 
 // Start adds a server in this process. Any earlier one keeps running.

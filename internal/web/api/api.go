@@ -38,9 +38,12 @@ func (a *API) Routes() map[string]web.Route {
 		"POST /password/set":    a.setPassword,
 		"POST /password/change": a.signedIn(a.changePassword),
 		"POST /unlock/request":  a.mailsLink(a.Auth.RequestUnlock),
-		"POST /unlock":          spendsLink(a.Auth.Unlock),
+		"POST /unlock":          a.unlock,
 		"POST /email/change":    a.signedIn(a.changeEmail),
 		"POST /email/confirm":   spendsLink(a.Auth.ConfirmEmailChange),
+
+		"POST /login/mail":        secondStep(a.Auth.SignInWithMailCode),
+		"POST /login/mail/resend": a.resendCode,
 
 		"POST /login/totp":      secondStep(a.Auth.SignInWithTOTP),
 		"POST /login/recovery":  secondStep(a.Auth.SignInWithRecoveryCode),

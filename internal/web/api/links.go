@@ -46,6 +46,19 @@ func (a *API) changePassword(r *web.Request, session db.Session) (http.Handler, 
 	return noContent(a.Auth.ChangePassword(r.Context(), r.Visit, session, current, chosen))
 }
 
+// unlock takes a link's token, or else an email and a code.
+func (a *API) unlock(r *web.Request) (http.Handler, error) {
+	in := fieldsOf(r)
+	if in.has("token") || !in.has("email") && !in.has("code") {
+		return spendsLink(a.Auth.Unlock)(r)
+	}
+	email, code := in.text("email"), in.text("code")
+	if in.err != nil {
+		return nil, in.err
+	}
+	return noContent(a.Auth.UnlockWithCode(r.Context(), r.Visit, email, code))
+}
+
 // spendsLink is the route of a flow that takes nothing but a link's token.
 func spendsLink(flow func(context.Context, *auth.Visit, string) error) web.Route {
 	return func(r *web.Request) (http.Handler, error) {

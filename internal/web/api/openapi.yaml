@@ -20,7 +20,9 @@ paths:
       summary: Trade an email and password for a session and an access token
       description: >-
         Sets the session and device cookies. Unknown, wrong, locked and disabled all get the same 401. Under siege a new
-        browser gets 429 VERIFICATION_REQUIRED, whatever the email; offer it /unlock/request or a passkey.
+        browser gets 429 VERIFICATION_REQUIRED, whatever the email; offer it /unlock/request or a passkey. A right
+        password from a browser and an address that the account has never used gets 403 SECOND_FACTOR_REQUIRED with the
+        method mail, and its owner is mailed a code for /login/mail.
       requestBody:
         required: true
         content:
@@ -38,6 +40,59 @@ paths:
         "403": {$ref: "#/components/responses/Problem"}
         "413": {$ref: "#/components/responses/Problem"}
         "429": {$ref: "#/components/responses/Wait"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /login/mail:
+    post:
+      operationId: loginWithMailCode
+      summary: Finish a sign-in with a mailed code
+      description: >-
+        A code looks like K7QM-2XPD-9RTB, in any case, and works once within 24 hours. Wrong codes lock nothing, and leave
+        the pending token good. It is no second factor, so the token's amr is pwd.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [pendingToken, code]
+              properties:
+                pendingToken: {type: string}
+                code: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Token"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Wait"}
+  /login/mail/resend:
+    post:
+      operationId: resendMailCode
+      summary: Mail another code for a sign-in that awaits one
+      description: Earlier codes stay good.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [pendingToken]
+              properties:
+                pendingToken: {type: string}
+      responses:
+        "202":
+          description: sent is false if three codes from the last hour are still unused.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [sent, detail]
+                properties:
+                  sent: {type: boolean}
+                  detail: {type: string}
+        "400": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
         "503": {$ref: "#/components/responses/Wait"}
   /token:
     post:
@@ -178,7 +233,7 @@ paths:
   /unlock/request:
     post:
       operationId: requestUnlock
-      summary: Mail a link that makes a browser a known device
+      summary: Mail a link and a code, either of which makes a browser a known device
       requestBody:
         required: true
         content:
@@ -199,19 +254,25 @@ paths:
   /unlock:
     post:
       operationId: unlock
-      summary: Spend the link of an unlock mail or a lock notice, which makes this browser a known device
+      summary: Spend the link or the code of an unlock mail or a lock notice, which makes this browser a known device
+      description: >-
+        Send the link's token, or else email and code. Spending one leaves the other good. A wrong code gets the same 401
+        whoever the email belongs to.
       requestBody:
         required: true
         content:
           application/json:
             schema:
               type: object
-              required: [token]
+              anyOf: [{required: [token]}, {required: [email, code]}]
               properties:
                 token: {type: string}
+                email: {$ref: "#/components/schemas/Email"}
+                code: {type: string}
       responses:
         "204": {$ref: "#/components/responses/Done"}
         "400": {$ref: "#/components/responses/Problem"}
+        "401": {$ref: "#/components/responses/Problem"}
         "403": {$ref: "#/components/responses/Problem"}
         "413": {$ref: "#/components/responses/Problem"}
         "503": {$ref: "#/components/responses/Wait"}
@@ -952,8 +1013,8 @@ components:
         detail: {type: string, minLength: 1, description: Text to show a person.}
         retryAfterSeconds: {type: integer, minimum: 1, description: Only for a lock that the caller may know of.}
         lockedUntil: {type: string, format: date-time, description: When that lock ends.}
-        pendingToken: {type: string, description: With SECOND_FACTOR_REQUIRED. It lasts 5 minutes and one success.}
-        methods: {type: array, items: {type: string, enum: [totp, passkey, recovery]}}
+        pendingToken: {type: string, description: "With SECOND_FACTOR_REQUIRED. It lasts one success and 5 minutes, or 15 for mail."}
+        methods: {type: array, items: {type: string, enum: [totp, passkey, recovery, mail]}}
     Code:
       type: string
       description: |
