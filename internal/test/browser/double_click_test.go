@@ -118,6 +118,14 @@ func (w *walker) walkLinks(s *site) {
 	w.submit("Sign in", "Account security", "Password", firstPassword)
 	check.Equal(w.t, "sessions", s.DB.Count("latch.sessions"), 1)
 	s.DB.Exec(pgtest.Admin, "SELECT latch.unlock_person($1)", owner)
+
+	s.DB.SetLoginPolicy("confirm_strangers = true, familiar_for = NULL")
+	w.signOut()
+	send(w.browser, network.ClearBrowserCookies, struct{}{})
+	w.submit("Sign in", "we sent a code", "Email", owner, "Password", firstPassword)
+	w.submit("Continue", "Account security", codeLabel, s.AwaitMail(owner, "code").Code())
+	check.Equal(w.t, "sessions after a code", s.DB.Count("latch.sessions"), 1)
+	s.DB.SetLoginPolicy("confirm_strangers = false")
 }
 
 func (w *walker) walkPasswordPINAndSessions(s *site) {

@@ -130,6 +130,8 @@ func TestAnAppThatSignInCannotLeadToIsExplained(t *testing.T) {
 			b.visit(g.app + deepLink)
 			b.see(flag)
 			b.signIn(password)
+			// The onward page moves on by itself, which would abort a visit that had just begun.
+			await[bool](b, "the end of the sign-in", `() => location.pathname !== "/sign-in/onward"`)
 			b.visit(g.app + deepLink)
 			b.see(flag)
 		})

@@ -22,7 +22,7 @@ type journey struct {
 const switchParameter = "switch"
 
 // journeyPaths are the pages that a journey is passed on to.
-var journeyPaths = []string{signInPath, signUpPath, forgotPath, askUnlockPath, checkEmailPath, wrongHostPath}
+var journeyPaths = []string{signInPath, signUpPath, forgotPath, askUnlockPath, checkEmailPath, mailCodePath, wrongHostPath}
 
 // onJourney makes a page pass on the journey that it was given, whether or not it refuses.
 func (s *site) onJourney(p page) page {

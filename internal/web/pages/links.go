@@ -14,16 +14,19 @@ const checkEmailPath = "/check-email"
 
 func (s *site) linkPages() map[string]page {
 	return map[string]page{
-		signUpPath:           s.onJourney(page{s.showSignUp, s.mailsLink(s.auth.SignUp, "sign-up-sent")}),
-		forgotPath:           s.onJourney(page{s.showForgotPassword, s.mailsLink(s.auth.RequestReset, "reset-sent")}),
-		askUnlockPath:        s.onJourney(page{s.showAskUnlock, s.mailsLink(s.auth.RequestUnlock, "unlock-sent")}),
+		signUpPath:           s.onJourney(page{s.showSignUp, s.mailsLink(s.auth.SignUp, checkEmailPath, "sign-up-sent")}),
+		forgotPath:           s.onJourney(page{s.showForgotPassword, s.mailsLink(s.auth.RequestReset, checkEmailPath, "reset-sent")}),
+		askUnlockPath:        s.onJourney(page{s.showAskUnlock, s.mailsLink(s.auth.RequestUnlock, mailCodePath, "unlock-sent")}),
 		checkEmailPath:       s.onJourney(page{show: s.showCheckEmail}),
 		link.SetPasswordPath: s.onJourney(page{s.showSetPassword, s.setPassword}),
 		link.UnlockPath:      s.onJourney(page{s.showUnlock, s.unlock}),
 	}
 }
 
-var backToSignIn = anchor{"Back to sign in", signInPath}
+var (
+	backToSignIn = anchor{"Back to sign in", signInPath}
+	haveCode     = anchor{"I have a code", mailCodePath}
+)
 
 // showLinkRequest prepares a form that asks for a link.
 func (c *call) showLinkRequest(title, intro, autocomplete string) {
@@ -46,11 +49,12 @@ func (s *site) showForgotPassword(c *call) error {
 }
 
 func (s *site) showAskUnlock(c *call) error {
-	c.showLinkRequest("Unlock this browser", "We’ll email you a link that lets this browser sign in.", "username")
+	c.showLinkRequest("Unlock this browser", "We’ll email you a link and a code. Either lets this browser sign in.", "username")
+	c.Links = []anchor{haveCode, backToSignIn}
 	return nil
 }
 
-func (s *site) mailsLink(flow auth.LinkRequest, notice string) func(*call) error {
+func (s *site) mailsLink(flow auth.LinkRequest, next, notice string) func(*call) error {
 	return func(c *call) error {
 		email := c.input.Get("email")
 		if fault := auth.EmailFault(email); fault != "" {
@@ -58,7 +62,7 @@ func (s *site) mailsLink(flow auth.LinkRequest, notice string) func(*call) error
 		}
 		_, err := flow(c.Context(), c.Visit, email, s.returnForLink(c))
 		proof := base64.RawURLEncoding.EncodeToString(s.auth.Keys.Sign(typedEmailPurpose, c.typedHere()))
-		return c.goTo(withQuery(checkEmailPath, "typed", proof), notice, err)
+		return c.goTo(withQuery(next, "typed", proof), notice, err)
 	}
 }
 
@@ -70,13 +74,19 @@ func (c *call) typedHere() []byte {
 	return []byte(c.Visit.Address.String() + " " + strings.TrimSpace(c.input.Get("email")))
 }
 
+// emailTypedHere returns the input's email if it comes with that proof, and otherwise "".
+func (s *site) emailTypedHere(c *call) string {
+	proof, err := base64.RawURLEncoding.DecodeString(c.input.Get("typed"))
+	if err != nil || !s.auth.Keys.Verify(typedEmailPurpose, c.typedHere(), proof) {
+		return ""
+	}
+	return c.input.Get("email")
+}
+
 func (s *site) showCheckEmail(c *call) error {
 	c.view = message("Check your email", backToSignIn)
 	c.Intro = "It can take a few minutes. If nothing arrives, check the address and look in your spam folder."
-	proof, err := base64.RawURLEncoding.DecodeString(c.input.Get("typed"))
-	if err == nil && s.auth.Keys.Verify(typedEmailPurpose, c.typedHere(), proof) {
-		c.Email = c.input.Get("email")
-	}
+	c.Email = s.emailTypedHere(c)
 	return nil
 }
 
@@ -120,7 +130,8 @@ func (s *site) setPassword(c *call) error {
 func (s *site) showUnlock(c *call) error {
 	return s.showLink(c, view{
 		Title: "Unlock this browser", Button: "Unlock this browser",
-		Intro: "You will be able to sign in from this browser with your password. It lets nobody else in.",
+		Intro: "You will be able to sign in from this browser with your password. It lets nobody else in. " +
+			"To sign in on another device, type the mail’s code there.",
 	}, link.Unlock)
 }
 

@@ -19,6 +19,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -168,6 +169,10 @@ func (s *site) refuse(c *call, refusal *auth.Refusal) {
 	case auth.Unauthenticated:
 		c.next = withReturn(signInPath, c.Return)
 	case auth.SecondFactorRequired:
+		if slices.Contains(refusal.Methods, auth.MethodMail) {
+			c.view = s.journeyOf(c).through(c.confirmView(refusal.PendingToken, strings.TrimSpace(c.input.Get("email"))))
+			return
+		}
 		c.view = s.secondStepView(refusal.PendingToken, refusal.Methods, withQuery(c.Return, carryOnParameter, c.result.HeldID), "")
 	case auth.VerificationRequired:
 		c.view = s.siegeView(c.input.Get("email"), c.Return)

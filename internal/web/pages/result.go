@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
 	"slices"
@@ -43,9 +44,10 @@ type result struct {
 	ShowFailed bool `json:",omitempty"`
 	// HeldID names the change that waits for a second step, if the refusal asks for one.
 	HeldID string `json:",omitempty"`
-	// Codes are new recovery codes, and Notice says what led to them.
-	Codes  []string `json:",omitempty"`
-	Notice string   `json:",omitempty"`
+	// Codes are new recovery codes, if the form made any.
+	Codes []string `json:",omitempty"`
+	// Notice says what the form did.
+	Notice string `json:",omitempty"`
 }
 
 // formCookies returns the cookies in which the pages carry a T from one request to a later one.
@@ -108,8 +110,12 @@ func (s *site) showResult(c *call, p page) (err error) {
 		s.results.Drop(c.cookies, c.Request.Request, c.resultID)
 	}
 	maps.Copy(c.input, c.result.Input)
-	if err := s.showSubmitted(c, p); err != nil || c.result.Refusal == nil {
+	if err := s.showSubmitted(c, p); err != nil {
 		return err
+	}
+	if c.result.Refusal == nil {
+		c.Notice = cmp.Or(c.result.Notice, c.Notice)
+		return nil
 	}
 	return c.result.Refusal
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/pglatch/pglatch/internal/auth"
 	"github.com/pglatch/pglatch/internal/web"
@@ -15,6 +16,7 @@ func (s *site) signInPages() map[string]page {
 		"/{$}":         {show: s.home},
 		signInPath:     s.onJourney(page{func(c *call) error { return s.showSignIn(c, returns) }, s.signIn}),
 		secondStepPath: s.onJourney(page{s.showSecondStep, s.takeSecondStep}),
+		mailCodePath:   s.onJourney(page{s.showMailCode, s.takeMailCode}),
 		onwardPath:     {show: s.showOnward},
 		wrongHostPath:  {show: s.showWrongHost},
 		"/sign-out":    {s.showSignOut, s.signOut},
@@ -37,6 +39,8 @@ func (s *site) showSignIn(c *call, returns *recentReturns) error {
 		c.Links = append(c.Links, anchor{"Create an account", signUpPath})
 	}
 	if c.submitted {
+		// Every refusal offers the code's field, since the page must not tell a lock from a typo.
+		c.Fields = append(c.Fields, foldedMailCode)
 		return nil
 	}
 	c.Fields[1].Focus = c.input.Get("email") != ""
@@ -51,6 +55,12 @@ func (s *site) showSignIn(c *call, returns *recentReturns) error {
 func (s *site) signIn(c *call) error {
 	if s.atWrongHost(c) {
 		return c.goTo(wrongHostPath, "", nil)
+	}
+	if strings.TrimSpace(c.input.Get("code")) != "" {
+		// The browser stays known even if the password is then mistyped.
+		if err := s.unlockWithCode(c); err != nil {
+			return err
+		}
 	}
 	email := c.input.Get("email")
 	_, err := s.auth.SignInOnTheWay(c.Context(), c.Visit, email, c.input.Get("password"), s.returnForLink(c))
@@ -75,9 +85,10 @@ func advise(refusal *auth.Refusal, email string) {
 func (s *site) siegeView(email, returnTo string) view {
 	return journey{returnTo: returnTo, email: email}.through(view{
 		template: "sign-in", Title: "One more step", Email: email, Passkey: s.auth.Passkeys != nil,
-		Intro:  "We’re taking extra care just now, so please confirm that this new browser is yours.",
+		Intro: "We’re taking extra care just now, so please confirm that this new browser is yours. " +
+			"The mail has a link, and a code to type here if you read it on another device.",
 		Action: askUnlockPath, Hidden: map[string]string{"email": email}, Button: "Email me a link",
-		Links: []anchor{backToSignIn},
+		Links: []anchor{haveCode, backToSignIn},
 	})
 }
 

@@ -9,19 +9,21 @@ import (
 )
 
 var signInNotices = map[string]string{
-	"signed-out":   "You are signed out.",
-	"sign-up-sent": "If that address can receive mail, a message with the next step is on its way.",
-	"reset-sent":   "If that address has an account, a link to choose a new password is on its way.",
-	"unlock-sent":  "If that address has an account, a link is on its way. One that we sent in the past day and you have not used works too.",
-	"password-set": "Your password is set. Sign in with it.",
-	"unlocked":     "This browser is unlocked. Enter your password to finish.",
+	"signed-out":      "You are signed out.",
+	"sign-up-sent":    "If that address can receive mail, a message with the next step is on its way.",
+	"reset-sent":      "If that address has an account, a link to choose a new password is on its way.",
+	"unlock-sent":     "If that address has an account, a mail is on its way. One that we sent in the past day and you have not used works too.",
+	"password-set":    "Your password is set. Sign in with it.",
+	"code-accepted":   "Your code is accepted, but this sign-in had expired. Enter your password to finish.",
+	"sign-in-expired": "This sign-in has expired, so no code was sent. Enter your password to start again.",
+	"unlocked":        "This browser is unlocked. Enter your password to finish.",
 }
 
 func withNotice(address, key string) string { return withQuery(address, "notice", key) }
 
 // pauseAdvice follows every refused sign-in alike, since the page must not tell a pause from a typo.
 const pauseAdvice = " A pause refuses even the right password, and may last longer than stated." +
-	" If you are sure of yours, look in your mail for a link that lets you in."
+	" If you are sure of yours, look in your mail for a link or a code that lets you in."
 
 // inWords returns a refusal's message, with the actual wait in place of "later" if that may be shown.
 func inWords(refusal *auth.Refusal) string {

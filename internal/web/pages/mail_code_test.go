@@ -1,0 +1,102 @@
+package pages_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/pglatch/pglatch/internal/test/check"
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+)
+
+const (
+	codeLabel = "Code from the email"
+	wrongCode = "0000-0000-0000"
+)
+
+// askedForCode gives the right password as a stranger who is on the way to the app.
+func (s *site) askedForCode() *tab {
+	s.T.Helper()
+	s.ConfirmStrangers()
+	return s.openFromApp().signIn(bob, right).shows(403, "we sent a code").shows(403, bob)
+}
+
+func TestAStrangerTypesThePasswordOnceAndThenTheCode(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	b := s.askedForCode().shows(403, "lost this mailbox")
+	first := b.at
+	check.Equal(t, "autofill", attr(b.field(codeLabel), "autocomplete"), "one-time-code")
+	check.Equal(t, "sessions before the code", s.DB.Count("latch.sessions"), 0)
+	b.press("Continue", codeLabel, wrongCode).refuses(401, codeLabel, "")
+	b.press("Continue", codeLabel, "\x00").refuses(400, codeLabel, "NUL")
+
+	b.open(first).shows(403, "we sent a code")
+	secondTab := *b
+	code := " " + strings.ToLower(strings.ReplaceAll(s.Mail.Await(bob, 1).Code(), "-", " ")) + "\n"
+	check.Equal(t, "after the code", b.press("Continue", codeLabel, code).at, appPage)
+	check.Equal(t, "in a second tab", secondTab.press("Continue", codeLabel, code).at, appPage)
+	check.Equal(t, "sessions", s.DB.Count("latch.sessions"), 1)
+}
+
+func TestSendAgainSaysWhenNothingWasSent(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	b := s.askedForCode()
+	for range 2 {
+		b.press("Send again").shows(200, "Another code is on its way")
+	}
+	b.press("Send again").shows(200, "No new code was sent")
+	b.open(b.at).shows(200, "No new code was sent")
+	check.Equal(t, "mails", s.DB.Count("latch.mail"), 3)
+	check.Equal(t, "after the first code", b.press("Continue", codeLabel, s.Mail.Await(bob, 1).Code()).at, appPage)
+}
+
+func TestACodeOutlastsItsPendingSignIn(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	b := s.askedForCode()
+	resend, mistyped := *b, *b
+	s.DB.Exec(pgtest.Owner, "DELETE FROM latch.pending_sign_ins")
+	resend.press("Send again").shows(200, "has expired")
+	mistyped.press("Continue", codeLabel, wrongCode).refuses(401, codeLabel, "").shows(401, "has expired").field("Password")
+	b.press("Continue", codeLabel, s.Mail.Await(bob, 1).Code()).shows(200, "Your code is accepted").signsInTo(t, bob, right, appPage)
+}
+
+func TestAnAccountWithASecondStepIsNotAskedForACode(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	_, codes := s.signedIn().addApp()
+	s.ConfirmStrangers()
+	s.open("/sign-in").signIn(bob, right).press("Verify recovery code", "Recovery code", codes[0]).shows(200, "Account security")
+}
+
+func TestALockNoticesCodeIsTypedOnTheRefusedForm(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.ConfirmStrangers()
+	s.Guess(bob, 5)
+	notice := s.AwaitMail(bob, "is paused")
+	s.open(notice.Link()).press("Unlock this browser").shows(200, "This browser is unlocked.")
+
+	b := s.openFromApp().signIn(bob, right).refuses(401, "Password", "")
+	b.press("Sign in", "Password", right, codeLabel, wrongCode).refuses(401, codeLabel, "")
+	// A mistyped password does not waste the code.
+	b.press("Sign in", "Password", wrong, codeLabel, notice.Code()).refuses(401, "Password", "")
+	check.Equal(t, "after the password", b.press("Sign in", "Password", right).at, appPage)
+}
+
+func TestTheCodePageOfASiegeIsTheSameForEveryEmail(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.DB.Exec(pgtest.Admin, "SELECT latch.begin_siege('1 hour')")
+	pages := func(email string) string {
+		b := s.openFromApp().signIn(email, right).press("Email me a link").shows(200, email)
+		asked := b.without(email)
+		return asked + b.press("Sign in", codeLabel, wrongCode, "Password", right).refuses(401, codeLabel, "").without(email)
+	}
+	check.Equal(t, "the pages for an unknown email", pages("nobody@x.test"), pages(bob))
+
+	b := s.openFromApp().signIn(bob, right).follow("I have a code")
+	b.press("Sign in", codeLabel, s.AwaitMail(bob, "Finish signing in").Code(), "Password", right)
+	check.Equal(t, "after the code", b.at, appPage)
+}
