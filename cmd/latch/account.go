@@ -136,6 +136,16 @@ func (c *accountSendResetCommand) Run(ctx context.Context, target *target) error
 	})
 }
 
+type accountWaiveCodeCommand struct {
+	emailArgument `embed:""`
+}
+
+func (c *accountWaiveCodeCommand) Run(ctx context.Context, target *target) error {
+	return c.changeAs(ctx, target, "latch_support", func(queries *db.Queries) (string, error) {
+		return "may sign in once without a mailed code, within a day.\n" + operate.WaiverWarning, operate.WaiveCode(ctx, queries, c.Email)
+	})
+}
+
 type accountResetFactorsCommand struct {
 	emailArgument `embed:""`
 }

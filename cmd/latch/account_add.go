@@ -14,6 +14,7 @@ import (
 	"github.com/pglatch/pglatch/internal/cli"
 	"github.com/pglatch/pglatch/internal/credential/breach"
 	"github.com/pglatch/pglatch/internal/credential/password"
+	"github.com/pglatch/pglatch/internal/operate"
 	"github.com/pglatch/pglatch/internal/store"
 	"github.com/pglatch/pglatch/internal/web"
 )
@@ -49,8 +50,10 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 		account := db.AddAccountParams{Email: c.Email, PasswordHash: password.Hash(secret), HashKind: password.LiveKind}
 		var id uuid.UUID
 		err = c.noted(ctx, pool, func(queries *db.Queries) (err error) {
-			id, err = queries.AddAccount(ctx, account)
-			return err
+			if id, err = queries.AddAccount(ctx, account); err != nil {
+				return err
+			}
+			return operate.WaiveCode(ctx, queries, c.Email)
 		})
 		switch store.State(err) {
 		case pgerrcode.UniqueViolation:
@@ -59,7 +62,7 @@ func (c *accountAddCommand) Run(ctx context.Context, target *target) error {
 			return fmt.Errorf("%q is not an email address", c.Email)
 		}
 		if err == nil {
-			fmt.Printf("Added %q with id %s.\n", c.Email, id)
+			fmt.Printf("Added %q with id %s. Its first sign-in within a day needs no mailed code.\n", c.Email, id)
 		}
 		return err
 	})

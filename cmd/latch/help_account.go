@@ -3,7 +3,8 @@ package main
 // The reference for the commands that act on one of Latch's own accounts. Import and export have theirs beside them.
 
 func (*accountAddCommand) Help() string {
-	return `Needs latch_admin. The password must pass the same rules as at sign-up, the breach check included.`
+	return `Needs latch_admin. The password must pass the same rules as at sign-up, the breach check included.
+The first sign-in within a day needs no mailed code.`
 }
 
 func (*accountInviteCommand) Help() string {
@@ -52,6 +53,14 @@ asked for. A disabled account gets its link when it is enabled.`
 func (*accountSendResetCommand) Help() string {
 	return `Needs latch_support. It changes nothing else, so the present password works until the link is used. It mails once a
 minute at most, whatever strangers have asked for, and refuses a disabled account.`
+}
+
+func (*accountWaiveCodeCommand) Help() string {
+	return `Needs latch_support. It is for someone who has lost their mailbox. Within a day, the next right password that would be
+asked for a mailed code is not. Locks, sieges and second steps still apply.
+
+A thief who has the password would ask for exactly this, so check who is asking. latch account force-reset withdraws
+the waiver, and latch account set-email gives the account a mailbox that works.`
 }
 
 func (*accountResetFactorsCommand) Help() string {

@@ -25,6 +25,6 @@ func TestTheInstalledBinaryNeedsNoCheckout(t *testing.T) {
 		return command
 	}
 	server := servertest.Launch(t, installed("serve", "--listen=127.0.0.1:0"))
-	server.Browser().Login(printed(t, server, `Demo account +(\S+)`), printed(t, server, `Password +(\S+)`)).Expect(200, "")
+	atHome(server).Login(printed(t, server, `Demo account +(\S+)`), printed(t, server, `Password +(\S+)`)).Expect(200, "")
 	succeeds(t, installed("doctor"), "")
 }

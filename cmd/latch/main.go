@@ -26,6 +26,7 @@ type commands struct {
 		Remove       accountRemoveCommand       `cmd:"" help:"Erase an account and its records."`
 		ForceReset   accountForceResetCommand   `cmd:"" help:"Void a stolen password, sign the account out everywhere, and mail its owner a reset link."`
 		SendReset    accountSendResetCommand    `cmd:"" help:"Mail an account's owner a reset link."`
+		WaiveCode    accountWaiveCodeCommand    `cmd:"" help:"Let someone who has lost their mailbox sign in once without a mailed code."`
 		ResetFactors accountResetFactorsCommand `cmd:"" help:"Remove an account's passkeys, TOTP, recovery codes and PIN."`
 	} `cmd:"" help:"Manage accounts."`
 	Status statusCommand `cmd:"" help:"Say why someone cannot sign in."`

@@ -74,7 +74,7 @@ func (c *serveCommand) serveDev(ctx context.Context, target *target, config serv
 	}
 	config.Dev, config.Links = true, os.Stdout
 	if len(config.TrustedProxies) == 0 {
-		// The greeting's wide attack names its addresses in X-Forwarded-For.
+		// The greeting's stranger names its address in X-Forwarded-For.
 		config.TrustedProxies = []string{"127.0.0.0/8", "::1"}
 	}
 	if config.SMTPURL == "" && config.MailDir == "" {

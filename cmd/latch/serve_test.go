@@ -94,6 +94,13 @@ func printed(t *testing.T, process *servertest.Process, pattern string) string {
 	return found[1]
 }
 
+// atHome returns a new browser at the address that is familiar to the demo account.
+func atHome(process *servertest.Process) *servertest.Browser {
+	browser := process.Browser()
+	browser.Address = "127.0.0.1"
+	return browser
+}
+
 func TestDevPrintsAWorkingDemoAndKeepsItsData(t *testing.T) {
 	t.Parallel()
 	pgtest.Need(t, "postgres")
@@ -103,7 +110,7 @@ func TestDevPrintsAWorkingDemoAndKeepsItsData(t *testing.T) {
 	}
 	first := serve()
 	email, password := printed(t, first, `Demo account +(\S+)`), printed(t, first, `Password +(\S+)`)
-	browser := first.Browser()
+	browser := atHome(first)
 	browser.Login(email, password).Expect(200, "")
 	keys := string(browser.Get("/.well-known/jwks.json").Body)
 	succeeds(t, servertest.Command(t, nil, "migrate", "--dev", "--data-dir", dir), "")
@@ -128,7 +135,10 @@ func TestDevPrintsAWorkingDemoAndKeepsItsData(t *testing.T) {
 				t.Errorf("the %s line printed no %s:\n%s", start, want, output)
 			}
 		}
+		const thief, wide = "curl .*X-Forwarded-For", "psql .*generate_series"
+		paste(thief, `(?s)"mail".*403`)
 		paste("curl", "accessToken")
+		paste(thief, `(?s)"mail".*403`)
 		paste("seq", `10 401\s`)
 		paste("psql", `compare +\| +5\s`)
 		// Without its cookies curl is a stranger, who gets in only if the unlock worked.
@@ -136,14 +146,15 @@ func TestDevPrintsAWorkingDemoAndKeepsItsData(t *testing.T) {
 		paste("curl", "accessToken")
 
 		// The five guesses above have used part of the quota.
-		paste("for", `(?s)^ *45 401\s+\d+ 429\s.* 50 \| +50 \| \d`)
-		paste("for", `(?s)^ *\d+ 429\s.* 50 \| +50 \| \d`)
+		paste(wide, `(?s)compare +\| +1495\s.* 1500 \| +1500 \| \d`)
+		paste(wide, `(?s)besieged +\| +2000\s.* 1500 \| +1500 \| \d`)
+		paste(thief, `429\s$`)
 		paste("curl", "accessToken")
 		paste(`psql .* count`, `compare +\| +5\s`)
 		check.Equal(t, "a new browser under siege", second.Browser().Login(email, password).Status, 429)
 		paste("psql .*end_siege", `\bt\b`)
-		second.Browser().Login(email, password).Expect(200, "")
-		paste("for", `^ *50 401\s+\d+ 429\s`)
+		atHome(second).Login(email, password).Expect(200, "")
+		paste(wide, `compare +\| +1500\s`)
 	})
 }
 

@@ -76,7 +76,7 @@ func TestDevHasOneServerAFolderAndStartsAfterAKill(t *testing.T) {
 	first.Kill()
 
 	second := servertest.Launch(t, servertest.Command(t, nil, args...))
-	second.Browser().Login(printed(t, first, `Demo account +(\S+)`), printed(t, first, `Password +(\S+)`)).Expect(200, "")
+	atHome(second).Login(printed(t, first, `Demo account +(\S+)`), printed(t, first, `Password +(\S+)`)).Expect(200, "")
 }
 
 func TestDevSaysWhatAMigrationWaitsFor(t *testing.T) {

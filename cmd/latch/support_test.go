@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
@@ -32,6 +33,26 @@ func TestForceResetTakesAnAccountBack(t *testing.T) {
 
 	giveFactors(site.DB)
 	prints(t, site.DB, pgtest.Support, "Left in place: passkey, pin, recovery, totp.", "account", "force-reset", ada)
+}
+
+func TestSupportWaivesOneCodeUnderTheStoredEmail(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	db.SetLoginPolicy("confirm_strangers = true")
+	finish := func() string {
+		attempt := pgtest.Value[string](db, pgtest.App, "SELECT attempt::text FROM latch.claim_login_attempt($1)", ada)
+		return pgtest.Value[string](db, pgtest.App, "SELECT outcome FROM latch.finish_login_attempt($1)", attempt)
+	}
+	succeeds(t, as(t, db, pgtest.Admin, "account", "add", ada), passphrase)
+	check.Equal(t, "a new account's first sign-in", finish(), "signed_in")
+	check.Equal(t, "its second", finish(), "confirm")
+
+	refuses(t, as(t, db, pgtest.Monitor, "account", "waive-code", ada), "", "latch_support")
+	refuses(t, as(t, db, pgtest.Support, "account", "waive-code", "nobody@x.test"), "", "no account has")
+	prints(t, db, pgtest.Support, "check who is asking", "account", "waive-code", strings.ToUpper(ada), "--reason=ticket")
+	expectRows(t, db, 1, "admin_log WHERE action = 'waive_confirmation' AND reason = 'ticket' AND login = '"+ada+"'")
+	check.Equal(t, "after the waiver", finish(), "signed_in")
+	check.Equal(t, "once it is spent", finish(), "confirm")
 }
 
 func TestStatusLooksUnderEveryPolicy(t *testing.T) {

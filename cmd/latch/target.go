@@ -22,7 +22,7 @@ import (
 type target struct {
 	DatabaseURL     string `name:"database-url" env:"LATCH_DATABASE_URL,DATABASE_URL" placeholder:"URL" help:"The PostgreSQL database, as postgres://user:password@host/database. For serve it must be migrated, and the user a member of latch_server. pool_max_conns in the URL sizes the pool, which is otherwise 8 more than the CPUs that the process may use. Required without --dev or --database-url-file."`
 	DatabaseURLFile string `name:"database-url-file" placeholder:"FILE" help:"A file whose one line is the database URL, which keeps its password out of the process list. Setting the URL as well is an error."`
-	Dev             bool   `help:"For trying Latch out. Use the private PostgreSQL under --data-dir, unless --database-url names another, and keep it migrated. With serve, also supply a secret, a mail folder, a sample breach corpus, a demo account and the console; print each mailed link; give a new database a site_limit of 50; and listen on loopback only."`
+	Dev             bool   `help:"For trying Latch out. Use the private PostgreSQL under --data-dir, unless --database-url names another, and keep it migrated. With serve, also supply a secret, a mail folder, a sample breach corpus, a demo account and the console; print each mailed link; give a new database a site_limit of 1500; and listen on loopback only."`
 	DataDir         string `default:".latch" placeholder:"DIR" help:"Where --dev keeps everything. One server at a time uses its PostgreSQL; other commands can join it. Unset: .latch."`
 }
 

@@ -25,6 +25,7 @@ var actions = map[string]action{
 	"unlock":          {"unlock_person", planUnlock},
 	"send-reset-link": {"send_reset_link", planResetLink},
 	"force-reset":     {"force_reset", planForceReset},
+	"waive-code":      {"waive_confirmation", planWaiveCode},
 	"unlock-address":  {"unlock_address", planUnlockAddress},
 	"ban":             {"ban_network", planBan},
 	"unban":           {"unban_network", planUnban},
@@ -121,6 +122,18 @@ func planForceReset(c *call) (*plan, error) {
 				". If an intruder may have added one, have an admin run latch account reset-factors."
 		}
 		return notice, err
+	})
+}
+
+func planWaiveCode(c *call) (*plan, error) {
+	p := plan{Verb: "Waive code", Danger: true, Effect: "This lets someone who has lost their mailbox sign in once " +
+		"without a mailed code, within a day. " + operate.WaiverWarning}
+	return c.planFor(p, func(ctx context.Context, queries *db.Queries, login string) (string, error) {
+		err := operate.WaiveCode(ctx, queries, login)
+		if _, refused := errors.AsType[operate.Refusal](err); refused {
+			return "", badRequest("Nothing was waived: " + err.Error() + ".")
+		}
+		return "They may sign in once without a mailed code, within a day.", err
 	})
 }
 

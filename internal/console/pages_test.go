@@ -47,7 +47,7 @@ func TestEachRoleIsOfferedWhatItMayDoAndRefusedTheRest(t *testing.T) {
 	guess(db, "grace", "198.51.100.7", 12)
 	db.Exec(pgtest.Admin, "SELECT latch.ban_network('192.0.2.0/24'), latch.prune()")
 
-	helpDesk := []string{"unlock", "unlock-address", "send-reset-link", "force-reset"}
+	helpDesk := []string{"unlock", "unlock-address", "send-reset-link", "waive-code", "force-reset"}
 	every := append([]string{"ban", "unban", "begin-siege"}, helpDesk...)
 	for role, allowed := range map[pgtest.Role][]string{pgtest.Monitor: nil, pgtest.Support: helpDesk, pgtest.Admin: every} {
 		v := entered(t, db, role)
@@ -81,11 +81,14 @@ func TestActionsTakeEffectWithTheirReason(t *testing.T) {
 	// Grace has no account, as where only the gate is used.
 	v.get("person?login=grace").shows(200, "Something stands in their way", "Unlock", "198.51.100.7").lacks("force-reset", "send-reset-link")
 	v.act("force-reset?login=grace", "a typo").shows(400, "The database refused", `value="a typo"`)
+	v.act("waive-code?login=grace", "").shows(400, "no account has the email")
+	v.get("waive-code?login="+ada).shows(200, "check who is asking")
 	v.get("network?network=203.0.0.0/16").shows(200, "100 failures, and 1 login signed in")
 	for _, step := range []struct{ path, notice, function, then, shows string }{
 		{"unlock-address?network=198.51.100.7", "Lifted the limits", "unlock_address", "addresses", "No address has spent"},
 		{"unlock?login=grace", "Unlocked.", "unlock_person", "locks", "No login is locked"},
 		{"send-reset-link?login=" + ada, "queued for mailing", "send_reset_link", "log", "send_reset_link"},
+		{"waive-code?login=" + ada, "without a mailed code", "waive_confirmation", "log", "waive_confirmation"},
 		{"force-reset?login=" + ada, "The password is void", "force_reset", "person?login=" + ada, "Something stands"},
 		{"ban?network=203.0.113.9/16", "Banned 203.0.0.0/16.", "ban_network", "networks", ">Banned<"},
 		{"unban?network=203.0.0.0/16", "Unbanned", "unban_network", "bans", "No network is banned"},

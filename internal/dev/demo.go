@@ -12,8 +12,9 @@ import (
 	"github.com/pglatch/pglatch/internal/store"
 )
 
-// newSiteLimit is the site quota of a database that --dev installs.
-const newSiteLimit = 50
+// newSiteLimit is the site quota of a database that --dev installs. One address may use a tenth of it, which is
+// more than its address_limit, so a newcomer meets locks and rate limits first.
+const newSiteLimit = 1500
 
 // Demo is an account to try things with, and the site quota that they will meet.
 type Demo struct {
@@ -22,7 +23,8 @@ type Demo struct {
 	SiteLimit *int
 }
 
-// Demo makes the demo account, with a random password, unless an earlier run did.
+// Demo makes the demo account, with a random password, unless an earlier run did. It makes loopback familiar to the
+// account, so that this machine needs no code. A waiver would not do: the greeting's stranger could spend it.
 func (e *Environment) Demo(ctx context.Context) (demo Demo, err error) {
 	random := func() string { return strings.ToLower(rand.Text()) }
 	demo.Email = "demo@example.com"
@@ -45,6 +47,11 @@ func (e *Environment) Demo(ctx context.Context) (demo Demo, err error) {
 		Email: demo.Email, PasswordHash: password.Hash(demo.Password), HashKind: password.LiveKind,
 	})
 	if err != nil && store.State(err) != pgerrcode.UniqueViolation {
+		return demo, err
+	}
+	_, err = pool.Exec(ctx, `SELECT latch._make_familiar(latch._policy_named('login'), $1, loopback)
+		FROM unnest('{127.0.0.1, ::1}'::inet[]) loopback`, demo.Email)
+	if err != nil {
 		return demo, err
 	}
 	err = pool.QueryRow(ctx, "SELECT site_limit FROM latch.policies WHERE name = 'login'").Scan(&demo.SiteLimit)

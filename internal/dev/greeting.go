@@ -13,8 +13,8 @@ var greetingText string
 
 var greeting = template.Must(template.New("greeting").Parse(greetingText))
 
-// Greet tells a newcomer what to paste. The wide attack goes to address, where the server listens, and so stays on
-// loopback whatever the origin is. console is the console's link, or empty.
+// Greet tells a newcomer what to paste. The stranger's sign-in goes to address, where the server listens, and so stays
+// on loopback whatever the origin is. console is the console's link, or empty.
 func (e *Environment) Greet(w io.Writer, origin, address, console string, demo Demo) error {
 	psql := `psql "$DATABASE_URL"`
 	if e.private != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/operate/show"
@@ -77,6 +78,24 @@ func SendResetLink(ctx context.Context, queries *db.Queries, email string) (stri
 		return "", Refusal("the account is disabled, so no link would work. First: latch account enable")
 	}
 	return "is unchanged. " + linkInWords(link), err
+}
+
+// WaiverWarning is for whoever is about to waive a code, or just has.
+const WaiverWarning = "Whoever gives the right password first gets in and stays known. " +
+	"A thief who has the password would ask for exactly this, so check who is asking."
+
+// WaiveCode lets the account's next right password within a day sign in without a mailed code.
+func WaiveCode(ctx context.Context, queries *db.Queries, email string) error {
+	account, err := queries.AccountStatus(ctx, email)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Refusal("no account has the email " + show.Text(email))
+	} else if err != nil {
+		return err
+	}
+	// A waiver fits one exact spelling, and sign-ins use the stored one.
+	return queries.WaiveConfirmation(ctx, db.WaiveConfirmationParams{
+		Login: account.Email, Duration: pgtype.Interval{Days: 1, Valid: true}, Policy: "login",
+	})
 }
 
 // Invite queues an invitation, and says what became of it in words that follow the email.

@@ -46,6 +46,11 @@ func (u *demoUsers) Verify(hash, password string) bool {
 
 func (u *demoUsers) DummyHash() string { return string(u.dummy) }
 
+// MailCode prints the code. A real app mails it, and never logs it.
+func (u *demoUsers) MailCode(user *User, code string) {
+	fmt.Printf("mail to %s: your code is %s\n", user.Email, code)
+}
+
 func (u *demoUsers) setPassword(password string) error {
 	if password == "" {
 		return errors.New("send a new password")
@@ -80,6 +85,7 @@ func serve() error {
 	http.Handle("POST /login", latch.RequirePassword(func(w http.ResponseWriter, _ *http.Request, _ *User) {
 		fmt.Fprint(w, "Signed in.")
 	}))
+	http.HandleFunc("POST /code", latch.RequestCode)
 	http.Handle("POST /password", latch.RequirePassword(func(w http.ResponseWriter, r *http.Request, user *User) {
 		if err := users.setPassword(r.PostFormValue("new_password")); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)

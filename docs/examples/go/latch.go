@@ -16,6 +16,7 @@ import (
 const (
 	deviceCookie = "__Host-device"
 	policy       = "login"
+	askForCode   = "Send your password again, with the code from our latest mail."
 )
 
 // User is what Latch needs to know of one of yours.
@@ -28,6 +29,8 @@ type Users interface {
 	Verify(hash, password string) bool
 	// DummyHash is of a random secret, and as costly as a real one.
 	DummyHash() string
+	// MailCode must only queue the mail: waiting for it would show which emails have accounts.
+	MailCode(user *User, code string)
 }
 
 // Latch guards handlers with a password.
@@ -35,11 +38,11 @@ type Latch struct {
 	// Gate must be on a pool, not a transaction: a rollback would erase the failure.
 	Gate  *db.Queries
 	Users Users
-	// SolvedCaptcha is asked only under siege. Without it, only known devices get through.
+	// SolvedCaptcha is asked only under siege. Without it, only known devices and codes get through.
 	SolvedCaptcha func(*http.Request) bool
 }
 
-// RequirePassword calls next only if the posted password is right.
+// RequirePassword calls next only if the posted password is right, and a stranger has also posted a mailed code.
 func (l Latch) RequirePassword(next func(http.ResponseWriter, *http.Request, *User)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		user, err := l.signIn(w, r)
@@ -50,6 +53,38 @@ func (l Latch) RequirePassword(next func(http.ResponseWriter, *http.Request, *Us
 			next(w, r, user)
 		}
 	}
+}
+
+// RequestCode mails a code that takes its owner through a lock or a siege. It answers alike for any email.
+func (l Latch) RequestCode(w http.ResponseWriter, r *http.Request) {
+	email := r.PostFormValue("email")
+	if !isText(email) {
+		http.Error(w, "Send an email, in UTF-8 without NUL.", http.StatusBadRequest)
+	} else if err := l.mailCode(r, email); err != nil {
+		slog.Error("the request for a code failed", "error", err)
+		http.Error(w, "Try again later.", http.StatusServiceUnavailable)
+	} else {
+		http.Error(w, "If that email has an account, look for a code in its mail.", http.StatusAccepted)
+	}
+}
+
+func (l Latch) mailCode(r *http.Request, email string) error {
+	peer, err := peerOf(r)
+	if err != nil {
+		return err
+	}
+	user, err := l.Users.Find(r.Context(), email)
+	if err != nil {
+		return err
+	}
+	if user != nil {
+		email = user.Email
+	}
+	code, err := l.Gate.RequestCode(r.Context(), db.RequestCodeParams{Login: email, ClientIP: peer, Policy: policy})
+	if code != "" && user != nil {
+		l.Users.MailCode(user, code)
+	}
+	return err
 }
 
 // PasswordChanged is to be called once a new password is committed.
@@ -67,11 +102,7 @@ func (l Latch) signIn(w http.ResponseWriter, r *http.Request) (*User, error) {
 	if !isText(email) || !isText(password) {
 		return refuse(http.StatusBadRequest, "Send an email and a password, in UTF-8 without NUL.")
 	}
-	host, _, err := net.SplitHostPort(r.RemoteAddr)
-	if err != nil {
-		host = r.RemoteAddr // Middleware for proxies often leaves out the port.
-	}
-	peer, err := netip.ParseAddr(host)
+	peer, err := peerOf(r)
 	if err != nil {
 		return nil, err
 	}
@@ -79,12 +110,24 @@ func (l Latch) signIn(w http.ResponseWriter, r *http.Request) (*User, error) {
 	if err != nil {
 		return nil, err
 	}
-	params := db.ClaimLoginAttemptParams{Login: email, ClientIP: new(peer.WithZone("")), Policy: policy}
+	params := db.ClaimLoginAttemptParams{Login: email, ClientIP: peer, Policy: policy}
 	if user != nil {
 		params.Login = user.Email
 	}
 	if cookie, err := r.Cookie(deviceCookie); err == nil {
 		params.DeviceToken = &cookie.Value
+	}
+	// A code only makes this browser a known device. The password is still compared.
+	if code := r.PostFormValue("code"); isText(code) {
+		token, err := l.Gate.RedeemCode(ctx, db.RedeemCodeParams{
+			Login: params.Login, Code: code, ClientIP: unlessForwarded(r, peer), Policy: policy,
+		})
+		if err != nil {
+			return nil, err
+		} else if token != "" {
+			params.DeviceToken = &token
+			setDevice(w, token)
+		}
 	}
 
 	claim, err := l.claim(r, params)
@@ -109,15 +152,27 @@ func (l Latch) signIn(w http.ResponseWriter, r *http.Request) (*User, error) {
 	if !l.Users.Verify(user.Hash, password) {
 		return refuse(http.StatusUnauthorized, claim.Message)
 	}
-	if cleared, err := l.Gate.ClearLoginAttempt(ctx, *claim.Attempt); err != nil {
+	// Left false, CanMail would let every stranger in without a code.
+	finish, err := l.Gate.FinishLoginAttempt(ctx, db.FinishLoginAttemptParams{
+		Attempt: *claim.Attempt, ClientIP: unlessForwarded(r, peer), CanMail: true, KeepsCookies: true,
+	})
+	if err != nil {
 		return nil, err
-	} else if !cleared {
+	}
+	switch finish.Outcome {
+	case "signed_in":
+		if finish.DeviceToken != nil {
+			setDevice(w, *finish.DeviceToken)
+		}
+		return user, nil
+	case "confirm":
+		if finish.Code != nil {
+			l.Users.MailCode(user, *finish.Code)
+		}
+		return refuse(http.StatusForbidden, askForCode)
+	default:
 		return refuse(http.StatusUnauthorized, claim.Message)
 	}
-	if claim.KnownDevice {
-		return user, nil
-	}
-	return user, l.rememberDevice(ctx, w, user) // With a second factor, do this after it.
 }
 
 // claim tries again with a pass if a siege refuses someone who has solved the CAPTCHA.
@@ -134,15 +189,28 @@ func (l Latch) claim(r *http.Request, params db.ClaimLoginAttemptParams) (db.Cla
 	return l.Gate.ClaimLoginAttempt(r.Context(), params)
 }
 
-func (l Latch) rememberDevice(ctx context.Context, w http.ResponseWriter, user *User) error {
-	token, err := l.Gate.RememberDevice(ctx, db.RememberDeviceParams{Login: user.Email, Policy: policy})
-	if token != "" {
-		http.SetCookie(w, &http.Cookie{
-			Name: deviceCookie, Value: token, Path: "/", MaxAge: 180 * 86400,
-			Secure: true, HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		})
+func setDevice(w http.ResponseWriter, token string) {
+	http.SetCookie(w, &http.Cookie{
+		Name: deviceCookie, Value: token, Path: "/", MaxAge: 180 * 86400,
+		Secure: true, HttpOnly: true, SameSite: http.SameSiteLaxMode,
+	})
+}
+
+func peerOf(r *http.Request) (*netip.Addr, error) {
+	host, _, err := net.SplitHostPort(r.RemoteAddr)
+	if err != nil {
+		host = r.RemoteAddr // Middleware for proxies often leaves out the port.
 	}
-	return err
+	peer, err := netip.ParseAddr(host)
+	return new(peer.WithZone("")), err
+}
+
+// unlessForwarded returns nil if the peer is a proxy. Its address must not become familiar, since a thief shares it.
+func unlessForwarded(r *http.Request, peer *netip.Addr) *netip.Addr {
+	if r.Header["X-Forwarded-For"] != nil || r.Header["Forwarded"] != nil || r.Header["X-Real-Ip"] != nil {
+		return nil
+	}
+	return peer
 }
 
 func isText(s string) bool { return s != "" && utf8.ValidString(s) && !strings.Contains(s, "\x00") }

@@ -1,5 +1,6 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Executors;
+import java.util.stream.Stream;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
 import org.postgresql.ds.PGSimpleDataSource;
@@ -40,6 +42,7 @@ public final class Demo implements Latch.Users {
         HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", port), 0);
         server.createContext("/login", exchange -> demo.handle(latch, exchange, false));
         server.createContext("/password", exchange -> demo.handle(latch, exchange, true));
+        server.createContext("/code", exchange -> requestCode(latch, exchange));
         server.setExecutor(Executors.newFixedThreadPool(10));
         server.start();
         System.out.println("http://127.0.0.1:" + server.getAddress().getPort());
@@ -52,9 +55,7 @@ public final class Demo implements Latch.Users {
             reply(exchange, 400, "The form is too long, or has no new password.");
             return;
         }
-        String cookies = Optional.ofNullable(exchange.getRequestHeaders().getFirst("Cookie")).orElse("");
-        Latch.Result result = latch.signIn(form.get("email"), form.get("password"),
-            exchange.getRemoteAddress().getAddress(), pairs(cookies, "; ").get(Latch.COOKIE),
+        Latch.Result result = latch.signIn(form.get("email"), form.get("password"), form.get("code"), client(exchange),
             () -> "solved".equals(form.get("captcha"))); // A real app asks its CAPTCHA service.
         if (result instanceof Latch.Refused refused) {
             if (refused.retryAfter() > 0) {
@@ -62,7 +63,6 @@ public final class Demo implements Latch.Users {
             }
             reply(exchange, refused.status(), refused.text());
         } else if (result instanceof Latch.SignedIn signedIn) {
-            signedIn.setCookie().ifPresent(cookie -> exchange.getResponseHeaders().add("Set-Cookie", cookie));
             try {
                 if (change) {
                     ada = new Latch.User(signedIn.user().email(), hash(form.get("new_password")));
@@ -73,6 +73,35 @@ public final class Demo implements Latch.Users {
                 reply(exchange, 503, "The password changed, but its devices are still known.");
             }
         }
+    }
+
+    private static void requestCode(Latch latch, HttpExchange exchange) throws IOException {
+        byte[] body = exchange.getRequestBody().readNBytes(MAX_BODY + 1);
+        String email = pairs(new String(body, UTF_8), "&").get("email");
+        try {
+            if (body.length <= MAX_BODY && latch.requestCode(email, client(exchange))) {
+                reply(exchange, 202, "If that email has an account, look for a code in its mail.");
+            } else {
+                reply(exchange, 400, "Send an email, without NUL.");
+            }
+        } catch (SQLException error) {
+            System.err.println("the request for a code failed: " + error);
+            reply(exchange, 503, "Try again later.");
+        }
+    }
+
+    private static Latch.Client client(HttpExchange exchange) {
+        Headers headers = exchange.getRequestHeaders();
+        String cookies = Optional.ofNullable(headers.getFirst("Cookie")).orElse("");
+        return new Latch.Client(exchange.getRemoteAddress().getAddress(),
+            Stream.of("X-Forwarded-For", "Forwarded", "X-Real-IP").anyMatch(headers::containsKey),
+            pairs(cookies, "; ").get(Latch.COOKIE), cookie -> exchange.getResponseHeaders().add("Set-Cookie", cookie));
+    }
+
+    /** Prints the code. A real app mails it, and never logs it. */
+    @Override
+    public void mailCode(Latch.User user, String code) {
+        System.out.println("mail to " + user.email() + ": your code is " + code);
     }
 
     @Override

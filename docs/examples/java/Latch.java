@@ -5,6 +5,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 
 /** Latch for JDBC, under any web framework. */
@@ -20,18 +21,43 @@ public final class Latch {
 
         /** A hash of a random secret, as costly as a real one. */
         String dummyHash();
+
+        /** It must only queue the mail: waiting for it would show which emails have accounts. */
+        void mailCode(User user, String code);
+    }
+
+    /**
+     * Who is asking. {@code isProxy} says that the address may be a proxy's, {@code device} is the cookie's value or
+     * null, and {@code setCookie} sends a Set-Cookie header.
+     */
+    public record Client(InetAddress address, boolean isProxy, String device, Consumer<String> setCookie) {
+        private String inet() {
+            return address.getHostAddress().split("%")[0]; // inet takes no IPv6 zone.
+        }
+
+        /** A proxy's address must not become familiar, since a thief shares it. */
+        private String inetUnlessProxy() {
+            return isProxy ? null : inet();
+        }
+
+        private void setDevice(String token) {
+            if (token != null) {
+                setCookie.accept(
+                    COOKIE + "=" + token + "; Max-Age=" + 180 * 86400 + "; Path=/; Secure; HttpOnly; SameSite=Lax");
+            }
+        }
     }
 
     public sealed interface Result {}
 
-    /** {@code setCookie} is the value of a Set-Cookie header. */
-    public record SignedIn(User user, Optional<String> setCookie) implements Result {}
+    public record SignedIn(User user) implements Result {}
 
     /** {@code retryAfter} is in seconds, or 0 if there is no such header to send. */
     public record Refused(int status, String text, int retryAfter) implements Result {}
 
-    private record Claim(
-        boolean compare, String attempt, int retryAfter, boolean knownDevice, String message, boolean needsPass) {}
+    private record Claim(boolean compare, String attempt, int retryAfter, String message, boolean needsPass) {}
+
+    private record Finish(String outcome, String code, String deviceToken) {}
 
     private interface RowReader<T> {
         T read(ResultSet row) throws SQLException;
@@ -46,18 +72,17 @@ public final class Latch {
         this.users = users;
     }
 
-    /** {@code device} is the cookie's value. Any string may be null. Only a siege asks {@code solvedCaptcha}. */
-    public Result signIn(
-        String email, String password, InetAddress client, String device, BooleanSupplier solvedCaptcha) {
+    /** {@code code} is a mailed one. Any string may be null. Only a siege asks {@code solvedCaptcha}. */
+    public Result signIn(String email, String password, String code, Client client, BooleanSupplier solvedCaptcha) {
         if (!isText(email) || !isText(password)) {
             return new Refused(400, "Send an email and a password, without NUL.", 0);
         }
         try {
             String login = users.find(email).map(User::email).orElse(email);
-            String address = client.getHostAddress().split("%")[0]; // inet takes no IPv6 zone.
-            Claim claim = claim(login, address, isText(device) ? device : null);
+            String device = redeemCode(login, code, client).orElse(client.device());
+            Claim claim = claim(login, client, isText(device) ? device : null);
             if (claim.needsPass() && solvedCaptcha.getAsBoolean()) {
-                claim = claim(login, address, call("SELECT latch.issue_pass(?)", row -> row.getString(1), login));
+                claim = claim(login, client, text("SELECT latch.issue_pass(?)", login));
             }
             if (claim.retryAfter() > 0) {
                 String text = claim.needsPass() ? "Solve the CAPTCHA to sign in." : "Too many attempts.";
@@ -67,16 +92,27 @@ public final class Latch {
             boolean compare = claim.compare();
             Optional<User> candidate = users.find(login).filter(found -> compare && found.hash() != null);
             boolean right = users.verify(candidate.map(User::hash).orElse(users.dummyHash()), password);
-            if (candidate.isEmpty() || !right
-                || !call("SELECT latch.clear_login_attempt(?::uuid)", row -> row.getBoolean(1), claim.attempt())) {
+            if (candidate.isEmpty() || !right) {
                 return new Refused(401, claim.message(), 0);
             }
-            // With a second factor, remember the device after it.
-            return new SignedIn(candidate.get(), claim.knownDevice() ? Optional.empty() : rememberDevice(login));
+            return finish(claim, candidate.get(), client);
         } catch (SQLException error) {
             System.getLogger("latch").log(System.Logger.Level.ERROR, "sign-in failed", error);
             return new Refused(503, "Try again later.", 0);
         }
+    }
+
+    /** Mails a code that takes its owner through a lock or a siege. False if the email is not text that can be looked up. */
+    public boolean requestCode(String email, Client client) throws SQLException {
+        if (!isText(email)) {
+            return false;
+        }
+        Optional<User> user = users.find(email);
+        String code = text("SELECT latch.request_code(?, ?::inet)", user.map(User::email).orElse(email), client.inet());
+        if (code != null && user.isPresent()) {
+            users.mailCode(user.get(), code);
+        }
+        return true;
     }
 
     /** Call it once a new password is committed. */
@@ -84,19 +120,44 @@ public final class Latch {
         call("SELECT latch.reset_login(?)", row -> null, user.email());
     }
 
-    private Claim claim(String login, String address, String deviceOrPass) throws SQLException {
-        return call(
-            "SELECT compare, attempt, retry_after, known_device, message, needs_pass"
-                + " FROM latch.claim_login_attempt(?, ?::inet, ?)",
-            row -> new Claim(row.getBoolean(1), row.getString(2), row.getInt(3),
-                row.getBoolean(4), row.getString(5), row.getBoolean(6)),
-            login, address, deviceOrPass);
+    /** A code only makes this browser a known device, whose token is returned. The password is still compared. */
+    private Optional<String> redeemCode(String login, String code, Client client) throws SQLException {
+        if (!isText(code)) {
+            return Optional.empty();
+        }
+        String token = text("SELECT latch.redeem_code(?, ?, ?::inet)", login, code, client.inetUnlessProxy());
+        client.setDevice(token);
+        return Optional.ofNullable(token);
     }
 
-    private Optional<String> rememberDevice(String login) throws SQLException {
-        return Optional.ofNullable(call("SELECT latch.remember_device(?)", row -> row.getString(1), login))
-            .map(token -> COOKIE + "=" + token + "; Max-Age=" + 180 * 86400
-                + "; Path=/; Secure; HttpOnly; SameSite=Lax");
+    private Claim claim(String login, Client client, String deviceOrPass) throws SQLException {
+        return call(
+            "SELECT compare, attempt, retry_after, message, needs_pass FROM latch.claim_login_attempt(?, ?::inet, ?)",
+            row -> new Claim(row.getBoolean(1), row.getString(2), row.getInt(3), row.getString(4), row.getBoolean(5)),
+            login, client.inet(), deviceOrPass);
+    }
+
+    private Result finish(Claim claim, User user, Client client) throws SQLException {
+        Finish finish = call(
+            "SELECT outcome, code, device_token FROM latch.finish_login_attempt(?::uuid, ?::inet)",
+            row -> new Finish(row.getString(1), row.getString(2), row.getString(3)),
+            claim.attempt(), client.inetUnlessProxy());
+        switch (finish.outcome()) {
+            case "signed_in":
+                client.setDevice(finish.deviceToken());
+                return new SignedIn(user);
+            case "confirm":
+                if (finish.code() != null) {
+                    users.mailCode(user, finish.code());
+                }
+                return new Refused(403, "Send your password again, with the code from our latest mail.", 0);
+            default:
+                return new Refused(401, claim.message(), 0);
+        }
+    }
+
+    private String text(String sql, String... arguments) throws SQLException {
+        return call(sql, row -> row.getString(1), arguments);
     }
 
     private <T> T call(String sql, RowReader<T> reader, String... arguments) throws SQLException {

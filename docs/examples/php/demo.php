@@ -31,6 +31,12 @@ final class DemoUsers implements Users
         return '$2y$08$7.knqAQs3Fqlzz/UB3Sn6OB8KpbaLx7h4u69XUqFPXvQfnBEv.C82';
     }
 
+    /** Prints the code. A real app mails it, and never logs it. */
+    public function mailCode(User $user, string $code): void
+    {
+        error_log("mail to $user->email: your code is $code");
+    }
+
     public function save(string $email, string $password): void
     {
         $this->pdo->prepare('INSERT INTO php_users VALUES (?, ?) ON CONFLICT (email) DO UPDATE SET hash = excluded.hash')
@@ -49,6 +55,8 @@ if (PHP_SAPI === 'cli') {
 } elseif ($_SERVER['REQUEST_URI'] === '/login') {
     $latch->requirePassword();
     echo 'Signed in.';
+} elseif ($_SERVER['REQUEST_URI'] === '/code') {
+    $latch->requestCode();
 } elseif ($_SERVER['REQUEST_URI'] === '/password') {
     $password = $_POST['new_password'] ?? null;
     if (!is_string($password) || $password === '' || str_contains($password, "\0")) {

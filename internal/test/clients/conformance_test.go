@@ -30,6 +30,9 @@ func TestConformance(t *testing.T) {
 			db := pgtest.New(t)
 			a := kind.start(t, db)
 			runChecks(t, db, a, gateChecks)
+			if kind.confirms {
+				runChecks(t, db, a, codeChecks)
+			}
 			if kind.packaged {
 				runChecks(t, db, a, packageChecks)
 				t.Run("behind a proxy", func(t *testing.T) { namedProxiesAreBelieved(t, kind) })
@@ -63,8 +66,10 @@ func runChecks(t *testing.T, db *pgtest.DB, a demo, checks []demoCheck) {
 	}
 }
 
-// resetGate also lifts the quotas, since every request comes from one address.
+// resetGate also lifts the quotas, since every request comes from one address. It asks nobody for a code, until
+// a check calls confirmStrangers.
 func resetGate(db *pgtest.DB) {
+	db.SetLoginPolicy("confirm_strangers = false")
 	db.Exec(pgtest.Admin, "SELECT latch.forget_login($1), latch.forget_login($2), latch.end_siege()", ada, grace)
 	db.Exec(pgtest.Admin, "UPDATE latch.policies SET pair_limit = 1000, address_limit = 1000 WHERE name = 'login'")
 	db.Exec(pgtest.Admin, "SELECT latch.unlock_address('127.0.0.1')")

@@ -1,0 +1,150 @@
+package clients
+
+import (
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/pglatch/pglatch/internal/test/check"
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+)
+
+// codeChecks hold for the demos that confirm strangers. Only the four methods below know how a demo asks for a code,
+// mails one and takes it.
+var codeChecks = []demoCheck{
+	{"a stolen password takes nothing", stolenPasswordTakesNothing},
+	{"a code lets the owner in", codeAdmitsTheOwner},
+	{"a code is no password", codeIsNoPassword},
+	{"a proxy's address never becomes familiar", proxyIsNeverFamiliar},
+	{"a code is the way through a lock and a siege", codePassesLockAndSiege},
+	{"a request for a code tells nothing", codeRequestTellsNothing},
+}
+
+func (r demoReply) expectAskedForCode(t *testing.T) {
+	t.Helper()
+	check.Equal(t, "got a device", r.expect(t, http.StatusForbidden).device != nil, false)
+}
+
+func (a demo) requestCode(t *testing.T, email string) demoReply {
+	return a.post(t, "/code", url.Values{"email": {email}})
+}
+
+func (a demo) loginWithCode(t *testing.T, password, code string, headers ...string) demoReply {
+	return a.post(t, "/login", url.Values{"email": {ada}, "password": {password}, "code": {code}}, headers...)
+}
+
+var printedMail = regexp.MustCompile(`mail to (\S+): your code is (\S+)`)
+
+// mailedCodes returns the codes that are mailed while do runs, all of which must go to Ada.
+func (a demo) mailedCodes(t *testing.T, do func()) (codes []string) {
+	t.Helper()
+	before := len(a.log(t))
+	do()
+	for _, mail := range printedMail.FindAllStringSubmatch(a.log(t)[before:], -1) {
+		check.Equal(t, "the recipient", mail[1], ada)
+		codes = append(codes, mail[2])
+	}
+	return codes
+}
+
+func (a demo) onlyCode(t *testing.T, do func()) string {
+	t.Helper()
+	codes := a.mailedCodes(t, do)
+	if len(codes) != 1 {
+		t.Fatalf("%d codes were mailed, want 1", len(codes))
+	}
+	return codes[0]
+}
+
+func (a demo) earnedCode(t *testing.T, headers ...string) string {
+	t.Helper()
+	return a.onlyCode(t, func() { a.login(t, strings.ToUpper(ada), right, headers...).expectAskedForCode(t) })
+}
+
+func (a demo) requestedCode(t *testing.T) string {
+	t.Helper()
+	return a.onlyCode(t, func() { a.requestCode(t, strings.ToUpper(ada)).expect(t, http.StatusAccepted) })
+}
+
+// confirmStrangers restores the default that resetGate turns off, and refills the quotas of requests for a code.
+func confirmStrangers(db *pgtest.DB) {
+	db.SetLoginPolicy("confirm_strangers = DEFAULT")
+	db.Exec(pgtest.Admin, "SELECT latch.forget_login($1, 'mail'), latch.unlock_address('127.0.0.1', 'mail')", ada)
+}
+
+func stolenPasswordTakesNothing(t *testing.T, db *pgtest.DB, a demo) {
+	confirmStrangers(db)
+	codes := a.mailedCodes(t, func() {
+		for range 5 {
+			a.login(t, ada, right).expectAskedForCode(t)
+		}
+		for _, guess := range []string{"K7QM-2XPD-9RTB", "", "\x00", "\xff"} {
+			a.loginWithCode(t, right, guess).expectAskedForCode(t)
+		}
+		a.changePassword(t, right, changed).expectAskedForCode(t)
+		besiege(db)
+		a.loginWithCaptcha(t, right, "solved").expectAskedForCode(t)
+	})
+	check.Equal(t, "mails", len(codes), 3)
+	a.loginWithCode(t, right, codes[0]).expect(t, http.StatusOK) // Nothing above has voided the code or the password.
+}
+
+func codeAdmitsTheOwner(t *testing.T, db *pgtest.DB, a demo) {
+	confirmStrangers(db)
+	code := a.earnedCode(t)
+	later := a.mailedCodes(t, func() {
+		device := a.loginWithCode(t, right, " "+strings.ToLower(code)).cookie(t)
+		a.loginWithCode(t, right, code).expect(t, http.StatusOK) // A second click.
+		a.login(t, ada, right).expect(t, http.StatusOK)          // Another browser at the same address.
+		defer db.SetLoginPolicy("familiar_for = DEFAULT")
+		db.SetLoginPolicy("familiar_for = NULL")
+		a.login(t, ada, right, "Cookie", device).expect(t, http.StatusOK)
+	})
+	check.Equal(t, "later mails", len(later), 0)
+}
+
+func codeIsNoPassword(t *testing.T, db *pgtest.DB, a demo) {
+	confirmStrangers(db)
+	mistyped := a.loginWithCode(t, wrong, a.requestedCode(t)).expect(t, http.StatusUnauthorized)
+	if mistyped.device == nil {
+		t.Fatal("a mistyped password wasted the code")
+	}
+	lockOut(db, ada)
+	a.login(t, ada, right, "Cookie", cookieName+"="+mistyped.device.Value).expect(t, http.StatusOK)
+}
+
+func proxyIsNeverFamiliar(t *testing.T, db *pgtest.DB, a demo) {
+	confirmStrangers(db)
+	owner, thief := []string{"X-Forwarded-For", "192.0.2.1"}, []string{"X-Forwarded-For", "203.0.113.7"}
+	code := a.earnedCode(t, owner...)
+	a.loginWithCode(t, right, code, owner...).cookie(t)
+	a.loginWithCode(t, right, code, thief...).expectAskedForCode(t)
+	a.login(t, ada, right).expectAskedForCode(t)
+}
+
+func codePassesLockAndSiege(t *testing.T, db *pgtest.DB, a demo) {
+	confirmStrangers(db)
+	lockOut(db, ada)
+	a.login(t, ada, right).expect(t, http.StatusUnauthorized)
+	a.loginWithCode(t, right, a.requestedCode(t)).cookie(t)
+	a.login(t, ada, right).expect(t, http.StatusUnauthorized) // Strangers are still locked out.
+
+	besiege(db)
+	a.login(t, ada, right).expectWait(t, true)
+	a.loginWithCode(t, right, a.requestedCode(t)).cookie(t)
+}
+
+func codeRequestTellsNothing(t *testing.T, db *pgtest.DB, a demo) {
+	confirmStrangers(db)
+	codes := a.mailedCodes(t, func() {
+		unknown := a.requestCode(t, "nobody@example.com").expect(t, http.StatusAccepted)
+		for range 5 {
+			check.Equal(t, "the answer for an account", a.requestCode(t, ada), unknown)
+		}
+		a.requestCode(t, "").expect(t, http.StatusBadRequest)
+		a.requestCode(t, ada+"\x00").expect(t, http.StatusBadRequest)
+	})
+	check.Equal(t, "mails", len(codes), 3)
+}
