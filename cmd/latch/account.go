@@ -140,6 +140,14 @@ type accountWaiveCodeCommand struct {
 	emailArgument `embed:""`
 }
 
+// Validate is called by the parser. Without a reason, admin_log would take a superuser's waiver for an app's and omit it.
+func (c *accountWaiveCodeCommand) Validate() error {
+	if strings.TrimSpace(c.Reason) == "" {
+		return errors.New("give a --reason that says how you checked who is asking")
+	}
+	return nil
+}
+
 func (c *accountWaiveCodeCommand) Run(ctx context.Context, target *target) error {
 	return c.changeAs(ctx, target, "latch_support", func(queries *db.Queries) (string, error) {
 		return "may sign in once without a mailed code, within a day.\n" + operate.WaiverWarning, operate.WaiveCode(ctx, queries, c.Email)

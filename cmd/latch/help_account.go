@@ -59,8 +59,8 @@ func (*accountWaiveCodeCommand) Help() string {
 	return `Needs latch_support. It is for someone who has lost their mailbox. Within a day, the next right password that would be
 asked for a mailed code is not. Locks, sieges and second steps still apply.
 
-A thief who has the password would ask for exactly this, so check who is asking. latch account force-reset withdraws
-the waiver, and latch account set-email gives the account a mailbox that works.`
+A thief who has the password would ask for exactly this, so check who is asking, and say how in --reason. latch account
+force-reset withdraws the waiver, and latch account set-email gives the account a mailbox that works.`
 }
 
 func (*accountResetFactorsCommand) Help() string {

@@ -47,8 +47,9 @@ func TestSupportWaivesOneCodeUnderTheStoredEmail(t *testing.T) {
 	check.Equal(t, "a new account's first sign-in", finish(), "signed_in")
 	check.Equal(t, "its second", finish(), "confirm")
 
-	refuses(t, as(t, db, pgtest.Monitor, "account", "waive-code", ada), "", "latch_support")
-	refuses(t, as(t, db, pgtest.Support, "account", "waive-code", "nobody@x.test"), "", "no account has")
+	refuses(t, as(t, db, pgtest.Monitor, "account", "waive-code", ada, "--reason=ticket"), "", "latch_support")
+	refuses(t, as(t, db, pgtest.Support, "account", "waive-code", ada), "", "--reason")
+	refuses(t, as(t, db, pgtest.Support, "account", "waive-code", "nobody@x.test", "--reason=ticket"), "", "no account has")
 	prints(t, db, pgtest.Support, "check who is asking", "account", "waive-code", strings.ToUpper(ada), "--reason=ticket")
 	expectRows(t, db, 1, "admin_log WHERE action = 'waive_confirmation' AND reason = 'ticket' AND login = '"+ada+"'")
 	check.Equal(t, "after the waiver", finish(), "signed_in")

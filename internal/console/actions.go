@@ -48,6 +48,8 @@ func functionsToAskAbout() []string {
 type plan struct {
 	Verb, Subject, Effect string
 	Danger                bool
+	// NeedsReason refuses a form whose reason is blank.
+	NeedsReason bool
 	// Terms are the lengths of time to choose from, if the action has one. The first is the default.
 	Terms []term
 	// Evidence is the address of a part that helps to decide.
@@ -126,7 +128,7 @@ func planForceReset(c *call) (*plan, error) {
 }
 
 func planWaiveCode(c *call) (*plan, error) {
-	p := plan{Verb: "Waive code", Danger: true, Effect: "This lets someone who has lost their mailbox sign in once " +
+	p := plan{Verb: "Waive code", Danger: true, NeedsReason: true, Effect: "This lets someone who has lost their mailbox sign in once " +
 		"without a mailed code, within a day. " + operate.WaiverWarning}
 	return c.planFor(p, func(ctx context.Context, queries *db.Queries, login string) (string, error) {
 		err := operate.WaiveCode(ctx, queries, login)

@@ -107,6 +107,9 @@ func (s *site) act(r *http.Request, c *call, form *confirmation) (notice string,
 		return "", err
 	}
 	form.Reason = strings.TrimSpace(r.PostForm.Get("reason"))
+	if form.NeedsReason && form.Reason == "" {
+		return "", badRequest("Give a reason that says how you checked who is asking.")
+	}
 	given := answer{reason: form.Reason}
 	if len(form.Terms) > 0 {
 		chosen := r.PostForm.Get("term")

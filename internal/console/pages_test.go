@@ -81,7 +81,8 @@ func TestActionsTakeEffectWithTheirReason(t *testing.T) {
 	// Grace has no account, as where only the gate is used.
 	v.get("person?login=grace").shows(200, "Something stands in their way", "Unlock", "198.51.100.7").lacks("force-reset", "send-reset-link")
 	v.act("force-reset?login=grace", "a typo").shows(400, "The database refused", `value="a typo"`)
-	v.act("waive-code?login=grace", "").shows(400, "no account has the email")
+	v.act("waive-code?login="+ada, " ").shows(400, "Give a reason")
+	v.act("waive-code?login=grace", "a typo").shows(400, "no account has the email")
 	v.get("waive-code?login="+ada).shows(200, "check who is asking")
 	v.get("network?network=203.0.0.0/16").shows(200, "100 failures, and 1 login signed in")
 	for _, step := range []struct{ path, notice, function, then, shows string }{
