@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -68,6 +69,9 @@ func TestDeployPageLeadsToASignIn(t *testing.T) {
 	output := runOnMachine(t, root, script)
 
 	const you, password = "you@example.com", "seven herons stand in the weir"
+	// The browser that follows the link is known, so it is asked for no code.
+	proxy.Client().Jar, err = cookiejar.New(nil)
+	check.NoError(t, err)
 	post := func(path, body string, status int) string {
 		response, err := proxy.Client().Post(proxy.URL+path, "application/json", strings.NewReader(body))
 		check.NoError(t, err)
