@@ -271,3 +271,11 @@ func TestASpentSiteQuotaIsAnAttackAndASiegeByHandIsNot(t *testing.T) {
 	guess(db, "grace", "198.51.100.7", 3)
 	v.get("alerts").shows(200, "Under attack", "Site quota spent", "End siege").lacks("Stuffing")
 }
+
+func TestARightPasswordThatAwaitsItsCodeIsNoSuccess(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	attempt := pgtest.Value[string](db, pgtest.App, "SELECT attempt::text FROM latch.claim_login_attempt('grace')")
+	db.Exec(pgtest.App, "SELECT latch.finish_login_attempt($1)", attempt)
+	entered(t, db, pgtest.Monitor).get("person?login=grace").shows(200, "Right, but no code entered").lacks("Succeeded")
+}

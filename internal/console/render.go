@@ -112,7 +112,7 @@ func details(encoded string) (lines []string) {
 // verdict is a few words, and the class that colours them.
 type verdict struct{ Words, Class string }
 
-var resultClasses = map[operate.Result]string{operate.Right: "on", operate.Breached: "warn", operate.Failed: "bad"}
+var resultClasses = map[operate.Result]string{operate.Right: "on", operate.Breached: "warn", operate.AskedCode: "warn", operate.Failed: "bad"}
 
 func result(attempt db.LatchAttempt) verdict {
 	ended := operate.ResultOf(attempt)

@@ -116,6 +116,7 @@ type Result string
 const (
 	Right     Result = "right"
 	Breached  Result = "right, but breached"
+	AskedCode Result = "right, but no code entered"
 	AskedLink Result = "asked for a link"
 	Failed    Result = "failed"
 )
@@ -123,6 +124,8 @@ const (
 // ResultOf says how a logged attempt ended.
 func ResultOf(attempt db.LatchAttempt) Result {
 	switch {
+	case attempt.Confirmation != nil && *attempt.Confirmation == "asked":
+		return AskedCode
 	case attempt.Cleared:
 		return Right
 	case attempt.Breached:
