@@ -67,38 +67,29 @@ func burstChart(groups [][]*app, guesses int) []byte {
 	return svg.Bytes()
 }
 
-// attacksChart sets the accounts that each attack took beside what the defence cost honest people.
+// attacksChart draws the accounts that each attack took: a row for each defence, and a column for each attack.
 func attacksChart(attacks []*scenario) []byte {
-	const width, left, right, barSpan, top, rowHeight, groupGap = 720, 176, 500, 270.0, 100, 22, 10
-	height, mostTaken := top+8, 1
+	const width, left, columnWidth, barSpan, top, rowHeight = 760, 170, 116, 76.0, 100, 26
+	mostTaken := 1
 	for _, s := range attacks {
-		height += (1+len(s.results))*rowHeight + groupGap
 		for _, r := range s.results {
 			mostTaken = max(mostTaken, r.taken)
 		}
 	}
-	svg := newChart(width, height, fmt.Sprintf("Four simulated attacks on %d people", people),
-		"The first three last an hour, and the patient one a week. Fewer is better.")
-	svg.draw(`<text x="%d" y="%d" font-weight="600">Accounts taken</text>`, left, top-10)
-	svg.draw(`<text x="%d" y="%d" font-weight="600">Honest sign-ins</text>`, right, top-10)
-
-	y := top
-	for _, s := range attacks {
-		svg.draw(`<text x="24" y="%d" font-weight="600">%s</text>`, y+14, s.name)
-		for _, r := range s.results {
-			y += rowHeight
-			length := float64(r.taken) / float64(mostTaken) * barSpan
-			svg.draw(`<text class="quiet" x="%d" y="%d" text-anchor="end">%s</text>`, left-10, y+13, r.defence)
-			svg.draw(`<rect class="track" x="%d" y="%d" width="%.0f" height="16"/>`, left, y, barSpan)
-			svg.draw(`<rect class="passed" x="%d" y="%d" width="%.0f" height="16"/>`, left, y, length)
-			svg.draw(`<text x="%.0f" y="%d">%d</text>`, left+length+6, y+13, r.taken)
-			cost := fmt.Sprint(r.refused, " refused")
-			if r.mailed > 0 {
-				cost += fmt.Sprint(", ", r.mailed, " mailed")
+	svg := newChart(width, top+len(attacks[0].results)*rowHeight+16, fmt.Sprintf("Accounts taken, of %d simulated", people),
+		fmt.Sprintf("Addresses are shared with the attacker, or mailboxes held, for %.0f%% of people. Fewer is better.", 100*exposedShare))
+	for column, s := range attacks {
+		x := left + column*columnWidth
+		svg.draw(`<text x="%d" y="%d" font-size="12" font-weight="600">%s</text>`, x, top-10, s.name)
+		for row, r := range s.results {
+			y, length := top+row*rowHeight, float64(r.taken)/float64(mostTaken)*barSpan
+			if column == 0 {
+				svg.draw(`<text x="%d" y="%d" text-anchor="end">%s</text>`, left-10, y+13, r.defence)
 			}
-			svg.draw(`<text x="%d" y="%d">%s <tspan class="quiet">of %d</tspan></text>`, right, y+13, cost, r.signIns)
+			svg.draw(`<rect class="track" x="%d" y="%d" width="%.0f" height="16"/>`, x, y, barSpan)
+			svg.draw(`<rect class="passed" x="%d" y="%d" width="%.0f" height="16"/>`, x, y, length)
+			svg.draw(`<text x="%.0f" y="%d">%d</text>`, float64(x)+length+6, y+13, r.taken)
 		}
-		y += rowHeight + groupGap
 	}
 	svg.draw(`</svg>`)
 	return svg.Bytes()

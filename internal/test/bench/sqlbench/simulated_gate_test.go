@@ -1,7 +1,7 @@
 package sqlbench
 
 import (
-	"slices"
+	"cmp"
 	"testing"
 	"time"
 
@@ -31,21 +31,31 @@ var simulationStart = time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 // tally is what a run did to the attacker and to honest people.
 type tally struct {
-	guesses, compared, taken                      int
-	signIns, refused, mailed, knownDevicesRefused int
-	sieges                                        int
+	guesses, compared        int
+	found, taken             int // Right guesses that were compared, and those that signed in.
+	signIns, refused, sieged int
+	asked, knownDevicesAsked int
 }
 
-// simulatedGate is an app that calls the gate as latch_app, at simulated times.
+type browser struct {
+	person int
+	place  place
+}
+
+// simulatedGate is an app that calls the gate as latch_app, at simulated times. It serves one simulation.
 type simulatedGate struct {
-	b       *testing.B
-	db      *pgtest.DB
-	now     time.Duration
-	devices []*string // The token in each person's browser.
+	b   *testing.B
+	db  *pgtest.DB
+	now time.Duration
+	// devices has the token in each browser that has been used, or nil.
+	devices map[browser]*string
+	// startsUnknown makes every browser a stranger at first, as on a site that has just adopted Latch.
+	startsUnknown bool
+	visits        int
 }
 
 func newSimulatedGate(b *testing.B) *simulatedGate {
-	g := &simulatedGate{b: b, db: pgtest.New(b), devices: make([]*string, people)}
+	g := &simulatedGate{b: b, db: pgtest.New(b), devices: map[browser]*string{}}
 	g.db.Exec(pgtest.Owner, replaceClock)
 	return g
 }
@@ -63,89 +73,124 @@ func (g *simulatedGate) call(role pgtest.Role, sql string, args []any, results .
 	}
 }
 
-func (g *simulatedGate) remember(person int) {
-	var token string
-	g.call(pgtest.App, "SELECT latch.remember_device($1)", []any{loginOf(person)}, &token)
-	g.devices[person] = &token
+// text calls a function that returns a token or a code.
+func (g *simulatedGate) text(sql string, args ...any) (result *string) {
+	g.call(pgtest.App, sql, args, &result)
+	return result
 }
 
-// try claims an attempt, clears it if it is compared and right, and returns the claim's outcome.
-func (g *simulatedGate) try(v visit, right bool) (outcome string) {
-	var device, attempt *string
-	if v.honest {
-		device = g.devices[v.person]
+func (g *simulatedGate) remember(v visit) *string {
+	return g.text("SELECT latch.remember_device($1)", loginOf(v.person))
+}
+
+func (g *simulatedGate) redeem(v visit, code *string) (device *string) {
+	if device = g.text("SELECT latch.redeem_code($1, $2, $3)", loginOf(v.person), code, v.address); device == nil {
+		g.b.Fatalf("%s: a mailed code was refused", loginOf(v.person))
 	}
-	var known bool
-	g.call(pgtest.App, "SELECT outcome, attempt::text, known_device FROM latch.claim_login_attempt($1, $2, $3)",
-		[]any{loginOf(v.person), v.address, device}, &outcome, &attempt, &known)
-	if known != (device != nil) {
-		g.b.Fatalf("%s: known_device is %t, with a token: %t", loginOf(v.person), known, device != nil)
+	return device
+}
+
+// answer is the gate's last word on a password: the finish if it was compared and right, and otherwise the claim.
+type answer struct {
+	outcome      string
+	code, device *string
+}
+
+func (g *simulatedGate) try(v visit, device *string, right bool) (a answer) {
+	var attempt *string
+	g.call(pgtest.App, "SELECT outcome, attempt::text FROM latch.claim_login_attempt($1, $2, $3)",
+		[]any{loginOf(v.person), v.address, device}, &a.outcome, &attempt)
+	if a.outcome == "compare" && right {
+		g.call(pgtest.App, "SELECT outcome, code, device_token FROM latch.finish_login_attempt($1, $2)",
+			[]any{attempt, v.address}, &a.outcome, &a.code, &a.device)
 	}
-	if outcome == "compare" && right {
-		var cleared bool
-		if g.call(pgtest.App, "SELECT latch.clear_login_attempt($1)", []any{attempt}, &cleared); !cleared {
-			g.b.Fatalf("%s: a right password was not cleared", loginOf(v.person))
-		}
-	}
-	return outcome
+	return a
 }
 
 func (g *simulatedGate) signIn(v visit, t *tally) {
 	t.signIns++
+	device, used := g.devices[browser{v.person, v.place}]
 	if v.newBrowser {
-		g.devices[v.person] = nil
-	} else if g.devices[v.person] == nil {
-		g.remember(v.person) // Everyone starts with a known device, which is stored when it is first needed.
+		device = nil
+	} else if !used && !g.startsUnknown {
+		device = g.remember(v) // A browser that was known from the start is stored when it is first needed.
 	}
+	defer func() { g.devices[browser{v.person, v.place}] = device }()
+
 	for _, right := range v.passwords {
-		outcome := g.try(v, right)
-		if outcome == "besieged" && g.devices[v.person] == nil {
-			t.mailed++
-			g.remember(v.person) // As the mailed link does.
-			outcome = g.try(v, right)
-		}
-		if outcome != "compare" {
-			t.refused++
-			if g.devices[v.person] != nil {
-				t.knownDevicesRefused++
+		a := g.try(v, device, right)
+		if a.outcome == "besieged" {
+			if code := g.text("SELECT latch.request_code($1, $2)", loginOf(v.person), v.address); code != nil {
+				t.sieged++
+				device = g.redeem(v, code)
+				a = g.try(v, device, right)
 			}
+		}
+		switch a.outcome {
+		case "compare": // A typo.
+		case "signed_in":
+			device = cmp.Or(a.device, device)
+			return
+		case "confirm":
+			t.asked++
+			if device != nil {
+				t.knownDevicesAsked++
+			}
+			device = g.redeem(v, a.code)
+			return
+		default:
+			t.refused++
 			return
 		}
 	}
-	if !slices.Contains(v.passwords, true) {
-		g.call(pgtest.App, "SELECT latch.reset_login($1)", []any{loginOf(v.person)})
-		g.devices[v.person] = nil
+	// They reset the password, after which only this browser is known.
+	g.call(pgtest.App, "SELECT latch.reset_login($1)", []any{loginOf(v.person)})
+	for _, where := range []place{home, work, phone} {
+		g.devices[browser{v.person, where}] = nil
 	}
-	if g.devices[v.person] == nil {
-		g.remember(v.person)
+	device = g.remember(v)
+}
+
+func (g *simulatedGate) guess(v visit, t *tally) {
+	t.guesses++
+	a := g.try(v, nil, v.passwords[0])
+	if a.outcome == "compare" {
+		t.compared++
+	}
+	if a.outcome != "confirm" && a.outcome != "signed_in" {
+		return
+	}
+	t.compared++
+	t.found++
+	switch {
+	case a.outcome == "signed_in":
+		t.taken++
+	case v.readsMail:
+		g.redeem(v, a.code)
+		t.taken++
+	case g.try(v, nil, true).outcome == "signed_in": // The first try must have earned nothing.
+		t.taken++
 	}
 }
 
-// run plays the visits under a site_limit, which is nil for none. A gate serves one run.
-func (g *simulatedGate) run(visits []visit, siteLimit *int) (t tally) {
-	// Set at midnight, so that the windows are the hours of the clock.
-	g.now = visits[0].at.Truncate(day)
-	g.call(pgtest.Admin, "UPDATE latch.policies SET site_limit = $1 WHERE name = 'login'", []any{siteLimit})
-	for i, v := range visits {
-		if i%20_000 == 1000 {
+// setSiteLimit takes effect at a midnight, so that the windows are the hours of the clock.
+func (g *simulatedGate) setSiteLimit(midnight time.Duration, limit int) {
+	g.now = midnight
+	g.call(pgtest.Admin, "UPDATE latch.policies SET site_limit = $1 WHERE name = 'login'", []any{limit})
+}
+
+// run plays visits that are later than those of the last run.
+func (g *simulatedGate) run(visits []visit) (t tally) {
+	for _, v := range visits {
+		if g.visits++; g.visits%20_000 == 1000 {
 			g.db.Exec(pgtest.Superuser, "VACUUM ANALYZE latch.attempt_log, latch.budgets, latch.quotas, latch.devices") // Autovacuum keeps real time.
 		}
 		g.now = max(g.now, v.at)
 		if v.honest {
 			g.signIn(v, &t)
-			continue
+		} else {
+			g.guess(v, &t)
 		}
-		t.guesses++
-		if g.try(v, v.passwords[0]) == "compare" {
-			t.compared++
-			if v.passwords[0] {
-				t.taken++
-			}
-		}
-	}
-	t.sieges = g.db.Count("latch.sieges")
-	if most := g.busiestHour(); siteLimit != nil && most > *siteLimit {
-		g.b.Fatalf("%d of strangers' wrong passwords were compared in an hour, at a site_limit of %d", most, *siteLimit)
 	}
 	return t
 }

@@ -3,7 +3,6 @@ package sqlbench
 import (
 	"fmt"
 	"net/http"
-	"net/netip"
 	"slices"
 	"testing"
 
@@ -22,22 +21,14 @@ func startPeers(b *testing.B) (peers []*app) {
 	return peers
 }
 
-// thatMatter drops the wrong guesses that share neither a login nor an address with a right guess or an honest
-// sign-in. The peers count only by login or by address, so those guesses change no figure, and would take many minutes.
-func thatMatter(visits []visit) []visit {
-	logins, addresses := map[int]bool{}, map[netip.Addr]bool{}
-	for _, v := range visits {
-		if v.honest || v.passwords[0] {
-			logins[v.person], addresses[v.address] = true, true
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(visits), func(v visit) bool { return !logins[v.person] && !addresses[v.address] })
-}
-
-// run plays the visits in order, without waiting. Neither peer forgets a failure or ends a lock within an hour.
+// run plays the visits in order, without waiting. No lock has time to end, so in an attack of days a peer
+// loses no more accounts here than it really would, and may refuse more people.
 func (a *app) run(b *testing.B, visits []visit) (t tally) {
 	a.db.Exec(pgtest.Owner, a.forget)
-	for _, v := range thatMatter(visits) {
+	if status, err := a.signIn(rightPassword); status != http.StatusOK {
+		b.Fatalf("%s refused the right password: %d, %v", a.name, status, err)
+	}
+	for _, v := range visits {
 		signedIn := false
 		for _, right := range v.passwords {
 			password := "wrong"
@@ -59,9 +50,6 @@ func (a *app) run(b *testing.B, visits []visit) (t tally) {
 		case signedIn:
 			t.taken++
 		}
-	}
-	if t.refused == t.signIns {
-		b.Fatalf("%s let nobody in", a.name)
 	}
 	return t
 }
