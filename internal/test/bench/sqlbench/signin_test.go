@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/pglatch/pglatch/internal/credential/password"
 	"github.com/pglatch/pglatch/internal/test/bench"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
@@ -17,9 +19,46 @@ import (
 type caller struct {
 	b          *testing.B
 	db         *pgtest.DB
-	role       pgtest.Role
+	conn       *pgxpool.Conn
 	released   bool
 	roundTrips int
+}
+
+func newCaller(b *testing.B, db *pgtest.DB, role pgtest.Role, released bool) *caller {
+	conn, err := db.Pool(role).Acquire(b.Context())
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(conn.Release)
+	return &caller{b: b, db: db, conn: conn, released: released}
+}
+
+// cpu is how long the connection's PostgreSQL process has run. It leaves out waiting for the disk or for a core.
+func (c *caller) cpu() (ran time.Duration) {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/schedstat", c.conn.Conn().PgConn().PID()))
+	if err == nil {
+		_, err = fmt.Sscan(string(stat), &ran)
+	}
+	if err != nil {
+		c.b.Fatalf("read PostgreSQL's CPU time, which needs Linux: %v", err)
+	}
+	return ran
+}
+
+// timings are the milliseconds that sign-ins took, by the clock and in PostgreSQL's CPU time.
+type timings struct{ elapsed, cpu []float64 }
+
+func (t *timings) add(elapsed, cpu float64) {
+	t.elapsed, t.cpu = append(t.elapsed, elapsed), append(t.cpu, cpu)
+}
+
+// ratioText divides round by round.
+func ratioText(numerators, denominators []float64) string {
+	ratios := make([]float64, len(numerators))
+	for i := range ratios {
+		ratios[i] = numerators[i] / denominators[i]
+	}
+	return bench.Summarize(ratios).Text(2)
 }
 
 // arrival is one sign-in. A caller that cannot mail lets a stranger in, which sets an account up.
@@ -32,7 +71,7 @@ type arrival struct {
 
 func (c *caller) call(sql string, args []any, results ...any) {
 	c.roundTrips++
-	if err := c.db.Pool(c.role).QueryRow(c.b.Context(), sql, args...).Scan(results...); err != nil {
+	if err := c.conn.QueryRow(c.b.Context(), sql, args...).Scan(results...); err != nil {
 		c.b.Fatalf("%s: %v", sql, err)
 	}
 }
@@ -78,7 +117,7 @@ func (c *caller) asServer(a arrival) (device *string, asked bool) {
 // BenchmarkSignInCost times a whole sign-in's calls, one at a time, beside the last release's. The two take turns at
 // every sign-in, and a round's figure is its median, so other work on the machine matters little.
 func BenchmarkSignInCost(b *testing.B) {
-	rounds, accounts := sized(5, 1), sized(100, 10)
+	rounds, accounts := sized(5, 1), sized(50, 10)
 	current, released := pgtest.Durable(b).DB, pgtest.Durable(b).DB
 	upgrade.Releases[len(upgrade.Releases)-1].Install(b, released)
 	cases := []struct {
@@ -93,10 +132,10 @@ func BenchmarkSignInCost(b *testing.B) {
 		role   pgtest.Role
 		signIn func(*caller, arrival) (*string, bool)
 	}{{"An app", pgtest.App, (*caller).asApp}, {"The server", pgtest.Server, (*caller).asServer}} {
-		callers := [2]*caller{{b: b, db: current, role: side.role}, {b: b, db: released, role: side.role, released: true}}
-		medians, roundTrips := make([][2][]float64, len(cases)), make([][2]int, len(cases))
+		callers := [2]*caller{newCaller(b, current, side.role, false), newCaller(b, released, side.role, true)}
+		medians, roundTrips := make([][2]timings, len(cases)), make([][2]int, len(cases))
 		for range rounds {
-			times := make([][2][]float64, len(cases))
+			times := make([][2]timings, len(cases))
 			for range accounts {
 				next++
 				for turn := range callers {
@@ -113,9 +152,9 @@ func BenchmarkSignInCost(b *testing.B) {
 							a.address = addressOf(102, next)
 						}
 						c.roundTrips = 0
-						started := time.Now()
+						ran, started := c.cpu(), time.Now()
 						_, asked := side.signIn(c, a)
-						times[i][which] = append(times[i][which], time.Since(started).Seconds()*1000)
+						times[i][which].add(time.Since(started).Seconds()*1000, (c.cpu()-ran).Seconds()*1000)
 						roundTrips[i][which] = c.roundTrips
 						if device == nil || asked != (kind.elsewhere && !c.released) {
 							b.Fatalf("%s, %s: asked for a code: %t; had a device: %t", side.name, kind.name, asked, device != nil)
@@ -125,19 +164,18 @@ func BenchmarkSignInCost(b *testing.B) {
 			}
 			for i := range cases {
 				for which := range callers {
-					medians[i][which] = append(medians[i][which], bench.Summarize(times[i][which]).Median)
+					medians[i][which].add(bench.Summarize(times[i][which].elapsed).Median, bench.Summarize(times[i][which].cpu).Median)
 				}
 			}
 		}
 		for i, kind := range cases {
-			var ratios []float64
-			for round := range rounds {
-				ratios = append(ratios, medians[i][0][round]/medians[i][1][round])
-			}
+			now, before := medians[i][0], medians[i][1]
 			rows = append(rows, []string{side.name + ": " + kind.name, fmt.Sprint(roundTrips[i][0]), fmt.Sprint(roundTrips[i][1]),
-				bench.Summarize(medians[i][0]).Text(2), bench.Summarize(medians[i][1]).Text(2), bench.Summarize(ratios).Text(2)})
+				bench.Summarize(now.elapsed).Text(2), ratioText(now.elapsed, before.elapsed),
+				bench.Summarize(now.cpu).Text(2), ratioText(now.cpu, before.cpu)})
 		}
 	}
 	fmt.Printf("\nA sign-in's calls, without the hash. Median (min-max) of %d rounds of %d sign-ins.\n%s.\n", rounds, accounts, describeServer(current))
-	bench.Table(os.Stdout, []string{"Sign-in", "Round trips", "In the last release", "Milliseconds", "In the last release", "Ratio"}, rows...)
+	bench.Table(os.Stdout, []string{"Sign-in", "Round trips", "In the last release", "Milliseconds", "Over the last release",
+		"CPU milliseconds", "Over the last release"}, rows...)
 }
