@@ -44,11 +44,13 @@ type attempt struct {
 	kind  secretKind
 	email string
 	// returnTo, if set, is where the unlock link in a lock notice leads.
-	returnTo string
+	returnTo    string
+	breachCheck breachCheck
 
 	permit  *admission.Permit
 	started time.Time
 	claim   db.Claim
+	lookup  *breachLookup
 	rehash  *db.RehashPasswordParams
 	// endClear is nil until beginClear.
 	endClear context.CancelFunc
@@ -110,6 +112,10 @@ func (a *attempt) finish(ctx context.Context, err *error) {
 		*err = errors.New("the attempt was never cleared")
 	}
 	a.logAttempt(a.visit, a.kind.name, a.email, resultOf(a.claim, *err))
+	if errors.Is(*err, errUnchecked) {
+		a.awaitFloor()
+		*err = NotAvailable()
+	}
 	reason, failed := errors.AsType[failure](*err)
 	if !failed {
 		return
@@ -121,6 +127,10 @@ func (a *attempt) finish(ctx context.Context, err *error) {
 	if a.kind.name == secretPassword {
 		a.confirmLock(ctx)
 		a.awaitFloor()
+	}
+	if a.breachCheck == neededBreachCheck && a.awaitBreachLookup().failed {
+		*err = NotAvailable()
+		return
 	}
 	refusal := &Refusal{Code: a.kind.wrong, Detail: a.claim.Message, Field: a.kind.field}
 	if reason == errReplayed {

@@ -54,6 +54,7 @@ func (a *attempt) checkOwnerPassword(ctx context.Context, session db.Session, ty
 // comparePassword returns nil if the claim was granted and the password is right. Every failure costs one hash: a dummy
 // stands in if the login is locked or has no usable hash.
 func (a *attempt) comparePassword(ctx context.Context, typed string) error {
+	a.startBreachLookup(ctx, typed)
 	if !a.claim.Compare {
 		return a.failAfterDummy(typed, failure(a.claim.Outcome))
 	}
@@ -86,24 +87,6 @@ func (a *attempt) comparePassword(ctx context.Context, typed string) error {
 func (a *attempt) failAfterDummy(typed string, reason failure) error {
 	_, _ = a.verify(password.Dummy(), typed)
 	return reason
-}
-
-// checkBreaches looks up a password that was right. If it is breached, the owner is mailed and the attempt fails.
-// checked is false if the look-up was unavailable.
-func (a *attempt) checkBreaches(ctx context.Context, typed string) (checked bool, err error) {
-	breached, err := a.Passwords.Breaches.Breached(ctx, typed)
-	if err != nil {
-		a.Log.Error("the breach check is unavailable", "error", err)
-		return false, nil
-	}
-	if !breached {
-		return true, nil
-	}
-	// The answer must be the usual refusal even if this fails, or it would confirm the password.
-	if err := a.queries(a.visit).ReportBreachedPassword(ctx, *a.claim.Attempt); err != nil {
-		a.Log.Error("the owner of a breached password could not be mailed", "error", err)
-	}
-	return true, errBreached
 }
 
 // verify compares a secret with a hash, and tells the floor how fast the machine is just now.
@@ -140,13 +123,16 @@ func (a *attempt) confirmLock(ctx context.Context) {
 	}
 }
 
-// awaitFloor makes a failed password take the same time, whatever its hash cost.
+// awaitFloor makes a failed password take the same time, whatever its hash cost and whether or not it was right.
 func (a *attempt) awaitFloor() {
+	// A right password holds its login's turn until the look-up ends, so a wrong one must too.
+	lookup := a.awaitBreachLookup()
 	// If stored hashes differ in cost, the next request for this login waits too. If it started as soon as this hash
 	// ended, its timing would reveal this hash's cost.
 	if !a.Floor.Mixed() {
 		a.permit.Release()
 	}
 	// If queueing for a core counted towards the floor, a long queue would use it up, and timing would reveal the cost.
-	time.Sleep(a.Floor.Length() + a.visit.hashWait - time.Since(a.started))
+	// A slow look-up would likewise use it up, and leave bare the query that follows a right password.
+	time.Sleep(a.Floor.Length() + max(a.visit.hashWait, lookup.took) - time.Since(a.started))
 }

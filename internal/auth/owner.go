@@ -58,25 +58,29 @@ const (
 // step the refusal has a pending token: the client signs in with it, and asks again.
 func (s *Service) asOwner(ctx context.Context, visit *Visit, session db.Session, password string, kind changeKind, change func(context.Context) error) (err error) {
 	a := s.newAttempt(visit, ownerPassword, session.Email)
+	a.breachCheck = neededBreachCheck
+	if kind == revokingChange {
+		a.breachCheck = optionalBreachCheck
+	}
 	defer a.finish(ctx, &err)
 	if err := a.checkOwnerPassword(ctx, session, password); err != nil {
 		return err
 	}
 	ctx = a.beginClear(ctx)
-	if err := a.proveOwner(ctx, session, password, kind); err != nil {
+	if err := a.proveOwner(ctx, session); err != nil {
 		return err
 	}
 	return orSignedOut(change(ctx))
 }
 
 // proveOwner clears the attempt of a right password, which gives the session the right to make one change.
-func (a *attempt) proveOwner(ctx context.Context, session db.Session, password string, kind changeKind) error {
-	checked, err := a.checkBreaches(ctx, password)
+func (a *attempt) proveOwner(ctx context.Context, session db.Session) error {
+	checked, err := a.checkBreaches(ctx)
 	if err != nil {
 		return err
 	}
 	proof, err := a.queries(a.visit).ProveOwner(ctx, db.ProveOwnerParams{
-		SessionID: session.SessionID, Attempt: *a.claim.Attempt, BreachChecked: checked || kind == revokingChange,
+		SessionID: session.SessionID, Attempt: *a.claim.Attempt, BreachChecked: checked || a.breachCheck == optionalBreachCheck,
 	})
 	if err != nil {
 		return err

@@ -29,6 +29,7 @@ func (s *Service) SetFirstPIN(ctx context.Context, visit *Visit, session db.Sess
 		return err
 	}
 	a := s.newAttempt(visit, ownerPassword, session.Email)
+	a.breachCheck = neededBreachCheck
 	defer a.finish(ctx, &err)
 	if err := a.checkOwnerPassword(ctx, session, typed); err != nil {
 		return err
@@ -36,7 +37,7 @@ func (s *Service) SetFirstPIN(ctx context.Context, visit *Visit, session db.Sess
 	pepper, hash := s.hashPIN(visit, session.AccountID, pin)
 
 	ctx = a.beginClear(ctx)
-	if err := a.proveOwner(ctx, session, typed, ordinaryChange); err != nil {
+	if err := a.proveOwner(ctx, session); err != nil {
 		return err
 	}
 	done, err := s.queries(visit).SetFirstPIN(ctx, db.SetFirstPINParams{SessionID: session.SessionID, SealedPepper: pepper, NewHash: hash})

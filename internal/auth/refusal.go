@@ -59,7 +59,7 @@ func rateLimited(seconds int32) *Refusal {
 func verificationRequired(seconds int32) *Refusal {
 	return &Refusal{
 		Code: VerificationRequired, RetryAfter: int(seconds),
-		Detail: "We are taking extra care just now, so a new browser needs a link from your email, or a passkey.",
+		Detail: "We are taking extra care just now, so a new browser needs a code or a link from your email, or a passkey.",
 	}
 }
 

@@ -17,7 +17,7 @@ func (s *Service) SignIn(ctx context.Context, visit *Visit, email, password stri
 // unlock link in its notice leads there too.
 func (s *Service) SignInOnTheWay(ctx context.Context, visit *Visit, email, password, returnTo string) (_ token.Access, err error) {
 	a := s.newAttempt(visit, signInPassword, email)
-	a.returnTo = returnTo
+	a.returnTo, a.breachCheck = returnTo, neededBreachCheck
 	defer a.finish(ctx, &err)
 
 	// Claim: PostgreSQL counts the attempt as a failure before the password is looked at.
@@ -25,14 +25,14 @@ func (s *Service) SignInOnTheWay(ctx context.Context, visit *Visit, email, passw
 		return token.Access{}, err
 	}
 
-	// Compare.
+	// Compare, and meanwhile look the password up in breaches.
 	if err := a.comparePassword(ctx, password); err != nil {
 		return token.Access{}, err
 	}
 
 	// Clear: unless the password is in a breach, PostgreSQL takes the failure back and says what the password has earned.
 	ctx = a.beginClear(ctx)
-	checked, err := a.checkBreaches(ctx, password)
+	checked, err := a.checkBreaches(ctx)
 	if err != nil {
 		return token.Access{}, err
 	}
@@ -63,7 +63,9 @@ func unfinished(signIn db.SignIn) error {
 		return &Refusal{Code: SecondFactorRequired, Detail: detail, PendingToken: *signIn.PendingToken, Methods: signIn.SecondSteps}
 	case "counter_went_back":
 		return errCounter
-	default: // breach_check_due, or an outcome of a newer schema.
+	case "breach_check_due":
+		return errUnchecked
+	default: // An outcome of a newer schema.
 		return NotAvailable()
 	}
 }

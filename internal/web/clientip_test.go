@@ -63,3 +63,28 @@ func TestPeerWithoutAnAddressIsAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAddressThatMayBeAProxysIsNotTheClientsOwn(t *testing.T) {
+	proxies := TrustProxies([]netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")})
+	const proxy, direct = "10.0.0.1:443", "192.0.2.1:9"
+	withRealIP := func(r *http.Request) *http.Request {
+		r.Header.Set("X-Real-IP", "198.51.100.1")
+		return r
+	}
+	for name, test := range map[string]struct {
+		request     *http.Request
+		local, want bool
+	}{
+		"direct":                     {request(direct), false, true},
+		"through a trusted proxy":    {withRealIP(request(proxy, "192.0.2.1")), false, true},
+		"an unlisted proxy":          {request(direct, "198.51.100.1"), false, false},
+		"one with another header":    {withRealIP(request(direct)), false, false},
+		"one before a trusted proxy": {request(proxy, "198.51.100.1, 192.0.2.1"), false, false},
+		"a silent trusted proxy":     {request(proxy), false, false},
+		"the user of a local server": {request(proxy), true, true},
+	} {
+		if got := proxies.isOwn(test.request, test.local); got != test.want {
+			t.Errorf("%s: got %t", name, got)
+		}
+	}
+}

@@ -1,9 +1,15 @@
 package flows
 
 import (
+	"crypto/sha1"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/pglatch/pglatch/internal/credential/breach"
 	"github.com/pglatch/pglatch/internal/test/breachtest"
@@ -55,8 +61,8 @@ func TestAnUnavailableBreachCheckFailsClosedAndCostsNothing(t *testing.T) {
 			t.Parallel()
 			s := newSite(t)
 			healthy, owner, token := s.Server, s.signedIn(), s.resetToken()
-			spoil(s.StartWithBreachAPI())
 			s.Guess(bob, 4)
+			spoil(s.StartWithBreachAPI())
 			servertest.Together(3, func(i int) {
 				[]func() servertest.Reply{
 					func() servertest.Reply { return s.Browser().Login(bob, right) },
@@ -70,6 +76,38 @@ func TestAnUnavailableBreachCheckFailsClosedAndCostsNothing(t *testing.T) {
 			s.Server = healthy
 			s.signedIn()
 			set(s.Browser(), token, fresh).Expect(204, "")
+		})
+	}
+}
+
+// The source holds its answer back, and no reply may come before it.
+func TestEveryFailedPasswordWaitsForTheBreachSourceAndGetsOneReply(t *testing.T) {
+	t.Parallel()
+	for status, code := range map[int]string{401: "INVALID_CREDENTIALS", 503: "UNAVAILABLE"} {
+		t.Run(code, func(t *testing.T) {
+			t.Parallel()
+			const locked = "locked@x.test"
+			s := newSite(t)
+			servertest.AddAccount(s.DB, locked, right)
+			s.Guess(locked, 5)
+			var answered atomic.Int32
+			source := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				time.Sleep(400 * time.Millisecond)
+				answered.Add(1)
+				if status == 401 {
+					fmt.Fprintf(w, "%s:1", fmt.Sprintf("%X", sha1.Sum([]byte(right)))[5:])
+				}
+			}))
+			defer source.Close()
+			s.Start(servertest.WithBreachSource(source.URL))
+
+			replies := map[string]bool{}
+			for i, try := range [][2]string{{bob, right}, {bob, wrong}, {locked, fresh}, {ada, wrong + "!"}} {
+				replies[whole(s.Browser().Login(try[0], try[1]).Expect(status, code))] = true
+				check.Equal(t, "look-ups that ended before the reply", int(answered.Load()), i+1)
+			}
+			check.Equal(t, "different replies", len(replies), 1)
+			check.Equal(t, "the guess is still counted", s.DB.Count("latch.budgets WHERE login_key = '"+bob+"' AND failures > 0"), 1)
 		})
 	}
 }

@@ -1037,7 +1037,7 @@ components:
         | 429 | ACCOUNT_LOCKED, CODE_LOCKED, PIN_LOCKED | Someone already identified gave that secret during its lock. It was not read. See retryAfterSeconds and lockedUntil |
         | 429 | RATE_LIMITED | A rate limit, a ban, or a pause that the policy reveals. See Retry-After |
         | 429 | VERIFICATION_REQUIRED | A new browser during a siege, whatever the email. Offer /unlock/request or a passkey, or see Retry-After |
-        | 503 | UNAVAILABLE | The database or a needed breach check is down, or the server is overloaded. See Retry-After. Overload costs nobody an attempt |
+        | 503 | UNAVAILABLE | The database or a needed breach check is down, or the server is overloaded. See Retry-After. Overload costs nobody an attempt. While the breach check is down a wrong password gets this too, and is counted |
       enum:
         - INVALID_REQUEST
         - INVALID_CREDENTIALS
