@@ -138,6 +138,7 @@ DROP FUNCTION
   latch._check_site(latch.policies,text,inet,text),
   latch._claim_with_pass(text,text,inet,boolean),
   latch._close_siege(text),
+  latch._diagnose_networks(text),
   latch._failures_so_far(latch.budgets,latch.policies),
   latch._has_enough_unlock_links(text,bigint),
   latch._in_seconds(interval),
@@ -497,6 +498,7 @@ AS $$
 DECLARE
   v_siege latch.siege_log;
   v_site latch.site_check;
+  v_until timestamptz;
 BEGIN
   -- Every stranger's claim asks about bans and sieges by hand, and there is mostly neither. So ask cheaply first.
   PERFORM FROM latch.bans b WHERE b.network >>= host
@@ -539,14 +541,13 @@ BEGIN
   END IF;
 
   -- An address or a login that has had enough is besieged by itself, unless a quota or a pause refuses it anyway.
-  v_site.retry_at := latch._had_enough_until(rules, budget_key, host);
-  IF v_site.retry_at IS NOT NULL THEN
+  v_until := latch._had_enough_until(rules, budget_key, spelling, host);
+  IF v_until IS NOT NULL THEN
     PERFORM FROM latch._spent_quotas q
     WHERE q.login_key IN ('', budget_key)
       AND (q.network, q.policy, q.device_id) = (latch._network_of(host), rules.name, 0);
     IF NOT FOUND AND coalesce((latch._read_budget(rules, budget_key, spelling, 0)).outcome, 'compare') = 'compare' THEN
-      v_site.refusal := 'besieged';
-      RETURN v_site;
+      RETURN ROW('besieged', v_until, false)::latch.site_check;
     END IF;
   END IF;
   v_site.owes_unit := true;
@@ -674,13 +675,14 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
   v_shares integer := greatest(1, least(rules.site_limit, 256));
-  v_now timestamptz := clock_timestamp();
+  v_now timestamptz;
   v_opened_at timestamptz;
   v_used bigint;
 BEGIN
   -- Whoever takes or gives back a unit shares this lock. So their units are in the sum, and they wait for the new
   -- shares instead of finding none free.
   PERFORM pg_advisory_xact_lock(hashtext('latch site'), hashtext(rules.name));
+  v_now := clock_timestamp();
   WITH gone AS (DELETE FROM latch.site_shares s WHERE s.policy = rules.name RETURNING s.opened_at, s.used)
   SELECT date_bin(kept_window, v_now, max(g.opened_at)),
          greatest(0, sum(g.used) FILTER (WHERE v_now - g.opened_at < kept_window))
@@ -744,6 +746,143 @@ $$;
 COMMENT ON FUNCTION latch._describe_claim(latch.claim_result, latch.policies, bigint, latch.rate_check) IS
   'Private. Fills in the columns of a decided claim that a caller words its reply from.';
 REVOKE ALL ON FUNCTION latch._describe_claim(latch.claim_result, latch.policies, bigint, latch.rate_check) FROM PUBLIC;
+
+-- _diagnose_attempts
+CREATE OR REPLACE FUNCTION latch._diagnose_attempts(folded text, password_changed_at timestamptz)
+RETURNS SETOF latch.diagnosis_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  RETURN QUERY
+  WITH tried AS (
+    SELECT t.*, max(t.at) FILTER (WHERE t.cleared_at IS NOT NULL) OVER (PARTITION BY t.policy) AS last_success
+    FROM latch._latest_attempts(folded) t WHERE t.policy <> 'mail'
+  ), failed AS (
+    -- A success, or a new password, makes every failure before it beside the point.
+    SELECT t.policy, max(t.at) FILTER (WHERE t.breached) AS breached_at, max(t.at) AS last_at,
+           count(*) FILTER (WHERE t.at > now() - interval '24 hours') AS lately
+    FROM tried t
+    WHERE t.compared AND NOT t.withdrawn AND t.at > greatest(
+      t.last_success, CASE WHEN t.policy = 'login' THEN password_changed_at END, '-infinity')
+    GROUP BY 1
+  )
+  SELECT true, f.policy COLLATE "default", 'breached_password',
+         format('The password given at %s was right, but was refused because it is in a known breach.',
+                latch._in_utc(f.breached_at)),
+         'Unless they have chosen a new password since, they need a reset link. Unlocking will not help.'
+  FROM failed f WHERE f.breached_at IS NOT NULL
+  UNION ALL
+  SELECT true, t.policy, 'awaiting_code',
+         format('The password given at %s was right, but came from a new browser and address%s. '
+                'The code that was mailed has not been entered.', latch._in_utc(t.at), ', ' || host(t.client_ip)),
+         'If that was them, have them enter the code, or waive it if they have lost their mailbox. If it was not, '
+         'their password is known, and they need a reset link.'
+  FROM tried t
+  WHERE t.at = t.last_success AND t.confirmation = 'asked' AND t.at > now() - interval '24 hours'
+    AND EXISTS (SELECT FROM latch.codes c WHERE (c.login_key, c.policy, c.login) = (folded, t.policy, t.login))
+    AND NOT EXISTS (SELECT FROM latch.waivers w
+                    WHERE (w.login_key, w.policy, w.login) = (folded, t.policy, t.login) AND w.expires_at > now())
+  UNION ALL
+  SELECT false, f.policy, 'wrong_password',
+         format('Failed attempts in the last day, with no success since: %s, the last at %s.',
+                f.lately, latch._in_utc(f.last_at)),
+         'If those were theirs, they need a reset link.'
+  FROM failed f WHERE f.breached_at IS NULL AND f.lately > 0
+  UNION ALL
+  SELECT false, '', 'nothing_tried',
+         'No attempt at this login is logged in the last day. One that is refused for its address leaves no trace.',
+         'Ask what they type, and for their address: look for it in latch.limited_addresses and latch bans.'
+  WHERE NOT EXISTS (SELECT FROM tried t WHERE t.at > now() - interval '24 hours');
+END
+$$;
+
+COMMENT ON FUNCTION latch._diagnose_attempts(text, timestamptz) IS
+  'Private. What the latest attempts at a login say: a breached password, a right one that awaits its code, only '
+  'wrong ones, or none at all.';
+REVOKE ALL ON FUNCTION latch._diagnose_attempts(text, timestamptz) FROM PUBLIC;
+
+-- _diagnose_networks
+CREATE OR REPLACE FUNCTION latch._diagnose_networks(folded text, spelling text)
+RETURNS SETOF latch.diagnosis_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  -- A claim that an address's quota, a ban or a siege refuses leaves no row. So look at where the login came from
+  -- before, and under which policies.
+  RETURN QUERY
+  WITH used AS (
+    SELECT t.policy, t.client_ip, bool_or(t.cleared_at IS NOT NULL) AS signed_in, max(t.at) AS at
+    FROM latch._latest_attempts(folded) t GROUP BY 1, 2
+  ), rules AS (
+    SELECT p.name, p AS settings,
+           p.enforced AND p.name <> 'mail'
+             AND (p.name = 'login' OR p.name IN (SELECT u.policy FROM used u)) AS refuses
+    FROM latch.policies p
+  ), networks AS (
+    SELECT n.network, bool_or(n.signed_in) AS signed_in, max(n.at) AS at
+    FROM (SELECT latch._network_of(u.client_ip), u.signed_in, u.at FROM used u
+          UNION ALL
+          (SELECT q.network, false, q.opened_at FROM latch.quotas q
+           WHERE q.login_key = folded AND q.device_id = 0 LIMIT 1000)) n (network, signed_in, at)
+    GROUP BY 1
+  ), limited AS (
+    SELECT r.name AS policy, r.refuses, n.network, n.signed_in, q.until, q.whole_address,
+           row_number() OVER (PARTITION BY r.name ORDER BY n.signed_in DESC, n.at DESC) AS place
+    FROM networks n, rules r, LATERAL (
+      SELECT max(s.limited_until) AS until, bool_or(s.whole_address) AS whole_address FROM latch._spent_quotas s
+      WHERE s.login_key IN ('', folded) AND (s.network, s.policy, s.device_id) = (n.network, r.name, 0)) q
+    WHERE q.until IS NOT NULL
+  ), besieged AS (
+    SELECT r.name AS policy, r.refuses, n.network, n.signed_in, until,
+           row_number() OVER (PARTITION BY r.name ORDER BY n.signed_in DESC, n.at DESC) AS place
+    FROM networks n, rules r, latch._had_enough_until(r.settings, NULL, NULL, n.network) until
+    WHERE (r.settings).site_limit IS NOT NULL AND until IS NOT NULL
+      AND NOT n.network <<= ANY ((r.settings).exempt_networks)
+  ), banned AS (
+    SELECT b.network, b.until, bool_or(u.signed_in) AS signed_in, bool_or(r.refuses) AS refuses
+    FROM used u JOIN rules r ON r.name = u.policy JOIN latch.banned_networks b ON b.network >>= u.client_ip
+    GROUP BY 1, 2 ORDER BY 3 DESC, max(u.at) DESC LIMIT 5
+  )
+  -- An attack brings many addresses. Name five at most, beginning with those that the owner has signed in from.
+  SELECT l.refuses, l.policy COLLATE "default", 'address_limited',
+         format('%s, which it has %s from, has tried %s too often, and is refused until %s. Known devices pass.',
+                abbrev(l.network::inet), CASE WHEN l.signed_in THEN 'signed in' ELSE 'been tried' END,
+                CASE WHEN l.whole_address THEN 'this or other logins' ELSE 'this login' END, latch._in_utc(l.until)),
+         format('If that is where they are, wait, or: latch unlock --address %s', host(l.network))
+  FROM limited l WHERE l.place <= 5
+  UNION ALL
+  SELECT b.refuses, '', 'banned',
+         format('%s, which it has %s from, is banned%s. Known devices pass.', b.network,
+                CASE WHEN b.signed_in THEN 'signed in' ELSE 'been tried' END, ' until ' || latch._in_utc(b.until)),
+         format('If that is where they are, have them use another network, or: latch unban %s', b.network)
+  FROM banned b
+  UNION ALL
+  SELECT b.refuses, b.policy, 'address_besieged',
+         format('%s, which it has %s from, has used its part of the site quota, and is refused until %s. '
+                'Known devices pass.',
+                abbrev(b.network::inet), CASE WHEN b.signed_in THEN 'signed in' ELSE 'been tried' END,
+                latch._in_utc(b.until)),
+         format('If that is where they are, have them ask for a code, or: latch unlock --address %s', host(b.network))
+  FROM besieged b WHERE b.place <= 5
+  UNION ALL
+  SELECT r.refuses, r.name, 'login_besieged',
+         'New browsers have failed at this login 10 times in a row, so they are refused. Known devices pass.',
+         'Have them ask for a code, or unlock the login. Look for a client that keeps trying an old password.'
+  FROM rules r
+  WHERE (r.settings).site_limit IS NOT NULL AND latch._had_enough_until(r.settings, folded, spelling, NULL) IS NOT NULL
+  UNION ALL
+  SELECT r.refuses, r.name, 'besieged',
+         format('New browsers are refused until %s, because of a siege. Known devices pass.',
+                latch._in_utc(q.besieged_until)),
+         'Have them use a browser that has signed in before, a mailed code or your app''s own check.'
+  FROM rules r JOIN latch.site_quotas q ON q.policy = r.name WHERE q.besieged_until IS NOT NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch._diagnose_networks(text, text) IS
+  'Private. The spent quotas and the bans of the addresses that a login has used, and the sieges: of the site, of those '
+  'addresses and of the login.';
+REVOKE ALL ON FUNCTION latch._diagnose_networks(text, text) FROM PUBLIC;
 
 -- _drop_failures
 CREATE OR REPLACE FUNCTION latch._drop_failures(rules latch.policies, login text, device bigint)
@@ -1036,7 +1175,7 @@ REVOKE ALL ON FUNCTION latch._grant_version_table() FROM PUBLIC;
 DO $$ BEGIN PERFORM latch._grant_version_table(); END $$;
 
 -- _had_enough_until
-CREATE OR REPLACE FUNCTION latch._had_enough_until(rules latch.policies, budget_key text, host inet)
+CREATE OR REPLACE FUNCTION latch._had_enough_until(rules latch.policies, budget_key text, spelling text, host inet)
 RETURNS timestamptz
 LANGUAGE plpgsql VOLATILE
 AS $$
@@ -1048,8 +1187,11 @@ BEGIN
   WHERE (a.network, a.policy) = (latch._network_of(host), rules.name)
     AND a.used >= latch._site_part(rules.site_limit) AND clock_timestamp() - a.opened_at < rules.site_window;
   IF NOT FOUND THEN
+    -- An exempt spelling has no streak. A look-alike's must not keep it out.
     SELECT * INTO v_budget FROM latch.budgets b
-    WHERE (b.login_key, b.policy, b.device_id) = (budget_key, rules.name, 0) AND b.streak >= 10;
+    WHERE (b.login_key, b.policy, b.device_id) = (budget_key, rules.name, 0) AND b.streak >= 10
+      AND NOT EXISTS (SELECT FROM latch.exemptions e
+                      WHERE (e.login_key, e.policy, e.login) = (budget_key, rules.name, spelling));
     IF NOT FOUND THEN
       RETURN NULL;
     END IF;
@@ -1059,11 +1201,11 @@ BEGIN
 END
 $$;
 
-COMMENT ON FUNCTION latch._had_enough_until(latch.policies, text, inet) IS
+COMMENT ON FUNCTION latch._had_enough_until(latch.policies, text, text, inet) IS
   'Private. When to try again, if this address has used its part of the site quota, or this login''s strangers have '
   'failed 10 times in a row. Null otherwise. So one address, or a few clients with a stale password, cannot begin a '
   'siege of the site.';
-REVOKE ALL ON FUNCTION latch._had_enough_until(latch.policies, text, inet) FROM PUBLIC;
+REVOKE ALL ON FUNCTION latch._had_enough_until(latch.policies, text, text, inet) FROM PUBLIC;
 
 -- _hold_attempt
 CREATE OR REPLACE FUNCTION latch._hold_attempt(attempt uuid, policy_name text, spelling text)
@@ -1469,10 +1611,15 @@ AS $$
 BEGIN
   -- The owner may enter a code that a thief's attempt earned. So the attempts that count as confirmed are those from
   -- where it was entered. Only if there are none is it those from where it was earned.
-  WITH asked AS (
-    SELECT t.id, t.at, latch._network_of(t.client_ip) AS network FROM latch.attempt_log t
-    WHERE (t.login_key, t.policy, t.login, t.confirmation) = (code.login_key, code.policy, code.login, 'asked')
-      AND t.at > clock_timestamp() - interval '24 hours'
+  WITH recent AS (
+    -- Only the newest and the code's own, because an attack on this login may have logged very many.
+    (SELECT t.id, t.at, t.client_ip, t.policy, t.login, t.confirmation FROM latch.attempt_log t
+     WHERE t.login_key = code.login_key AND t.at > now() - interval '24 hours' ORDER BY t.at DESC LIMIT 1000)
+    UNION
+    SELECT t.id, t.at, t.client_ip, t.policy, t.login, t.confirmation FROM latch.attempt_log t WHERE t.id = code.id
+  ), asked AS (
+    SELECT r.id, r.at, latch._network_of(r.client_ip) AS network FROM recent r
+    WHERE (r.policy, r.login, r.confirmation) = (code.policy, code.login, 'asked')
   ), confirmed AS (
     SELECT a.network FROM asked a WHERE a.network = latch._network_of(host) OR was_earned
     ORDER BY a.network = latch._network_of(host) IS TRUE DESC, a.id = code.id DESC, a.at DESC LIMIT 1
@@ -2997,6 +3144,9 @@ token counts as none. A known device has its own budget and its own quota of pai
 quota, bans and sieges. Once its budget is locked, it cannot use the strangers''. A pass or an exempt network skips
 a siege, but not a ban.
 
+Under a site quota, an address that has used its part, or a login whose strangers have failed 10 times in a row, is
+besieged by itself, if nothing else would refuse the attempt.
+
 SELECT (latch.claim_login_attempt(...)).* counts once.';
 REVOKE ALL ON FUNCTION latch.claim_login_attempt(text, inet, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.claim_login_attempt(text, inet, text, text) TO latch_app, latch_server;
@@ -3164,6 +3314,75 @@ COMMENT ON FUNCTION latch.confirm_lock(uuid) IS
 REVOKE ALL ON FUNCTION latch.confirm_lock(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.confirm_lock(uuid) TO latch_server;
 
+-- diagnose_login
+CREATE OR REPLACE FUNCTION latch.diagnose_login(login text)
+RETURNS SETOF latch.diagnosis_result
+LANGUAGE plpgsql VOLATILE ROWS 3
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET enable_seqscan = off
+SET jit = off
+AS $$
+DECLARE
+  v_obstacles CONSTANT text[] := ARRAY[
+    'disabled', 'reset_forced', 'no_password', 'blocked', 'breached_password', 'locked', 'device_locked',
+    'device_limited', 'banned', 'address_limited', 'besieged', 'address_besieged', 'login_besieged', 'awaiting_code'];
+  v_gravest_first CONSTANT text[] := v_obstacles || ARRAY[
+    'no_account', 'mail_dead', 'mail_delayed', 'mail_paused', 'wrong_password', 'nothing_tried', 'account_unchecked'];
+  v_sees_accounts CONSTANT boolean := has_function_privilege(latch._caller(), 'latch.account_status(text)', 'EXECUTE');
+  v_key text COLLATE "C" := latch._login_key(login);
+  v_account latch.accounts;
+BEGIN
+  IF v_key IS NULL THEN
+    RETURN QUERY
+    SELECT true, '', 'invalid', 'The login is blank or over 320 characters, so it is always refused.',
+           'Ask what they type.';
+    RETURN;
+  END IF;
+
+  -- For a monitor the accounts are never read, so the answer cannot depend on them.
+  IF v_sees_accounts THEN
+    SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = latch._account_key(v_key);
+    v_key := coalesce(v_account.email_key, v_key);
+  END IF;
+
+  RETURN QUERY
+  WITH causes AS (
+    SELECT * FROM latch._diagnose_locks(coalesce(v_account.email, login), false)
+    UNION ALL SELECT * FROM latch._diagnose_networks(v_key, coalesce(v_account.email, login))
+    UNION ALL SELECT * FROM latch._diagnose_attempts(v_key, v_account.password_changed_at)
+    UNION ALL SELECT * FROM latch._diagnose_mail(v_key)
+    UNION ALL SELECT * FROM latch._diagnose_account(v_account) WHERE v_sees_accounts
+    UNION ALL
+    SELECT false, '', 'account_unchecked', 'This role may not see whether it has an account, or what stops one.',
+           'If you use Latch''s accounts, ask someone with latch_support.'
+    WHERE NOT v_sees_accounts
+  )
+  SELECT c.blocks, c.policy, c.cause,
+         CASE WHEN NOT p.enforced AND NOT c.blocks AND c.cause = ANY (v_obstacles)
+              THEN 'In a dry run, so nobody is refused: ' ELSE '' END || c.explanation, c.fix
+  FROM (SELECT * FROM causes
+        UNION ALL
+        SELECT false, '', 'none', 'Nothing that was checked stands in the way.', ''
+        WHERE NOT EXISTS (SELECT FROM causes o WHERE o.blocks)) c
+  LEFT JOIN latch.policies p ON p.name = c.policy
+  ORDER BY c.blocks DESC, c.cause <> 'none', array_position(v_gravest_first, c.cause), c.policy, c.explanation;
+END
+$$;
+
+COMMENT ON FUNCTION latch.diagnose_login(text) IS
+  'Why someone cannot sign in, under every policy: a row for each cause, with what blocks first, and an explanation '
+  'and a fix in words. If nothing blocks, the first row has the cause none. These can block: invalid, disabled, '
+  'reset_forced, no_password, blocked, breached_password, locked, device_locked, device_limited, banned, '
+  'address_limited, besieged, address_besieged, login_besieged, awaiting_code. '
+  'These only inform: no_account, mail_dead, mail_delayed, mail_paused, and, of the last '
+  'day, wrong_password and nothing_tried. Only support and admins are told of accounts and their second steps; a '
+  'monitor gets account_unchecked. It reads the login''s last 1,000 attempts, so it misses a limit or ban on an '
+  'address that the login has never used.';
+REVOKE ALL ON FUNCTION latch.diagnose_login(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.diagnose_login(text) TO latch_monitor, latch_support, latch_admin;
+
 -- end_all_sessions
 CREATE OR REPLACE FUNCTION latch.end_all_sessions()
 RETURNS void
@@ -3242,14 +3461,14 @@ BEGIN
     v_confirmation := 'known_device';
   ELSIF latch._is_familiar(v_rules, v_attempt.login, client_ip) THEN
     v_confirmation := 'familiar_address';
-  ELSIF latch._spend_waiver(v_rules, v_attempt.login) THEN
-    v_confirmation := 'waived';
   ELSIF NOT can_mail THEN
     v_confirmation := 'cannot_mail';
-  ELSIF v_rules.confirm_strangers AND v_rules.enforced THEN
-    v_confirmation := 'asked';
-  ELSE
+  ELSIF NOT (v_rules.confirm_strangers AND v_rules.enforced) THEN
     v_confirmation := 'would_ask';
+  ELSIF latch._spend_waiver(v_rules, v_attempt.login) THEN
+    v_confirmation := 'waived';
+  ELSE
+    v_confirmation := 'asked';
   END IF;
   UPDATE latch.attempt_log t SET confirmation = v_confirmation WHERE t.id = attempt;
   PERFORM latch.clear_login_attempt(attempt); -- It cannot fail: the attempt is open, and this call holds it.

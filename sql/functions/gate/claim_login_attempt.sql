@@ -109,6 +109,9 @@ token counts as none. A known device has its own budget and its own quota of pai
 quota, bans and sieges. Once its budget is locked, it cannot use the strangers''. A pass or an exempt network skips
 a siege, but not a ban.
 
+Under a site quota, an address that has used its part, or a login whose strangers have failed 10 times in a row, is
+besieged by itself, if nothing else would refuse the attempt.
+
 SELECT (latch.claim_login_attempt(...)).* counts once.';
 REVOKE ALL ON FUNCTION latch.claim_login_attempt(text, inet, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.claim_login_attempt(text, inet, text, text) TO latch_app, latch_server;

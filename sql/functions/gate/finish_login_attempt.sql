@@ -34,14 +34,14 @@ BEGIN
     v_confirmation := 'known_device';
   ELSIF latch._is_familiar(v_rules, v_attempt.login, client_ip) THEN
     v_confirmation := 'familiar_address';
-  ELSIF latch._spend_waiver(v_rules, v_attempt.login) THEN
-    v_confirmation := 'waived';
   ELSIF NOT can_mail THEN
     v_confirmation := 'cannot_mail';
-  ELSIF v_rules.confirm_strangers AND v_rules.enforced THEN
-    v_confirmation := 'asked';
-  ELSE
+  ELSIF NOT (v_rules.confirm_strangers AND v_rules.enforced) THEN
     v_confirmation := 'would_ask';
+  ELSIF latch._spend_waiver(v_rules, v_attempt.login) THEN
+    v_confirmation := 'waived';
+  ELSE
+    v_confirmation := 'asked';
   END IF;
   UPDATE latch.attempt_log t SET confirmation = v_confirmation WHERE t.id = attempt;
   PERFORM latch.clear_login_attempt(attempt); -- It cannot fail: the attempt is open, and this call holds it.

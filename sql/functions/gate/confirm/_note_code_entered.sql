@@ -5,10 +5,15 @@ AS $$
 BEGIN
   -- The owner may enter a code that a thief's attempt earned. So the attempts that count as confirmed are those from
   -- where it was entered. Only if there are none is it those from where it was earned.
-  WITH asked AS (
-    SELECT t.id, t.at, latch._network_of(t.client_ip) AS network FROM latch.attempt_log t
-    WHERE (t.login_key, t.policy, t.login, t.confirmation) = (code.login_key, code.policy, code.login, 'asked')
-      AND t.at > clock_timestamp() - interval '24 hours'
+  WITH recent AS (
+    -- Only the newest and the code's own, because an attack on this login may have logged very many.
+    (SELECT t.id, t.at, t.client_ip, t.policy, t.login, t.confirmation FROM latch.attempt_log t
+     WHERE t.login_key = code.login_key AND t.at > now() - interval '24 hours' ORDER BY t.at DESC LIMIT 1000)
+    UNION
+    SELECT t.id, t.at, t.client_ip, t.policy, t.login, t.confirmation FROM latch.attempt_log t WHERE t.id = code.id
+  ), asked AS (
+    SELECT r.id, r.at, latch._network_of(r.client_ip) AS network FROM recent r
+    WHERE (r.policy, r.login, r.confirmation) = (code.policy, code.login, 'asked')
   ), confirmed AS (
     SELECT a.network FROM asked a WHERE a.network = latch._network_of(host) OR was_earned
     ORDER BY a.network = latch._network_of(host) IS TRUE DESC, a.id = code.id DESC, a.at DESC LIMIT 1

@@ -6,6 +6,7 @@ AS $$
 DECLARE
   v_siege latch.siege_log;
   v_site latch.site_check;
+  v_until timestamptz;
 BEGIN
   -- Every stranger's claim asks about bans and sieges by hand, and there is mostly neither. So ask cheaply first.
   PERFORM FROM latch.bans b WHERE b.network >>= host
@@ -48,14 +49,13 @@ BEGIN
   END IF;
 
   -- An address or a login that has had enough is besieged by itself, unless a quota or a pause refuses it anyway.
-  v_site.retry_at := latch._had_enough_until(rules, budget_key, host);
-  IF v_site.retry_at IS NOT NULL THEN
+  v_until := latch._had_enough_until(rules, budget_key, spelling, host);
+  IF v_until IS NOT NULL THEN
     PERFORM FROM latch._spent_quotas q
     WHERE q.login_key IN ('', budget_key)
       AND (q.network, q.policy, q.device_id) = (latch._network_of(host), rules.name, 0);
     IF NOT FOUND AND coalesce((latch._read_budget(rules, budget_key, spelling, 0)).outcome, 'compare') = 'compare' THEN
-      v_site.refusal := 'besieged';
-      RETURN v_site;
+      RETURN ROW('besieged', v_until, false)::latch.site_check;
     END IF;
   END IF;
   v_site.owes_unit := true;

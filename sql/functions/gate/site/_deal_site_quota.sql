@@ -4,13 +4,14 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
   v_shares integer := greatest(1, least(rules.site_limit, 256));
-  v_now timestamptz := clock_timestamp();
+  v_now timestamptz;
   v_opened_at timestamptz;
   v_used bigint;
 BEGIN
   -- Whoever takes or gives back a unit shares this lock. So their units are in the sum, and they wait for the new
   -- shares instead of finding none free.
   PERFORM pg_advisory_xact_lock(hashtext('latch site'), hashtext(rules.name));
+  v_now := clock_timestamp();
   WITH gone AS (DELETE FROM latch.site_shares s WHERE s.policy = rules.name RETURNING s.opened_at, s.used)
   SELECT date_bin(kept_window, v_now, max(g.opened_at)),
          greatest(0, sum(g.used) FILTER (WHERE v_now - g.opened_at < kept_window))

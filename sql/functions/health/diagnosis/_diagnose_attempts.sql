@@ -22,6 +22,17 @@ BEGIN
          'Unless they have chosen a new password since, they need a reset link. Unlocking will not help.'
   FROM failed f WHERE f.breached_at IS NOT NULL
   UNION ALL
+  SELECT true, t.policy, 'awaiting_code',
+         format('The password given at %s was right, but came from a new browser and address%s. '
+                'The code that was mailed has not been entered.', latch._in_utc(t.at), ', ' || host(t.client_ip)),
+         'If that was them, have them enter the code, or waive it if they have lost their mailbox. If it was not, '
+         'their password is known, and they need a reset link.'
+  FROM tried t
+  WHERE t.at = t.last_success AND t.confirmation = 'asked' AND t.at > now() - interval '24 hours'
+    AND EXISTS (SELECT FROM latch.codes c WHERE (c.login_key, c.policy, c.login) = (folded, t.policy, t.login))
+    AND NOT EXISTS (SELECT FROM latch.waivers w
+                    WHERE (w.login_key, w.policy, w.login) = (folded, t.policy, t.login) AND w.expires_at > now())
+  UNION ALL
   SELECT false, f.policy, 'wrong_password',
          format('Failed attempts in the last day, with no success since: %s, the last at %s.',
                 f.lately, latch._in_utc(f.last_at)),
@@ -36,5 +47,6 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._diagnose_attempts(text, timestamptz) IS
-  'Private. What the latest attempts at a login say: a breached password, only wrong ones, or none at all.';
+  'Private. What the latest attempts at a login say: a breached password, a right one that awaits its code, only '
+  'wrong ones, or none at all.';
 REVOKE ALL ON FUNCTION latch._diagnose_attempts(text, timestamptz) FROM PUBLIC;

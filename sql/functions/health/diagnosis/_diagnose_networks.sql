@@ -1,4 +1,4 @@
-CREATE OR REPLACE FUNCTION latch._diagnose_networks(folded text)
+CREATE OR REPLACE FUNCTION latch._diagnose_networks(folded text, spelling text)
 RETURNS SETOF latch.diagnosis_result
 LANGUAGE plpgsql VOLATILE
 AS $$
@@ -10,8 +10,9 @@ BEGIN
     SELECT t.policy, t.client_ip, bool_or(t.cleared_at IS NOT NULL) AS signed_in, max(t.at) AS at
     FROM latch._latest_attempts(folded) t GROUP BY 1, 2
   ), rules AS (
-    SELECT p.name, p.enforced AND p.name <> 'mail'
-                   AND (p.name = 'login' OR p.name IN (SELECT u.policy FROM used u)) AS refuses
+    SELECT p.name, p AS settings,
+           p.enforced AND p.name <> 'mail'
+             AND (p.name = 'login' OR p.name IN (SELECT u.policy FROM used u)) AS refuses
     FROM latch.policies p
   ), networks AS (
     SELECT n.network, bool_or(n.signed_in) AS signed_in, max(n.at) AS at
@@ -27,6 +28,12 @@ BEGIN
       SELECT max(s.limited_until) AS until, bool_or(s.whole_address) AS whole_address FROM latch._spent_quotas s
       WHERE s.login_key IN ('', folded) AND (s.network, s.policy, s.device_id) = (n.network, r.name, 0)) q
     WHERE q.until IS NOT NULL
+  ), besieged AS (
+    SELECT r.name AS policy, r.refuses, n.network, n.signed_in, until,
+           row_number() OVER (PARTITION BY r.name ORDER BY n.signed_in DESC, n.at DESC) AS place
+    FROM networks n, rules r, latch._had_enough_until(r.settings, NULL, NULL, n.network) until
+    WHERE (r.settings).site_limit IS NOT NULL AND until IS NOT NULL
+      AND NOT n.network <<= ANY ((r.settings).exempt_networks)
   ), banned AS (
     SELECT b.network, b.until, bool_or(u.signed_in) AS signed_in, bool_or(r.refuses) AS refuses
     FROM used u JOIN rules r ON r.name = u.policy JOIN latch.banned_networks b ON b.network >>= u.client_ip
@@ -46,14 +53,29 @@ BEGIN
          format('If that is where they are, have them use another network, or: latch unban %s', b.network)
   FROM banned b
   UNION ALL
+  SELECT b.refuses, b.policy, 'address_besieged',
+         format('%s, which it has %s from, has used its part of the site quota, and is refused until %s. '
+                'Known devices pass.',
+                abbrev(b.network::inet), CASE WHEN b.signed_in THEN 'signed in' ELSE 'been tried' END,
+                latch._in_utc(b.until)),
+         format('If that is where they are, have them ask for a code, or: latch unlock --address %s', host(b.network))
+  FROM besieged b WHERE b.place <= 5
+  UNION ALL
+  SELECT r.refuses, r.name, 'login_besieged',
+         'New browsers have failed at this login 10 times in a row, so they are refused. Known devices pass.',
+         'Have them ask for a code, or unlock the login. Look for a client that keeps trying an old password.'
+  FROM rules r
+  WHERE (r.settings).site_limit IS NOT NULL AND latch._had_enough_until(r.settings, folded, spelling, NULL) IS NOT NULL
+  UNION ALL
   SELECT r.refuses, r.name, 'besieged',
          format('New browsers are refused until %s, because of a siege. Known devices pass.',
                 latch._in_utc(q.besieged_until)),
-         'Have them use a browser that has signed in before, a mailed link or your app''s own check.'
+         'Have them use a browser that has signed in before, a mailed code or your app''s own check.'
   FROM rules r JOIN latch.site_quotas q ON q.policy = r.name WHERE q.besieged_until IS NOT NULL;
 END
 $$;
 
-COMMENT ON FUNCTION latch._diagnose_networks(text) IS
-  'Private. The spent quotas and the bans of the addresses that a login has used, and the sieges.';
-REVOKE ALL ON FUNCTION latch._diagnose_networks(text) FROM PUBLIC;
+COMMENT ON FUNCTION latch._diagnose_networks(text, text) IS
+  'Private. The spent quotas and the bans of the addresses that a login has used, and the sieges: of the site, of those '
+  'addresses and of the login.';
+REVOKE ALL ON FUNCTION latch._diagnose_networks(text, text) FROM PUBLIC;

@@ -10,7 +10,7 @@ AS $$
 DECLARE
   v_obstacles CONSTANT text[] := ARRAY[
     'disabled', 'reset_forced', 'no_password', 'blocked', 'breached_password', 'locked', 'device_locked',
-    'device_limited', 'banned', 'address_limited', 'besieged'];
+    'device_limited', 'banned', 'address_limited', 'besieged', 'address_besieged', 'login_besieged', 'awaiting_code'];
   v_gravest_first CONSTANT text[] := v_obstacles || ARRAY[
     'no_account', 'mail_dead', 'mail_delayed', 'mail_paused', 'wrong_password', 'nothing_tried', 'account_unchecked'];
   v_sees_accounts CONSTANT boolean := has_function_privilege(latch._caller(), 'latch.account_status(text)', 'EXECUTE');
@@ -33,7 +33,7 @@ BEGIN
   RETURN QUERY
   WITH causes AS (
     SELECT * FROM latch._diagnose_locks(coalesce(v_account.email, login), false)
-    UNION ALL SELECT * FROM latch._diagnose_networks(v_key)
+    UNION ALL SELECT * FROM latch._diagnose_networks(v_key, coalesce(v_account.email, login))
     UNION ALL SELECT * FROM latch._diagnose_attempts(v_key, v_account.password_changed_at)
     UNION ALL SELECT * FROM latch._diagnose_mail(v_key)
     UNION ALL SELECT * FROM latch._diagnose_account(v_account) WHERE v_sees_accounts
@@ -58,7 +58,8 @@ COMMENT ON FUNCTION latch.diagnose_login(text) IS
   'Why someone cannot sign in, under every policy: a row for each cause, with what blocks first, and an explanation '
   'and a fix in words. If nothing blocks, the first row has the cause none. These can block: invalid, disabled, '
   'reset_forced, no_password, blocked, breached_password, locked, device_locked, device_limited, banned, '
-  'address_limited, besieged. These only inform: no_account, mail_dead, mail_delayed, mail_paused, and, of the last '
+  'address_limited, besieged, address_besieged, login_besieged, awaiting_code. '
+  'These only inform: no_account, mail_dead, mail_delayed, mail_paused, and, of the last '
   'day, wrong_password and nothing_tried. Only support and admins are told of accounts and their second steps; a '
   'monitor gets account_unchecked. It reads the login''s last 1,000 attempts, so it misses a limit or ban on an '
   'address that the login has never used.';
