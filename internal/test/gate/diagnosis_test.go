@@ -60,6 +60,22 @@ func TestDiagnosisNamesEachCause(t *testing.T) {
 			g.signIn(try{login: bob, ip: home})
 			g.Exec(pgtest.Admin, "SELECT latch.ban_network('192.0.2.0/24', NULL, 'why'), latch.begin_siege('1 hour')")
 		}, "!:banned !login:besieged"},
+		"address besieged": {func(g gate) {
+			g.SetLoginPolicy("site_limit = 50")
+			g.signIn(try{login: bob, ip: home})
+			for i := range 10 {
+				g.fail(1, fromHome(i))
+			}
+		}, "!login:address_besieged"},
+		"login besieged": {func(g gate) {
+			g.SetLoginPolicy("site_limit = 50")
+			g.failTenTimes(bob)
+			g.Elapse(pause)
+		}, "!login:login_besieged login:wrong_password"},
+		"ten failures and no site quota": {func(g gate) { g.failTenTimes(bob); g.Elapse(pause) }, ":none login:wrong_password"},
+		"awaiting a code":                {func(g gate) { g.right("confirm", try{login: bob, ip: home}) }, "!login:awaiting_code"},
+		"code entered":                   {func(g gate) { g.right("confirm", try{login: bob}); g.confirm(try{login: bob}) }, ":none"},
+		"code waived":                    {func(g gate) { g.right("confirm", try{login: bob}); g.waive(pgtest.Support, bob) }, ":none"},
 		"breached": {func(g gate) {
 			g.Exec(pgtest.App, "SELECT latch.mark_breached($1)", g.fail(1, try{login: bob}).Attempt)
 		}, "!login:breached_password"},

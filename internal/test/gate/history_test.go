@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -58,6 +59,13 @@ var policyFamilies = []struct {
 		[]string{"locked", "besieged", "banned", "known device", "through on a pass"}},
 	{"site_dry_run", func(p *policy) { p.Site, p.Enforced = siteQuota{Limit: 5, Window: 29 * minute}, false },
 		[]string{"besieged", "banned"}},
+	{"crowd", func(p *policy) {
+		p.Site, p.Delays = siteQuota{Limit: 60, Window: 59 * minute}, append(make([]time.Duration, 9), 3*minute)
+		p.PairLimit, p.AddressLimit = 3*p.PairLimit, 3*p.AddressLimit
+	}, []string{"locked", "besieged address", "besieged login"}},
+	{"confirm", func(p *policy) { p.FamiliarFor = 41 * minute },
+		[]string{"confirm", "refused", "second_step", "by device", "by address", "by waiver", "unasked", "redeemed", "wrong code"}},
+	{"confirm_dry_run", func(p *policy) { p.FamiliarFor, p.Enforced = 41*minute, false }, []string{"unasked"}},
 }
 
 func drawLockout(t *rapid.T) policy {
@@ -127,10 +135,11 @@ func newHistory(database *pgtest.DB, p policy, reached map[string]int) *history 
 	reached["history"]++
 	database.Exec(pgtest.Admin, `
 		INSERT INTO latch.policies (name, delays, restarts, reveals_wait, enforced, forget_after, rate_window,
-			max_failures, pair_limit, address_limit, max_devices, device_lifetime, exempt_networks)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, nullif($8, 0), nullif($9, 0), nullif($10, 0), $11, $12, '{198.51.100.0/24}')`,
+			max_failures, pair_limit, address_limit, max_devices, device_lifetime, exempt_networks, familiar_for)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, nullif($8, 0), nullif($9, 0), nullif($10, 0), $11, $12, '{198.51.100.0/24}',
+			nullif($13, interval '0'))`,
 		name, p.Delays, p.Restarts, p.RevealsWait, p.Enforced, p.ForgetAfter, p.RateWindow,
-		p.MaxFailures, p.PairLimit, p.AddressLimit, p.MaxDevices, p.DeviceLifetime)
+		p.MaxFailures, p.PairLimit, p.AddressLimit, p.MaxDevices, p.DeviceLifetime, p.FamiliarFor)
 	startSite(database, name, p.Site)
 	return &history{
 		database: database,
@@ -163,6 +172,10 @@ func (h *history) actions() map[string]func(*rapid.T) {
 	if h.model.Site.Window > 0 {
 		actions["claim with pass"], actions["defend"] = h.claimWithPass, h.defend
 	}
+	if h.model.FamiliarFor > 0 {
+		actions["finish"], actions["finish again"], actions["redeem"] = h.finish, h.finish, h.redeem
+		actions["request"], actions["waive"] = h.request, h.waive
+	}
 	return actions
 }
 
@@ -180,7 +193,7 @@ func (h *history) claimWithDevice(t *rapid.T) {
 }
 
 func (h *history) claims(t *rapid.T, s spelling, d *device, shown *pass) {
-	from := pick(t, "from", append(slices.Clone(addresses), address{})...)
+	from := pickAddress(t)
 	params := db.ClaimLoginAttemptParams{Login: s.Text, Policy: h.policy}
 	if from.IP != "" {
 		params.ClientIP = new(netip.MustParseAddr(from.IP))
@@ -190,7 +203,7 @@ func (h *history) claims(t *rapid.T, s spelling, d *device, shown *pass) {
 	} else if shown != nil {
 		params.DeviceToken = &shown.token
 	}
-	for range rapid.IntRange(1, 3).Draw(t, "times") {
+	for range rapid.IntRange(1, max(3, len(h.model.Delays)-1)).Draw(t, "times") {
 		got, err := h.app.ClaimLoginAttempt(t.Context(), params)
 		check.NoError(t, err)
 		besieged := h.model.besiegedFor() > 0
@@ -199,7 +212,7 @@ func (h *history) claims(t *rapid.T, s spelling, d *device, shown *pass) {
 		if want.attempt != nil {
 			h.ids[want.attempt] = *got.Attempt
 		}
-		h.reached[want.outcome]++
+		h.reached[strings.TrimSpace(want.outcome+" "+want.alone)]++
 		for event, happened := range map[string]bool{
 			"latched": want.latched, "known device": want.knownDevice, "exempt": h.model.exempt[s],
 			"through on a pass": besieged && shown != nil && !from.Office && want.outcome == "compare",

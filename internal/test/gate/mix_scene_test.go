@@ -21,6 +21,8 @@ var plainArguments = map[string][]string{
 	"backup_eligible backed_up is_backed_up":            {"true", "false"},
 	"breach_checked user_verified verifies_user":        {"true"},
 	"disabled must_reset":                               {"{true}", "{false}"},
+	"can_mail keeps_cookies":                            {"true", "true", "false"},
+	"second_step":                                       {"true", "false", "false"},
 	"dry_run":                                           {"false"},
 	"password_hash new_hash compared_hash":              {mixHash},
 	"password_hashes":                                   {`{"` + mixHash + `"}`},
@@ -29,7 +31,7 @@ var plainArguments = map[string][]string{
 	"sealed_secret sealed_pepper old_sealed new_sealed": {`\x01`},
 	"compared typed_hash public_key":                    {`\x01`},
 	"code_hashes key_ids":                               {`{"\\x01"}`},
-	"client_ip":                                         {home, home, away},
+	"client_ip trusted_ip":                              {home, home, away},
 	"network":                                           {"198.51.100.0/24"},
 	"networks":                                          {"{198.51.100.0/24,203.0.113.0/24}"},
 	"since":                                             {"2020-01-01"},
@@ -134,6 +136,8 @@ func (s *scene) argument(name string) (value any, known bool) {
 		return s.device(), true
 	case "device_tokens":
 		return s.stage("SELECT ARRAY[$1::text]", s.device()), true
+	case "code":
+		return s.stage("SELECT latch._new_code(latch._policy_named('login'), $1, 'copy', gen_random_uuid())", s.email), true
 	case "step":
 		return s.stage("SELECT (extract(epoch FROM now()) * 1000)::bigint"), true
 	case "pending_token":
@@ -191,8 +195,9 @@ func (s *scene) pendingSignIn() *string {
 	s.stage(`INSERT INTO latch.factors (account_id, kind, sealed, last_step) VALUES ($1, 'totp', '\x01', 0) ON CONFLICT DO NOTHING RETURNING 1`, s.account)
 	s.stage(`INSERT INTO latch.recovery_codes (account_id, code_hash) SELECT a.id, '\x01' FROM latch.accounts a
 		WHERE a.id = $1 FOR NO KEY UPDATE ON CONFLICT DO NOTHING RETURNING 1`, s.account)
-	return s.stage(`INSERT INTO latch.pending_sign_ins (token_hash, account_id, expires_at)
-		VALUES (latch._token_hash($1), $2, now() + interval '1 hour') RETURNING $1::text`, s.uniq, s.account)
+	return s.stage(`INSERT INTO latch.pending_sign_ins (token_hash, account_id, expires_at, by_mail)
+		VALUES (latch._token_hash($1), $2, now() + interval '1 hour', $3) RETURNING $1::text`,
+		s.uniq, s.account, s.function == "try_mail_code" || s.function == "resend_sign_in_code")
 }
 
 func (s *scene) challenge() string {

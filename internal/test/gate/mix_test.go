@@ -68,6 +68,10 @@ UNION ALL
 SELECT 'quota ' || q::text FROM latch.quotas q JOIN latch.policies p ON p.name = q.policy
 WHERE q.used < 0 OR q.used > CASE WHEN q.login_key = '' OR q.named THEN p.address_limit ELSE p.pair_limit END
 UNION ALL
+SELECT 'part ' || a::text FROM latch.site_addresses a WHERE a.used NOT BETWEEN 0 AND 10
+UNION ALL
+SELECT 'earned codes of ' || c.login FROM latch.codes c WHERE c.kind = 'earned' GROUP BY c.login, c.policy HAVING count(*) > 3
+UNION ALL
 SELECT 'devices of ' || d.login FROM latch.devices d JOIN latch.policies p ON p.name = d.policy
 GROUP BY d.login, p.name HAVING count(*) > p.max_devices`
 

@@ -21,6 +21,7 @@ type policy struct {
 	MaxFailures, PairLimit, AddressLimit    int
 	MaxDevices                              int
 	Site                                    siteQuota
+	FamiliarFor                             time.Duration // Histories finish attempts only if it is set.
 }
 
 // spelling is a login as it was typed. Spellings of one Person share a budget, and one with no Person is invalid.
@@ -46,10 +47,11 @@ type budget struct {
 }
 
 type failure struct {
-	budget   budget
-	spelling spelling
-	at       moment
-	lapsed   bool // It earns no pause any more, and counts only towards MaxFailures.
+	budget    budget
+	spelling  spelling
+	at        moment
+	lapsed    bool // It earns no pause any more, and counts only towards MaxFailures.
+	forgotten bool // It is no part of a streak either, unless MaxFailures is set.
 }
 
 type modelPause struct {
@@ -76,6 +78,7 @@ type attempt struct {
 	charged  []*window
 	closed   bool
 	stranger bool
+	network  string
 }
 
 // answer is what a claim should say. Zero stands for null.
@@ -83,6 +86,7 @@ type answer struct {
 	outcome               string
 	attempt               *attempt
 	latched, knownDevice  bool
+	alone                 string // Who is besieged, if it is not the site.
 	retryAfter, lockedFor time.Duration
 	limit, remaining      int
 }
@@ -98,10 +102,12 @@ type model struct {
 	attempts []*attempt
 	exempt   map[spelling]bool
 	site     siteModel
+	confirm  confirmModel
 }
 
 func newModel(p policy) *model {
-	return &model{policy: p, pauses: map[budget]modelPause{}, windows: map[quota]*window{}, exempt: map[spelling]bool{}}
+	return &model{policy: p, pauses: map[budget]modelPause{}, windows: map[quota]*window{}, exempt: map[spelling]bool{},
+		site: siteModel{parts: map[string]int{}}}
 }
 
 // elapse is the only place where anything expires.
@@ -118,9 +124,10 @@ func (m *model) elapse(d time.Duration) {
 		}
 	}
 	for _, f := range m.failures {
-		f.lapsed = f.lapsed || !slices.ContainsFunc(m.failures, func(recent *failure) bool {
+		f.forgotten = f.forgotten || !slices.ContainsFunc(m.failures, func(recent *failure) bool {
 			return recent.budget == f.budget && recent.spelling == f.spelling && m.now-recent.at < m.ForgetAfter
 		})
+		f.lapsed = f.lapsed || f.forgotten
 	}
 	for q, w := range m.windows {
 		if w.ends <= m.now {
@@ -152,7 +159,7 @@ func (m *model) earned(b budget) (earned modelPause, consecutive int) {
 
 func (m *model) claim(s spelling, from address, presented *device, shown *pass) answer {
 	m.claims++
-	a := &attempt{budget: budget{person: s.Person}, spelling: s, at: m.now}
+	a := &attempt{budget: budget{person: s.Person}, spelling: s, at: m.now, network: from.Network}
 	if slices.Contains(m.devices, presented) && presented.spelling == s {
 		a.budget.device = presented
 	}
@@ -170,6 +177,7 @@ func (m *model) claim(s spelling, from address, presented *device, shown *pass) 
 	}
 	if said.outcome == "compare" && a.stranger {
 		m.site.spenders = append(m.site.spenders, a)
+		m.site.parts[a.network]++
 	}
 	if !m.Enforced {
 		said.retryAfter = 0
@@ -184,29 +192,34 @@ func (m *model) claim(s spelling, from address, presented *device, shown *pass) 
 	return said
 }
 
-func (m *model) passQuotas(a *attempt, from address, said *answer) {
-	spend := func(q quota, limit int) {
-		if w := m.windows[q]; w != nil && w.spent >= limit {
-			said.outcome, said.retryAfter = "rate_limited", max(said.retryAfter, w.ends-m.now)
-		}
-		if limit == 0 || said.outcome != "compare" {
-			return
-		}
-		if m.windows[q] == nil {
-			m.windows[q] = &window{ends: m.now + m.RateWindow, spender: map[spelling]bool{}}
-		}
-		w := m.windows[q]
-		w.spent++
-		w.spender[a.spelling] = true
-		a.charged = append(a.charged, w)
+func (m *model) spend(q quota, limit int, a *attempt, said *answer) {
+	if m.isSpent(q, limit) {
+		said.outcome, said.retryAfter = "rate_limited", max(said.retryAfter, m.windows[q].ends-m.now)
 	}
+	if limit == 0 || said.outcome != "compare" {
+		return
+	}
+	if m.windows[q] == nil {
+		m.windows[q] = &window{ends: m.now + m.RateWindow, spender: map[spelling]bool{}}
+	}
+	w := m.windows[q]
+	w.spent++
+	w.spender[a.spelling] = true
+	a.charged = append(a.charged, w)
+}
+
+func (m *model) isSpent(q quota, limit int) bool {
+	return m.windows[q] != nil && m.windows[q].spent >= limit
+}
+
+func (m *model) passQuotas(a *attempt, from address, said *answer) {
 	own := quota{network: from.Network, person: a.spelling.Person}
 	if said.knownDevice {
 		own = quota{person: a.spelling.Person, device: a.budget.device}
 	} else if !from.Office {
-		spend(quota{network: from.Network}, m.AddressLimit)
+		m.spend(quota{network: from.Network}, m.AddressLimit, a, said)
 	}
-	spend(own, m.PairLimit)
+	m.spend(own, m.PairLimit, a, said)
 	said.limit, said.remaining = m.PairLimit, m.PairLimit
 	if w := m.windows[own]; w != nil {
 		said.remaining -= w.spent
@@ -237,6 +250,9 @@ func (m *model) clear(a *attempt) bool {
 		return false
 	}
 	a.closed = true
+	if slices.Contains(m.site.spenders, a) {
+		m.site.parts[a.network] = max(0, m.site.parts[a.network]-1)
+	}
 	m.site.spenders = slices.DeleteFunc(m.site.spenders, func(spender *attempt) bool { return spender == a })
 	for _, w := range a.charged {
 		w.spent--
@@ -277,6 +293,7 @@ func (m *model) remember(s spelling, token string) *device {
 }
 
 func (m *model) reset(s spelling) {
+	m.resetConfirmation(s)
 	m.forgive(func(f *failure) bool { return f.spelling == s })
 	m.devices = slices.DeleteFunc(m.devices, func(d *device) bool { return d.spelling == s })
 	for q, w := range m.windows {
@@ -299,6 +316,7 @@ func (m *model) unlockLogin(s spelling) {
 }
 
 func (m *model) unlockAddress(from address) {
+	delete(m.site.parts, from.Network)
 	for q := range m.windows {
 		if q.network == from.Network {
 			delete(m.windows, q)

@@ -31,7 +31,8 @@ type pass struct {
 
 type siteModel struct {
 	opened    moment
-	spenders  []*attempt // The strangers' attempts of this window that were compared and not cleared.
+	spenders  []*attempt     // The strangers' attempts of this window that were compared and not cleared.
+	parts     map[string]int // How many of them each address.Network answers for.
 	siegeEnds moment
 	banEnds   map[string]moment // By address.Network.
 }
@@ -42,6 +43,7 @@ var bannable = map[string]string{"v4": "::ffff:192.0.2.0/120", "v6": "2001:db8:0
 func (m *model) elapseSite() {
 	for m.Site.Window > 0 && m.site.opened+m.Site.Window <= m.now {
 		m.site.opened, m.site.spenders = m.site.opened+m.Site.Window, nil
+		clear(m.site.parts)
 	}
 }
 
@@ -65,9 +67,31 @@ func (m *model) passSite(a *attempt, from address, shown *pass, said *answer) {
 		shown.ends = m.now
 	case m.besiegedFor() > 0:
 		said.outcome, said.retryAfter = "besieged", m.besiegedFor()
+	case m.Site.Window == 0 || !m.wouldCompare(a):
+	case from.IP != "" && m.site.parts[from.Network] >= max(10, m.Site.Limit/10):
+		said.outcome, said.retryAfter, said.alone = "besieged", m.site.opened+m.Site.Window-m.now, "address"
+	case !m.exempt[a.spelling] && m.streak(a.budget) >= 10:
+		said.outcome, said.retryAfter, said.alone = "besieged", m.Site.Window, "login"
 	default:
 		a.stranger = true
 	}
+}
+
+// wouldCompare says that no quota, pause or block refuses a stranger's attempt.
+func (m *model) wouldCompare(a *attempt) bool {
+	_, paused := m.pauses[a.budget]
+	blocked := m.MaxFailures > 0 && m.streak(a.budget) >= m.MaxFailures
+	return (m.exempt[a.spelling] || !paused && !blocked) && !m.isSpent(quota{network: a.network}, m.AddressLimit) &&
+		!m.isSpent(quota{network: a.network, person: a.spelling.Person}, m.PairLimit)
+}
+
+func (m *model) streak(b budget) (n int) {
+	for _, f := range m.failures {
+		if f.budget == b && (!f.forgotten || m.MaxFailures > 0) {
+			n++
+		}
+	}
+	return n
 }
 
 func startSite(database *pgtest.DB, policy string, quota siteQuota) {
@@ -111,6 +135,7 @@ func (h *history) defend(t *rapid.T) {
 		was, err = h.admin.EndSiege(ctx, h.policy)
 		check.Equal(t, "end_siege", was, m.besiegedFor() > 0)
 		m.site.opened, m.site.spenders, m.site.siegeEnds = m.now, nil, m.now
+		clear(m.site.parts)
 	case "limit":
 		limit := pick(t, "site_limit", slices.DeleteFunc([]int{9, 2, 0, 300}, func(n int) bool { return n == m.Site.Limit })...)
 		h.database.Exec(pgtest.Admin, "UPDATE latch.policies SET site_limit = $2 WHERE name = $1", h.policy, limit)
