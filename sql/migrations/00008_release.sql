@@ -543,9 +543,12 @@ BEGIN
   -- An address or a login that has had enough is besieged by itself, unless a quota or a pause refuses it anyway.
   v_until := latch._had_enough_until(rules, budget_key, spelling, host);
   IF v_until IS NOT NULL THEN
-    PERFORM FROM latch._spent_quotas q
+    -- Not _spent_quotas: it scans the policies, and with scans off PostgreSQL would JIT-compile that on every call.
+    PERFORM FROM latch.quotas q
     WHERE q.login_key IN ('', budget_key)
-      AND (q.network, q.policy, q.device_id) = (latch._network_of(host), rules.name, 0);
+      AND (q.network, q.policy, q.device_id) = (latch._network_of(host), rules.name, 0)
+      AND q.opened_at > clock_timestamp() - rules.rate_window
+      AND q.used >= CASE q.login_key WHEN '' THEN rules.address_limit ELSE rules.pair_limit END;
     IF NOT FOUND AND coalesce((latch._read_budget(rules, budget_key, spelling, 0)).outcome, 'compare') = 'compare' THEN
       RETURN ROW('besieged', v_until, false)::latch.site_check;
     END IF;
