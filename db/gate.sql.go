@@ -66,13 +66,13 @@ func (q *Queries) ClearLoginAttempt(ctx context.Context, attempt uuid.UUID) (boo
 
 const finishLoginAttempt = `-- name: FinishLoginAttempt :one
 SELECT outcome, code, device_token FROM latch.finish_login_attempt(
-  $1::uuid, $2::inet, $3::boolean, $4::boolean, $5::boolean)
+  $1::uuid, $2::inet, NOT $3::boolean, $4::boolean, $5::boolean)
 `
 
 type FinishLoginAttemptParams struct {
 	Attempt      uuid.UUID   `json:"attempt"`
 	ClientIP     *netip.Addr `json:"client_ip"`
-	CanMail      bool        `json:"can_mail"`
+	CannotMail   bool        `json:"cannot_mail"`
 	SecondStep   bool        `json:"second_step"`
 	KeepsCookies bool        `json:"keeps_cookies"`
 }
@@ -82,7 +82,7 @@ func (q *Queries) FinishLoginAttempt(ctx context.Context, arg FinishLoginAttempt
 	row := q.db.QueryRow(ctx, finishLoginAttempt,
 		arg.Attempt,
 		arg.ClientIP,
-		arg.CanMail,
+		arg.CannotMail,
 		arg.SecondStep,
 		arg.KeepsCookies,
 	)

@@ -33,7 +33,7 @@ SELECT latch.mark_breached(@attempt::uuid);
 -- name: FinishLoginAttempt :one
 -- Call when the password was right. It clears the attempt, and says whether a mailed code must confirm it.
 SELECT * FROM latch.finish_login_attempt(
-  @attempt::uuid, sqlc.narg(client_ip)::inet, @can_mail::boolean, @second_step::boolean, @keeps_cookies::boolean);
+  @attempt::uuid, sqlc.narg(client_ip)::inet, NOT @cannot_mail::boolean, @second_step::boolean, @keeps_cookies::boolean);
 
 -- name: RequestCode :one
 -- Returns a code to mail to someone who is locked or besieged, or "" if a limit or a ban holds it back.

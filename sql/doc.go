@@ -13,6 +13,7 @@
 //   - A clock read before a lock wait is stale. No setting fakes the clock: tests move stored times back, so no
 //     unique key may hold a time.
 //   - Fill a result by column name, since columns get appended.
+//   - With enable_seqscan off, a query that must scan looks costly enough to be compiled at every call. Turn jit off too.
 //   - Keep no session state, which PgBouncer would lose.
 //   - A function inside a view is checked against the reader, so a public view cannot call a private function.
 //   - sqlc types a result fully only if it is a table's row, hence the empty _result tables. It does not check

@@ -1502,6 +1502,7 @@ CREATE OR REPLACE FUNCTION latch._move_login(policy_name text, old_login text, n
 RETURNS void
 LANGUAGE plpgsql VOLATILE
 SET enable_seqscan = off
+SET jit = off
 AS $$
 DECLARE
   v_old text COLLATE "C" := old_login;
@@ -2219,6 +2220,7 @@ RETURNS void
 LANGUAGE plpgsql VOLATILE
 SET lock_timeout = '1s'
 SET enable_seqscan = off
+SET jit = off
 AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);
@@ -3545,6 +3547,7 @@ SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 SET enable_seqscan = off
+SET jit = off
 AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);
@@ -3863,6 +3866,7 @@ SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 SET enable_seqscan = off
+SET jit = off
 AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);
@@ -3985,6 +3989,7 @@ SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 SET enable_seqscan = off
+SET jit = off
 AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);

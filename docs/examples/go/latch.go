@@ -152,9 +152,8 @@ func (l Latch) signIn(w http.ResponseWriter, r *http.Request) (*User, error) {
 	if !l.Users.Verify(user.Hash, password) {
 		return refuse(http.StatusUnauthorized, claim.Message)
 	}
-	// Left false, CanMail would let every stranger in without a code.
 	finish, err := l.Gate.FinishLoginAttempt(ctx, db.FinishLoginAttemptParams{
-		Attempt: *claim.Attempt, ClientIP: unlessForwarded(r, peer), CanMail: true, KeepsCookies: true,
+		Attempt: *claim.Attempt, ClientIP: unlessForwarded(r, peer), KeepsCookies: true,
 	})
 	if err != nil {
 		return nil, err

@@ -108,11 +108,11 @@ func (h *history) finish(t *rapid.T) {
 	from := pickAddress(t)
 	params := db.FinishLoginAttemptParams{
 		Attempt: h.ids[a], ClientIP: try{ip: from.IP}.params().ClientIP, KeepsCookies: true,
-		CanMail: pick(t, "can_mail", true, true, true, false), SecondStep: pick(t, "second_step", false, false, false, true),
+		CannotMail: !pick(t, "can_mail", true, true, true, false), SecondStep: pick(t, "second_step", false, false, false, true),
 	}
 	got, err := h.app.FinishLoginAttempt(t.Context(), params)
 	check.NoError(t, err)
-	outcome, reason := m.finish(a, from, params.CanMail, params.SecondStep)
+	outcome, reason := m.finish(a, from, !params.CannotMail, params.SecondStep)
 	check.Equal(t, "outcome", got.Outcome, outcome)
 	check.Equal(t, "a code", got.Code != nil, outcome == "confirm" && len(m.unusedCodes(a.spelling, true, time.Hour)) < 3)
 	check.Equal(t, "a device", got.DeviceToken != nil, outcome == "signed_in" && a.budget.device == nil && a.spelling != blank)

@@ -17,7 +17,7 @@ import (
 
 // finishing is how an app that can mail, and trusts the address, finishes an attempt.
 func (a try) finishing(claim db.Claim) db.FinishLoginAttemptParams {
-	return db.FinishLoginAttemptParams{Attempt: *claim.Attempt, ClientIP: a.params().ClientIP, CanMail: true, KeepsCookies: true}
+	return db.FinishLoginAttemptParams{Attempt: *claim.Attempt, ClientIP: a.params().ClientIP, KeepsCookies: true}
 }
 
 func (a try) redeeming(code string) db.RedeemCodeParams {
@@ -136,7 +136,7 @@ func TestTheLogAndDoctorSayWhyNoCodeWasNeeded(t *testing.T) {
 	g.right("signed_in", at("waived"))
 
 	params := at("no mail").finishing(g.claim(at("no mail")))
-	params.CanMail = false
+	params.CannotMail = true
 	g.finish("signed_in", params)
 	params = at("factor").finishing(g.claim(at("factor")))
 	params.SecondStep = true
@@ -291,7 +291,7 @@ func TestAWaiverIsSpentOnlyByTheAttemptThatNeedsIt(t *testing.T) {
 	g.right("confirm", try{login: lookAlike})
 	g.right("signed_in", try{login: bob, device: g.remember(bob)})
 	params := a.finishing(g.claim(a))
-	params.CanMail = false
+	params.CannotMail = true
 	g.finish("signed_in", params)
 	for _, setting := range []string{"enforced", "confirm_strangers"} {
 		g.SetLoginPolicy(setting + " = false")
@@ -361,7 +361,7 @@ func TestStormsSpendAndEarnExactly(t *testing.T) {
 	}), 3)
 
 	once := a.finishing(g.claim(a))
-	once.CanMail = false
+	once.CannotMail = true
 	check.Equal(t, "sign-ins of one attempt", wins(func(_ int, q *db.Queries) (bool, error) {
 		got, err := q.FinishLoginAttempt(t.Context(), once)
 		return got.Outcome != "refused", err

@@ -5,6 +5,7 @@ SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 SET enable_seqscan = off
+SET jit = off
 AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);

@@ -2,6 +2,7 @@ CREATE OR REPLACE FUNCTION latch._move_login(policy_name text, old_login text, n
 RETURNS void
 LANGUAGE plpgsql VOLATILE
 SET enable_seqscan = off
+SET jit = off
 AS $$
 DECLARE
   v_old text COLLATE "C" := old_login;

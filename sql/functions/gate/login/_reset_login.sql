@@ -3,6 +3,7 @@ RETURNS void
 LANGUAGE plpgsql VOLATILE
 SET lock_timeout = '1s'
 SET enable_seqscan = off
+SET jit = off
 AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);
