@@ -64,6 +64,18 @@ func (q *Queries) ClearLoginAttempt(ctx context.Context, attempt uuid.UUID) (boo
 	return clear_login_attempt, err
 }
 
+const codeForLock = `-- name: CodeForLock :one
+SELECT coalesce(latch.code_for_lock($1::uuid), '')::text AS code
+`
+
+// Returns a code to mail with the news of the lock that this failed attempt started, or "".
+func (q *Queries) CodeForLock(ctx context.Context, attempt uuid.UUID) (string, error) {
+	row := q.db.QueryRow(ctx, codeForLock, attempt)
+	var code string
+	err := row.Scan(&code)
+	return code, err
+}
+
 const finishLoginAttempt = `-- name: FinishLoginAttempt :one
 SELECT outcome, code, device_token FROM latch.finish_login_attempt(
   $1::uuid, $2::inet, NOT $3::boolean, $4::boolean, $5::boolean)
@@ -115,6 +127,23 @@ SELECT latch.mark_breached($1::uuid)
 func (q *Queries) MarkBreached(ctx context.Context, attempt uuid.UUID) error {
 	_, err := q.db.Exec(ctx, markBreached, attempt)
 	return err
+}
+
+const needsPass = `-- name: NeedsPass :one
+SELECT latch.needs_pass($1::inet, $2::text)
+`
+
+type NeedsPassParams struct {
+	ClientIP *netip.Addr `json:"client_ip"`
+	Policy   string      `json:"policy"`
+}
+
+// Says whether a siege would refuse a new browser at this address now.
+func (q *Queries) NeedsPass(ctx context.Context, arg NeedsPassParams) (bool, error) {
+	row := q.db.QueryRow(ctx, needsPass, arg.ClientIP, arg.Policy)
+	var needs_pass bool
+	err := row.Scan(&needs_pass)
+	return needs_pass, err
 }
 
 const offerDevice = `-- name: OfferDevice :one

@@ -45,3 +45,11 @@ SELECT coalesce(latch.redeem_code(@login::text, @code::text, sqlc.narg(client_ip
 
 -- name: WaiveConfirmation :exec
 SELECT latch.waive_confirmation(@login::text, @duration::interval, @policy::text);
+
+-- name: NeedsPass :one
+-- Says whether a siege would refuse a new browser at this address now.
+SELECT latch.needs_pass(sqlc.narg(client_ip)::inet, @policy::text);
+
+-- name: CodeForLock :one
+-- Returns a code to mail with the news of the lock that this failed attempt started, or "".
+SELECT coalesce(latch.code_for_lock(@attempt::uuid), '')::text AS code;

@@ -403,14 +403,14 @@ CREATE TABLE latch.codes (
   -- Codes with one id stand for each other: using one spends them all. An earned code has the id of its attempt.
   id         uuid NOT NULL,
   created_at timestamptz NOT NULL,
-  -- The allowance that it counts against: earned, by a right password, or requested. A copy counts against none. A mail
-  -- queue makes one as it sends, so that it never stores a code.
+  -- The allowance that it counts against: earned, by a right password; requested; or notice, of a lock. A copy counts
+  -- against none. A mail queue makes one as it sends, so that it never stores a code.
   kind       text NOT NULL,
   policy     text COLLATE "C" NOT NULL,
   login      text COLLATE "C" NOT NULL,
   login_key  text COLLATE "C" NOT NULL,
   PRIMARY KEY (code_hash),
-  CONSTRAINT kind_is_known CHECK (kind = ANY (ARRAY['earned', 'requested', 'copy']))
+  CONSTRAINT kind_is_known CHECK (kind = ANY (ARRAY['earned', 'requested', 'notice', 'copy']))
 );
 CREATE INDEX codes_by_age ON latch.codes (created_at);
 CREATE INDEX codes_by_login ON latch.codes (login_key);

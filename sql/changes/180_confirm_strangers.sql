@@ -34,7 +34,7 @@ CREATE TABLE latch.codes (
   code_hash  bytea PRIMARY KEY,
   id         uuid NOT NULL,
   created_at timestamptz NOT NULL,
-  kind       text NOT NULL CONSTRAINT kind_is_known CHECK (kind IN ('earned', 'requested', 'copy')),
+  kind       text NOT NULL CONSTRAINT kind_is_known CHECK (kind IN ('earned', 'requested', 'notice', 'copy')),
   policy     text COLLATE "C" NOT NULL,
   login      text COLLATE "C" NOT NULL,
   login_key  text COLLATE "C" NOT NULL
@@ -46,8 +46,8 @@ COMMENT ON TABLE latch.codes IS
 COMMENT ON COLUMN latch.codes.id IS
   'Codes with one id stand for each other: using one spends them all. An earned code has the id of its attempt.';
 COMMENT ON COLUMN latch.codes.kind IS
-  'The allowance that it counts against: earned, by a right password, or requested. A copy counts against none. A '
-  'mail queue makes one as it sends, so that it never stores a code.';
+  'The allowance that it counts against: earned, by a right password; requested; or notice, of a lock. A copy '
+  'counts against none. A mail queue makes one as it sends, so that it never stores a code.';
 
 CREATE TABLE latch.waivers (
   expires_at timestamptz NOT NULL,

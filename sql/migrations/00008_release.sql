@@ -219,7 +219,7 @@ CREATE TABLE latch.codes (
   code_hash  bytea PRIMARY KEY,
   id         uuid NOT NULL,
   created_at timestamptz NOT NULL,
-  kind       text NOT NULL CONSTRAINT kind_is_known CHECK (kind IN ('earned', 'requested', 'copy')),
+  kind       text NOT NULL CONSTRAINT kind_is_known CHECK (kind IN ('earned', 'requested', 'notice', 'copy')),
   policy     text COLLATE "C" NOT NULL,
   login      text COLLATE "C" NOT NULL,
   login_key  text COLLATE "C" NOT NULL
@@ -231,8 +231,8 @@ COMMENT ON TABLE latch.codes IS
 COMMENT ON COLUMN latch.codes.id IS
   'Codes with one id stand for each other: using one spends them all. An earned code has the id of its attempt.';
 COMMENT ON COLUMN latch.codes.kind IS
-  'The allowance that it counts against: earned, by a right password, or requested. A copy counts against none. A '
-  'mail queue makes one as it sends, so that it never stores a code.';
+  'The allowance that it counts against: earned, by a right password; requested; or notice, of a lock. A copy '
+  'counts against none. A mail queue makes one as it sends, so that it never stores a code.';
 
 CREATE TABLE latch.waivers (
   expires_at timestamptz NOT NULL,
@@ -3299,6 +3299,40 @@ COMMENT ON FUNCTION latch.clear_login_attempt(uuid) IS
 REVOKE ALL ON FUNCTION latch.clear_login_attempt(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.clear_login_attempt(uuid) TO latch_app, latch_server;
 
+-- code_for_lock
+CREATE OR REPLACE FUNCTION latch.code_for_lock(attempt uuid)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_attempt latch.attempt_log;
+BEGIN
+  SELECT t.* INTO v_attempt FROM latch._find_attempt(attempt) t, latch._lock_started_by(attempt)
+  WHERE t.cleared_at IS NULL;
+  IF NOT FOUND THEN
+    RETURN NULL;
+  END IF;
+  PERFORM latch._lock_devices(v_attempt.policy, v_attempt.login_key);
+  PERFORM FROM latch.codes c
+  WHERE (c.login_key, c.policy, c.login, c.kind) = (v_attempt.login_key, v_attempt.policy, v_attempt.login, 'notice')
+    AND c.created_at > clock_timestamp() - interval '24 hours';
+  IF FOUND THEN
+    RETURN NULL;
+  END IF;
+  RETURN latch._new_code(latch._policy_named(v_attempt.policy), v_attempt.login, 'notice', attempt);
+END
+$$;
+
+COMMENT ON FUNCTION latch.code_for_lock(uuid) IS
+  'Call off the request''s path when an attempt that latched has failed. Returns a code to mail with the news of the '
+  'lock. Null unless the attempt started the policy''s longest pause or a block, or if the code of such a mail from '
+  'the last day is still unused.';
+REVOKE ALL ON FUNCTION latch.code_for_lock(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.code_for_lock(uuid) TO latch_app, latch_server;
+
 -- confirm_lock
 CREATE OR REPLACE FUNCTION latch.confirm_lock(attempt uuid)
 RETURNS void
@@ -3857,6 +3891,32 @@ COMMENT ON FUNCTION latch.login_status(text, text) IS
   'columns.';
 REVOKE ALL ON FUNCTION latch.login_status(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.login_status(text, text) TO latch_monitor, latch_support, latch_admin;
+
+-- needs_pass
+CREATE OR REPLACE FUNCTION latch.needs_pass(client_ip inet DEFAULT NULL, policy text DEFAULT 'login')
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  v_host inet := latch._plain_address(client_ip);
+BEGIN
+  IF NOT v_rules.enforced OR (v_host <<= ANY (v_rules.exempt_networks)) IS TRUE THEN
+    RETURN false;
+  END IF;
+  RETURN EXISTS (SELECT FROM latch.site_quotas q WHERE q.policy = v_rules.name AND q.besieged_until IS NOT NULL)
+    OR v_rules.site_limit IS NOT NULL AND latch._had_enough_until(v_rules, NULL, v_host) IS NOT NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch.needs_pass(inet, text) IS
+  'Whether a siege of the site, or of this address alone, would refuse a new browser now. It counts nothing, so a '
+  'sign-in page can ask it before showing a CAPTCHA.';
+REVOKE ALL ON FUNCTION latch.needs_pass(inet, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.needs_pass(inet, text) TO latch_app, latch_server;
 
 -- redeem_code
 CREATE OR REPLACE FUNCTION latch.redeem_code(login text, code text, client_ip inet, policy text DEFAULT 'login')
@@ -4707,9 +4767,9 @@ BEGIN
         set_lockout_enabled, suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks,
         unban_network, unlock_address, unlock_all, unlock_login, unlock_person,
         waive_confirmation}'),
-      ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, finish_login_attempt, issue_pass, mark_breached,
-        offer_device, prune, redeem_code, remember_device, request_code,
-        reset_login, schema_version, waive_confirmation}'),
+      ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, code_for_lock, finish_login_attempt, issue_pass,
+        mark_breached, needs_pass, offer_device, prune, redeem_code,
+        remember_device, request_code, reset_login, schema_version, waive_confirmation}'),
       ('EXECUTE to latch_monitor', '{activity, check_backlogs, check_durability, check_grants, check_notes,
         check_policies, diagnose_login, likely_taken, login_status, recent_attempts,
         rehearse_claim, schema_version, server_health, suggest_bans, suggest_site_limit,
@@ -4717,19 +4777,19 @@ BEGIN
       ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_email_change, ask_for_link,
         begin_passkey, begin_totp, change_email_by_link, change_password_and_renew, claim_factor_attempt,
         claim_login_attempt, claim_owner_attempt, claim_password_attempt, claimed_factor, claimed_password_hash,
-        clear_login_attempt, confirm_lock, confirm_totp, count_unreadable_factors, end_session,
-        factor_is_unreadable, find_ended_link, find_link, find_passkey, find_pending,
-        find_session, find_totp_enrolment, finish_login_attempt, finish_mail, hand_over_mail,
-        has_room_for_passkey, hash_kinds, issue_pass, lease_mail_of_kinds, list_factors,
-        list_passkeys, list_sessions, mark_breached, offer_device, passkey_email,
-        prove_owner, prove_password, prune, prune_accounts, redeem_code,
-        rehash_password, rehearse_claim, remember_device, remove_factor, remove_passkey,
-        remove_sessions, rename_passkey, replace_recovery_codes, report_breached_password, request_challenge,
-        request_code, require_passkey, reseal, resend_sign_in_code, reset_login,
-        schema_version, sealed_under, server_health, session_id_of_hash, set_first_pin,
-        set_lock_notice_return, set_password_by_link, sign_in_with_password, take_challenge, try_mail_code,
-        try_passkey, try_recovery_code, try_totp, unlock_by_code, unlock_by_link,
-        waive_confirmation}'),
+        clear_login_attempt, code_for_lock, confirm_lock, confirm_totp, count_unreadable_factors,
+        end_session, factor_is_unreadable, find_ended_link, find_link, find_passkey,
+        find_pending, find_session, find_totp_enrolment, finish_login_attempt, finish_mail,
+        hand_over_mail, has_room_for_passkey, hash_kinds, issue_pass, lease_mail_of_kinds,
+        list_factors, list_passkeys, list_sessions, mark_breached, needs_pass,
+        offer_device, passkey_email, prove_owner, prove_password, prune,
+        prune_accounts, redeem_code, rehash_password, rehearse_claim, remember_device,
+        remove_factor, remove_passkey, remove_sessions, rename_passkey, replace_recovery_codes,
+        report_breached_password, request_challenge, request_code, require_passkey, reseal,
+        resend_sign_in_code, reset_login, schema_version, sealed_under, server_health,
+        session_id_of_hash, set_first_pin, set_lock_notice_return, set_password_by_link, sign_in_with_password,
+        take_challenge, try_mail_code, try_passkey, try_recovery_code, try_totp,
+        unlock_by_code, unlock_by_link, waive_confirmation}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, force_reset,
         likely_taken, login_status, recent_attempts, rehearse_claim, schema_version,

@@ -58,7 +58,7 @@ groups:
         expr: sum(increase(latch_breach_lookups_total{result="error"}[10m])) > 3
         labels: { severity: critical }
         annotations:
-          summary: "The breach source is failing. Password sign-ins get 503 unless a second step follows, and no password can be set."
+          summary: "The breach source is failing. Passwords, right or wrong, get 503 unless a second step follows, and no password can be set."
       - alert: LatchMailLate
         expr: max(latch_mail_oldest_queued_seconds) > 600
         labels: { severity: warning }

@@ -6,9 +6,11 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
 // codeChecks hold for the demos that confirm strangers. Only the four methods below know how a demo asks for a code,
@@ -37,25 +39,27 @@ func (a demo) loginWithCode(t *testing.T, password, code string, headers ...stri
 
 var printedMail = regexp.MustCompile(`mail to (\S+): your code is (\S+)`)
 
-// mailedCodes returns the codes that are mailed while do runs, all of which must go to Ada.
-func (a demo) mailedCodes(t *testing.T, do func()) (codes []string) {
+// mailedCodes expects so many codes to be mailed because of do, all to Ada, and returns them.
+func (a demo) mailedCodes(t *testing.T, want int, do func()) (codes []string) {
 	t.Helper()
 	before := len(a.log(t))
+	mails := func() [][]string { return printedMail.FindAllStringSubmatch(a.log(t)[before:], -1) }
 	do()
-	for _, mail := range printedMail.FindAllStringSubmatch(a.log(t)[before:], -1) {
+	servertest.Eventually(t, "the mails", func() bool { return t.Failed() || len(mails()) >= want })
+	time.Sleep(100 * time.Millisecond) // A package mails after its reply, so give a mail too many time to show.
+	for _, mail := range mails() {
 		check.Equal(t, "the recipient", mail[1], ada)
 		codes = append(codes, mail[2])
+	}
+	if len(codes) != want {
+		t.Fatalf("%d codes were mailed, want %d", len(codes), want)
 	}
 	return codes
 }
 
 func (a demo) onlyCode(t *testing.T, do func()) string {
 	t.Helper()
-	codes := a.mailedCodes(t, do)
-	if len(codes) != 1 {
-		t.Fatalf("%d codes were mailed, want 1", len(codes))
-	}
-	return codes[0]
+	return a.mailedCodes(t, 1, do)[0]
 }
 
 func (a demo) earnedCode(t *testing.T, headers ...string) string {
@@ -76,7 +80,7 @@ func confirmStrangers(db *pgtest.DB) {
 
 func stolenPasswordTakesNothing(t *testing.T, db *pgtest.DB, a demo) {
 	confirmStrangers(db)
-	codes := a.mailedCodes(t, func() {
+	codes := a.mailedCodes(t, 3, func() {
 		for range 5 {
 			a.login(t, ada, right).expectAskedForCode(t)
 		}
@@ -87,14 +91,13 @@ func stolenPasswordTakesNothing(t *testing.T, db *pgtest.DB, a demo) {
 		besiege(db)
 		a.loginWithCaptcha(t, right, "solved").expectAskedForCode(t)
 	})
-	check.Equal(t, "mails", len(codes), 3)
 	a.loginWithCode(t, right, codes[0]).expect(t, http.StatusOK) // Nothing above has voided the code or the password.
 }
 
 func codeAdmitsTheOwner(t *testing.T, db *pgtest.DB, a demo) {
 	confirmStrangers(db)
 	code := a.earnedCode(t)
-	later := a.mailedCodes(t, func() {
+	a.mailedCodes(t, 0, func() {
 		device := a.loginWithCode(t, right, " "+strings.ToLower(code)).cookie(t)
 		a.loginWithCode(t, right, code).expect(t, http.StatusOK) // A second click.
 		a.login(t, ada, right).expect(t, http.StatusOK)          // Another browser at the same address.
@@ -102,7 +105,6 @@ func codeAdmitsTheOwner(t *testing.T, db *pgtest.DB, a demo) {
 		db.SetLoginPolicy("familiar_for = NULL")
 		a.login(t, ada, right, "Cookie", device).expect(t, http.StatusOK)
 	})
-	check.Equal(t, "later mails", len(later), 0)
 }
 
 func codeIsNoPassword(t *testing.T, db *pgtest.DB, a demo) {
@@ -138,7 +140,7 @@ func codePassesLockAndSiege(t *testing.T, db *pgtest.DB, a demo) {
 
 func codeRequestTellsNothing(t *testing.T, db *pgtest.DB, a demo) {
 	confirmStrangers(db)
-	codes := a.mailedCodes(t, func() {
+	a.mailedCodes(t, 3, func() {
 		unknown := a.requestCode(t, "nobody@example.com").expect(t, http.StatusAccepted)
 		for range 5 {
 			check.Equal(t, "the answer for an account", a.requestCode(t, ada), unknown)
@@ -146,5 +148,4 @@ func codeRequestTellsNothing(t *testing.T, db *pgtest.DB, a demo) {
 		a.requestCode(t, "").expect(t, http.StatusBadRequest)
 		a.requestCode(t, ada+"\x00").expect(t, http.StatusBadRequest)
 	})
-	check.Equal(t, "mails", len(codes), 3)
 }

@@ -30,11 +30,10 @@ func TestConformance(t *testing.T) {
 			db := pgtest.New(t)
 			a := kind.start(t, db)
 			runChecks(t, db, a, gateChecks)
-			if kind.confirms {
-				runChecks(t, db, a, codeChecks)
-			}
+			runChecks(t, db, a, codeChecks)
 			if kind.packaged {
 				runChecks(t, db, a, packageChecks)
+				runChecks(t, db, a, agreementChecks)
 				t.Run("behind a proxy", func(t *testing.T) { namedProxiesAreBelieved(t, kind) })
 			}
 		})

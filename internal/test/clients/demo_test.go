@@ -24,20 +24,18 @@ type demoKind struct {
 	name, folder string
 	// packaged is true if it uses a package of db/clients, and false if it is an example to copy.
 	packaged bool
-	// confirms is true if it asks a stranger for a mailed code, and false if it only clears.
-	confirms bool
 	// probe is a command that succeeds if what the demo needs is installed.
 	probe []string
 }
 
 var demoKinds = []demoKind{
-	{"python", "python", true, false, []string{demoPython, "-c", "import django, rest_framework, psycopg2"}},
-	{"node", "node", true, false, []string{"node", "-e", "require('express'), require('pg')"}},
-	{"better-auth", "node", true, false, []string{"node", "-e", "import('better-auth')"}},
-	{"ruby", "ruby", true, false, []string{"ruby", "-e", "%w[activerecord devise pg webrick].each { gem _1 }"}},
-	{"php", "php", false, true, []string{"php", "--ri", "pdo_pgsql"}},
-	{"java", "java", false, true, []string{"javap", "-cp", demoJDBC, "org.postgresql.Driver"}},
-	{"go", "go", false, true, []string{"go", "version"}},
+	{"python", "python", true, []string{demoPython, "-c", "import django, rest_framework, psycopg2"}},
+	{"node", "node", true, []string{"node", "-e", "require('express'), require('pg')"}},
+	{"better-auth", "node", true, []string{"node", "-e", "import('better-auth')"}},
+	{"ruby", "ruby", true, []string{"ruby", "-e", "%w[activerecord devise pg webrick].each { gem _1 }"}},
+	{"php", "php", false, []string{"php", "--ri", "pdo_pgsql"}},
+	{"java", "java", false, []string{"javap", "-cp", demoJDBC, "org.postgresql.Driver"}},
+	{"go", "go", false, []string{"go", "version"}},
 }
 
 func (k demoKind) command(t *testing.T, env []string, words ...string) *exec.Cmd {

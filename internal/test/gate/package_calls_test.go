@@ -1,0 +1,59 @@
+package gate
+
+import (
+	"net/netip"
+	"testing"
+	"time"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/test/check"
+	"github.com/pglatch/pglatch/internal/test/pgtest"
+)
+
+func TestNeedsPassSaysWhatAStrangerWouldMeet(t *testing.T) {
+	t.Parallel()
+	g := newGate(t)
+	expect := func(when string, atHome, elsewhere bool) {
+		t.Helper()
+		for ip, want := range map[string]bool{home: atHome, away: elsewhere} {
+			got, err := g.as(pgtest.App).NeedsPass(t.Context(), db.NeedsPassParams{ClientIP: new(netip.MustParseAddr(ip)), Policy: "login"})
+			check.NoError(t, err)
+			check.Equal(t, when+" at "+ip, got, want)
+		}
+	}
+	expect("with no quota", false, false)
+	g.SetLoginPolicy("site_limit = 15")
+	for i := range 10 {
+		g.expect("compare", try{login: stranger(i).login, ip: home})
+	}
+	expect("when one address has had enough", true, false)
+	g.spray(20, 5)
+	expect("under siege", true, true)
+	g.SetLoginPolicy("exempt_networks = '{" + away + "}'")
+	expect("with an exempt network", true, false)
+	g.SetLoginPolicy("enforced = false")
+	expect("in a dry run", false, false)
+}
+
+func TestALockEarnsOneCodeADay(t *testing.T) {
+	t.Parallel()
+	g := newGate(t)
+	codeFor := func(claim db.Claim) string {
+		code, err := g.as(pgtest.App).CodeForLock(t.Context(), *claim.Attempt)
+		check.NoError(t, err)
+		return code
+	}
+	check.Equal(t, "before the lock", codeFor(g.fail(4, try{login: bob})), "")
+	fifth := g.fail(1, try{login: bob})
+	code := codeFor(fifth)
+	check.Equal(t, "a second call", codeFor(fifth), "")
+	g.Elapse(time.Hour)
+	check.Equal(t, "the day's second lock", codeFor(g.fail(5, try{login: bob})), "")
+
+	device := pgtest.Value[string](g.DB, pgtest.App, "SELECT latch.redeem_code($1, $2, NULL)", bob, code)
+	g.signIn(try{login: bob, device: device})
+
+	right := g.fail(5, try{login: "ada"})
+	g.clear(right)
+	check.Equal(t, "a fifth attempt that was right", codeFor(right), "")
+}
