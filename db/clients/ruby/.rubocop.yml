@@ -13,6 +13,10 @@ Style/Documentation:
   Exclude:
     - !ruby/regexp /_test\.rb\z/
 
+Metrics/ClassLength:
+  Exclude:
+    - !ruby/regexp /_test\.rb\z/
+
 Metrics/CyclomaticComplexity:
   Max: 8
 

@@ -5,7 +5,7 @@ Gem::Specification.new do |spec|
   spec.version = "0.1.0"
   spec.summary = "Puts a Rails app's password checks behind Latch, a login-guessing defence in PostgreSQL"
   spec.authors = ["The Latch project"]
-  spec.files = Dir.glob(%w[README.md pglatch.gemspec lib/**/*.rb sig/pglatch.rbs], base: __dir__)
+  spec.files = Dir.glob(%w[README.md pglatch.gemspec app/**/*.erb config/**/*.yml lib/**/*.rb sig/*], base: __dir__)
   spec.required_ruby_version = ">= 3.1"
   spec.metadata["rubygems_mfa_required"] = "true"
 

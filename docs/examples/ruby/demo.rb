@@ -9,15 +9,24 @@ require "devise"
 require "pglatch"
 require "active_record/railtie"
 require "action_controller/railtie"
+require "action_mailer/railtie"
 require "webrick"
 
 Devise.setup do |config|
   require "devise/orm/active_record"
   config.http_authenticatable = true
   config.stretches = 8
+  config.mailer_sender = "demo@example.com"
   config.latch_trusted_proxies = ENV.fetch("TRUSTED_PROXIES", "").split(",")
   config.latch_captcha = ->(request) { request.params[:captcha] == "solved" } # Ask your CAPTCHA's provider here.
   config.warden { |warden| warden.failure_app = DemoController.action(:refuse) }
+end
+
+# Prints each mail's code in place of sending it.
+class PrintedMail
+  def initialize(_settings) = nil
+
+  def deliver!(mail) = $stderr.write("mail to #{mail.to.first}: your code is #{mail.decoded[/\w{4}-\w{4}-\w{4}/]}\n")
 end
 
 # The settings that `rails new` would spread over config/.
@@ -25,6 +34,7 @@ class Demo < Rails::Application
   config.load_defaults 6.1
   config.root = __dir__
   config.action_controller.default_protect_from_forgery = false # The demo keeps no sessions.
+  config.action_mailer.delivery_method = PrintedMail
   config.eager_load = false
   config.cache_classes = true
   config.cache_store = :null_store
@@ -44,6 +54,7 @@ end
 # Plain-text replies in place of Devise's pages.
 class DemoController < ActionController::Base
   rescue_from(ActionController::ParameterMissing) { |error| render plain: error.message, status: 400 }
+  param_encoding :login, :code, Encoding::BINARY # Rails would answer 400 for a code that is not UTF-8.
 
   def login
     params.require(:user).require(%i[email password])
@@ -56,12 +67,17 @@ class DemoController < ActionController::Base
     render plain: "Signed in."
   end
 
-  # The demo keeps no sessions, so the email stands for current_user. A real app must take the user from its session.
+  # The demo keeps no sessions, so it signs in again here. A real app takes the user from its session.
   def password
     email, current_password = params.require(:user).require(%i[email password])
-    user = User.find_for_authentication(email:)
-    changed = user&.update_with_password(current_password:, password: params.require(:new_password))
-    changed ? render(plain: "Changed.") : render(plain: user&.errors&.full_messages&.last, status: 401)
+    verdict = User.latch_authenticate({ email: }, current_password)
+    changed = verdict.account&.update_with_password(current_password:, password: params.require(:new_password))
+    changed ? render(plain: "Changed.") : render(plain: verdict.message, status: 401)
+  end
+
+  def code
+    User.latch_mail_code(email: params.require(:user).require(:email))
+    render plain: "If that account exists, a code is on its way.", status: 202
   end
 
   def reset
@@ -75,10 +91,11 @@ class DemoController < ActionController::Base
   end
 end
 
-# Shows which hash each attempt was compared with.
+# Shows which hash each attempt was compared with. The password "slow" stands for an overloaded server.
 module LoggingEncryptor
   def compare(model, hash, password)
     $stderr.write("compared with the #{model.exists?(encrypted_password: hash) ? "stored" : "dummy"} hash\n")
+    sleep 12 if password == "slow"
     super
   end
 end

@@ -2,6 +2,6 @@
 
 Rails.application.routes.draw do
   devise_for :users, skip: :all
-  %w[login password reset].each { |action| post action, controller: :demo, action: }
+  %w[login code password reset].each { |action| post action, controller: :demo, action: }
   get "basic", to: "demo#basic"
 end

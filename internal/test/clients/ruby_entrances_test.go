@@ -27,10 +27,12 @@ func rubyKind(folder, gems string) demoKind {
 }
 
 func rubyDeviseApp(t *testing.T, db *pgtest.DB, gems string, settings ...string) rubyApp {
+	db.SetLoginPolicy("confirm_strangers = false")
 	return rubyApp{rubyKind("devise", gems).start(t, db, settings...), [3]string{"user[login]", "user[password]", "user[otp_attempt]"}}
 }
 
 func rubySecurePasswordApp(t *testing.T, db *pgtest.DB, settings ...string) rubyApp {
+	db.SetLoginPolicy("confirm_strangers = false")
 	return rubyApp{rubyKind("secure_password", "").start(t, db, settings...), [3]string{"email_address", "password", "code"}}
 }
 
@@ -110,6 +112,10 @@ func TestRubyDeviseThroughPgBouncer(t *testing.T) {
 			a.submit(t, "/login", "lin", right, "").expect(t, http.StatusOK)
 		}
 	})
+	t.Run("a sign-in goes on after its code", func(t *testing.T) {
+		a.expectResumed(t, db, "/own", ada, "200 OK\n")
+		a.expectResumed(t, db, "/login", "lin", "200 OK\n")
+	})
 	t.Run("a refusal names the form's field", func(t *testing.T) {
 		check.Contains(t, "the refusal", a.submit(t, "/login", "ada", wrong, "").body, "Invalid login or password. After 5")
 	})
@@ -163,6 +169,18 @@ func TestRubyDeviseTwoFactor(t *testing.T) {
 			check.Equal(t, "a second device", again.device != nil, false)
 		}
 	})
+	t.Run("enrolling a secret clears no failures at the stored one", func(t *testing.T) {
+		expectComparedAsGranted(t, db, "totp", codes.compared, 4, func() {
+			for range 4 {
+				a.submit(t, "/own_code", grace, "", "123456").expect(t, http.StatusUnauthorized)
+			}
+		})
+		db.Exec(pgtest.App, "UPDATE users SET consumed_timestep = NULL")
+		a.submit(t, "/enrol", grace, "", "").expect(t, http.StatusOK)
+		a.submit(t, "/own_code", grace, "", "123456").expect(t, http.StatusUnauthorized)
+		check.Equal(t, "the right code signs in", codes.try(t, codes.rightCode(t)).signedIn, false)
+		liftLimits(db)
+	})
 	t.Run("backup codes have a budget of their own", func(t *testing.T) {
 		backup := a.submit(t, "/backup_code", grace, "", "").body
 		for range 6 {
@@ -201,6 +219,24 @@ func TestRubyHasSecurePassword(t *testing.T) {
 		a.submit(t, "/login", ada, right, "").expect(t, http.StatusUnauthorized)
 		a.submit(t, "/login", ada, right, "", "Cookie", cookie).expect(t, http.StatusOK)
 		check.Equal(t, "a device", a.submit(t, "/login", grace, right, "").expect(t, http.StatusOK).device != nil, false)
+	})
+	t.Run("a sign-in goes on after its code, and stores no stand-in", func(t *testing.T) {
+		a.expectResumed(t, db, "/login", ada, "200 OK\n")
+		a.expectResumed(t, db, "/rehash", ada, "200 OK\n")
+		a.submit(t, "/login", ada, right, "").expect(t, http.StatusOK)
+	})
+	t.Run("an app that rescues every error still asks for the code", func(t *testing.T) {
+		a.expectResumed(t, db, "/rescuing", ada, "200 OK\n")
+	})
+	t.Run("the offer of a code follows a redirect, once", func(t *testing.T) {
+		open := a.pages(t)
+		for _, login := range []string{ada, "nobody@example.com"} {
+			page := open("/redirecting", url.Values{a.fields[0]: {login}, a.fields[1]: {wrong}})
+			check.Contains(t, "the page", page, "Mail me a code")
+		}
+		check.Equal(t, "offered again", strings.Contains(open("/form", nil), "Mail me a code"), false)
+		check.Contains(t, "the page without an offer", open("/latch/code/new", nil), `name="login"`)
+		check.Contains(t, "a NUL", open("/latch/code", url.Values{"login": {"\x00"}}), "400")
 	})
 	t.Run("the password clears no failures of a second secret", func(t *testing.T) {
 		liftLimits(db)

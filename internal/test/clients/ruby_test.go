@@ -138,16 +138,17 @@ func TestRubyGemInAStockApp(t *testing.T) {
 		withoutLatch.minitest(t, "bin/rails", "test", "test/controllers", "test/integration", "test/models")
 	})
 	t.Run("the stock pages are gated, and every call fits its signature", func(t *testing.T) {
-		withLatch.env = append(withLatch.env, "RUBYOPT=-rrbs/test/setup", "RBS_TEST_LOGLEVEL=error",
+		checked := withLatch.with("RUBYOPT=-rrbs/test/setup", "RBS_TEST_LOGLEVEL=error",
 			"RBS_TEST_TARGET=Pglatch::*,Devise::Models::Latchable,Devise::Models::Latchable::*",
 			"RBS_TEST_OPT=-r ipaddr -I ../latch/db/clients/ruby/sig")
-		withLatch.minitest(t, "bin/rails", "test", "test/latch")
+		checked.minitest(t, "bin/rails", "test", "test/latch")
 	})
 	t.Run("a server without the schema names the fix", func(t *testing.T) {
 		output, err := withoutLatch.with("RAILS_ENV=development").try(t, "bin/rails", "server", "-b", "127.0.0.1", "-p", "0")
 		check.Equal(t, "the server failed", err != nil, true)
 		check.Contains(t, "its output", output, "the schema latch is missing: run `latch migrate`")
 	})
+	t.Run("in a browser", func(t *testing.T) { rubyCheckInBrowser(t, db, withLatch) })
 	t.Run("taking the lines out keeps a live session", func(t *testing.T) {
 		remove(t)
 		page := withoutLatch.run(t, "bin/rails", "runner", "test/latch/session_after_removal.rb")

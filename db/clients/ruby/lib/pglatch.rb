@@ -1,6 +1,8 @@
 # frozen_string_literal: true
 
+require "concurrent"
 require "rails"
+require "action_controller/railtie"
 
 require_relative "pglatch/errors"
 require_relative "pglatch/settings"
@@ -15,7 +17,14 @@ require_relative "pglatch/gate"
 require_relative "pglatch/keys"
 require_relative "pglatch/middleware"
 require_relative "pglatch/model"
+require_relative "pglatch/outbox"
+require_relative "pglatch/notices"
+require_relative "pglatch/offer"
 require_relative "pglatch/one_time_code"
+require_relative "pglatch/pages"
+require_relative "pglatch/password_check"
+require_relative "pglatch/pending"
+require_relative "pglatch/replay"
 require_relative "pglatch/secure_password"
 require_relative "pglatch/sign_in"
 require_relative "pglatch/text"
@@ -25,6 +34,8 @@ require_relative "pglatch/railtie"
 
 # Latch for Rails. The rules are SQL functions in the schema latch, and this gem only calls them.
 module Pglatch
+  autoload :Mailer, File.expand_path("pglatch/mailer", __dir__) # An app may have no Action Mailer.
+
   DATABASE = Database.new
   TURNS = Turns.new
 end

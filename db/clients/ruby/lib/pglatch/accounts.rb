@@ -5,31 +5,36 @@ module Pglatch
   class Accounts
     MAIL_POLICY = "mail"
 
+    attr_reader :model, :visit
+
     def initialize(model, visit)
       @model = model
       @visit = visit
     end
 
-    def gate(key)
+    # A model that has a policy of its own keeps it, or two tables would share the one that the request chose.
+    def policy
       Coverage.refuse_shared_policy(@model)
-      Gate.new(key, @model.latch_policy.to_s, @visit)
+      own = @model.latch_policy.to_s
+      (@visit.chosen_policy if own == Pglatch.policy.to_s) || own
     end
 
-    # Runs the block, which compares the password with the hash in a column, only under a granted claim.
-    # The block is given the record to compare with.
-    def right_password?(account, column, password, &)
-      gate(Keys.login(account)).attempt(password, signed_in: -> { signed_in?(account) }) do |attempt|
-        @visit.refuse_form(attempt.retry_after) if attempt.retry_after && signed_in?(account)
-        next refuse(attempt, password) unless attempt.granted?
+    def gate(key) = Gate.new(key, policy, @visit)
 
-        attempt.once([account.id, column]) { compare(account, column, password, &) } && attempt.clear
+    # Claims an attempt and yields its PasswordCheck. A code that came with it is spent first, to pass a lock or siege.
+    def check(key, account, password, signed_in: nil)
+      gate = gate(key)
+      gate.redeem(@visit.mailed_code) if @visit.mailed_code
+      gate.attempt(password, signed_in:) do |attempt|
+        attempt.once(:watched) { @visit.afterwards << -> { Notices.locked(account, attempt) } } if attempt.latched?
+        yield PasswordCheck.new(self, gate, attempt, password)
       end
     end
 
-    # A refusal takes as long as a wrong password, unless the client is told to wait. It is always false.
-    def refuse(attempt, password)
-      attempt.once(:dummy) { @model.latch_spend_dummy_hash(password) } unless attempt.retry_after
-      false
+    def right_password?(account, column, password)
+      check(Keys.login(account), account, password, signed_in: -> { signed_in?(account) }) do |check|
+        check.right?(account, column) { |record| yield record } # rubocop:disable Style/ExplicitBlockArgument
+      end
     end
 
     # Runs a form that asks someone who is signed in for their password.
@@ -40,18 +45,38 @@ module Pglatch
 
     def signed_in?(account) = @visit.signed_in.include?(Keys.own(account)) || account.latch_signed_in?(@visit.env)
 
-    # Makes the browser a known device if this request has passed the account's last factor.
+    # True if someone else is signed in, such as an admin, whose browser must not become the account's.
+    def on_behalf?(account)
+      [*@visit.signed_in, *account.latch_session_key(@visit.env)].any? { |key| key != Keys.own(account) }
+    end
+
+    def inactive?(account) = account.try(:active_for_authentication?) == false
+
+    # Makes the browser a known device if this request has passed the account's second factor, or has signed in
+    # without a password, as by a magic link. After a password alone, the gate has decided already.
     def welcome(account)
-      key = Keys.login(account)
-      password = gate(key).success
-      return if !@visit.takes_token? || password&.known_device?
+      gate = gate(Keys.login(account))
+      password = gate.success
+      return if password&.known_device? || @visit.cookie.fresh?(gate.key)
 
       # A token that has lapsed is dropped, so that a later request with the code can tell that a new one is due.
-      @visit.cookie.drop(key) if password
-      gate(key).remember_device if passed_last_factor?(account, password) && !@visit.cookie.holds?(key)
+      @visit.cookie.drop(gate.key) if password && account.latch_second_factor?
+      gate.remember_device if earned_device?(account, gate.key, password)
+    end
+
+    # A reset reaches every policy that a request may choose.
+    def reset(key)
+      [@model.latch_policy.to_s, policy, *Pglatch.other_policies].uniq.each { |name| Gate.new(key, name, @visit).reset }
     end
 
     def request_mail(key) = Gate.new(key, MAIL_POLICY, @visit).request_mail
+
+    # Returns the account that matches what was typed, if any, and the key under which that is counted.
+    def identify(conditions)
+      typed = Text.fold(conditions.values.grep(String))
+      account = read { @model.latch_find(conditions.dup) }
+      [account, account ? Keys.login(account) : typed]
+    end
 
     def read(&)
       @model.uncached(&)
@@ -61,22 +86,10 @@ module Pglatch
 
     private
 
-    def passed_last_factor?(account, password)
-      @visit.passed_codes.include?(Keys.own(account)) || (!password.nil? && !account.latch_second_factor?)
-    end
+    def earned_device?(account, key, password)
+      return !@visit.cookie.holds?(key) if @visit.passed_codes.include?(Keys.own(account))
 
-    # The row is read again, because a hash that was read before the claim may have been reset since.
-    def compare(account, column, password)
-      current = read { @model.unscoped.find_by(@model.primary_key => account.id) }
-      return false unless current
-
-      record = current[column] == account[column] ? account : current
-      right = record.latch_comparing { yield record }
-      @model.latch_spend_dummy_hash(password) if !right && current[column].blank?
-      right ? true : false
-    rescue BCrypt::Errors::InvalidHash
-      @model.latch_spend_dummy_hash(password)
-      false
+      password.nil? && @visit.browser? && !account.latch_second_factor? && !on_behalf?(account)
     end
   end
 end

@@ -31,6 +31,8 @@ module Pglatch
       "#{header} from #{peer}, since it reads only X-Forwarded-For" unless header == FORWARDING_HEADERS.first
     end
 
+    def self.proxy?(text, proxies) = trusted?(parse(text.to_s), proxies)
+
     def self.trusted?(address, proxies)
       !address.nil? && proxies.any? { |proxy| proxy.family == address.family && proxy.include?(address) }
     end

@@ -34,7 +34,7 @@ module Pglatch
 
     private
 
-    # has_secure_password has no later step that says someone has signed in.
+    # has_secure_password has no later step that says someone has signed in, and a second factor may follow.
     def check_password(account, password, &)
       accounts = Accounts.new(account.class, Visit.current)
       right = accounts.right_password?(account, column, password, &)

@@ -21,6 +21,14 @@ module Pglatch
       raise Misconfigured, "#{model} and #{other} share a policy: give each a policy of its own" if other
     end
 
+    # The model for which the page mails a code when no failed sign-in has named one.
+    def self.default_model
+      Rails.application.eager_load! if Model::NAMES.empty?
+      models = Model::NAMES.to_a.filter_map(&:safe_constantize).reject(&:abstract_class?)
+      models.find { |model| model.latch_policy.to_s == Pglatch.policy.to_s } || models.first ||
+        raise(Misconfigured, "no model is gated: add `devise :latchable` or `latchable` to one")
+    end
+
     def self.exempt?(model) = model.ancestors.any? { |ancestor| Pglatch.ungated_models.include?(ancestor.name) }
 
     def self.refuse_ungated(model)

@@ -8,7 +8,7 @@ module Pglatch
   # The gem's own pool of connections. Every failure leaves it as Unavailable.
   class Database
     POOL_SIZE = 5
-    SCHEMA_VERSION = 6
+    SCHEMA_VERSION = 8
     MISSING = "the schema latch is missing: run `latch migrate` on this database"
     TOO_OLD = "the schema latch is older than version #{SCHEMA_VERSION}: run `latch migrate` on this database".freeze
     NO_ROLE = "the database user lacks the role latch_app: run `GRANT latch_app TO` that user"

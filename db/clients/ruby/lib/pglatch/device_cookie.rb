@@ -17,6 +17,7 @@ module Pglatch
       value = Rack::Utils.parse_cookies_header(cookie_header.to_s.scrub)[NAME].to_s
       @entries = value.scrub.split(".").grep(ENTRY).first(MAX_ENTRIES)
       @changed = false
+      @fresh = []
     end
 
     # A token without a tag was set before the app adopted this gem, and may be anyone's.
@@ -27,12 +28,16 @@ module Pglatch
 
     def holds?(key) = @entries.any? { |entry| fits?(entry, key) }
 
+    # True if this response gives the browser a token for the key.
+    def fresh?(key) = @fresh.include?(key)
+
     def drop(key)
       @changed = true if @entries.reject! { |entry| fits?(entry, key) }
     end
 
     def add(key, token)
       @entries = [entry_for(key, token), *@entries.reject { |entry| fits?(entry, key) }].first(MAX_ENTRIES)
+      @fresh << key
       @changed = true
     end
 

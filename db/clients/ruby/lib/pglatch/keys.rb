@@ -14,25 +14,23 @@ module Pglatch
     end
 
     # A key that no other account, table or app has.
-    def self.own(account)
-      "#{PREFIX}#{Rails.application.class.module_parent_name.to_s.downcase}:#{account.class.table_name}:#{account.id}"
+    def self.own(account, id = account.id)
+      "#{PREFIX}#{Rails.application.class.module_parent_name.to_s.downcase}:#{account.class.table_name}:#{id}"
     end
 
-    def self.mailbox(account) = email(account) || login(account)
+    def self.mailbox(account) = account.latch_email || login(account)
 
     def self.trustworthy?(account, names)
       login = stored(account, names)
       return false if !account.latch_verified? || login.start_with?(PREFIX)
 
       # A username may be shaped like someone else's email.
-      !login.include?("@") || names.any?(/mail/) || login == email(account)
+      !login.include?("@") || names.any?(/mail/) || login == account.latch_email
     end
-
-    def self.email(account) = stored(account, [:email]) || stored(account, [:email_address])
 
     def self.stored(account, names)
       names.filter_map { |name| account.attribute_in_database(name.to_s).presence }.join(" ").presence
     end
-    private_class_method :trustworthy?, :email, :stored
+    private_class_method :trustworthy?, :stored
   end
 end

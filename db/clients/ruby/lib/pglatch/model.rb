@@ -20,19 +20,47 @@ module Pglatch
     module ClassMethods
       # The call for an app's own sign-in code. The verdict has an account only if the password is right.
       # An endpoint for scripts passes device: false, so that they are given no device token.
-      def latch_authenticate(conditions, password, device: true)
+      def latch_authenticate(conditions, password, device: true, code: nil)
         return latch_authenticate_ungated(conditions, password) unless Pglatch.enabled
 
         Visit.during do |visit|
           visit.refuse_token unless device
-          sign_in = SignIn.new(self, conditions, password, visit)
-          verdict = sign_in.run { latch_admit(sign_in.find) { |account| sign_in.right_for?(account) } }
-          visit.arrivals << verdict.account if verdict.account
-          verdict
+          visit.mailed_code = Text.code(code) if code
+          latch_verdict(SignIn.new(self, conditions, password, visit), visit)
         end
       end
 
+      # Mails a code that passes a lock or a siege. It does the same on the request's path for any login.
+      def latch_mail_code(conditions)
+        accounts = Accounts.new(self, Visit.current)
+        account, key = accounts.identify(conditions.to_h.symbolize_keys)
+        raise BadInput, "A login is needed." if key.blank?
+
+        Notices.requested(account, accounts.gate(key), accounts.visit) if Pglatch.enabled
+      end
+
+      # True if the sign-in page should show its CAPTCHA. It counts nothing, and a page is shown even without an answer.
+      def latch_needs_pass?
+        visit = Visit.current
+        Pglatch.enabled && (visit.env["pglatch.needs_pass"] ||
+          DATABASE.value("SELECT latch.needs_pass($1, $2)", visit.address, Accounts.new(self, visit).policy))
+      rescue Unavailable => e
+        Rails.logger.error("Latch is unavailable: #{e.message.inspect}")
+        true
+      end
+
       private
+
+      # In a request the middleware asks for the code. Elsewhere the caller must.
+      def latch_verdict(sign_in, visit)
+        verdict = sign_in.run { latch_admit(sign_in.find) { |account| sign_in.right_for?(account) } }
+        visit.arrivals << verdict.account if verdict.account
+        verdict
+      rescue CodeRequired
+        raise if visit.request?
+
+        Verdict.new(account: nil, message: Text.translate("code_required"), needs_code: true)
+      end
 
       def latch_authenticate_ungated(conditions, password)
         account = latch_admit(latch_find(conditions)) { |found| found&.latch_password?(password) }
@@ -56,6 +84,28 @@ module Pglatch
         super
         latch_comparisons.each { |gated| subclass.prepend Comparison.new(gated.method_name, gated.column) }
       end
+    end
+
+    # Where codes are mailed. An account that has none is never asked for one.
+    def latch_email = %w[email email_address].filter_map { |name| attribute_in_database(name).presence }.first
+
+    # The own key of whoever the app has signed in without Devise: as Rails' generator does, or by session[:user_id].
+    def latch_session_key(env)
+      current = "Current".safe_constantize.try(:user)
+      return Keys.own(current) if current.is_a?(ActiveRecord::Base)
+
+      id = env["rack.session"]&.[]("#{self.class.base_class.model_name.param_key}_id")
+      Keys.own(self, id) if id
+    end
+
+    # Mails a reset link to the owner of a breached password.
+    def latch_send_reset
+      return send_reset_password_instructions if respond_to?(:send_reset_password_instructions)
+
+      mailer = "PasswordsMailer".safe_constantize
+      raise Misconfigured, "define #{self.class}#latch_send_reset, to mail a reset link" unless mailer
+
+      mailer.reset(self).deliver_now
     end
 
     # False if the account's login may be someone else's. An app that verifies emails in its own way overrides this.

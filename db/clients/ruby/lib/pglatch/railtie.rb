@@ -1,10 +1,11 @@
 # frozen_string_literal: true
 
 module Pglatch
-  # Adds the middleware, and checks the app and the schema when a server starts. Tasks such as db:create start without
-  # the checks.
-  class Railtie < Rails::Railtie
+  # Adds the middleware, the views and their words, and checks the app and the schema when a server starts. Tasks such
+  # as db:create start without the checks.
+  class Railtie < Rails::Engine
     config.app_middleware.insert_after ActionDispatch::Callbacks, Middleware
+    config.action_dispatch.rescue_responses["Pglatch::CodeRequired"] = :forbidden # For the status in the log.
 
     ActiveSupport.on_load(:active_record) { extend SecurePassword::Macro }
 
@@ -12,6 +13,7 @@ module Pglatch
     config.after_initialize do
       OneTimeCode.install
       TwoFactor.install if defined?(TwoFactor)
+      at_exit { Notices.drain }
     end
 
     server do

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 module Pglatch
-  # Gates the two class methods behind Devise's "Forgot your password?" pages.
+  # Gates the class methods behind Devise's mailed links.
   module Recovery
     # Limits the links that an app's own controller sends.
     module Mail
@@ -23,18 +23,20 @@ module Pglatch
       account
     end
 
-    # Whoever finishes a reset has read the owner's mail, so their browser becomes a known device, unless the account
-    # has a second factor to pass.
     def reset_password_by_token(attributes = {})
-      return super unless Pglatch.enabled
-
-      Text.of(attributes[:password])
-      super.tap do |account|
-        account.latch_keep_browser if account.persisted? && account.errors.empty? && !account.latch_second_factor?
-      end
+      Text.of(attributes[:password]) if Pglatch.enabled
+      super.tap { |account| latch_welcome_reader(account) }
     end
 
+    def confirm_by_token(token) = super.tap { |account| latch_welcome_reader(account) }
+
     private
+
+    # Whoever follows a link has read the owner's mail, so their browser becomes a known device, unless the account has
+    # a second factor to pass.
+    def latch_welcome_reader(account)
+      account.latch_keep_browser if account.persisted? && account.errors.empty? && !account.latch_second_factor?
+    end
 
     # If no account matched, the record is new and holds what was typed.
     def latch_request_mail(account)

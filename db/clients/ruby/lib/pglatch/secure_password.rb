@@ -44,6 +44,8 @@ module Pglatch
         LOGIN_COLUMNS.select { |name| unique.include?([name]) }.first(1)
       end
 
+      def latch_login_field = (latch_login_columns.first || (LOGIN_COLUMNS & column_names).first).to_s
+
       def latch_spend_dummy_hash(password)
         new(password:)
         nil
@@ -61,8 +63,7 @@ module Pglatch
 
     def latch_password?(password) = authenticate_password(password) ? true : false
 
-    # Rails' authentication generator keeps whoever is signed in here.
-    def latch_signed_in?(_env) = "Current".safe_constantize.try(:user) == self
+    def latch_signed_in?(env) = latch_session_key(env) == Keys.own(self)
 
     private
 

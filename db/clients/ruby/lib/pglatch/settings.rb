@@ -6,7 +6,9 @@ require "ipaddr"
 module Pglatch
   mattr_accessor :enabled, default: true
   mattr_accessor :policy, default: "login"
-  mattr_accessor :key, :captcha, :database_url
+  mattr_accessor :key, :captcha, :database_url, :breached, :request_policy, :mail_from
+  mattr_accessor :path, default: "/latch/code"
+  mattr_accessor :other_policies, default: []
   mattr_accessor :ungated_models, default: []
   mattr_reader :trusted_proxies, default: []
 

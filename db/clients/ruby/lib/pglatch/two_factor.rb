@@ -9,8 +9,8 @@ module Pglatch
 
     # Codes from an authenticator app.
     module Totp
-      def validate_and_consume_otp!(code, *)
-        return super unless TwoFactor.gates?(self)
+      def validate_and_consume_otp!(code, options = {})
+        return super if !TwoFactor.gates?(self) || TwoFactor.enrolling?(self, options)
 
         (TwoFactor.totp?(self, code) && latch_code { super }) || false
       end
@@ -28,6 +28,12 @@ module Pglatch
     end
 
     def self.gates?(account) = Visit.gated? && account.is_a?(Model) && account.persisted?
+
+    # Whoever enrols a secret knows its codes, so they must not clear the failures at the stored one. They are counted
+    # where ROTP compares them, by the new secret's hash.
+    def self.enrolling?(account, options)
+      account.changed.any?(/otp_secret/) || ![nil, account.otp_secret].include?(options[:otp_secret])
+    end
 
     def self.totp?(account, code)
       account.respond_to?(:otp) && Text.of(code).gsub(/\s/, "").match?(/\A\d{#{account.otp.digits}}\z/)

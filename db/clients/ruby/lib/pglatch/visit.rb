@@ -1,12 +1,11 @@
 # frozen_string_literal: true
 
-require "concurrent"
+require_relative "client"
 
 module Pglatch
   # What the gate needs to know of one request, and what it has to add to the response.
   class Visit
-    BROWSER_HEADERS = %w[HTTP_COOKIE HTTP_ORIGIN HTTP_SEC_FETCH_SITE].freeze
-    PROXY_WARNING = Concurrent::AtomicBoolean.new # True once this process has logged it.
+    include Client
 
     # Carries the request to the models, to which Rails does not pass it.
     class Current < ActiveSupport::CurrentAttributes
@@ -22,14 +21,29 @@ module Pglatch
     def self.gated? = Pglatch.enabled && !Current.env.nil?
 
     # Yields the request's visit, or outside a request one that lasts for the block.
-    def self.during = Current.set(env: Current.env || {}) { yield current }
+    def self.during
+      return yield current if Current.env
+
+      Current.set(env: {}) do
+        yield current
+      ensure
+        current.close
+      end
+    end
 
     attr_reader :env,
                 :attempts,     # By policy and key, and then by secret.
                 :sign_ins,     # What Devise's strategies were given, by scope.
                 :signed_in,    # The own keys of accounts whose forms ask for the password again.
                 :passed_codes, # The own keys of accounts whose one-time code was right.
-                :arrivals      # Accounts that may have signed in.
+                :arrivals,     # Accounts that may have signed in.
+                :redeemed,     # The tokens that mailed codes have earned, by policy and key.
+                :afterwards,   # What to call when the app has answered.
+                :path,         # As it came, since routers rewrite it.
+                :offer         # What the link "Mail me a code" carries, if the page is to have one.
+    attr_accessor :pending,    # The sign-in that has just been stopped for a code.
+                  :resumed     # The sign-in that this request repeats after its code.
+    attr_writer :mailed_code
 
     def initialize(env)
       @env = env
@@ -38,22 +52,20 @@ module Pglatch
       @signed_in = []
       @passed_codes = []
       @arrivals = []
-      @takes_token = env.key?("REQUEST_METHOD")
+      @redeemed = {}
+      @afterwards = []
+      @path = env["PATH_INFO"].to_s.dup
+      @takes_token = request?
       @comparing_code = false
     end
 
-    def address
-      doubt = Address.doubt(@env, Pglatch.trusted_proxies)
-      if doubt && PROXY_WARNING.make_true
-        Rails.logger.error("Latch ignored #{doubt}. Everyone behind a proxy shares its quota until the proxy sets " \
-                           "X-Forwarded-For and is in Pglatch.trusted_proxies (latch_trusted_proxies in Devise.setup).")
-      end
-      Address.of(@env, Pglatch.trusted_proxies)
+    # The page is to be changed, so it must come whole and uncompressed.
+    def offer=(offer)
+      %w[HTTP_ACCEPT_ENCODING HTTP_IF_NONE_MATCH HTTP_IF_MODIFIED_SINCE].each { |name| @env.delete(name) } if offer
+      @offer = offer
     end
 
     def cookie = @cookie ||= DeviceCookie.new(@env["HTTP_COOKIE"])
-
-    def browser? = BROWSER_HEADERS.any? { |header| @env.key?(header) }
 
     def takes_token? = @takes_token
 
@@ -73,22 +85,17 @@ module Pglatch
 
     # Devices are given when the app has answered, since a second factor may follow the password in one request.
     def welcome_arrivals
-      @arrivals.uniq.each do |account|
-        next if !account.persisted? || account.try(:active_for_authentication?) == false
-
-        Accounts.new(account.class, self).welcome(account)
+      @arrivals.uniq.select(&:persisted?).each do |account|
+        accounts = Accounts.new(account.class, self)
+        accounts.welcome(account) unless accounts.inactive?(account)
       end
     end
 
-    def solved_captcha?
-      hook = Pglatch.captcha
-      return false unless hook && @env.key?("REQUEST_METHOD")
-
-      hook.call(ActionDispatch::Request.new(@env)) ? true : false
-    end
+    def close = @afterwards.shift(@afterwards.size).each(&:call)
 
     # Keeps a refused sign-in's wait for the middleware, and tells the app's view what to say and show.
-    def refuse_sign_in(verdict)
+    def refuse_sign_in(verdict, offer)
+      self.offer = offer
       @sign_in_wait = verdict.retry_after
       @env["pglatch.message"] = verdict.message
       @env["pglatch.needs_pass"] = verdict.needs_pass

@@ -32,6 +32,8 @@ module Devise
           names.all? { |name| has_attribute?(name) } ? names : [:email]
         end
 
+        def latch_login_field = (authentication_keys.try(:keys) || authentication_keys).first.to_s
+
         # A salt padded to a hash's length costs the same to compare.
         def latch_spend_dummy_hash(password)
           return unless respond_to?(:stretches) # A model that only a directory signs in has no hashes.

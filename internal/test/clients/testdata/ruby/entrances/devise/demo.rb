@@ -66,6 +66,11 @@ class ShopController < ActionController::Base
 
   def own_code = head(user.validate_and_consume_otp!(typed_code) && sign_in(user) ? :ok : :unauthorized)
 
+  def enrol
+    otp_secret = User.generate_otp_secret
+    head(user.validate_and_consume_otp!(ROTP::TOTP.new(otp_secret).now, otp_secret:) ? :ok : :unauthorized)
+  end
+
   def rotp = head(ROTP::TOTP.new(OTP_SECRET).verify(typed_code, drift_behind: 30) ? :ok : :unauthorized)
 
   def mail = user.send_reset_password_instructions.then { head :ok }

@@ -41,6 +41,18 @@ class ShopController < ActionController::Base
 
   def own = head(user&.authenticate(params[:password]) ? :ok : :unauthorized)
 
+  def rehash = head(user.authenticate(params[:password]) && user.update(password: params[:password]) ? :ok : :forbidden)
+
+  def rescuing
+    own
+  rescue StandardError
+    head :internal_server_error
+  end
+
+  def redirecting = User.authenticate_by(params.permit(:email_address, :password)) ? head(:ok) : redirect_to("/form")
+
+  def form = render(html: '<form><input type="password"></form>'.html_safe)
+
   def pin = head(user.authenticate_pin(params[:password]) ? :ok : :unauthorized)
 
   def change = head(user.update(password_challenge: params[:password], password: "another one") ? :ok : :unauthorized)
@@ -56,7 +68,10 @@ class ShopController < ActionController::Base
 end
 
 Shop.initialize!
-Shop.routes.draw { %w[login own pin change mail].each { |action| post action, controller: :shop, action: } }
+Shop.routes.draw do
+  %w[login own rehash rescuing redirecting pin change mail].each { |action| post action, controller: :shop, action: }
+  get "form", to: "shop#form"
+end
 abort "Devise was loaded" if defined?(Devise)
 
 User.connection.create_table(:users, if_not_exists: true) do |table|

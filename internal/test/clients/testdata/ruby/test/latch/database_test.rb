@@ -5,7 +5,7 @@ require_relative "latch_case"
 class DatabaseTest < LatchCase
   test "a server does not start on an old schema" do
     sql "ALTER FUNCTION latch.schema_version RENAME TO hidden"
-    assert_match(/older than version 6: run `latch migrate`/, refusal_to_start)
+    assert_match(/older than version 8: run `latch migrate`/, refusal_to_start)
   ensure
     sql "ALTER FUNCTION latch.hidden RENAME TO schema_version"
   end

@@ -14,11 +14,16 @@ class LatchCase < ActionDispatch::IntegrationTest
   setup do
     Devise.latch_enabled = true
     Devise.latch_captcha = Devise.latch_database_url = Devise.latch_key = nil
+    Devise.latch_breached = Devise.latch_request_policy = nil
+    Devise.latch_other_policies = []
+    sql "UPDATE latch.policies SET confirm_strangers = false WHERE name = 'login'"
     sql "SELECT latch.forget_login(login, name), latch.unlock_address('127.0.0.1', name), latch.end_siege(name) " \
         "FROM latch.policies, unnest(ARRAY[$1, 'new@example.com']) AS login", ADA
     limit_pairs 1000
     new_browser
   end
+
+  teardown { Pglatch::Notices.drain }
 
   private
 
