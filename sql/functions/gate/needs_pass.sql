@@ -13,7 +13,7 @@ BEGIN
     RETURN false;
   END IF;
   RETURN EXISTS (SELECT FROM latch.site_quotas q WHERE q.policy = v_rules.name AND q.besieged_until IS NOT NULL)
-    OR v_rules.site_limit IS NOT NULL AND latch._had_enough_until(v_rules, NULL, v_host) IS NOT NULL;
+    OR v_rules.site_limit IS NOT NULL AND latch._had_enough_until(v_rules, NULL, NULL, v_host) IS NOT NULL;
 END
 $$;
 
