@@ -72,6 +72,8 @@ func changerStaysKnown(t *testing.T, db *pgtest.DB, a demo) {
 }
 
 func resetsAreLimited(t *testing.T, db *pgtest.DB, a demo) {
+	// Earlier requests for a code have spent the same quotas.
+	db.Exec(pgtest.Admin, "SELECT latch.forget_login($1, 'mail'), latch.forget_login('nobody@example.com', 'mail')", ada)
 	ask := func(email string) demoReply { return a.post(t, "/reset", url.Values{"email": {email}}) }
 	for i := range 8 {
 		spell := []func(string) string{strings.ToLower, strings.ToUpper}[i%2]
