@@ -1,14 +1,19 @@
 """A Django project in one file, with the package in db/clients/python."""
 
 import os
+import re
 import secrets
 import sys
+import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import django
 from django.conf import settings
 from django.contrib.auth import authenticate, get_user_model
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
+from django.core.mail import EmailMessage
+from django.core.mail.backends.base import BaseEmailBackend
 from django.core.management import call_command
 from django.core.servers.basehttp import ThreadedWSGIServer, WSGIRequestHandler
 from django.core.wsgi import get_wsgi_application
@@ -35,6 +40,7 @@ settings.configure(
             "ATOMIC_REQUESTS": True,
         }
     },
+    EMAIL_BACKEND="__main__.PrintingMailer",
     PASSWORD_HASHERS=["__main__.LoggingHasher"],
     ROOT_URLCONF=__name__,
     SECRET_KEY=secrets.token_urlsafe(),
@@ -42,6 +48,7 @@ settings.configure(
 django.setup()
 
 from django.contrib.auth.forms import PasswordResetForm  # noqa: E402
+from pglatch.django import request_code  # noqa: E402
 from rest_framework.authentication import BasicAuthentication  # noqa: E402
 from rest_framework.decorators import api_view, authentication_classes, permission_classes  # noqa: E402
 from rest_framework.permissions import IsAuthenticated  # noqa: E402
@@ -54,7 +61,17 @@ class LoggingHasher(PBKDF2PasswordHasher):
     def verify(self, password: str, encoded: str) -> bool:
         stored = get_user_model().objects.filter(password=encoded).exists()
         sys.stderr.write(f"compared with the {'stored' if stored else 'dummy'} hash\n")
+        if password == "slow":
+            time.sleep(12)  # So that a test can see who waits behind a hash.
         return bool(super().verify(password, encoded))
+
+
+class PrintingMailer(BaseEmailBackend):
+    def send_messages(self, messages: Sequence[EmailMessage]) -> int:
+        for message in messages:
+            for code in re.findall(r"\w{4}-\w{4}-\w{4}", message.body):
+                sys.stderr.write(f"mail to {message.to[0]}: your code is {code}\n")
+        return len(messages)
 
 
 class LoggingResetForm(PasswordResetForm):
@@ -76,6 +93,11 @@ def sign_in(request: HttpRequest, change: bool = False) -> HttpResponse:
     return HttpResponse("Signed in.", "text/plain")
 
 
+def code(request: HttpRequest) -> HttpResponse:
+    request_code(request, request.POST.get("email", ""))
+    return HttpResponse("If that email has an account, a code is on its way.", "text/plain", 202)
+
+
 def reset(request: HttpRequest) -> HttpResponse:
     form = LoggingResetForm(request.POST)
     if not form.is_valid():
@@ -94,6 +116,7 @@ def basic(request: HttpRequest) -> Response:
 urlpatterns = [
     path("login", sign_in),
     path("password", sign_in, {"change": True}),
+    path("code", code),
     path("reset", reset),
     path("basic", basic),
 ]

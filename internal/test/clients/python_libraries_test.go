@@ -28,6 +28,7 @@ func TestPythonLibraries(t *testing.T) {
 				return b.post("/otp", "username", "grace", "password", right, "otp_token", code)
 			})
 		})
+		t.Run("simplejwt takes a mailed code", func(t *testing.T) { s.checkCodeInJSON(t, "/jwt", "username", "ada") })
 		t.Run("an ignored proxy is logged once", s.checkProxyWarning)
 		s.checkAllauth(t)
 	})
@@ -37,6 +38,7 @@ func TestPythonLibraries(t *testing.T) {
 			[]string{"allauth", "allauth.mfa", "allauth.headless", "fido2", "qrcode", "rest_framework"})
 		t.Run("REST framework", func(t *testing.T) { s.checkTokens(t, "/token") })
 		t.Run("headless", s.checkHeadless)
+		t.Run("headless takes a mailed code", func(t *testing.T) { s.checkCodeInJSON(t, "/headless/app/v1/auth/login", "email", ada) })
 		t.Run("MFA", func(t *testing.T) {
 			s.checkSecondFactor(t, func(b *pythonBrowser, code string) string {
 				b.post("/accounts/login/", "login", "grace@example.com", "password", right)
@@ -88,8 +90,48 @@ func (s pythonSite) checkAllauth(t *testing.T) {
 			})
 		})
 	}
+	t.Run("allauth and a breached password", s.checkAllauthBreach)
 	t.Run("allauth's change form", s.checkAllauthChange)
 	t.Run("allauth's reset", s.checkAllauthReset)
+}
+
+// confirmStrangers asks every new browser for a code, until its result is called.
+func (s pythonSite) confirmStrangers() (stop func()) {
+	liftLimits(s.db)
+	s.db.Exec(pgtest.Owner, "DELETE FROM latch.waivers")
+	s.db.SetLoginPolicy("confirm_strangers = true, familiar_for = NULL")
+	return func() { s.db.SetLoginPolicy("confirm_strangers = false") }
+}
+
+// awaitMail returns the pattern's group in the mail that is sent because of do.
+func (s pythonSite) awaitMail(t *testing.T, pattern string, do func()) string {
+	mails := s.counter("mails")
+	before := mails(t)
+	do()
+	servertest.Eventually(t, "a mail", func() bool { return t.Failed() || mails(t) > before })
+	return pythonFind(t, pattern, s.ask(t, "last-mail"))
+}
+
+func (s pythonSite) checkCodeInJSON(t *testing.T, path, field, login string) {
+	defer s.confirmStrangers()()
+	send := func(code string) string {
+		return s.browser(t).postJSON(path, fmt.Sprintf(`{%q:%q,"password":%q,"code":%q}`, field, login, right, code))
+	}
+	code := s.awaitMail(t, pythonMailedCode.String(), func() {
+		check.Contains(t, "the reply", send(""), `403 {"code": "SECOND_FACTOR_REQUIRED", "methods": ["mail"]`)
+	})
+	check.Contains(t, "the reply to the code", send(code), "200 {")
+}
+
+func (s pythonSite) checkAllauthBreach(t *testing.T) {
+	liftLimits(s.db)
+	s.ask(t, "breach/yes")
+	defer s.ask(t, "breach/no")
+	defer s.db.Exec(pgtest.Admin, "SELECT latch.forget_login($1, 'mail')", ada)
+	s.awaitMail(t, `(/accounts/password/reset/key/)`, func() {
+		b := s.browser(t)
+		check.Equal(t, "signed in", b.answer(b.post("/accounts/login/", "login", "ada", "password", right)).signedIn, false)
+	})
 }
 
 func (s pythonSite) checkAllauthChange(t *testing.T) {
@@ -107,7 +149,7 @@ func (s pythonSite) checkAllauthChange(t *testing.T) {
 
 func (s pythonSite) checkAllauthReset(t *testing.T) {
 	liftLimits(s.db)
-	mails := s.counter("mails")
+	mails := s.counter("links")
 	before := mails(t)
 	for range 6 {
 		check.Equal(t, "the reply", s.browser(t).post("/accounts/password/reset/", "email", ada), "302 /accounts/password/reset/done/")
@@ -125,6 +167,7 @@ func (s pythonSite) checkAllauthReset(t *testing.T) {
 }
 
 func (s pythonSite) checkSecondFactor(t *testing.T, send func(b *pythonBrowser, code string) string) {
+	defer s.confirmStrangers()() // An account with a second factor is never asked.
 	var last answer
 	try := func(t *testing.T, code string) answer {
 		b := s.browser(t)
@@ -230,7 +273,7 @@ func TestPythonFindsThePrimary(t *testing.T) {
 import sys
 if sys.argv[1] == "psycopg2": sys.modules["psycopg"] = None
 import pglatch
-assert pglatch.Gate(sys.argv[2]).check("ada", pglatch.Visit(), compare=lambda: True, dummy=print)`
+assert pglatch.Gate(sys.argv[2]).check("ada", pglatch.Visit(), compare=lambda: True, dummy=print).code`
 	for driver, python := range drivers {
 		pythonRun(t, inCheckout(t, "db", "clients", "python", "src"), []string{"PGPASSWORD=" + b.Password}, python, "-B", "-c", signIn, driver, address)
 	}

@@ -31,6 +31,7 @@ func pythonStartSite(t *testing.T, db *pgtest.DB, python string, libraries []str
 		pgtest.Skip(t, python+" needs "+strings.Join(libraries, ", ")+"; run .ci/clients/python-install on Debian")
 	}
 	letAppCreateTables(t, db)
+	db.SetLoginPolicy("confirm_strangers = false") // Until a check turns it on.
 	cmd := exec.Command(python, "-B", filepath.Join("testdata", "python", "libraries", "site_with_libraries.py"))
 	cmd.Env = append(os.Environ(), "LIBRARIES="+strings.Join(libraries, " "))
 	cmd.Env = append(append(cmd.Env, pgVariables(t, db, pgtest.App)...), settings...)

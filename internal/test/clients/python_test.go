@@ -34,6 +34,7 @@ func TestPythonPackage(t *testing.T) {
 func pythonAdopt(t *testing.T, python, installed string) {
 	db, project := pgtest.New(t), t.TempDir()
 	letAppCreateTables(t, db)
+	db.SetLoginPolicy("confirm_strangers = false") // Until a test turns it on.
 	env := append(pgVariables(t, db, pgtest.App), "PYTHONPATH="+installed)
 	run := func(arguments ...string) string { return pythonRun(t, project, env, python, arguments...) }
 

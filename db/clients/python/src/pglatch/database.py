@@ -36,7 +36,7 @@ class Database:
         self._options: dict[str, Any] = {"connect_timeout": TIMEOUT, **given, "client_encoding": "UTF8"}
         self._pools: dict[int, _Pool] = {}  # By process id: a forked child leaves its parent's sockets alone.
 
-    def value(self, query: str, *arguments: str | None) -> Any:
+    def value(self, query: str, *arguments: str | bool | None) -> Any:
         """Run a query that returns one value. It is not retried: a claim that was cut off may have counted."""
         with self._connection() as connection:
             return _ask(connection, query, arguments)
@@ -97,7 +97,7 @@ def _is_ending(idle: driver.Connection) -> bool:
         return bool(selector.select(0))
 
 
-def _ask(connection: driver.Connection, query: str, arguments: tuple[str | None, ...]) -> Any:
+def _ask(connection: driver.Connection, query: str, arguments: tuple[str | bool | None, ...]) -> Any:
     with _deadline(connection), connection.cursor() as cursor:
         cursor.execute(query, arguments)
         return cursor.fetchone()[0]

@@ -1,16 +1,17 @@
 """The calls that an app makes."""
 
+import copy
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .database import NO_ROLE, TOO_OLD, Database
 from .errors import Misconfigured
-from .text import checked_login
+from .text import checked_login, plain_code
 from .turns import TURNS
 from .visit import Visit
 
-SCHEMA_VERSION = 6
+SCHEMA_VERSION = 8
 MAIL_POLICY = "mail"
 
 
@@ -23,6 +24,10 @@ class Verdict:
     retry_after: int | None  # If it is set, answer 429 with Retry-After.
     needs_pass: bool  # A siege refused, and a CAPTCHA would get through.
     known_device: bool = False
+    # What came of a right password: signed_in, second_step, confirm or breached. Otherwise it is refused.
+    outcome: str = "refused"
+    code: str | None = field(default=None, repr=False)  # To mail on confirm. None if enough were mailed.
+    latched: str | None = None  # The attempt, if it failed and began a pause. Pass it to `code_for_lock`.
 
     def __bool__(self) -> bool:
         return self.allowed
@@ -38,6 +43,12 @@ class Gate:
         self._database = Database(conninfo)
         self._policy = policy
 
+    def under(self, policy: str) -> "Gate":
+        """Return a gate with the same connections and another policy."""
+        gate = copy.copy(self)
+        gate._policy = policy
+        return gate
+
     def check(
         self,
         key: str,
@@ -46,35 +57,70 @@ class Gate:
         compare: Callable[[], bool | None],
         dummy: Callable[[], object],
         may_pass: Callable[[], bool] = lambda: False,
-        remember: bool = True,
+        can_mail: Callable[[], bool] = lambda: True,
+        breached: Callable[[], bool] = lambda: False,
+        remember: bool | Callable[[], bool] = True,
+        signs_in: bool = True,
     ) -> Verdict:
-        """Claim an attempt, compare or spend a dummy hash, clear the attempt, and remember the device.
+        """Claim an attempt, compare or spend a dummy hash, and finish the attempt if the password is right.
 
         `compare` reads the stored hash afresh and says whether the password fits, or returns None if there is no hash.
         `dummy` spends a hash of the same cost. `may_pass` is asked only under siege: is the CAPTCHA solved, or the
-        owner signed in? With a second factor, pass `remember=False` and call `remember_device` after it.
+        owner signed in? `breached` is asked before every hash, and `can_mail` only after a right password.
+        For an account with a second factor, `remember` is false: call `remember_device` after that factor.
+        `signs_in` is false for someone who is signed in to the account already, and is never asked for a code.
         """
         device = visit.cookie.token_for(checked_login(key))
 
-        def attempt(token: str | None) -> tuple[dict[str, Any], bool]:
-            # A known device has a budget of its own, so it does not wait behind strangers.
+        def attempt(token: str | None) -> Verdict:
+            # A known device has a budget of its own, so it does not wait behind strangers. A dummy hash is spent
+            # within the turn, as a real one is, so that a queue tells of no account and no lock.
             with TURNS.take((self._policy, key, device)):
                 claim = self._claim(key, visit, token, self._policy)
+                refusal = _verdict(claim, allowed=False)
+                if refusal.retry_after:
+                    return refusal
+                is_breached = breached()
                 right = compare() if claim["compare"] else None
-                if right is True:
-                    return claim, self.clear(claim["attempt"])
-                if claim["compare"] and right is None:
-                    dummy()  # Within the turn, as a real comparison is, so that a queue tells of no account.
-                return claim, False
+                if right is None:
+                    dummy()
+                if right is not True:
+                    return replace(refusal, latched=claim["attempt"] if claim["latched"] else None)
+                if is_breached:
+                    self._database.value("SELECT latch.mark_breached(%s)", claim["attempt"])
+                    return replace(refusal, outcome="breached")
+                if not signs_in:
+                    return _verdict(claim, self.clear(claim["attempt"]))
+                second_step = not (remember() if callable(remember) else remember)
+                return self._finish(key, visit, claim, can_mail(), second_step)
 
-        claim, allowed = attempt(device)
-        if claim["needs_pass"] and not claim["compare"] and may_pass():
-            claim, allowed = attempt(self._call("issue_pass", key))
-        if not claim["compare"] and not claim["retry_after"]:
-            dummy()
-        if allowed and remember and not claim["known_device"]:
-            self.remember_device(key, visit)
-        return _verdict(claim, allowed)
+        verdict = attempt(device)
+        return attempt(self._call("issue_pass", key)) if verdict.needs_pass and may_pass() else verdict
+
+    def request_code(self, key: str, visit: Visit) -> str | None:
+        """Return a code to mail to someone who is locked or besieged, unless a limit holds it back."""
+        return self._text("request_code(%s, %s, %s)", checked_login(key), visit.address, self._policy)
+
+    def code_for_lock(self, attempt: str) -> str | None:
+        """Return a code to mail with the news of a lock, if the owner is due one."""
+        return self._text("code_for_lock(%s)", attempt)
+
+    def redeem_code(self, key: str, code: object, visit: Visit) -> bool:
+        """Spend a mailed code, and add a token to the visit's cookie if it was right. Call it before `check`."""
+        if not (plain := plain_code(code)):
+            return False
+        token = self._text("redeem_code(%s, %s, %s, %s)", checked_login(key), plain, visit.own_address, self._policy)
+        if token:
+            visit.cookie.add(key, token)
+        return bool(token)
+
+    def waive_confirmation(self, key: str) -> None:
+        """Spare the next right password its code, if it comes within a day."""
+        self._database.value("SELECT latch.waive_confirmation(%s, '1 day', %s)", checked_login(key), self._policy)
+
+    def needs_pass(self, visit: Visit) -> bool:
+        """Say whether a siege would refuse a new browser now. It counts nothing."""
+        return self._database.value("SELECT latch.needs_pass(%s, %s)", visit.address, self._policy) is True
 
     def remember_device(self, key: str, visit: Visit) -> None:
         """Add a token to the visit's cookie. A client that may drop it gets one that evicts no browser's."""
@@ -122,6 +168,19 @@ class Gate:
         query = "SELECT to_json(claim) FROM latch.claim_login_attempt(%s, %s, %s, %s) AS claim"
         return dict(self._database.value(query, key, visit.address, token, policy))
 
+    def _finish(self, key: str, visit: Visit, claim: dict[str, Any], can_mail: bool, second_step: bool) -> Verdict:
+        query = "SELECT to_json(finish) FROM latch.finish_login_attempt(%s, %s, %s, %s, %s) AS finish"
+        keeps_cookies = visit.takes_token and visit.is_browser
+        finish = self._database.value(query, claim["attempt"], visit.own_address, can_mail, second_step, keeps_cookies)
+        if finish["device_token"] and visit.takes_token:
+            visit.cookie.add(key, finish["device_token"])
+        verdict = _verdict(claim, allowed=finish["outcome"] in ("signed_in", "second_step"))
+        return replace(verdict, outcome=finish["outcome"], code=finish["code"])
+
+    def _text(self, call: str, *arguments: str | None) -> str | None:
+        text: str | None = self._database.value(f"SELECT latch.{call}", *arguments)
+        return text
+
     def _call(self, function: str, key: str) -> Any:
         return self._database.value(f"SELECT to_json(latch.{function}(%s, %s))", checked_login(key), self._policy)
 
@@ -130,4 +189,5 @@ def _verdict(claim: dict[str, Any], allowed: bool) -> Verdict:
     # A dry run reports what it would have refused, and lets the comparison go on.
     refused = not claim["compare"]
     retry_after = claim["retry_after"] if refused else None
-    return Verdict(allowed, claim["message"], retry_after, refused and claim["needs_pass"], claim["known_device"])
+    needs_pass, outcome = refused and claim["needs_pass"], "signed_in" if allowed else "refused"
+    return Verdict(allowed, claim["message"], retry_after, needs_pass, claim["known_device"], outcome)

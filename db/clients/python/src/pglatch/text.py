@@ -6,6 +6,7 @@ from .errors import BadInput
 
 # The gate itself refuses a login over 320 characters like a wrong password. A far longer one is not sent to it.
 MAX_LOGIN = 1024
+MAX_PASSWORD_BYTES = 4096
 NUL_OR_SURROGATE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -20,6 +21,19 @@ def checked_login(value: object) -> str:
     if isinstance(value, str) and len(value) > MAX_LOGIN:
         raise BadInput("The login is too long.")
     return checked(value)
+
+
+def checked_password(value: object) -> str:
+    password = checked(value)
+    if len(password.encode()) > MAX_PASSWORD_BYTES:
+        raise BadInput("The password is too long.")
+    return password
+
+
+def plain_code(value: object) -> str | None:
+    """Return a mailed code without its spaces and hyphens, or None if this cannot be one."""
+    code = re.sub(r"[\s-]", "", value).upper() if isinstance(value, str) else ""
+    return code if re.fullmatch("[0-9A-Z]{12}", code) else None
 
 
 def fold(login: str) -> str:

@@ -11,7 +11,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from weakref import WeakValueDictionary
 
-LONGEST_WAIT = 30  # Seconds, after which an attempt goes on out of turn.
+from .errors import Unavailable
+
+LONGEST_WAIT = 10  # Seconds, after which an attempt is given up, uncounted.
 
 # A comparison may make a second attempt at its own login, which must not wait for the first to end.
 _taken: ContextVar[frozenset[Hashable]] = ContextVar("pglatch_turns", default=frozenset())
@@ -31,7 +33,9 @@ class Turns:
     def take(self, name: Hashable) -> Iterator[None]:
         with self._guard:
             turn = self._turns.setdefault(name, threading.Semaphore())
-        held = name not in _taken.get() and turn.acquire(timeout=LONGEST_WAIT)
+        held = name not in _taken.get()
+        if held and not turn.acquire(timeout=LONGEST_WAIT):
+            raise Unavailable(f"other attempts at this login took over {LONGEST_WAIT} seconds")
         before = _taken.set(_taken.get() | {name})
         try:
             yield

@@ -24,16 +24,27 @@ class Visit:
     is_browser: bool = False
     # Set it to False for a sign-in by Authorization header, since such a client would keep no token.
     takes_token: bool = False
+    # The address may be that of a proxy, which all its visitors share.
+    behind_unknown_proxy: bool = False
+
+    @property
+    def own_address(self) -> str | None:
+        """The address, if it may become familiar to a login."""
+        return None if self.behind_unknown_proxy else self.address
 
     @classmethod
     def from_environ(cls, environ: Mapping[str, Any], proxies: Proxies | None = None) -> "Visit":
         """Read a WSGI environment, or Django's request.META."""
         peer, forwarded_for = environ.get("REMOTE_ADDR") or "", environ.get("HTTP_X_FORWARDED_FOR", "")
         proxies = proxies or Proxies()
-        if any(environ.get(header) for header in FORWARDING_HEADERS) and not (forwarded_for and proxies.trusts(peer)):
+        address = proxies.client(peer, forwarded_for)
+        is_forwarded = any(environ.get(header) for header in FORWARDING_HEADERS)
+        is_ignored = is_forwarded and not (forwarded_for and proxies.trusts(peer))
+        if is_ignored:
             _warn_of_proxy(peer)
         return cls(
-            address=proxies.client(peer, forwarded_for),
+            address=address,
+            behind_unknown_proxy=is_ignored or (is_forwarded and proxies.trusts(address or "")),
             cookie=DeviceCookie(environ.get("HTTP_COOKIE", "")),
             is_browser=any(environ.get(header) for header in BROWSER_HEADERS),
             takes_token="REQUEST_METHOD" in environ,

@@ -39,6 +39,23 @@ class Trimming(ModelBackend):
         return super().authenticate(request, username, password.strip())
 
 
+class Aliases(ModelBackend):
+    """A directory in which the account's login is not its username."""
+
+    def authenticate(self, request, username=None, password=None):
+        return User.objects.get(username=username.removeprefix("CORP/")) if password == DIRECTORY_PASSWORD else None
+
+
+class Rewriting(ModelBackend):
+    def authenticate(self, request, username=None, password=None):
+        return super().authenticate(request, username.removeprefix("CORP/"), password)
+
+
+class Link(ModelBackend):
+    def authenticate(self, request, link=None):
+        return User.objects.get(username=link)
+
+
 def password_wall(get_response):
     def middleware(request):
         user = User.objects.get(username=request.POST["username"])

@@ -7,7 +7,9 @@ import unittest
 
 import psycopg
 from django.contrib.auth.models import User
+from django.core import mail
 from django.test import Client
+from pglatch.django import outbox
 
 from . import hashers
 
@@ -28,6 +30,14 @@ class Case(unittest.TestCase):
         self.name, self.email, self.address = f"Ada{number}", f"ada{number}@example.com", f"192.0.2.{number}"
         self.user = User.objects.create_superuser(self.name, self.email, RIGHT)
         hashers.compared.clear()
+        self.mails()
+
+    def mails(self):
+        """Wait for the mail that is queued, and take all that was sent."""
+        for box in (outbox.EARNED, outbox.REQUESTED):
+            box._worker.submit(int).result()
+        sent, mail.outbox = mail.outbox, []
+        return sent
 
     def script(self, **headers):
         return Client(REMOTE_ADDR=self.address, **headers)

@@ -9,7 +9,7 @@ from django.db.models import CharField
 from django.test import modify_settings, override_settings
 
 from . import backends, hashers
-from .support import COOKIE, RIGHT, WRONG, Case, User
+from .support import RIGHT, WRONG, Case, User
 
 LATCH, STOCK = "pglatch.django.Backend", "django.contrib.auth.backends.ModelBackend"
 
@@ -24,7 +24,7 @@ class Comparisons(Case):
         for how in ["model", "hash", "async"]:
             self.setUp()
             path = f"/confirm/{how}/"
-            self.assertNotIn(COOKIE, self.expect(self.sign_in(self.browser(), RIGHT, path), 200).cookies)
+            self.expect(self.sign_in(self.browser(), RIGHT, path), 200)
             hashers.compared.clear()
             self.expect_five_compared(lambda password, path=path: self.sign_in(self.browser(), password, path), 401)
 
@@ -95,7 +95,7 @@ class Comparisons(Case):
 
     @override_settings(AUTHENTICATION_BACKENDS=["shop.backends.Trimming"])
     def test_backend_that_rewrites_the_password_does_not_wait_for_itself(self):
-        def take_at_once(turn, timeout):
+        def take_at_once(turn, timeout=None):
             self.assertTrue(stock(turn, blocking=False), "the attempt waited for its own turn")
             return True
 

@@ -122,7 +122,7 @@ class Devices(Case):
         signed_in = self.browser()
         signed_in.force_login(self.user)
         self.besiege()
-        self.expect(self.sign_in(self.browser(), RIGHT), 429, "Reset your password")
+        self.expect(self.sign_in(self.browser(), RIGHT), 429, "needs a mailed code")
         self.expect(self.sign_in(signed_in, RIGHT), 302)
         with override_settings(LATCH_CAPTCHA=lambda request: request.POST.get("captcha") == "solved"):
             reply = self.expect(self.sign_in(self.browser(), RIGHT, captcha="no"), 429, "CAPTCHA")

@@ -21,6 +21,11 @@ def sign_up(request):
     return whoami(request)
 
 
+def follow_link(request, name):
+    auth.login(request, auth.authenticate(request, link=name))
+    return whoami(request)
+
+
 def whoami(request):
     return HttpResponse(request.user.get_username())
 
@@ -61,6 +66,7 @@ urlpatterns = [
     path("login/", LoginView.as_view(template_name="admin/login.html")),
     path("accounts/", include("django.contrib.auth.urls")),
     path("sign-up/", sign_up),
+    path("link/<name>/", follow_link),
     path("whoami/", whoami),
     path("token/", obtain_auth_token),
     path("basic/", basic),

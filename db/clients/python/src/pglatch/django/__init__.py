@@ -7,11 +7,18 @@ if TYPE_CHECKING:
     from .backend import Backend
     from .codes import check_code
     from .devices import remember_device
+    from .mail import request_code
     from .middleware import Middleware
 
-__all__ = ["Backend", "Middleware", "check_code", "remember_device"]
+__all__ = ["Backend", "Middleware", "check_code", "remember_device", "request_code"]
 
-_MODULES = {"Backend": ".backend", "Middleware": ".middleware", "check_code": ".codes", "remember_device": ".devices"}
+_MODULES = {
+    "Backend": ".backend",
+    "Middleware": ".middleware",
+    "check_code": ".codes",
+    "remember_device": ".devices",
+    "request_code": ".mail",
+}
 
 
 def __getattr__(name: str) -> Any:

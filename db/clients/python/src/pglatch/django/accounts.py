@@ -32,6 +32,16 @@ def _email_of(user: AbstractBaseUser) -> str:
     return str(getattr(user, user.get_email_field_name(), user.get_username()) or "")
 
 
+def mailbox(user: AbstractBaseUser) -> str | None:
+    email = _email_of(user)
+    return email if "@" in email else None
+
+
+def has_own_key(user: AbstractBaseUser) -> bool:
+    """False if the key is an email that was only believed. A device for it could open someone's account elsewhere."""
+    return "@" not in key_of(user) or bool(conf.email_verified() or apps.is_installed("allauth.account"))
+
+
 def _has_no_namesake(user: AbstractBaseUser, field: str) -> bool:
     """Two users may have one email or username. Under a shared key, either could clear the other's failures."""
     if not hasattr(user, field):
@@ -76,4 +86,4 @@ def read_again(user: AbstractBaseUser) -> AbstractBaseUser | None:
 
 
 def is_signed_in(request: HttpRequest | None, user: AbstractBaseUser | None) -> bool:
-    return bool(user is not None and getattr(plain_request(request), "user", None) == user)
+    return bool(getattr(plain_request(request), "user", None) == user and user is not None)

@@ -9,7 +9,6 @@ from django.contrib.auth.signals import user_logged_in
 from django.core.checks import Tags, register
 from django.core.exceptions import ImproperlyConfigured
 from django.core.handlers.base import BaseHandler
-from django.db.models.signals import post_save
 from django.http import HttpRequest
 
 from .patching import Function, wrap
@@ -24,7 +23,7 @@ class LatchConfig(AppConfig):
     verbose_name = "Latch"
 
     def ready(self) -> None:
-        from . import backend, checks, devices, forms, passwords, resets, sign_in
+        from . import backend, checks, devices, forms, new_passwords, passwords, resets, sign_in
 
         # Around every middleware, since one that is listed before Latch's may check a password too.
         wrap(BaseHandler, "get_response", _respond)
@@ -35,7 +34,8 @@ class LatchConfig(AppConfig):
         forms.install()
         for app in filter(apps.is_installed, ADD_ONS):
             _install_add_on(app)
-        post_save.connect(devices.reset_on_new_password)  # For every sender, since a proxy model is its own.
+        new_passwords.install()
+        user_logged_in.connect(devices.after_login)
         user_logged_in.connect(backend.name_stock_backend)
         settings.AUTHENTICATION_BACKENDS = backend.KeepsStockSessions(settings.AUTHENTICATION_BACKENDS)
         register(checks.check_settings, Tags.security)

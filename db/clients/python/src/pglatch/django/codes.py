@@ -30,7 +30,8 @@ def check(holder: str, code: str, compare: Callable[[], bool], policy: str) -> b
     if request is None or _comparing.get() or not conf.enabled():
         return compare()
     # Every app in the database shares the policies for codes, and each numbers its accounts from 1.
-    key, state = f"django:{conf.policy()}:{holder}", state_of(request)
+    state = state_of(request)
+    key = f"django:{state.policy}:{holder}"
     claims = state.code_claims.setdefault((key, str(code)), {})
     with state.failing_closed():
         if policy not in claims:

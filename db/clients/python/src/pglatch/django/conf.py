@@ -21,16 +21,27 @@ def keys_on_email() -> bool:
     return bool(getattr(settings, "LATCH_KEY_ON_EMAIL", False))
 
 
-def remembers_devices() -> bool:
-    return bool(getattr(settings, "LATCH_REMEMBER_DEVICES", True))
+def remembers_devices(user: Any) -> bool:
+    """False for an account with a second factor of the app's own."""
+    setting = getattr(settings, "LATCH_REMEMBER_DEVICES", True)
+    return bool(setting(user) if callable(setting) else setting)
+
+
+def code_path() -> str:
+    return str(getattr(settings, "LATCH_CODE_PATH", "/latch/code"))
 
 
 def proxies() -> Proxies:
     return Proxies(getattr(settings, "LATCH_TRUSTED_PROXIES", ()))
 
 
-def policy() -> str:
-    return str(getattr(settings, "LATCH_POLICY", "login"))
+def policy(request: Any) -> str:
+    setting = getattr(settings, "LATCH_POLICY", "login")
+    return str(setting(request) if callable(setting) else setting)
+
+
+def breached() -> Callable[[str], bool] | None:
+    return _hook("LATCH_BREACHED")
 
 
 def captcha() -> Callable[[Any], bool] | None:
@@ -51,7 +62,8 @@ def database_url() -> str | None:
 
 
 def gate() -> Gate:
-    return _shared_gate(database_url() or _default_database(), policy())
+    """The process's connections. `request.latch.gate` has them under the request's policy."""
+    return _shared_gate(database_url() or _default_database())
 
 
 _shared_gate = cache(Gate)

@@ -1,4 +1,4 @@
-"""Sends what a backend cannot: a status of its own, and the device cookie."""
+"""Sends what a backend cannot: a status of its own, the page for a code, and the device cookie."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from .. import Misconfigured, Unavailable
-from . import checks, conf, hashes
+from . import checks, conf, devices, hashes, page
 from .state import State, logger, state_of
 
 
@@ -19,7 +19,9 @@ class Middleware(MiddlewareMixin):
             _start()
 
     def process_request(self, request: HttpRequest) -> None:
-        state_of(request)
+        state_of(request).in_session = hasattr(request, "session")
+        if conf.enabled():
+            page.route(request)
 
     def process_template_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         """Put the policy's words into REST framework's refusal, before it is rendered."""
@@ -34,11 +36,16 @@ class Middleware(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         state = state_of(request)
         if state.reply is not None:
-            return state.reply
+            response = state.reply
+        elif state.confirmation is not None:
+            state.confirmation.cookies = response.cookies  # The session's may be among them.
+            response = state.confirmation
         # A view that redirects after a refusal shows it on the next page.
-        if state.verdict is not None and state.verdict.retry_after and not response.has_header("Location"):
+        elif state.verdict is not None and state.verdict.retry_after and not response.has_header("Location"):
             response.status_code = 429
             response["Retry-After"] = state.verdict.retry_after
+        elif state.in_session and conf.enabled() and response.status_code < 400:
+            devices.adopt_session(request)
         # Most requests check no password, and their cookie is never parsed.
         if "visit" in vars(state) and (cookie := state.visit.cookie).changed:
             response.set_cookie(cookie.NAME, cookie.value, cookie.MAX_AGE, secure=True, httponly=True, samesite="Lax")
@@ -55,6 +62,7 @@ def _start() -> None:
     try:
         conf.proxies()
         conf.captcha()
+        conf.breached()
         conf.email_verified()
         conf.gate().check_installation()
     except Misconfigured as error:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextvars import ContextVar
-from dataclasses import dataclass, field
 from typing import Any
 
 from asgiref.sync import async_to_sync, sync_to_async
@@ -10,53 +9,15 @@ from django.apps import apps
 from django.contrib.auth import hashers
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.db.models.signals import post_init
-from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from .. import Verdict
-from . import accounts, conf, devices, hashes
+from . import accounts
+from .attempts import Attempt, current_attempt
 from .patching import Function, wrap
 from .state import current_request, holding, plain_request, state_of
 
+Fits = Callable[[AbstractBaseUser], bool]
 
-@dataclass
-class Attempt:
-    """One password that someone sent. A sign-in shows it to each backend, and it counts once for each account."""
-
-    request: HttpRequest
-    password: str = field(repr=False)
-    opening: str | None  # The first sentence of a refusal, if the policy's does not fit.
-    admits: Callable[[AbstractBaseUser], bool] = lambda user: True  # If not, a right password stays a failure.
-    granted_key: str | None = None  # A claim that the sign-in holds while its backends run.
-    results: dict[str, bool] = field(default_factory=dict)  # By key.
-    hashes_spent: int = 0
-    known_device: bool = False
-
-    def claim(
-        self, key: str, user: AbstractBaseUser | None, compare: Callable[[], bool | None], dummy: Callable[[], None]
-    ) -> Verdict:
-        """Run `compare` if the gate grants it. Every password's claim is made and cleared here."""
-        state = state_of(self.request)
-        verdict = conf.gate().check(
-            key, state.visit, compare=compare, dummy=dummy, may_pass=lambda: self._may_pass(user), remember=False
-        )
-        state.record(verdict, self.opening)
-        self.known_device |= verdict.allowed and verdict.known_device
-        return verdict
-
-    def spend_dummy(self) -> None:
-        self.hashes_spent += 1
-        hashes.spend_dummy(self.password)
-
-    def _may_pass(self, user: AbstractBaseUser | None) -> bool:
-        if accounts.is_signed_in(self.request, user) or devices.is_owed(self.request, user):
-            return True
-        # A call from outside a request has nothing to show to the hook.
-        captcha = conf.captcha()
-        return bool(captcha and self.request.method and captcha(self.request))
-
-
-current_attempt: ContextVar[Attempt | None] = ContextVar("pglatch_attempt", default=None)
 # True within a comparison that was granted, which may pass through several wrapped functions.
 _comparing: ContextVar[bool] = ContextVar("pglatch_comparing", default=False)
 
@@ -112,39 +73,43 @@ def _count_hash(stock: Function, user: AbstractBaseUser, *args: Any, **kwargs: A
     return stock(user, *args, **kwargs)
 
 
-def _check(user: AbstractBaseUser, password: str, fits: Callable[[AbstractBaseUser], bool]) -> bool:
-    attempt = current_attempt.get()
-    if attempt is None or attempt.password != password:
-        attempt = Attempt(plain_request(), password, _("Incorrect password."))
-    state = state_of(attempt.request)
-    with state.failing_closed():
-        key = accounts.key_of(user)
-        if key not in attempt.results:
-            attempt.results[key] = False  # It stays so if the gate fails.
-            attempt.results[key] = _check_once(attempt, key, user, fits)
-        if attempt.results[key]:
-            state.proven.add(user.pk)
-            return True
+def _check(user: AbstractBaseUser, password: str, fits: Fits) -> bool:
+    with state_of().failing_closed():
+        key, attempt = accounts.key_of(user), current_attempt.get()
+        if attempt is not None and key == attempt.granted_key:
+            # The sign-in holds this account's claim, and finishes it. A backend may have rewritten the password.
+            if (key, password) not in attempt.results:
+                attempt.results[key, password] = bool(_compare(attempt, user, fits))
+            return attempt.results[key, password]
+        if attempt is None or attempt.password != password:
+            attempt = Attempt(plain_request(), password, _("Incorrect password."))
+        if (key, password) not in attempt.results:
+            attempt.results[key, password] = False  # It stays so if the gate fails.
+            attempt.results[key, password] = _claim_and_compare(attempt, key, user, fits)
+        return attempt.results[key, password]
     return False
 
 
-def _check_once(attempt: Attempt, key: str, user: AbstractBaseUser, fits: Callable[[AbstractBaseUser], bool]) -> bool:
-    right = False
+def _claim_and_compare(attempt: Attempt, key: str, user: AbstractBaseUser, fits: Fits) -> bool:
+    right: bool | None = None
 
     def compare() -> bool | None:
         nonlocal right
-        stored = accounts.read_again(user)  # After the claim: a hash that was read before it may have been reset since.
-        if stored is None or not stored.password or not stored.has_usable_password():
-            return None
-        attempt.hashes_spent += 1
-        with holding(_comparing, True):
-            # The caller's own row is preferred, so that it sees a hash that the comparison strengthens.
-            right = bool(fits(user if user.password == stored.password else stored))
+        right = _compare(attempt, user, fits)
         return right and attempt.admits(user)
 
-    if key == attempt.granted_key:
-        compare()
-        return right
     verdict = attempt.claim(key, user, compare, attempt.spend_dummy)
     # A backend turns an inactive account away itself, in its own words.
-    return verdict.allowed or (right and not attempt.admits(user))
+    return verdict.allowed or bool(right and not attempt.admits(user))
+
+
+def _compare(attempt: Attempt, user: AbstractBaseUser, fits: Fits) -> bool | None:
+    stored = accounts.read_again(user)  # After the claim: a hash that was read before it may have been reset since.
+    if stored is None or not stored.password or not stored.has_usable_password():
+        return None
+    if attempt.resumed:
+        return attempt.resumed.fits(stored)
+    attempt.hashes_spent += 1
+    with holding(_comparing, True):
+        # The caller's own row is preferred, so that it sees a hash that the comparison strengthens.
+        return bool(fits(user if user.password == stored.password else stored))

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from .. import fold
-from . import conf, devices
+from . import conf, new_passwords
 from .patching import Function, wrap
 from .state import state_of
 
@@ -35,5 +35,5 @@ def _mail_link(stock: Function, form: PasswordResetForm, *args: Any, **kwargs: A
 
 def _finish(stock: Function, view: PasswordResetConfirmView, form: Any) -> Any:
     response = stock(view, form)
-    devices.after_reset_link(view.request, view.user)
+    new_passwords.after_reset_link(view.request, view.user)
     return response

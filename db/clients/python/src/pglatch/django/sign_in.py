@@ -1,4 +1,4 @@
-"""Gates `authenticate` as a whole: it counts unknown logins, evens out the time, and remembers the browser."""
+"""Gates `authenticate` as a whole: it counts unknown logins, evens out the time, and covers a directory."""
 
 import base64
 import inspect
@@ -14,11 +14,12 @@ from django.contrib.auth.handlers import modwsgi
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from ..text import checked, checked_login, fold
-from . import accounts, devices
-from .passwords import Attempt, current_attempt
+from ..text import checked_login, fold
+from . import accounts
+from .attempts import Attempt, current_attempt
 from .patching import Function, wrap
 from .state import current_request, holding, plain_request, state_of
+from .waiting import Waiting
 
 LATCH_BACKEND = "pglatch.django.backend"
 # These modules' backends compare only by `check_password`, which makes the claim. Any other might ask a directory.
@@ -50,8 +51,14 @@ def _authenticate(stock: Function, /, request: HttpRequest | None = None, **cred
 
 async def _aauthenticate(stock: Function, /, request: HttpRequest | None = None, **credentials: Any) -> Any:
     if credentials.get("password") is None:
-        return await stock(request, **credentials)
+        return _without_password(request, await stock(request, **credentials))
     return await sync_to_async(_authenticate)(async_to_sync(stock), request, **credentials)
+
+
+def _without_password(request: Any, user: AbstractBaseUser | None) -> AbstractBaseUser | None:
+    if user is not None and hasattr(request, "META"):
+        state_of(request).passwordless.add(user.pk)
+    return user
 
 
 def _check_for_apache(_stock: Function, environ: dict[str, Any], username: str, password: str) -> bool:
@@ -69,7 +76,9 @@ def _check_for_apache(_stock: Function, environ: dict[str, Any], username: str, 
 def sign_in(request: Any, credentials: dict[str, Any], ask: AskBackends) -> AbstractBaseUser | None:
     """Return the account that the backends accept, if the gate let them compare."""
     password, outer = credentials.get("password"), current_attempt.get()
-    if password is None or (outer is not None and outer.password == password):
+    if password is None:
+        return _without_password(request, ask())
+    if outer is not None and outer.password == password:
         return ask()
     if not hasattr(request, "META"):  # A caller may pass no request, or an object of its own.
         request = plain_request()
@@ -79,8 +88,9 @@ def sign_in(request: Any, credentials: dict[str, Any], ask: AskBackends) -> Abst
         login = checked_login(_login_in(credentials))
         backends = [backend for backend in auth.get_backends() if _takes(backend, credentials)]
         opening = None if "@" in login else _("Invalid username or password.")
-        attempt = Attempt(request, checked(password), opening, admits=lambda user: _admitted(backends, user))
-        if _is_basic(request, password) or (request is not plain_request(request) and not state.visit.is_browser):
+        attempt = Attempt(request, password, opening, admits=lambda user: _admitted(backends, user))
+        attempt.is_basic = _is_basic(request, password)
+        if attempt.is_basic or (request is not plain_request(request) and not state.visit.is_browser):
             state.visit.takes_token = False
 
         def even_out() -> None:
@@ -89,7 +99,9 @@ def sign_in(request: Any, credentials: dict[str, Any], ask: AskBackends) -> Abst
                 attempt.spend_dummy()
 
         with holding(current_attempt, attempt):
-            if all(backend.authenticate.__module__ in TRANSPARENT for backend in backends):
+            if attempt.resumed and attempt.resumed.backend:
+                user = _resume(attempt, attempt.resumed)
+            elif all(backend.authenticate.__module__ in TRANSPARENT for backend in backends):
                 user = ask()
                 if user is None and not attempt.results:
                     if not login:
@@ -98,10 +110,9 @@ def sign_in(request: Any, credentials: dict[str, Any], ask: AskBackends) -> Abst
             else:
                 user = _ask_under_claim(attempt, login, ask)
         if user is not None:
-            if not attempt.known_device:
-                devices.after_password(request, user)
+            state.confirmation = None  # A namesake with the same password may have been asked.
             return user
-        if state.reply is None:
+        if state.reply is None and state.confirmation is None:
             even_out()
     return None
 
@@ -111,17 +122,39 @@ def _ask_under_claim(attempt: Attempt, login: str, ask: AskBackends) -> Abstract
     meant = accounts.find_loosely(login)
     # A login that names no account gets a key that is no account's, since whoever signs in with it clears it.
     key = accounts.key_of(meant) if meant else "typed:" + (fold(login) or str(state_of().visit.address))
-    user, is_another = None, False
+    user = None
 
     def compare() -> bool:
-        nonlocal user, is_another
+        nonlocal user
         attempt.granted_key = key
         user = ask()
-        is_another = user is not None and meant is not None and user != meant
-        return user is not None and not is_another
+        attempt.granted_key = None
+        if meant is None:
+            return user is not None or state_of().confirmation is not None
+        if user is None or user != meant:
+            return False
+        meant.refresh_from_db()  # A directory may have just given the account its email.
+        meant.backend = getattr(user, "backend", None)
+        return True
 
     verdict = attempt.claim(key, meant, compare, attempt.spend_dummy)
-    return user if verdict.allowed or is_another else None
+    if user is None or user == meant:
+        return user if verdict.allowed else None
+    if meant is None and not verdict.allowed:
+        return None
+    # The backend chose an account that the claim did not name. Only that account's own claim can let it in.
+    if user.pk not in attempt.verdicts:
+        attempt.claim(accounts.key_of(user), user, lambda: True, attempt.spend_dummy)
+    return user if attempt.verdicts[user.pk].allowed else None
+
+
+def _resume(attempt: Attempt, waiting: Waiting) -> AbstractBaseUser | None:
+    """The backend accepted the password before the code. A directory could not be asked again without it."""
+    user = auth.load_backend(waiting.backend).get_user(auth.get_user_model()._meta.pk.to_python(waiting.user_id))
+    if user is None:
+        return None
+    user.backend = waiting.backend
+    return user if attempt.claim(accounts.key_of(user), user, lambda: waiting.fits(user), attempt.spend_dummy) else None
 
 
 def _login_in(credentials: dict[str, Any]) -> str:

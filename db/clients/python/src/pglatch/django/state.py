@@ -8,14 +8,20 @@ from contextvars import ContextVar
 from functools import cached_property
 from typing import Any
 
+from django.core import signing
 from django.db import Error as DatabaseError
 from django.http import HttpRequest, HttpResponse
+from django.urls import get_script_prefix
+from django.utils.encoding import escape_uri_path
+from django.utils.http import escape_leading_slashes
 from django.utils.translation import gettext as _
 
-from .. import BadInput, Unavailable, Verdict, Visit
+from .. import BadInput, Gate, Unavailable, Verdict, Visit
 from . import conf
 
 logger = logging.getLogger("pglatch")
+
+ORIGIN_SALT = "pglatch.origin"
 
 # How the shipped policies' messages begin. A form or a sign-in by username has a sentence that fits better.
 SHIPPED_OPENING = re.compile(r"^Invalid (email or password|code)\.")
@@ -25,14 +31,20 @@ current_request: ContextVar[HttpRequest | None] = ContextVar("pglatch_request", 
 
 
 class State:
-    """It is `request.latch`, where a view or template finds `message` and `needs_pass`."""
+    """It is `request.latch`, where a view or template finds `message`, `needs_pass` and `code_url`."""
 
     def __init__(self, request: HttpRequest) -> None:
-        self._meta = request.META
+        self._request = request
         self.verdict: Verdict | None = None  # Of the last password or code.
         self.untold = False  # No form has shown that verdict yet.
         self._opening: str | None = None
         self.reply: HttpResponse | None = None  # To send in place of the view's response.
+        self.confirmation: HttpResponse | None = None  # The same, to ask for a mailed code.
+        self.offers_code = False  # A mailed code might get past the last refusal.
+        self.in_session = False  # The session is saved after Latch's middleware has seen the response.
+        self.chose_password: set[Any] = set()  # The primary keys of accounts whose password this browser just set.
+        self.created: set[Any] = set()  # Of those that it has just signed up for.
+        self.passwordless: set[Any] = set()  # Of those that a backend accepted without one, as by a magic link.
         self.proven: set[Any] = set()  # The primary keys of accounts whose password or reset link was shown.
         self.owed_device: set[Any] = set()  # Of those whose second factor will make this browser known.
         self.hashes: dict[str, tuple[Any, Any]] = {}  # The model and primary key of each stored hash that was loaded.
@@ -41,15 +53,52 @@ class State:
 
     def record(self, verdict: Verdict, opening: str | None = None) -> None:
         """Keep a verdict, with a first sentence that fits what was typed."""
-        self.verdict, self._opening, self.untold = verdict, opening, True
+        self.verdict, self._opening, self.untold, self.offers_code = verdict, opening, True, False
 
     @cached_property
     def visit(self) -> Visit:
-        return Visit.from_environ(self._meta, conf.proxies())
+        return Visit.from_environ(self._request.META, conf.proxies())
+
+    @cached_property
+    def policy(self) -> str:
+        return conf.policy(self._request if self._request.META else None)
+
+    @property
+    def gate(self) -> Gate:
+        return conf.gate().under(self.policy)
+
+    @property
+    def wants_page(self) -> bool:
+        return "text/html" in self._request.META.get("HTTP_ACCEPT", "") and hasattr(self._request, "session")
 
     @property
     def needs_pass(self) -> bool:
-        return self.verdict is not None and self.verdict.needs_pass
+        """Whether to show a CAPTCHA: from the first page to the end of a siege, whatever was typed meanwhile."""
+        return (self.verdict is not None and self.verdict.needs_pass) or self._is_besieged
+
+    @cached_property
+    def _is_besieged(self) -> bool:
+        try:
+            return conf.enabled() and self.gate.needs_pass(self.visit)
+        except Unavailable as error:
+            logger.error("Latch could not say whether there is a siege: %r", str(error))
+            return False  # The page can still be shown. A sign-in gets the 503.
+
+    @property
+    def code_url(self) -> str:
+        """The page that mails a code, and then leads back to this one."""
+        origin = signing.dumps({"back": self.back, "policy": self.policy}, salt=ORIGIN_SALT)
+        return f"{page_path()}?from={origin}"
+
+    @property
+    def back(self) -> str:
+        """This page's address, with the destination that its form carried."""
+        query = self._request.GET.copy()
+        if destination := self._request.POST.get("next"):
+            query["next"] = destination
+        return str(escape_leading_slashes(escape_uri_path(self._request.path))) + (
+            f"?{query.urlencode()}" if query else ""
+        )
 
     @property
     def message(self) -> str:
@@ -59,7 +108,7 @@ class State:
         if self.verdict.needs_pass and conf.captcha():
             return str(_("Solve the CAPTCHA to sign in from this browser."))
         if self.verdict.needs_pass:
-            return str(_("New browsers cannot sign in just now. Reset your password by email, or try again later."))
+            return str(_("A new browser needs a mailed code to sign in just now."))
         return self.message_opening_with(self._opening)
 
     def message_opening_with(self, opening: str | None) -> str:
@@ -82,6 +131,10 @@ class State:
         except (Unavailable, DatabaseError) as error:
             logger.error("Latch is unavailable: %r", str(error))
             self.answer(503, _("Passwords cannot be checked just now. Try again later."))
+
+
+def page_path() -> str:
+    return str(get_script_prefix()) + conf.code_path().lstrip("/")
 
 
 @contextmanager

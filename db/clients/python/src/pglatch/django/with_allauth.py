@@ -1,7 +1,9 @@
 """Gates allauth's codes and reset mails. Its passwords need nothing here, since they end at `check_password`."""
 
+from contextlib import nullcontext
 from typing import Any
 
+import allauth
 from allauth.account import app_settings, signals
 from allauth.account.forms import ResetPasswordForm
 from django.apps import apps
@@ -9,13 +11,14 @@ from django.contrib.auth.base_user import AbstractBaseUser
 from django.http import HttpRequest
 
 from .. import fold
-from . import codes, devices, resets
+from . import codes, devices, mail, new_passwords, resets
 from .patching import Function, wrap
 from .state import state_of
 
 
 def install() -> None:
     wrap(ResetPasswordForm, "save", _mail_reset_link)
+    mail.reset_mailers.append(_send_reset_link)
     signals.password_reset.connect(_after_reset)
     signals.user_logged_in.connect(_after_every_stage)
     devices.second_factor_tests.add(_is_due)
@@ -46,8 +49,16 @@ def _mail_reset_link(stock: Function, form: Any, request: HttpRequest, **kwargs:
     return stock(form, request, **kwargs) if resets.may_mail(request, email) else email
 
 
+def _send_reset_link(request: HttpRequest, email: str) -> None:
+    context = getattr(getattr(allauth, "core", None), "context", None)  # Newer versions find the request there.
+    with context.request_context(request) if context else nullcontext():
+        form = ResetPasswordForm({"email": email})
+        if form.is_valid():
+            form.save(request)
+
+
 def _after_reset(request: HttpRequest, user: AbstractBaseUser, **_: Any) -> None:
-    devices.after_reset_link(request, user)
+    new_passwords.after_reset_link(request, user)
 
 
 def _is_due(request: HttpRequest, user: AbstractBaseUser) -> bool:
@@ -71,6 +82,8 @@ def _after_every_stage(request: HttpRequest, user: AbstractBaseUser, **_: Any) -
     with state_of(request).failing_closed():
         if _has_second_factor(user):
             devices.after_second_factor(request, user)
+        else:
+            devices.welcome(request, user)
 
 
 def _validate_totp(stock: Function, totp: Any, code: str) -> bool:

@@ -35,7 +35,14 @@ def require_code(request, answer):
     return HttpResponse()
 
 
+def breach(request, answer):
+    settings.LATCH_BREACHED = lambda password: answer == "yes"
+    return HttpResponse()
+
+
 urlpatterns = [
+    path("test/breach/<answer>", breach),
+    path("test/links", lambda request: HttpResponse(sum("/reset/key/" in each.body for each in mail.outbox))),
     path("test/whoami", lambda request: HttpResponse(request.user.get_username())),
     path("test/compared/<kind>", lambda request, kind: HttpResponse(len(counting.compared[kind]))),
     path("test/code/<kind>", lambda request, kind: HttpResponse(site_accounts.codes[kind]())),
