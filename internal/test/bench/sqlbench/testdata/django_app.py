@@ -46,6 +46,7 @@ DEFENCES: dict[str, dict[str, Any]] = {
 settings.configure(
     ALLOWED_HOSTS=["127.0.0.1"],
     DATABASES={"default": DATABASE},
+    EMAIL_BACKEND="django.core.mail.backends.dummy.EmailBackend",
     PASSWORD_HASHERS=[f"{__name__}.CountingHasher"],
     ROOT_URLCONF=__name__,
     SECRET_KEY=secrets.token_urlsafe(),
@@ -79,6 +80,7 @@ django.setup()
 call_command("migrate", verbosity=0)
 users = get_user_model().objects
 account = users.first() or users.create_user("ada@example.com", password=os.environ["RIGHT_PASSWORD"])
-users.bulk_create(users.model(username=f"person{n}@example.com", password=account.password) for n in range(PEOPLE))
+emails = (f"person{n}@example.com" for n in range(PEOPLE))
+users.bulk_create(users.model(username=email, email=email, password=account.password) for email in emails)
 connections.close_all()  # The workers are forked from this process.
 application = get_wsgi_application()
