@@ -7,7 +7,7 @@ import { isAPIError } from "better-auth/api";
 import { fromNodeHeaders } from "better-auth/node";
 import express from "express";
 import { latch, withSocket } from "pglatch/better-auth";
-import { emails, hashOf, listen, password, trustedProxies, verify } from "./shared.js";
+import { emails, hashOf, listen, password, send, trustedProxies, verify } from "./shared.js";
 
 /** @type {Record<string, {password?: string, emailVerified?: boolean}[]>} */
 const tables = { user: [], session: [], account: [], verification: [] };
@@ -25,38 +25,49 @@ const auth = betterAuth({
     sendResetPassword: async () => console.error("mailed a reset link"),
   },
   // A real app asks its CAPTCHA's provider.
-  plugins: [latch({ trustedProxies, captcha: (headers) => headers.get("x-captcha-response") === "solved" })],
+  plugins: [latch({ send, trustedProxies, captcha: (headers) => headers.get("x-captcha-response") === "solved" })],
 });
 for (const email of emails) await auth.api.signUpEmail({ body: { email, password, name: email } });
 // Only a verified email shares its budget and devices with other apps.
 for (const user of tables.user) user.emailVerified = true;
 
-/** @type {(request: express.Request, given?: Record<string, string>) => Promise<Headers>} */
-async function signIn(request, given = request.body ?? {}) {
+/** @type {(request: express.Request, given?: Record<string, string>) => Promise<Response>} */
+function signIn(request, given = request.body ?? {}) {
   const headers = fromNodeHeaders({ ...request.headers, "x-captcha-response": given.captcha });
-  const body = { email: given.email?.trim(), password: given.password };
-  return (await auth.api.signInEmail({ body, headers, returnHeaders: true })).headers;
+  const body = { email: given.email?.trim(), password: given.password, code: given.code };
+  return auth.api.signInEmail({ body, headers, asResponse: true });
 }
 
-/** @type {(response: express.Response, headers: Headers, text: string) => void} */
-const answer = (response, headers, text) => void response.append("Set-Cookie", headers.getSetCookie()).send(text);
+/** @type {(response: express.Response, reply: Response, done: string) => Promise<void>} */
+async function answer(response, reply, done) {
+  const text = reply.ok ? done : await reply.text();
+  // What is not an email is nobody's login.
+  response.status(text.includes('"INVALID_EMAIL"') ? 401 : reply.status).setHeaders(reply.headers).send(text);
+}
 
 const app = express().use(express.urlencoded());
 app.post("/login", async (request, response) => answer(response, await signIn(request), "Signed in."));
 
 app.get("/basic", async (request, response) => {
   const [email, ...rest] = Buffer.from(request.get("authorization")?.slice(6) ?? "", "base64").toString().split(":");
-  answer(response, await signIn(request, { email, password: rest.join(":") }), "Signed in.");
+  await answer(response, await signIn(request, { email, password: rest.join(":") }), "Signed in.");
+});
+
+app.post("/code", async (request, response) => {
+  const body = JSON.stringify({ login: request.body?.email });
+  const asked = new Request("http://127.0.0.1/api/auth/latch/code", { method: "POST", body, headers: { "content-type": "application/json" } });
+  response.sendStatus((await auth.handler(asked)).status);
 });
 
 app.post("/password", async (request, response) => {
-  const session = (await signIn(request)).getSetCookie().map((header) => header.split(";")[0]);
-  const { headers } = await auth.api.changePassword({
+  const signedIn = await signIn(request);
+  if (!signedIn.ok) return answer(response, signedIn, "");
+  const session = signedIn.headers.getSetCookie().map((header) => header.split(";")[0]);
+  await answer(response, await auth.api.changePassword({
     body: { currentPassword: request.body.password, newPassword: request.body.new_password },
     headers: fromNodeHeaders({ ...request.headers, cookie: [...session, request.get("cookie") ?? ""].join("; ") }),
-    returnHeaders: true,
-  });
-  answer(response, headers, "Changed.");
+    asResponse: true,
+  }), "Changed.");
 });
 
 app.post("/reset", async (request, response) => {
@@ -66,9 +77,7 @@ app.post("/reset", async (request, response) => {
 
 app.use(/** @type {express.ErrorRequestHandler} */ (error, _, response, next) => {
   if (!isAPIError(error)) return next(error);
-  // What is not an email is nobody's login.
-  const status = error.body?.code === "INVALID_EMAIL" ? 401 : error.statusCode;
-  response.status(status).setHeaders(new Headers(error.headers)).type("text").send(error.message);
+  response.status(error.statusCode).setHeaders(new Headers(error.headers)).type("text").send(error.message);
 });
 
 listen(withSocket(/** @type {import("node:http").RequestListener} */ (app)));

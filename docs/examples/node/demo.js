@@ -2,7 +2,7 @@
 // An Express app with two users, behind pglatch/express.
 import express from "express";
 import { latch } from "pglatch/express";
-import { emails, hashOf, listen, password, trustedProxies, verify } from "./shared.js";
+import { emails, hashOf, listen, password, send, trustedProxies, verify } from "./shared.js";
 
 const users = new Map();
 for (const email of emails) users.set(email, { email, hash: await hashOf(password) });
@@ -15,12 +15,18 @@ const gate = latch({
   verify: (hash, typed) => verify(hash, typed, [...users.values()].some((user) => user.hash === hash)),
   dummyHash: await hashOf(crypto.randomUUID()),
   captcha: (request) => request.body?.captcha === "solved", // A real app asks its CAPTCHA's provider.
+  send,
   trustedProxies,
 });
 
 const app = express().use(express.urlencoded());
 app.post("/login", gate.form(), (_, response) => response.send("Signed in."));
 app.get("/basic", gate.basic(), (_, response) => response.send("Signed in."));
+
+app.post("/code", (request, response) => {
+  gate.requestCode(request, request.body?.email);
+  response.status(202).send("If that email has an account, a code is on its way.");
+});
 
 app.post("/password", gate.form(), async (request, response) => {
   const chosen = request.body.new_password;

@@ -1,7 +1,8 @@
 // @ts-check
-// What both demos have besides Latch: two users, a password hash and a port.
+// What both demos have besides Latch: two users, a password hash, a mailer and a port.
 import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
 import { createServer } from "node:http";
+import { setTimeout } from "node:timers/promises";
 
 export const emails = ["ada@example.com", "grace@example.com"];
 export const password = "correct horse battery staple";
@@ -15,8 +16,12 @@ export const hashOf = (typed, salt = randomBytes(16).toString("hex")) =>
 /** @type {(hash: string, typed: string, stored: boolean) => Promise<boolean>} */
 export async function verify(hash, typed, stored) {
   console.error(`compared with the ${stored ? "stored" : "dummy"} hash`);
+  if (typed === "slow") await setTimeout(12_000); // Lets a test see how long a second request waits.
   return timingSafeEqual(Buffer.from(hash), Buffer.from(await hashOf(typed, hash.split(":")[0])));
 }
+
+/** @type {(mail: import("pglatch").Mail) => void} A real app mails `subject` and `text`, and never logs a code. */
+export const send = ({ to, code }) => console.error(`mail to ${to}: your code is ${code}`);
 
 /** @type {(handler: import("node:http").RequestListener) => void} */
 export function listen(handler) {

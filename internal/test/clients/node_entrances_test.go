@@ -23,6 +23,7 @@ import (
 func nodeEntrances(t *testing.T, app string) {
 	t.Parallel()
 	db := pgtest.New(t)
+	db.SetLoginPolicy("confirm_strangers = false") // As after an upgrade: the app has no `send`, and must keep working.
 	site := nodeServe(t, app, db.StartPooler(pgtest.App, 2))
 
 	emails, names := []string{"mary@example.com", "Mary@Example.com"}, []string{"mary", "MARY"}
@@ -92,6 +93,7 @@ func nodeBesideDjango(t *testing.T, app string) {
 func nodeFailover(t *testing.T, app string) {
 	t.Parallel()
 	primary := pgtest.Durable(t)
+	primary.SetLoginPolicy("confirm_strangers = false")
 	standby := primary.AddStandby()
 	first, second := connectionOf(t, standby.DB, pgtest.App), connectionOf(t, primary.DB, pgtest.App)
 	site := nodeServe(t, app, fmt.Sprintf("postgres://%s@%s:%d,%s:%d/%s?target_session_attrs=read-write",

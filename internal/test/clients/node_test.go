@@ -23,13 +23,14 @@ func TestNodePackage(t *testing.T) {
 	nodeRun(t, app, nil, filepath.Join(tools, "express"), "--no-view", "--force", ".")
 	install := []string{"npm", "install", "--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund"}
 	install = append(install, nodeVersions(t, source, "express", "express-session", "passport", "passport-local",
-		"better-auth", "@types/express", "@types/node")...)
+		"better-auth", "hibp", "@types/express", "@types/node")...)
 	nodeRun(t, app, nil, append(install, "--install-links", source)...)
 	check.NoError(t, os.CopyFS(app, os.DirFS(filepath.Join("testdata", "node"))))
 	check.NoError(t, os.Rename(filepath.Join(app, "next-stand-in"), filepath.Join(app, "node_modules", "next")))
 	nodeAdopt(t, source, app)
 
 	t.Run("entrances", func(t *testing.T) { nodeEntrances(t, app) })
+	t.Run("in a browser", func(t *testing.T) { nodeInBrowser(t, app) })
 	t.Run("beside Django", func(t *testing.T) { nodeBesideDjango(t, app) })
 	t.Run("failover", func(t *testing.T) { nodeFailover(t, app) })
 
@@ -38,7 +39,9 @@ func TestNodePackage(t *testing.T) {
 		nodeRun(t, app, nil, filepath.Join(tools, "tsc"), "--noEmit", "--strict", "--skipLibCheck",
 			"--module", "nodenext", "--target", "es2022", "consumer.mts")
 	})
-	for _, suite := range []string{"client", "express", "better-auth", "better-auth-codes", "better-auth-next"} {
+	for _, suite := range []string{
+		"client", "express", "express-mail", "better-auth", "better-auth-codes", "better-auth-mail", "better-auth-next",
+	} {
 		t.Run(suite, func(t *testing.T) {
 			t.Parallel()
 			db := pgtest.New(t)
@@ -100,8 +103,9 @@ func nodeAdopt(t *testing.T, source, app string) {
 	check.NoError(t, err)
 	blocks := regexp.MustCompile("(?s)```js\n(.*?)```").FindAllStringSubmatch(string(readme), -1)
 	modules := []struct{ name, had, gains string }{
-		{"better-auth", "app, betterAuth, database, options, toNodeHandler", "auth"},
-		{"express", "app, database, dummyHash, find, LocalStrategy, passport, verify", "gate"},
+		{"better-auth", "app, betterAuth, database, options, send, toNodeHandler", "auth"},
+		{"express", "app, database, dummyHash, find, LocalStrategy, passport, send, verify", "gate"},
+		{"better-auth-breaches", "database, latch, send", "plugins"},
 	}
 	if len(blocks) != len(modules) {
 		t.Fatalf("the README has %d blocks of JavaScript, want %d", len(blocks), len(modules))

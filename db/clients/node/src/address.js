@@ -25,7 +25,7 @@ export class Proxies {
   /**
    * Each trusted proxy vouches for the hop to its left. If that is no address, the proxy itself is counted.
    * @param {import("../types/index.js").Origin} origin
-   * @returns {string | null}
+   * @returns {{address: string | null, trusted: boolean}} It is not trusted if it may be a proxy's.
    */
   clientAddress({ peer, peerIsClient, header = () => null }) {
     let address = parse(peer ?? "");
@@ -42,7 +42,7 @@ export class Proxies {
       this.#warn(`pglatch: the ${ignored} header from ${address ?? UNIX} is not believed. If that is your proxy, ` +
         "quotas cannot tell its clients apart: list it in trustedProxies, and have it set X-Forwarded-For");
     }
-    return address;
+    return { address, trusted: address !== null && !ignored && !this.#networks.check(address, familyOf(address)) };
   }
 
   /** @param {string} entry */

@@ -2,7 +2,7 @@ import pg from "pg";
 import { unavailable } from "./errors.js";
 import { optionsForEachHost } from "./hosts.js";
 
-const SCHEMA_VERSION = 6;
+const SCHEMA_VERSION = 8;
 const TIMEOUT = 5000; // In milliseconds: to connect, and for each answer.
 const POOL_SIZE = 5;
 const READ_ONLY = "25006";
@@ -58,7 +58,7 @@ export class Database {
       const { version } = await this.#query("SELECT latch.schema_version() AS version");
       if (Number(version) < SCHEMA_VERSION) throw new Error(TOO_OLD);
       const { granted } = await this.#query(
-        "SELECT has_function_privilege('latch.offer_device(text, text)', 'EXECUTE') AS granted");
+        "SELECT has_function_privilege('latch.remember_device(text, text)', 'EXECUTE') AS granted");
       if (!granted) throw new Error(NO_ROLE);
     } catch (error) {
       throw new Error(`pglatch: ${explain(error)}`, { cause: error });

@@ -20,6 +20,9 @@ export class LatchError extends Error {
   }
 }
 
+/** What a client that asks for no page is told, with a message, when a right password needs a mailed code. */
+export const CODE_REQUIRED = { code: "SECOND_FACTOR_REQUIRED", methods: ["mail"] };
+
 /** @returns {LatchError} */
 export function unavailable() {
   return new LatchError(503, "Passwords cannot be checked just now. Try again later.");
@@ -27,7 +30,7 @@ export function unavailable() {
 
 /**
  * Throws a 429 if the verdict is a refusal that the client may know of.
- * @param {Public.Verdict<unknown>} verdict
+ * @param {{ok: true} | Pick<Public.Refusal, "ok" | "retryAfter" | "needsPass">} verdict
  * @returns {void}
  */
 export function throwIfWaiting(verdict) {

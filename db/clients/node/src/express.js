@@ -1,17 +1,26 @@
 /** @import { Request, RequestHandler, Response } from "express" */
 /** @import { ExpressSettings, Gate } from "../types/express.js" */
-/** @import { Verdict } from "../types/index.js" */
+/** @import { Accounts, CheckOptions, Verdict } from "../types/index.js" */
 /** @import { Visit } from "./visit.js" */
 import { peerOf } from "./address.js";
-import { LatchError, throwIfWaiting } from "./errors.js";
+import { CodePage, redirectTo } from "./code-page.js";
+import { CODE_REQUIRED, LatchError, throwIfWaiting } from "./errors.js";
+import { becomeSignIn, Mount, pathOf, readForm, sendReply } from "./express-page.js";
 import { Latch } from "./latch.js";
 import { once } from "./once.js";
+import { STAND_IN, withoutSecrets } from "./pending.js";
 import { secondFactorField } from "./second-factor.js";
+import { checkedPolicy } from "./text.js";
 
 /**
  * The part of Passport's local strategy that calls a verify function.
- * @typedef {{_usernameField?: string, fail?: (info: {message: string}, status: number) => void}} Strategy
+ * @typedef {object} Strategy
+ * @property {string} [_usernameField]
+ * @property {string} [_passwordField]
+ * @property {(info: {message: string}, status: number) => void} [fail]
  */
+
+/** @typedef {{status: number, headers: Record<string, string>, message: string}} Refusal */
 
 /**
  * types/express.d.ts describes the settings and the result.
@@ -26,11 +35,22 @@ export function latch(settings) {
   if (typeof settings.dummyHash !== "string" || settings.dummyHash === "") {
     throw new TypeError("pglatch: dummyHash must be the hash of a random secret");
   }
-  const client = new Latch(settings);
+  const { policy = "login" } = settings;
+  // Two user bases in one app get a page each.
+  const { codePath = typeof policy === "string" && policy !== "login" ? `/latch/${encodeURIComponent(policy)}/code` : "/latch/code" } = settings;
+  const client = new Latch({ ...settings, policy: typeof policy === "string" ? policy : undefined });
+  const page = new CodePage(client, settings);
+  const mount = new Mount(codePath, servePage);
+  /** @type {Accounts<User>} */
+  const accounts = Object.create(settings, { hasSecondFactor: { value: hasSecondFactor } });
+  /** @type {(request: Request) => string} */
+  const policyOf = (request) => checkedPolicy(typeof policy === "string" ? policy : policy(request));
   /** @type {WeakMap<Request, Visit>} */
   const visits = new WeakMap();
   /** @type {WeakSet<Request>} The requests in which someone who is signed in gave their password. */
   const confirmed = new WeakSet();
+  /** @type {WeakSet<Request>} The requests of HTTP Basic, whose clients send the password each time. */
+  const withoutCookies = new WeakSet();
   const warn = once(settings.log ?? console.error);
 
   /** @type {(user: User) => Promise<boolean>} */
@@ -54,27 +74,96 @@ export function latch(settings) {
   function visitOf(request) {
     const visit = visits.get(request) ?? client.visit({
       peer: peerOf(request.socket),
+      policy: policyOf(request),
       header: (name) => request.get(name),
-      setCookie: (header) => void request.res?.append("Set-Cookie", header),
+      setCookie: (header) => void (withoutCookies.has(request) || request.res?.append("Set-Cookie", header)),
       solvedCaptcha: () => settings.captcha?.(request) ?? false,
     });
     visits.set(request, visit);
     return visit;
   }
 
-  /** @type {Gate<User>["checkPassword"]} */
-  async function checkPassword(request, login, password, options = {}) {
-    const { signedIn, remember = true, loginName = settings.loginName } = options;
-    const visit = visitOf(request);
-    const verdict = await client.checkPassword(visit, settings, login, password, { signedIn, loginName, remember: false });
-    if (request.res) request.res.locals.latch = verdict;
-    if (verdict.ok && signedIn) confirmed.add(request);
-    if (verdict.ok && !verdict.knownDevice && remember) {
-      const key = settings.key(verdict.user);
-      if (await hasSecondFactor(verdict.user)) visit.dropToken(key);
-      else await client.rememberDevice(visit, key);
+  /** @type {RequestHandler} */
+  function servePage(request, response, next) {
+    const isPage = pathOf(request.url) === codePath && ["GET", "HEAD", "POST"].includes(request.method);
+    if (!isPage || !client.sendsMail) return next();
+    answerPage(request, response).then((resumes) => resumes && next(), (error) => next(asError(error)));
+  }
+
+  /** @type {(request: Request, response: Response) => Promise<boolean>} True if the request is now a sign-in. */
+  async function answerPage(request, response) {
+    const form = request.method === "POST" ? await readForm(request) : undefined;
+    const answer = await page.answer(visitOf(request), accounts, { action: codePath, back: request.query.back, form });
+    if (!("route" in answer)) {
+      sendReply(response, answer);
+      return false;
     }
+    becomeSignIn(request, answer);
+    return true;
+  }
+
+  /**
+   * @param {Request} request
+   * @param {unknown} login
+   * @param {unknown} password
+   * @param {CheckOptions} options
+   * @param {string[]} [passwordField] Given if the code page may run this request again.
+   * @returns {Promise<Verdict<User>>}
+   */
+  async function check(request, login, password, options = {}, passwordField = undefined) {
+    const visit = visitOf(request);
+    if (client.sendsMail) mount.on(request.app);
+    // An app that hashes the password again after a sign-in must not store the stand-in.
+    if (visit.resumes) request.body = withoutSecrets(request.body, STAND_IN);
+    const resumable = passwordField && wantsPage(request) && request.method === "POST"
+      ? { route: request.originalUrl, fields: withoutSecrets(request.body, password), passwordField } : undefined;
+    const verdict = await client.checkPassword(visit, accounts, login, password,
+      { loginName: settings.loginName, code: request.body?.code, ...options, resumable });
+    if (request.res) request.res.locals.latch = verdict;
+    if (verdict.ok && options.signedIn) confirmed.add(request);
     return verdict;
+  }
+
+  /** @type {(request: Request) => boolean} */
+  const wantsPage = (request) => /\btext\/html\b/.test(request.get("accept") ?? "") && !withoutCookies.has(request);
+
+  /** @type {(request: Request, message: string) => void} */
+  function askForCode(request, message) {
+    const response = /** @type {Response} */ (request.res);
+    if (wantsPage(request)) sendReply(response, redirectTo(codePath));
+    else response.status(403).json({ ...CODE_REQUIRED, message });
+  }
+
+  /** @type {(request: Request, refusal: Refusal) => void} */
+  function refuse(request, { status, headers, message }) {
+    const response = /** @type {Response} */ (request.res).set(headers);
+    if (!client.sendsMail || !wantsPage(request) || ![401, 429].includes(status)) {
+      return void response.status(status).type("text").send(message);
+    }
+    const visit = visitOf(request);
+    const back = visit.resumes?.back ?? visit.cameFrom;
+    sendReply(response, page.show(visit, status, { step: "refused", action: codePath, back, alert: message }));
+  }
+
+  /**
+   * Makes middleware that answers every refusal itself.
+   * @param {(request: Request) => Promise<Verdict<unknown>>} verdictOf
+   * @param {Record<string, string>} [challenge] The headers of a 401.
+   * @returns {RequestHandler}
+   */
+  function guard(verdictOf, challenge = {}) {
+    return async (request, response, next) => {
+      try {
+        const verdict = await verdictOf(request);
+        throwIfWaiting(verdict);
+        if (!verdict.ok && verdict.needsCode) return askForCode(request, verdict.message);
+        if (!verdict.ok) return refuse(request, { status: 401, headers: challenge, message: verdict.message });
+        response.locals.user = verdict.user;
+      } catch (error) {
+        return error instanceof LatchError ? refuse(request, error) : next(asError(error));
+      }
+      next();
+    };
   }
 
   /** @type {Gate<User>["checkCode"]} */
@@ -94,16 +183,21 @@ export function latch(settings) {
   function passport(...[request, login, password, done]) {
     const strategy = this || {};
     const loginName = nameOfLogin(strategy._usernameField ?? "email");
-    checkPassword(request, login, password, { loginName }).then((verdict) => {
+    /** @type {(message: string) => {message: string}} */
+    const withOffer = (message) => ({ message: page.withOffer(visitOf(request), message, codePath) });
+    check(request, login, password, { loginName }, (strategy._passwordField ?? "password").replaceAll("]", "").split("[")).then((verdict) => {
       throwIfWaiting(verdict);
       return verdict;
     }).then(
-      (verdict) => verdict.ok ? done(null, verdict.user) : done(null, false, { message: verdict.message }),
+      (verdict) => {
+        if (verdict.ok) return done(null, verdict.user);
+        return verdict.needsCode ? askForCode(request, verdict.message) : done(null, false, withOffer(verdict.message));
+      },
       (error) => {
         if (!(error instanceof LatchError) || error.status === 503) return done(error);
         request.res?.set(error.headers);
         // done cannot pass on a status, which an app without failureRedirect answers with.
-        const info = { message: error.message };
+        const info = error.status === 429 ? withOffer(error.message) : { message: error.message };
         return strategy.fail ? strategy.fail(info, error.status) : done(null, false, info);
       },
     ).catch((error) => request.next?.(error));
@@ -111,57 +205,40 @@ export function latch(settings) {
 
   return {
     client,
-    checkPassword,
+    checkPassword: (request, login, password, options) => check(request, login, password, options),
     checkCode,
     passport,
     form: ({ login = "email", password = "password" } = {}) => guard((request) =>
-      checkPassword(request, request.body?.[login], request.body?.[password], { loginName: nameOfLogin(login) })),
+      check(request, request.body?.[login], request.body?.[password], { loginName: nameOfLogin(login) }, [password])),
     basic: (realm = "Sign in") => guard(async (request) => {
+      withoutCookies.add(request);
       const [login, password] = basicCredentials(request);
-      if (!login || !password) return { ok: false, message: "Sign in.", retryAfter: null, needsPass: false };
-      return checkPassword(request, login, password, { remember: false });
+      if (!login || !password) return { ok: false, message: "Sign in.", retryAfter: null, needsPass: false, needsCode: false };
+      return check(request, login, password, { remember: false });
     }, { "WWW-Authenticate": `Basic realm=${JSON.stringify(realm)}, charset="UTF-8"` }),
     passwordChanged: async (request, user) => {
       // The reset must happen even if the client has hung up, which visitOf refuses.
-      await client.passwordChanged(settings.key(user));
+      await client.passwordChanged(settings.key(user), undefined, policyOf(request));
       const owesSecondFactor = !confirmed.has(request) && await hasSecondFactor(user);
       if (owesSecondFactor) await client.givePass(visitOf(request), settings.key(user));
       else await client.rememberDevice(visitOf(request), settings.key(user));
     },
     rememberDevice: async (request, user) => client.rememberDevice(visitOf(request), settings.key(user)),
     mayMail: async (request, email) => client.mayMail(visitOf(request), email),
+    requestCode: (request, login) => client.requestCode(visitOf(request), accounts, login),
+    needsPass: async (request) => client.needsPass(visitOf(request)),
+    waive: async (user, under) => client.waive(settings.key(user), under),
+    pages: () => mount.byApp(),
   };
 }
 
 /**
- * Makes middleware that answers every refusal itself, as plain text.
- * @param {(request: Request) => Promise<Verdict<unknown>>} check
- * @param {Record<string, string>} [challenge] The headers of a 401.
- * @returns {RequestHandler}
+ * Express reads next(undefined) as a success, so whatever was thrown is passed on as an Error.
+ * @param {unknown} error
+ * @returns {Error}
  */
-function guard(check, challenge = {}) {
-  return async (request, response, next) => {
-    try {
-      const verdict = await check(request);
-      throwIfWaiting(verdict);
-      if (!verdict.ok) return refuse(response, { status: 401, headers: challenge, message: verdict.message });
-      response.locals.user = verdict.user;
-    } catch (error) {
-      // Express reads next(undefined) as a success, so whatever was thrown is passed on as an Error.
-      if (error instanceof LatchError) return refuse(response, error);
-      return next(error instanceof Error ? error : new Error("pglatch: a callback failed", { cause: error }));
-    }
-    next();
-  };
-}
-
-/**
- * @param {Response} response
- * @param {{status: number, headers: Record<string, string>, message: string}} refusal
- * @returns {void}
- */
-function refuse(response, { status, headers, message }) {
-  response.status(status).set(headers).type("text").send(message);
+function asError(error) {
+  return error instanceof Error ? error : new Error("pglatch: a callback failed", { cause: error });
 }
 
 /**

@@ -1,10 +1,15 @@
 /** @import * as Public from "../types/index.js" */
+import { checkedKey, compare, isGenuineFor, keyFor, signerOf } from "./accounts.js";
 import { Proxies } from "./address.js";
 import { Database } from "./database.js";
+import { unavailable } from "./errors.js";
+import { emailOf, Mailer } from "./mailer.js";
 import { once } from "./once.js";
-import { fitWords, fold, textOf } from "./text.js";
+import { keepPending, STAND_IN } from "./pending.js";
+import { codeOf, fitWords, fold, loginOf, passwordOf } from "./text.js";
 import { takeTurn } from "./turns.js";
 import { Visit } from "./visit.js";
+import { ENGLISH } from "./words.js";
 
 /**
  * @typedef {object} Claim
@@ -13,13 +18,24 @@ import { Visit } from "./visit.js";
  * @property {number | null} retry_after
  * @property {boolean} needs_pass
  * @property {boolean} known_device
+ * @property {boolean} latched
  * @property {string} message
  */
 
 /** @typedef {"totp" | "recovery"} CodePolicy */
+/** @typedef {{key: string, token: string}} Redeemed */
 
-const CLAIM = `SELECT compare, attempt, retry_after, needs_pass, known_device, message
+/**
+ * What only the package's own adapters pass.
+ * @typedef {object} Extras
+ * @property {boolean} [noSignIn] The secret is no account's password.
+ * @property {{route: string, fields: Record<string, unknown>, passwordField?: string[]}} [resumable] What to run again after the code page.
+ */
+
+const CLAIM = `SELECT compare, attempt, retry_after, needs_pass, known_device, latched, message
   FROM latch.claim_login_attempt($1, $2, $3, $4)`;
+const FINISH = "SELECT outcome, code, device_token FROM latch.finish_login_attempt($1, $2, $3, $4, $5)";
+const MAX_WAIVERS = 10;
 const MAIL_POLICY = "mail";
 const MESSAGE_WHEN_OFF = "The login or password is wrong.";
 
@@ -32,13 +48,22 @@ export class Latch {
   #enabled;
   #policy;
   #proxies;
+  #mailer;
+  #breached;
+  #log;
+  #waivers = 0;
 
   /** @param {Public.Settings} settings */
-  constructor({ database = {}, policy = "login", trustedProxies = [], enabled = true, log = console.error } = {}) {
+  constructor(settings = {}) {
+    const { database = {}, policy = "login", trustedProxies = [], enabled = true, breached, log = console.error } = settings;
+    if (breached !== undefined && typeof breached !== "function") throw new TypeError("pglatch: breached must be a function");
     if (typeof enabled !== "boolean") throw new TypeError("pglatch: enabled must be true or false");
     if (!Array.isArray(trustedProxies)) throw new TypeError("pglatch: trustedProxies must be an array");
     this.#enabled = enabled;
     this.#policy = policy;
+    this.#breached = breached;
+    this.#log = log;
+    this.#mailer = new Mailer(settings);
     this.#proxies = new Proxies(trustedProxies, enabled ? once(log) : () => {});
     this.#database = new Database(database, log);
     this.ready().catch((error) => log(error.message));
@@ -54,7 +79,12 @@ export class Latch {
    * @returns {Visit}
    */
   visit(origin = {}) {
-    return new Visit(origin, this.#proxies);
+    return new Visit(origin, this.#proxies, origin.policy ?? this.#policy);
+  }
+
+  /** @returns {boolean} */
+  get sendsMail() {
+    return this.#enabled && this.#mailer.works;
   }
 
   /**
@@ -63,40 +93,197 @@ export class Latch {
    * @param {Public.Accounts<User>} accounts
    * @param {unknown} typedLogin
    * @param {unknown} typedPassword
-   * @param {Public.CheckOptions} options
+   * @param {Public.CheckOptions & Extras} options
    * @returns {Promise<Public.Verdict<User>>}
    */
   async checkPassword(visit, accounts, typedLogin, typedPassword, options = {}) {
-    const { signedIn = false, remember = true, loginName = "email" } = options;
-    const login = textOf(typedLogin, "login");
-    const password = textOf(typedPassword, "password");
-    const found = await accounts.find(login);
+    const { signedIn = false, noSignIn = false, loginName = "email" } = options;
+    const [login, password] = [loginOf(typedLogin), passwordOf(typedPassword)];
     if (!this.#enabled) {
-      const user = await compare(accounts, found, password);
-      if (user) return { ok: true, user, knownDevice: false };
-      return { ok: false, message: MESSAGE_WHEN_OFF, retryAfter: null, needsPass: false };
+      const user = await compare(accounts, await accounts.find(login), password);
+      return user ? { ok: true, user, knownDevice: false } : refusal(MESSAGE_WHEN_OFF);
     }
-    const key = found ? checkedKey(accounts.key(found)) : fold(login);
+    const isSignIn = !signedIn && !noSignIn;
+    const redeemed = isSignIn && await this.redeem(visit, accounts, login, visit.header("latch-code") ?? options.code);
+    if (redeemed) visit.keepToken(redeemed.key, redeemed.token);
+    const key = await keyFor(accounts, login);
     const token = visit.cookie.tokenFor(key);
 
     // A known device has a budget of its own, so it does not wait behind strangers.
-    return takeTurn(JSON.stringify([this.#policy, key, token]), async () => {
-      let claim = await this.#claim(visit, key, token, this.#policy);
-      if (!claim.compare && claim.needs_pass && (signedIn || await visit.solvedCaptcha() === true)) {
-        claim = await this.#claim(visit, key, await this.#call("issue_pass", key), this.#policy);
+    return takeTurn(JSON.stringify([visit.policy, key, token]), async () => {
+      let claim = await this.#claim(visit, key, token, visit.policy);
+      const besieged = !claim.compare && claim.needs_pass;
+      if (besieged && (signedIn || await visit.solvedCaptcha() === true)) {
+        claim = await this.#claim(visit, key, await this.#call("issue_pass", key, visit.policy), visit.policy);
       }
-      const message = fitWords(claim.message, signedIn ? null : loginName);
+      const refused = { ...refusal(fitWords(claim.message, signedIn ? null : loginName)), needsPass: besieged && !signedIn };
       if (!claim.compare && claim.retry_after !== null) {
-        return { ok: false, message, retryAfter: claim.retry_after, needsPass: claim.needs_pass };
+        return { ...refused, retryAfter: claim.retry_after, needsPass: claim.needs_pass };
       }
       // A hash that was read before the claim may have been reset since.
       const current = await accounts.find(login);
-      const mayCompare = claim.compare && current && accounts.key(current) === key;
-      const user = await compare(accounts, mayCompare ? current : null, password);
-      if (!user || !await this.clear(claim)) return { ok: false, message, retryAfter: null, needsPass: false };
-      if (remember && !claim.known_device) await this.rememberDevice(visit, key);
-      return { ok: true, user, knownDevice: claim.known_device };
+      const candidate = claim.compare && current && accounts.key(current) === key ? current : null;
+      const user = await this.#prove(visit, accounts, claim, candidate, password, isSignIn);
+      if (!user) {
+        if (claim.latched) this.#mailCode(visit, accounts, login, "locked", () => this.#call("code_for_lock", claim.attempt));
+        return refused;
+      }
+      if (isSignIn) return await this.#finish(visit, accounts, claim, user, login, options) ?? refused;
+      return await this.clear(claim) ? { ok: true, user, knownDevice: claim.known_device } : refused;
     });
+  }
+
+  /**
+   * Returns the user if the password is theirs and may be used. The breach hook is asked for every sign-in, so that
+   * neither its time nor its failure tells a right password from a wrong one.
+   * @template User
+   * @param {Visit} visit
+   * @param {Public.Accounts<User>} accounts
+   * @param {Claim} claim
+   * @param {User | null} candidate
+   * @param {string} password
+   * @param {boolean} isSignIn
+   * @returns {Promise<User | null>}
+   */
+  async #prove(visit, accounts, claim, candidate, password, isSignIn) {
+    if (visit.resumes && password === STAND_IN) {
+      return isSignIn && isGenuineFor(visit, accounts, candidate, visit.resumes) ? candidate : null;
+    }
+    const [user, breached] = await Promise.all([compare(accounts, candidate, password), isSignIn && this.#isBreached(password)]);
+    if (!user || !breached) return user;
+    this.#mailer.later(visit, async () => {
+      await this.#call("mark_breached", claim.attempt);
+      const to = emailOf(accounts, user);
+      if (!to || !await this.mayMail(visit, to)) return;
+      await (accounts.sendReset ? accounts.sendReset(user) : this.#mailer.send(visit, "breached", user, to, null));
+    });
+    return null;
+  }
+
+  /**
+   * @param {string} password
+   * @returns {Promise<boolean>}
+   */
+  async #isBreached(password) {
+    try {
+      return Boolean(await this.#breached?.(password));
+    } catch (error) {
+      const reason = String(Object(error).message ?? error).replaceAll(password, "…");
+      this.#log(`pglatch: the breached hook failed, so nobody can sign in until it works or is removed: ${reason}`);
+      throw unavailable();
+    }
+  }
+
+  /**
+   * Reports a right password, and does what the gate decides.
+   * @template User
+   * @param {Visit} visit
+   * @param {Public.Accounts<User>} accounts
+   * @param {Claim} claim
+   * @param {User} user
+   * @param {string} login
+   * @param {Public.CheckOptions & Extras} options
+   * @returns {Promise<Public.Verdict<User> | null>} Null for a refusal.
+   */
+  async #finish(visit, accounts, claim, user, login, { remember = true, resumable }) {
+    const [key, email] = [accounts.key(user), emailOf(accounts, user)];
+    const secondStep = Boolean(await accounts.hasSecondFactor?.(user));
+    /** @type {{outcome: string, code: string | null, device_token: string | null}} */
+    const { outcome, code, device_token: token } = await this.#database.row(FINISH,
+      [claim.attempt, visit.trustedAddress, email !== null, secondStep, remember && visit.keepsCookies]);
+    if (outcome === "confirm") {
+      this.#mailer.confirm(visit, user, email, code);
+      if (resumable && email) keepPending(visit, signerOf(accounts, user), { ...resumable, login, email });
+      return { ...refusal(ENGLISH.codeNeeded), needsCode: true };
+    }
+    if (outcome !== "signed_in" && outcome !== "second_step") return null;
+    if (outcome === "second_step" && !claim.known_device) visit.dropToken(key);
+    if (remember) visit.keepToken(key, token);
+    return { ok: true, user, knownDevice: claim.known_device };
+  }
+
+  /**
+   * Spends a mailed code. It is not public.
+   * @template User
+   * @param {Visit} visit
+   * @param {Public.Accounts<User>} accounts
+   * @param {string} login
+   * @param {unknown} typedCode
+   * @returns {Promise<Redeemed | null>}
+   */
+  async redeem(visit, accounts, login, typedCode) {
+    const code = codeOf(typedCode);
+    if (!code || !this.#enabled) return null;
+    const key = await keyFor(accounts, login);
+    const token = await this.#call("redeem_code", key, code, visit.trustedAddress, visit.policy);
+    return token ? { key, token } : null;
+  }
+
+  /**
+   * Says whether the account still has the password that began this sign-in. It is not public.
+   * @template User
+   * @param {Visit} visit
+   * @param {Public.Accounts<User>} accounts
+   * @param {import("./pending.js").Pending} pending
+   * @returns {Promise<boolean>}
+   */
+  async mayResume(visit, accounts, pending) {
+    return isGenuineFor(visit, accounts, await accounts.find(pending.login), pending);
+  }
+
+  /**
+   * @template User
+   * @param {Visit} visit
+   * @param {Public.Accounts<User>} accounts
+   * @param {unknown} typedLogin
+   * @returns {void}
+   */
+  requestCode(visit, accounts, typedLogin) {
+    const login = loginOf(typedLogin);
+    if (this.#enabled && !this.#mailer.works) this.#log("pglatch: a code was asked for: set send in latch()'s settings");
+    this.#mailCode(visit, accounts, login, "requested", (key) => this.#call("request_code", key, visit.address, visit.policy));
+  }
+
+  /**
+   * Even the look-up is off the request's path, so that a reply takes as long for any login.
+   * @template User
+   * @param {Visit} visit
+   * @param {Public.Accounts<User>} accounts
+   * @param {string} login
+   * @param {"locked" | "requested"} kind
+   * @param {(key: string) => Promise<string | null>} makeCode
+   * @returns {void}
+   */
+  #mailCode(visit, accounts, login, kind, makeCode) {
+    if (!this.sendsMail) return;
+    this.#mailer.later(visit, async () => {
+      const user = await accounts.find(login);
+      const code = await makeCode(user ? accounts.key(user) : fold(login));
+      const to = user && emailOf(accounts, user);
+      if (code && to) await this.#mailer.send(visit, kind, user, to, code);
+    });
+  }
+
+  /**
+   * @param {Visit} visit
+   * @returns {Promise<boolean>}
+   */
+  async needsPass(visit) {
+    return this.#enabled && Boolean(await this.#call("needs_pass", visit.address, visit.policy));
+  }
+
+  /**
+   * @param {string} key
+   * @param {string} policy
+   * @returns {Promise<void>}
+   */
+  async waive(key, policy = this.#policy) {
+    if (!this.#enabled) return;
+    if (++this.#waivers <= MAX_WAIVERS) await this.#call("waive_confirmation", checkedKey(key), "1 day", policy);
+    else if (this.#waivers === MAX_WAIVERS + 1) {
+      this.#log(`pglatch: this process made over ${MAX_WAIVERS} users outside a request, as an import does. ` +
+        "The rest will be asked for a mailed code at their first sign-in");
+    }
   }
 
   /**
@@ -107,12 +294,12 @@ export class Latch {
    * @returns {Promise<Public.CodeVerdict>}
    */
   async checkCode(visit, key, isRight, { recovery = false } = {}) {
-    const refusal = { ok: /** @type {const} */ (false), message: "The code is wrong.", retryAfter: null };
-    if (!this.#enabled) return await isRight() === true ? { ok: true } : refusal;
+    const wrong = { ok: /** @type {const} */ (false), message: "The code is wrong.", retryAfter: null };
+    if (!this.#enabled) return await isRight() === true ? { ok: true } : wrong;
     // Every user base shares the policies for codes, so the key says which this is.
-    const claim = await this.claimCode(visit, `${this.#policy}:${checkedKey(key)}`, recovery ? "recovery" : "totp");
+    const claim = await this.claimCode(visit, `${visit.policy}:${checkedKey(key)}`, recovery ? "recovery" : "totp");
     if (claim.compare && await isRight() === true && await this.clear(claim)) return { ok: true };
-    return { ...refusal, message: claim.message, retryAfter: claim.compare ? null : claim.retry_after };
+    return { ...wrong, message: claim.message, retryAfter: claim.compare ? null : claim.retry_after };
   }
 
   /**
@@ -137,13 +324,12 @@ export class Latch {
   }
 
   /**
-   * A client that shows no sign of being a browser may drop the cookie, so its token must evict no browser's.
    * @param {Visit} visit
    * @param {string} key
    * @returns {Promise<void>}
    */
   rememberDevice(visit, key) {
-    return this.#giveToken(visit, key, visit.isBrowser ? "remember_device" : "offer_device");
+    return this.#giveToken(visit, key, "remember_device");
   }
 
   /**
@@ -158,11 +344,12 @@ export class Latch {
   /**
    * @param {string} key
    * @param {Visit} [visit]
+   * @param {string} policy
    * @returns {Promise<void>}
    */
-  async passwordChanged(key, visit) {
+  async passwordChanged(key, visit, policy = visit?.policy ?? this.#policy) {
     if (!this.#enabled) return;
-    await this.#call("reset_login", checkedKey(key));
+    await this.#call("reset_login", checkedKey(key), policy);
     if (visit) await this.rememberDevice(visit, key);
   }
 
@@ -172,7 +359,7 @@ export class Latch {
    * @returns {Promise<boolean>}
    */
   async mayMail(visit, email) {
-    const key = fold(textOf(email, "email"));
+    const key = fold(loginOf(email, "email"));
     return !this.#enabled || (await this.#claim(visit, key, null, MAIL_POLICY)).compare;
   }
 
@@ -195,46 +382,25 @@ export class Latch {
   /**
    * @param {Visit} visit
    * @param {string} key
-   * @param {"issue_pass" | "remember_device" | "offer_device"} source
+   * @param {"issue_pass" | "remember_device"} source
    * @returns {Promise<void>}
    */
   async #giveToken(visit, key, source) {
     if (!this.#enabled || !visit.setCookie) return;
-    const token = await this.#call(source, checkedKey(key));
-    if (token) visit.setCookie(visit.cookie.set(key, token));
+    visit.keepToken(key, await this.#call(source, checkedKey(key), visit.policy));
   }
 
   /**
-   * @param {"issue_pass" | "remember_device" | "offer_device" | "reset_login"} name
-   * @param {string} key
+   * @param {string} name A function of the schema latch.
+   * @param {...(string | null)} values
    * @returns {Promise<string | null>}
    */
-  async #call(name, key) {
+  async #call(name, ...values) {
     /** @type {{result: string | null}} */
-    const { result } = await this.#database.row(`SELECT latch.${name}($1, $2) AS result`, [key, this.#policy]);
+    const { result } = await this.#database.row(`SELECT latch.${name}(${values.map((_, i) => `$${i + 1}`)}) AS result`, values);
     return result;
   }
 }
 
-/**
- * Returns the user if the password is theirs. It spends one hash in every case, so that all refusals take as long.
- * @template User
- * @param {Public.Accounts<User>} accounts
- * @param {User | null | undefined} user
- * @param {string} password
- * @returns {Promise<User | null>}
- */
-async function compare(accounts, user, password) {
-  const hash = user && accounts.storedHash(user);
-  const right = await accounts.verify(hash || accounts.dummyHash, password);
-  return user && hash && right === true ? user : null;
-}
-
-/**
- * @param {unknown} key
- * @returns {string}
- */
-function checkedKey(key) {
-  if (typeof key !== "string" || key === "") throw new TypeError("pglatch: a user's key must be their stored login");
-  return key;
-}
+/** @type {(message: string) => Public.Refusal} */
+const refusal = (message) => ({ ok: false, message, retryAfter: null, needsPass: false, needsCode: false });

@@ -2,8 +2,9 @@ import { unavailable } from "./errors.js";
 
 // Overload is refused before the claim, so that it costs nobody an attempt.
 const MAX_WAITING = 200;
+const LONGEST_WAIT = 10_000; // In milliseconds.
 
-/** @type {Map<string, {last: Promise<unknown>, waiting: number}>} */
+/** @type {Map<string, Set<() => void>>} For each name that is in use, what wakes each waiting request. */
 const lines = new Map();
 
 /**
@@ -15,15 +16,34 @@ const lines = new Map();
  * @returns {Promise<T>}
  */
 export async function takeTurn(name, work) {
-  const line = lines.get(name) ?? { last: Promise.resolve(), waiting: 0 };
-  if (line.waiting >= MAX_WAITING) throw unavailable();
-  lines.set(name, line);
-  line.waiting++;
-  const turn = line.last.then(work, work);
-  line.last = turn;
+  const line = lines.get(name) ?? new Set();
+  if (lines.has(name)) await waitIn(line);
+  else lines.set(name, line);
   try {
-    return await turn;
+    return await work();
   } finally {
-    if (--line.waiting === 0) lines.delete(name);
+    const [wakeNext] = line;
+    if (wakeNext) wakeNext();
+    else lines.delete(name);
   }
+}
+
+/**
+ * @param {Set<() => void>} line
+ * @returns {Promise<void>}
+ */
+function waitIn(line) {
+  if (line.size + 1 >= MAX_WAITING) throw unavailable();
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => {
+      line.delete(wake);
+      reject(unavailable());
+    }, LONGEST_WAIT);
+    function wake() {
+      line.delete(wake);
+      clearTimeout(timer);
+      resolve();
+    }
+    line.add(wake);
+  });
 }

@@ -2,7 +2,13 @@ import type { IncomingMessage } from "node:http";
 import type { BetterAuthPlugin } from "better-auth";
 import type { Awaitable, Settings } from "./index.js";
 
-export interface PluginSettings extends Settings {
+export interface PluginSettings extends Omit<Settings, "policy"> {
+  /** The default is `login`. A function chooses one for each request, and gets no headers from a script. */
+  policy?: string | ((headers: Headers) => string);
+  /** Where a user's codes go. Return null for a made-up email, as after a sign-up by phone. */
+  email?: (user: { id: string; email: string }) => string | null | undefined;
+  /** The app's page for a new password, to which the mail about a breached one leads. The default is `/reset-password`. */
+  resetPage?: string;
   /** Says whether the request carries a solved CAPTCHA. It is asked only under siege. */
   captcha?: (headers: Headers) => Awaitable<boolean>;
   /** For a host that hides the socket: returns the client's address from a header that the host itself sets. */
@@ -12,7 +18,7 @@ export interface PluginSettings extends Settings {
 }
 
 /** Gates every check of a password or a one-time code. It may be listed anywhere among the plugins. */
-export function latch(settings?: PluginSettings): Pick<BetterAuthPlugin, "init" | "hooks"> & { id: "pglatch" };
+export function latch(settings?: PluginSettings): Pick<BetterAuthPlugin, "init" | "hooks" | "endpoints"> & { id: "pglatch" };
 
 /** Wraps a Node request handler, so that the plugin learns the socket's address, which better-auth drops. */
 export function withSocket<Request extends IncomingMessage, Rest extends unknown[], Result>(

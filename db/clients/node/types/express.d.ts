@@ -1,7 +1,11 @@
 import type { Request, RequestHandler } from "express";
 import type { Accounts, Awaitable, CheckOptions, CodeOptions, CodeVerdict, Latch, Settings, Verdict } from "./index.js";
 
-export interface ExpressSettings<User> extends Settings, Accounts<User> {
+export interface ExpressSettings<User> extends Omit<Settings, "policy">, Accounts<User> {
+  /** The default is `login`. A function chooses one for each request. */
+  policy?: string | ((request: Request) => string);
+  /** The code page's path. The default is `/latch/code`, or `/latch/NAME/code` if `policy` is another name. */
+  codePath?: string;
   /** Says whether the request carries a solved CAPTCHA. It is asked only under siege. */
   captcha?: (request: Request) => Awaitable<boolean>;
   /**
@@ -32,9 +36,18 @@ export interface Gate<User> {
    * gets only a pass through a siege, unless this request also passed `checkPassword` with `signedIn`.
    */
   passwordChanged(request: Request, user: User): Promise<void>;
+  /** Call it after a sign-up or a magic link, unless a second factor is still to come. */
   rememberDevice(request: Request, user: User): Promise<void>;
   /** Ask before mailing a reset link, whoever has the email, and reply alike whatever it returns. */
   mayMail(request: Request, email: unknown): Promise<boolean>;
+  /** Mails a code for a lock or a siege, as the code page does. Reply alike whoever has the login. */
+  requestCode(request: Request, login: unknown): void;
+  /** Says whether a sign-in page should show its CAPTCHA. */
+  needsPass(request: Request): Promise<boolean>;
+  /** For a script that has just made a user: spares their first code, for a day. A process may do so ten times. */
+  waive(user: User, policy?: string): Promise<void>;
+  /** The code page, which otherwise goes ahead of all middleware. Give it to `app.use` after any that `policy` or `find` needs. */
+  pages(): RequestHandler;
   client: Latch;
 }
 

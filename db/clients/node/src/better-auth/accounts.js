@@ -1,5 +1,6 @@
 /** @import { AuthContext } from "better-auth" */
 /** @import { SignIn } from "./routes.js" */
+import { SIGN_INS } from "./routes.js";
 
 /** @typedef {{id: string, email: string, emailVerified: boolean, twoFactorEnabled?: boolean}} User */
 /** @typedef {User & {hash: string | null | undefined}} Account */
@@ -15,6 +16,21 @@ export async function findByLogin(context, { field }, login) {
   if (field === "email") return withHash(context, (await context.internalAdapter.findUserByEmail(login))?.user);
   const value = field === "username" ? normalizeUsername(context, login) : login;
   return withHash(context, await context.adapter.findOne({ model: "user", where: [{ field, value }] }));
+}
+
+/**
+ * Finds the account of a login that may be an email, a username or a phone number.
+ * @param {AuthContext} context
+ * @param {string} login
+ * @returns {Promise<Account | null>}
+ */
+export async function findByAnyLogin(context, login) {
+  for (const signIn of Object.values(SIGN_INS)) {
+    const isOffered = signIn && (signIn.field === "email" || context.tables.user?.fields[signIn.field]);
+    const account = isOffered && await findByLogin(context, signIn, login.trim());
+    if (account) return account;
+  }
+  return null;
 }
 
 /**

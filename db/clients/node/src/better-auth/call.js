@@ -9,6 +9,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { APIError } from "better-auth/api";
 import { peerOf } from "../address.js";
 import { LatchError } from "../errors.js";
+import { checkedPolicy } from "../text.js";
 
 /**
  * The part of better-auth's context of a route, or of a hook, that the plugin reads.
@@ -29,7 +30,7 @@ export const withSocket = (handler) => (request, ...rest) => sockets.run(request
 
 /** What the plugin keeps between the hooks of one call to better-auth. */
 export class Call {
-  /** True once the hooks before the route have come as far as the plugin's. */
+  /** True once the hooks before the route have all run. */
   begun = false;
   /** True if the caller wants a Response, and false if it wants errors thrown. */
   asResponse = false;
@@ -41,8 +42,12 @@ export class Call {
   changedUserId;
   /** @type {Headers | undefined} The request's headers, if the caller passed none and the framework has them. */
   frameworkHeaders;
-  /** @type {string | undefined} The Set-Cookie header that the reply is to carry. */
-  cookie;
+  /** @type {string | undefined} The user whose email the call verified. */
+  verifiedUserId;
+  /** @type {Record<string, unknown> | undefined} The body as it was sent, with what the route's schema drops. */
+  body;
+  /** @type {Map<string, string>} The Set-Cookie headers that the reply is to carry, by the cookie's name. */
+  cookies = new Map();
   /** @type {Visit | undefined} */
   #visit;
   #client;
@@ -53,11 +58,29 @@ export class Call {
    * @param {Latch} client
    * @param {PluginSettings} settings
    * @param {Endpoint} endpoint
+   * @param {Visit} [visit] Given if the call carries on another's request.
    */
-  constructor(client, settings, endpoint) {
+  constructor(client, settings, endpoint, visit) {
+    this.#visit = visit;
     this.#client = client;
     this.#settings = settings;
     this.#endpoint = endpoint;
+  }
+
+  /** @returns {HeadersInit | undefined} */
+  get #headers() {
+    return this.#endpoint.headers ?? this.#endpoint.request?.headers ?? this.frameworkHeaders;
+  }
+
+  /** @returns {string} */
+  get policy() {
+    const { policy = "login" } = this.#settings;
+    return checkedPolicy(typeof policy === "string" ? policy : policy(new Headers(this.#headers)));
+  }
+
+  /** @returns {boolean} False for a script or a job. */
+  get hasClient() {
+    return Boolean(this.#headers ?? sockets.getStore());
   }
 
   /** @returns {Visit} */
@@ -67,17 +90,19 @@ export class Call {
 
   /** @returns {Visit} */
   #readVisit() {
-    const { request, headers: given = request?.headers ?? this.frameworkHeaders } = this.#endpoint;
+    const [{ request }, given] = [this.#endpoint, this.#headers];
     const headers = new Headers(given);
     const socket = sockets.getStore();
     // An app that serves Basic authentication calls auth.api with that request's headers. Its client keeps no cookie.
     const takesToken = given && (request || !headers.has("authorization"));
     const stated = this.#settings.address?.(headers);
     return this.#client.visit({
+      policy: this.policy,
+      inBackground: (work) => this.#endpoint.context.runInBackground(work),
       peer: stated ?? (socket && peerOf(socket)),
       peerIsClient: Boolean(stated),
       header: (name) => headers.get(name),
-      setCookie: takesToken ? (header) => { this.cookie = header; } : undefined,
+      setCookie: takesToken ? (header) => void this.cookies.set(header.replace(/=.*/, ""), header) : undefined,
       solvedCaptcha: () => this.#settings.captcha?.(headers) ?? false,
     });
   }

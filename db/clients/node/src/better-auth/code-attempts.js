@@ -28,7 +28,7 @@ export class CodeAttempts {
     for (const { key, userId } of await holders(route)) {
       const claim = await this.#client.claimCode(visit, key, policy);
       if (!claim.compare) {
-        throwIfWaiting({ ok: false, message: claim.message, retryAfter: claim.retry_after, needsPass: false });
+        throwIfWaiting({ ok: false, retryAfter: claim.retry_after, needsPass: false });
         throw invalidCode(claim.message);
       }
       this.#open.push({ userId, claim });

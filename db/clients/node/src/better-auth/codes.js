@@ -4,7 +4,7 @@
 /** @import { AuthContext, GenericEndpointContext as Route } from "better-auth" */
 /** @import { CodePolicy } from "../latch.js" */
 import { createAuthMiddleware, getAuthoritativeSessionFromCtx } from "better-auth/api";
-import { fold, textOf } from "../text.js";
+import { fold, loginOf } from "../text.js";
 import { privateKey } from "./keys.js";
 
 /**
@@ -21,10 +21,10 @@ import { privateKey } from "./keys.js";
  */
 
 /** @type {(field: string) => CodeRoute} */
-const mailedTo = (field) => ({ holders: async ({ body }) => [recipient(textOf(body[field], field))] });
+const mailedTo = (field) => ({ holders: async ({ body }) => [recipient(loginOf(body[field], field))] });
 
 /** @type {CodeRoute} */
-const texted = { holders: async ({ body }) => [recipient(textOf(body.phoneNumber, "number").replace(/\D/g, ""))] };
+const texted = { holders: async ({ body }) => [recipient(loginOf(body.phoneNumber, "number").replace(/\D/g, ""))] };
 
 /** @type {Record<string, Record<string, CodeRoute | undefined> | undefined>} By plugin, then by endpoint. */
 const CODE_ROUTES = {

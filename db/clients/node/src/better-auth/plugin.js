@@ -1,23 +1,29 @@
 /** @import { AuthContext, GenericEndpointContext as Route } from "better-auth" */
+/** @import { Accounts } from "../../types/index.js" */
 /** @import { Account, User } from "./accounts.js" */
 /** @import { Endpoint } from "./call.js" */
 /** @import { CodeRoute } from "./codes.js" */
 import { randomUUID } from "node:crypto";
 import { tryGetCurrentAuthEndpointContext } from "@better-auth/core/context";
-import { APIError, createAuthMiddleware, isAPIError } from "better-auth/api";
+import { APIError, createAuthMiddleware, isAPIError, requestPasswordReset } from "better-auth/api";
 import { hashPassword } from "better-auth/crypto";
-import { LatchError, throwIfWaiting } from "../errors.js";
+import { CodePage, redirectTo } from "../code-page.js";
+import { CODE_REQUIRED, LatchError, throwIfWaiting } from "../errors.js";
 import { Latch } from "../latch.js";
 import { once } from "../once.js";
-import { textOf } from "../text.js";
-import { findByHash, findById, findByLogin } from "./accounts.js";
+import { STAND_IN, withoutSecrets } from "../pending.js";
+import { loginOf } from "../text.js";
+import { fill } from "../words.js";
+import { findByAnyLogin, findByHash, findById, findByLogin } from "./accounts.js";
 import { Call, withAPIErrors } from "./call.js";
 import { reportingChanges } from "./changes.js";
 import { CodeAttempts } from "./code-attempts.js";
 import { gateCodeRoutes } from "./codes.js";
+import { Devices } from "./devices.js";
 import { headersFromNext, moveBeforeCookiePlugins } from "./frameworks.js";
 import { hashKey, passwordKey } from "./keys.js";
-import { RESET_REQUESTS, RESETS, SECOND_STEPS, SIGN_INS } from "./routes.js";
+import { pageEndpoints, pagePath, responseOf, resuming } from "./page.js";
+import { RESET_REQUESTS, SIGN_INS } from "./routes.js";
 
 export { withSocket } from "./call.js";
 
@@ -27,9 +33,9 @@ const NO_ADDRESS = "pglatch: the client's address is unknown, so no address quot
 
 /** @type {typeof import("../../types/better-auth.js").latch} */
 export function latch(settings = {}) {
-  const { trustEmails = false, log = console.error } = settings;
+  const { trustEmails = false, resetPage = "/reset-password", log = console.error } = settings;
   if (typeof trustEmails !== "boolean") throw new TypeError("pglatch: trustEmails must be true or false");
-  const client = new Latch(settings);
+  const client = new Latch({ ...settings, policy: undefined });
   if (settings.enabled === false) return { id: ID };
 
   /** @type {WeakMap<AuthContext, Call>} better-auth copies its context for each call. */
@@ -40,10 +46,26 @@ export function latch(settings = {}) {
 
   /** @type {(user: User) => string} */
   const keyOf = (user) => passwordKey(user, trustEmails);
+  const page = new CodePage(client, settings);
+  const devices = new Devices(client, keyOf);
+
+  /** @type {(endpoint: Endpoint) => Accounts<Account>} */
+  const accountsOf = ({ context }) => ({
+    ...hashing,
+    secret: context.secret,
+    find: (login) => findByAnyLogin(context, login),
+    key: keyOf,
+    storedHash: (account) => account.hash,
+    email: (account) => settings.email ? settings.email(account) : account.email,
+    hasSecondFactor: (account) => Boolean(account.twoFactorEnabled) && context.hasPlugin("two-factor"),
+    sendReset: context.options.emailAndPassword?.sendResetPassword && (({ email }) =>
+      // The gate has counted this mail already, so the route is called without its hooks.
+      requestPasswordReset({ body: { email, redirectTo: resetPage }, context })),
+  });
 
   /** @type {(endpoint: Endpoint) => Call} */
   function callOf(endpoint) {
-    const call = calls.get(endpoint.context) ?? new Call(client, settings, endpoint);
+    const call = calls.get(endpoint.context) ?? new Call(client, settings, endpoint, resuming.getStore());
     calls.set(endpoint.context, call);
     return call;
   }
@@ -64,16 +86,21 @@ export function latch(settings = {}) {
     if ((endpoint.request || call.frameworkHeaders) && !call.visit.address) warn(NO_ADDRESS);
     if (!signIn && !owner) return checkOtherSecret(endpoint, hash ?? "", password);
     call.verdict = await client.checkPassword(call.visit, {
-      ...hashing,
+      ...accountsOf(endpoint),
       find: (login) => signIn ? findByLogin(context, signIn, login) : owner && findById(context, owner.id),
-      key: (/** @type {Account} */ account) => keyOf(account),
       storedHash: (account) => account.hash === hash ? hash : null,
     }, signIn ? body?.[signIn.field] : owner?.email, password, {
       signedIn: owner !== null && owner.id === context.session?.user.id,
       loginName: signIn?.loginName,
-      remember: false,
+      code: signIn && call.body?.code,
+      resumable: signIn && call.visit.keepsCookies ? { route: path, fields: withoutSecrets(call.body, password) } : undefined,
     });
     throwIfWaiting(call.verdict);
+    if (!call.verdict.ok && call.verdict.needsCode) {
+      const [url, words] = [pagePath(endpoint), page.words(call.visit)];
+      const message = signIn ? `${words.codeNeeded} ${fill(words.enterAt, { url })}` : words.codeNeeded;
+      throw new APIError("FORBIDDEN", { ...CODE_REQUIRED, message, url });
+    }
     return call.verdict.ok;
   }
 
@@ -87,8 +114,8 @@ export function latch(settings = {}) {
   async function checkOtherSecret(endpoint, hash, password) {
     const key = hashKey(hash, endpoint.context.secret);
     const verdict = await client.checkPassword(callOf(endpoint).visit,
-      { ...hashing, find: () => key, key: () => key, storedHash: () => hash }, key, password,
-      { signedIn: Boolean(endpoint.context.session), remember: false });
+      { ...hashing, find: () => key, key: () => key, storedHash: () => hash, email: () => null }, key, password,
+      { signedIn: Boolean(endpoint.context.session), noSignIn: true });
     throwIfWaiting(verdict);
     return verdict.ok;
   }
@@ -100,7 +127,8 @@ export function latch(settings = {}) {
    */
   async function passwordChanged(endpoint, userId) {
     const user = await endpoint.context.internalAdapter.findUserById(userId);
-    if (user) await client.passwordChanged(keyOf(user));
+    // The reset must happen even if the client has hung up, so the visit is not read.
+    if (user) await client.passwordChanged(keyOf(user), undefined, callOf(endpoint).policy);
     callOf(endpoint).changedUserId = userId;
   }
 
@@ -110,14 +138,14 @@ export function latch(settings = {}) {
    */
   async function before(endpoint) {
     const { context, path = "", body } = endpoint;
-    const call = Object.assign(callOf(endpoint), { begun: true, asResponse: endpoint.asResponse === true });
+    const call = Object.assign(callOf(endpoint), { body, asResponse: endpoint.asResponse === true });
     if (body && !endpoint.request && !endpoint.headers) call.frameworkHeaders = await headersFromNext(context);
     context.internalAdapter = reportingChanges(context.internalAdapter,
-      (userId) => withAPIErrors(() => passwordChanged(endpoint, userId)));
+      (userId) => withAPIErrors(() => passwordChanged(endpoint, userId)), (userId) => { call.verifiedUserId = userId; });
 
     // A NUL would fail in the route's own look-up, before the gate could refuse it.
     const login = body?.[SIGN_INS[path]?.field ?? ""];
-    if (SIGN_INS[path] && login) textOf(login, "login");
+    if (SIGN_INS[path] && login) loginOf(login);
 
     const reset = RESET_REQUESTS[path];
     if (!reset || (reset.type && reset.type !== body?.type)) return undefined;
@@ -128,65 +156,70 @@ export function latch(settings = {}) {
    * Counts a sign-in for which the route found no hash to verify, and words each refusal as the policy does.
    * @param {Endpoint} endpoint
    * @param {APIError} error
-   * @returns {Promise<Response | undefined>}
+   * @returns {Promise<APIError>}
    */
-  async function afterFailure(endpoint, error) {
+  async function refusalFor(endpoint, error) {
     const call = callOf(endpoint);
-    const code = error.body?.code;
-    const wrongSignIn = code !== undefined && code === SIGN_INS[endpoint.path ?? ""]?.wrongCode;
+    const signIn = SIGN_INS[endpoint.path ?? ""];
+    const wrongSignIn = signIn !== undefined && error.body?.code === signIn.wrongCode;
     if (wrongSignIn && !call.verdict) {
       try {
         await withAPIErrors(() => check(endpoint, null, endpoint.body?.password));
       } catch (refusal) {
-        if (!call.asResponse || !isAPIError(refusal)) throw refusal;
-        // An error that a hook throws would be sent under the route's status, 401.
-        const { body, statusCode: status, status: name, headers } = refusal;
-        return Response.json(body, { status, statusText: String(name), headers });
+        if (!isAPIError(refusal)) throw refusal;
+        error = refusal;
       }
     }
-    if (call.verdict?.ok === false && (wrongSignIn || code === "INVALID_PASSWORD")) {
-      throw new APIError(error.status, { code, message: call.verdict.message });
-    }
-    return undefined;
+    if (call.verdict?.ok !== false) return error;
+    const { code, message = "" } = error.body ?? {};
+    if (code === "INVALID_PASSWORD") return new APIError(error.status, { code, message: call.verdict.message });
+    if (!signIn || (code !== signIn.wrongCode && error.statusCode !== 429)) return error;
+    const offer = page.withOffer(call.visit, error.statusCode === 429 ? message : call.verdict.message, pagePath(endpoint));
+    return new APIError(error.status, { code, message: offer, needsPass: call.verdict.needsPass }, error.headers);
   }
 
   /**
-   * Clears a right code, and remembers the browser once the user has given every factor that they have.
    * @param {Endpoint} endpoint
-   * @param {unknown} reply
-   * @returns {Promise<void>}
+   * @param {APIError} error
+   * @returns {Promise<Response | undefined>}
    */
-  async function afterSuccess(endpoint, reply) {
-    const { context, path = "" } = endpoint;
+  async function afterFailure(endpoint, error) {
     const call = callOf(endpoint);
-    await call.codes?.clear(Object(reply).user?.id);
-    const user = context.newSession?.user;
-    if (call.changedUserId) {
-      await rememberChanger(endpoint, call.changedUserId);
-    } else if (SIGN_INS[path] && call.verdict?.ok && !call.verdict.knownDevice) {
-      const key = keyOf(call.verdict.user);
-      if (user && !call.verdict.user.twoFactorEnabled) await client.rememberDevice(call.visit, key);
-      else call.visit.dropToken(key);
-    } else if (SECOND_STEPS.includes(path) && user && !call.visit.cookie.holds(keyOf(user))) {
-      await client.rememberDevice(call.visit, keyOf(user));
+    const refusal = await refusalFor(endpoint, error);
+    const isForm = call.asResponse && endpoint.request && !resuming.getStore();
+    if (isForm && call.verdict?.ok === false && call.verdict.needsCode && call.visit.wantsPage) {
+      return responseOf(redirectTo(pagePath(endpoint)));
     }
+    if (refusal === error) return undefined;
+    if (!call.asResponse) throw refusal;
+    // An error that a hook throws would be sent under the route's status.
+    return Response.json(refusal.body, { status: refusal.statusCode, statusText: String(refusal.status), headers: refusal.headers });
   }
 
   /**
-   * Remembers the browser that set a password, unless it is an admin's. A reset proves no second factor, so a user
-   * who has one gets only a pass through a siege.
    * @param {Endpoint} endpoint
-   * @param {string} userId
-   * @returns {Promise<void>}
+   * @returns {Promise<Response | undefined>} A reply in place of the route's.
    */
-  async function rememberChanger(endpoint, userId) {
-    const { context, path = "" } = endpoint;
-    const signedIn = context.session?.user.id === userId;
-    // The user is read now, because a reset by a mailed code also verifies the email, which changes the key.
-    const user = (signedIn || RESETS.includes(path)) && await findById(context, userId);
-    if (!user) return;
-    if (user.twoFactorEnabled && !signedIn) await client.givePass(callOf(endpoint).visit, keyOf(user));
-    else await client.rememberDevice(callOf(endpoint).visit, keyOf(user));
+  async function after(endpoint) {
+    const { context } = endpoint;
+    const { returned } = /** @type {{returned?: unknown}} */ (context);
+    const call = callOf(endpoint);
+    try {
+      // A route that follows a link throws its redirect.
+      if (isAPIError(returned) && returned.statusCode >= 400) return await afterFailure(endpoint, returned);
+      try {
+        if (!isAPIError(returned)) await call.codes?.clear(Object(returned).user?.id);
+        await devices.remember(endpoint, call, returned);
+      } catch (error) {
+        // The session is made by now, so a failure to remember the device is only logged.
+        if (!(error instanceof LatchError)) throw error;
+      }
+      return undefined;
+    } finally {
+      // A refusal carries cookies too: those of a redeemed code, and of a sign-in that waits for one.
+      const reply = /** @type {{responseHeaders?: Headers}} */ (context);
+      for (const cookie of call.cookies.values()) (reply.responseHeaders ??= new Headers()).append("set-cookie", cookie);
+    }
   }
 
   /** @type {(route: Route, codeRoute: CodeRoute) => Promise<void>} */
@@ -217,7 +250,9 @@ export function latch(settings = {}) {
         const endpoint = current();
         const signIn = SIGN_INS[endpoint.path ?? ""];
         const call = calls.get(endpoint.context);
-        if (signIn && call?.begun && !call.verdict) throw new APIError("UNAUTHORIZED", { code: signIn.wrongCode });
+        const inRoute = call?.begun && !Object(endpoint.context).returned;
+        if (signIn && inRoute && !call.verdict) throw new APIError("UNAUTHORIZED", { code: signIn.wrongCode });
+        if (typed === STAND_IN) throw new APIError("UNAUTHORIZED", { message: page.words(callOf(endpoint).visit).knownText });
         return password.hash(typed);
       },
     };
@@ -233,23 +268,20 @@ export function latch(settings = {}) {
       moveBeforeCookiePlugins(plugins, ID);
       gateCodeRoutes(context);
       // This starts after every other plugin, so that one which brings its own password.verify is gated too.
-      plugins.push({ id: `${ID}-password`, init: async () => ({ context: { password: await gatedPassword(context) } }) });
+      // Its hook also runs last, so that an earlier hook's use of password.hash is not taken for the route's.
+      plugins.push({
+        id: `${ID}-password`,
+        init: async () => ({ context: { password: await gatedPassword(context) } }),
+        hooks: { before: [onEveryCall(async (hook) => { callOf(hook).begun = true; })] },
+      });
       return { context: { claimCodes } };
     },
-    hooks: {
-      before: [{ matcher: () => true, handler: createAuthMiddleware((hook) => withAPIErrors(() => before(hook))) }],
-      after: [{
-        matcher: () => true,
-        handler: createAuthMiddleware(async (hook) => {
-          const { returned } = hook.context;
-          if (isAPIError(returned)) return afterFailure(hook, returned);
-          // The session is made by now, so a failure to remember the device is only logged.
-          await afterSuccess(hook, returned).catch((error) => { if (!(error instanceof LatchError)) throw error; });
-          const { cookie } = callOf(hook);
-          if (cookie) hook.setHeader("set-cookie", cookie);
-          return undefined;
-        }),
-      }],
-    },
+    endpoints: pageEndpoints(client, page, (route) => callOf(route).visit, accountsOf),
+    hooks: { before: [onEveryCall((hook) => withAPIErrors(() => before(hook)))], after: [onEveryCall(after)] },
   };
+}
+
+/** @param {(endpoint: Endpoint) => Promise<unknown>} work */
+function onEveryCall(work) {
+  return { matcher: () => true, handler: createAuthMiddleware((hook) => work(hook)) };
 }

@@ -3,16 +3,19 @@
 /**
  * @typedef {object} SignIn
  * @property {"email" | "username" | "phoneNumber"} field Names the login, in the body and in the table of users.
+ * @property {string} name The route's name in auth.api.
  * @property {string} loginName What a refusal calls the login.
  * @property {string} wrongCode
  */
 
 /** @type {Record<string, SignIn | undefined>} */
 export const SIGN_INS = {
-  "/sign-in/email": { field: "email", loginName: "email", wrongCode: "INVALID_EMAIL_OR_PASSWORD" },
-  "/sign-in/username": { field: "username", loginName: "username", wrongCode: "INVALID_USERNAME_OR_PASSWORD" },
+  "/sign-in/email": { name: "signInEmail", field: "email", loginName: "email", wrongCode: "INVALID_EMAIL_OR_PASSWORD" },
+  "/sign-in/username": {
+    name: "signInUsername", field: "username", loginName: "username", wrongCode: "INVALID_USERNAME_OR_PASSWORD",
+  },
   "/sign-in/phone-number": {
-    field: "phoneNumber", loginName: "phone number", wrongCode: "INVALID_PHONE_NUMBER_OR_PASSWORD",
+    name: "signInPhoneNumber", field: "phoneNumber", loginName: "phone number", wrongCode: "INVALID_PHONE_NUMBER_OR_PASSWORD",
   },
 };
 
@@ -36,5 +39,10 @@ export const RESET_REQUESTS = {
 };
 
 export const RESETS = ["/reset-password", "/email-otp/reset-password", "/phone-number/reset-password"];
+
+export const NEW_USERS = ["/sign-up/email", "/admin/create-user"];
+
+/** Whoever gets through one of these has read the account's mail. */
+export const MAILBOX_PROOFS = ["/magic-link/verify", "/verify-email", "/sign-in/email-otp", "/email-otp/verify-email"];
 
 export const SECOND_STEPS = ["/two-factor/verify-totp", "/two-factor/verify-otp", "/two-factor/verify-backup-code"];

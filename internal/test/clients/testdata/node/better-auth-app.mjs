@@ -7,6 +7,7 @@ import { hashOf } from "./support.mjs";
 
 export { betterAuth } from "better-auth";
 export { toNodeHandler } from "better-auth/node";
+export { send } from "./support.mjs";
 
 export const app = express();
 export const database = process.env.APP_URL;

@@ -4,7 +4,9 @@ import { nextCookies } from "better-auth/next-js";
 import { requests } from "next/headers.js";
 import { latch } from "pglatch/better-auth";
 import { betterAuth, database, options } from "./better-auth-app.mjs";
-import { admin, lockOut, right } from "./support.mjs";
+import { admin, liftQuotas, lockOut, right } from "./support.mjs";
+
+await liftQuotas();
 
 const plugins = [...options.plugins, nextCookies(), latch({ database, address: (headers) => headers.get("x-host") })];
 const { api } = betterAuth({ ...options, plugins });

@@ -4,7 +4,9 @@ import { createServer } from "node:net";
 import { test } from "node:test";
 import pg from "pg";
 import { Latch } from "pglatch";
-import { connect, owner, right } from "./support.mjs";
+import { connect, liftQuotas, owner, right } from "./support.mjs";
+
+await liftQuotas();
 
 const database = process.env.APP_URL;
 const accounts = {
@@ -20,7 +22,7 @@ test("at start it names the fix", async () => {
   const current = await owner("SELECT pg_get_functiondef('latch.schema_version'::regproc)");
   const type = await owner("SELECT pg_get_function_result('latch.schema_version'::regproc)");
   await owner(`CREATE OR REPLACE FUNCTION latch.schema_version() RETURNS ${type} LANGUAGE sql AS 'SELECT 5'`);
-  assert.match(await saidAtStart(database), /older than version 6: run `latch migrate`/);
+  assert.match(await saidAtStart(database), /older than version 8: run `latch migrate`/);
   await owner(current);
   await new Latch({ database }).ready();
 });

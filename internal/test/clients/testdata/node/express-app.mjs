@@ -2,6 +2,7 @@
 import { hashOf } from "./support.mjs";
 
 export { default as app } from "./app.js";
+export { send } from "./support.mjs";
 export { default as passport } from "passport";
 export { Strategy as LocalStrategy } from "passport-local";
 

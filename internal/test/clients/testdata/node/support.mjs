@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { setTimeout } from "node:timers/promises";
 import pg from "pg";
 
 export const right = "correct horse battery staple";
@@ -25,8 +26,48 @@ export const lockOut = (login) => owner("SELECT latch.claim_login_attempt($1) FR
 
 // Every request comes from one address.
 export async function liftQuotas() {
-  await admin("UPDATE latch.policies SET pair_limit = 1000, address_limit = 1000, enforced = true");
+  await admin("UPDATE latch.policies SET pair_limit = 1000, address_limit = 1000, enforced = true, confirm_strangers = false");
   await admin("SELECT latch.end_siege()");
+}
+
+// Nor may that address become familiar.
+export async function confirmStrangers() {
+  await liftQuotas();
+  await admin("UPDATE latch.policies SET confirm_strangers = true, familiar_for = NULL WHERE name = 'login'");
+}
+
+export async function until(isDone) {
+  for (let tries = 0; !isDone(); tries++) {
+    if (tries === 2000) throw new Error(`gave up waiting for ${isDone}`);
+    await setTimeout(10);
+  }
+}
+
+export const mails = [];
+export const send = (mail) => mails.push(mail);
+
+export async function nextMail(cause) {
+  await setTimeout(0); // Lets a mail that is already queued leave first.
+  const before = mails.length;
+  await cause();
+  await until(() => mails.length > before);
+  return mails[before];
+}
+
+// Sends the libraries' requests for Pwned Passwords to a server on loopback, which knows one password.
+export async function mockBreaches(t, password) {
+  const sha1 = createHash("sha1").update(password).digest("hex").toUpperCase();
+  const service = { asked: 0, isDown: false };
+  const url = await serve((request, response) => {
+    service.asked++;
+    response.writeHead(service.isDown ? 500 : 200).end(`${request.url.includes(sha1.slice(0, 5)) ? sha1.slice(5) : "0".repeat(35)}:7`);
+  });
+  const { fetch } = globalThis;
+  t.mock.method(globalThis, "fetch", (target, options) => {
+    const { hostname, pathname } = new URL(target);
+    return fetch(hostname === "127.0.0.1" ? target : url + pathname, options);
+  });
+  return service;
 }
 
 export const dryRun = () => admin("UPDATE latch.policies SET enforced = false");
@@ -51,9 +92,13 @@ export class Browser {
 
   async post(path, body, method = "POST") {
     const cookie = [...this.cookies].map((pair) => pair.join("=")).join("; ");
-    const headers = { "content-type": "application/json", origin: "http://127.0.0.1", cookie, ...this.headers };
-    const response = await fetch(this.url + path, { method, headers, body: JSON.stringify(body) });
+    const headers = { "content-type": "application/json", origin: "http://127.0.0.1", "x-forwarded-host": "127.0.0.1", cookie, ...this.headers };
+    const response = await fetch(this.url + path, { method, headers, body: JSON.stringify(body), redirect: "manual" });
     for (const header of response.headers.getSetCookie()) this.cookies.set(...header.match(/^([^=]+)=([^;]*)/).slice(1));
+    const location = response.headers.get("location");
+    if (response.status >= 300 && location?.startsWith("/")) {
+      return Object.assign(new Browser(new URL(this.url).origin, this.headers), { cookies: this.cookies }).get(location);
+    }
     return { status: response.status, text: await response.text(), waits: response.headers.has("retry-after") };
   }
 
