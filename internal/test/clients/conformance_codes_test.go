@@ -42,6 +42,7 @@ var printedMail = regexp.MustCompile(`mail to (\S+): your code is (\S+)`)
 // mailedCodes expects so many codes to be mailed because of do, all to Ada, and returns them.
 func (a demo) mailedCodes(t *testing.T, want int, do func()) (codes []string) {
 	t.Helper()
+	time.Sleep(150 * time.Millisecond) // Mail that an earlier check caused may still be on its way.
 	before := len(a.log(t))
 	mails := func() [][]string { return printedMail.FindAllStringSubmatch(a.log(t)[before:], -1) }
 	do()
