@@ -136,7 +136,7 @@ class CodeTest < LatchCase
 
   test "a CAPTCHA is asked for from the first page, and after a typo" do
     Devise.latch_captcha = ->(_) { true }
-    assert_not User.latch_needs_pass?, Rails.root.join("log/test.log").read.last(600)
+    assert_not User.latch_needs_pass?
     besiege
     assert User.latch_needs_pass?
     log_in "wrong"
