@@ -209,6 +209,7 @@ func TestEveryFormOfTheConsoleActsOnceOnADoubleClick(t *testing.T) {
 			{"unlock-address?network=198.51.100.7", "Lift limits", "Lifted the limits"},
 			{"unlock?login=" + owner, "Unlock", "Unlocked."},
 			{"send-reset-link?login=" + owner, "Send reset link", "queued for mailing"},
+			{"waive-code?login=" + owner, "Waive code", "without a mailed code"},
 			{"force-reset?login=" + owner, "Force reset", "The password is void"},
 			{"ban?network=203.0.113.0/24", "Ban", "Banned 203"},
 			{"unban?network=203.0.113.0/24", "Unban", "Unbanned 203"},

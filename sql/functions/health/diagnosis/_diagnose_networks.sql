@@ -76,6 +76,6 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._diagnose_networks(text, text) IS
-  'Private. The spent quotas and the bans of the addresses that a login has used, and the sieges: of the site, of those '
-  'addresses and of the login.';
+  'Private. The spent quotas and the bans of the addresses that a login has used, and the sieges: of the site, of '
+  'those addresses and of the login.';
 REVOKE ALL ON FUNCTION latch._diagnose_networks(text, text) FROM PUBLIC;
