@@ -196,3 +196,14 @@ func (q *Queries) SetEmail(ctx context.Context, arg SetEmailParams) (bool, error
 	err := row.Scan(&set_email)
 	return set_email, err
 }
+
+const withdrawInvitation = `-- name: WithdrawInvitation :one
+SELECT latch.withdraw_invitation($1::text)
+`
+
+func (q *Queries) WithdrawInvitation(ctx context.Context, email string) (string, error) {
+	row := q.db.QueryRow(ctx, withdrawInvitation, email)
+	var withdraw_invitation string
+	err := row.Scan(&withdraw_invitation)
+	return withdraw_invitation, err
+}

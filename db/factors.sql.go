@@ -129,7 +129,7 @@ func (q *Queries) FindTOTPEnrolment(ctx context.Context, sessionID uuid.UUID) (F
 }
 
 const listFactors = `-- name: ListFactors :one
-SELECT totp, pin, passkey_required, recovery_codes_left FROM latch.list_factors($1::uuid)
+SELECT totp, pin, passkey_required, recovery_codes_left, pin_locked, pin_locked_until FROM latch.list_factors($1::uuid)
 `
 
 func (q *Queries) ListFactors(ctx context.Context, account uuid.UUID) (Factors, error) {
@@ -140,8 +140,26 @@ func (q *Queries) ListFactors(ctx context.Context, account uuid.UUID) (Factors, 
 		&i.PIN,
 		&i.PasskeyRequired,
 		&i.RecoveryCodesLeft,
+		&i.PINLocked,
+		&i.PINLockedUntil,
 	)
 	return i, err
+}
+
+const recoveryCodesAreUnused = `-- name: RecoveryCodesAreUnused :one
+SELECT latch.recovery_codes_are_unused($1::uuid, $2::bytea[])
+`
+
+type RecoveryCodesAreUnusedParams struct {
+	Account    uuid.UUID `json:"account"`
+	CodeHashes [][]byte  `json:"code_hashes"`
+}
+
+func (q *Queries) RecoveryCodesAreUnused(ctx context.Context, arg RecoveryCodesAreUnusedParams) (bool, error) {
+	row := q.db.QueryRow(ctx, recoveryCodesAreUnused, arg.Account, arg.CodeHashes)
+	var recovery_codes_are_unused bool
+	err := row.Scan(&recovery_codes_are_unused)
+	return recovery_codes_are_unused, err
 }
 
 const removeFactor = `-- name: RemoveFactor :one

@@ -100,6 +100,10 @@ type Factors struct {
 	PIN               bool  `json:"pin"`
 	PasskeyRequired   bool  `json:"passkey_required"`
 	RecoveryCodesLeft int32 `json:"recovery_codes_left"`
+	// Whether even the right PIN is refused now.
+	PINLocked bool `json:"pin_locked"`
+	// When that ends. Null if waiting will not end it.
+	PINLockedUntil *time.Time `json:"pin_locked_until"`
 }
 
 // Always empty: the shape of what the check functions return.

@@ -28,5 +28,8 @@ FROM latch.import_accounts_with_states(@emails::text[], @password_hashes::text[]
 -- name: SetEmail :one
 SELECT latch.set_email(@email::text, @new_email::text);
 
+-- name: WithdrawInvitation :one
+SELECT latch.withdraw_invitation(@email::text);
+
 -- name: InviteAccount :one
 SELECT latch.invite_account(@email::text);

@@ -22,6 +22,9 @@ SELECT latch.set_first_pin(@session_id::uuid, @sealed_pepper::bytea, @new_hash::
 -- name: AcceptPIN :one
 SELECT latch.accept_pin(@session_id::uuid, @attempt::uuid, sqlc.narg(sealed_pepper)::bytea, sqlc.narg(new_hash)::text);
 
+-- name: RecoveryCodesAreUnused :one
+SELECT latch.recovery_codes_are_unused(@account::uuid, @code_hashes::bytea[]);
+
 -- name: ListFactors :one
 SELECT * FROM latch.list_factors(@account::uuid);
 

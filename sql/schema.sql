@@ -875,10 +875,16 @@ CREATE TABLE latch.factors_result (
   pin                 boolean NOT NULL,
   passkey_required    boolean NOT NULL,
   recovery_codes_left integer NOT NULL,
+  pin_locked          boolean NOT NULL,
+  pin_locked_until    timestamptz,
   CONSTRAINT holds_no_rows CHECK (false)
 );
 COMMENT ON TABLE latch.factors_result IS
   'Always empty: the shape of what list_factors returns.';
+COMMENT ON COLUMN latch.factors_result.pin_locked IS
+  'Whether even the right PIN is refused now.';
+COMMENT ON COLUMN latch.factors_result.pin_locked_until IS
+  'When that ends. Null if waiting will not end it.';
 
 CREATE TABLE latch.listed_session_result (
   id           uuid NOT NULL,

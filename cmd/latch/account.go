@@ -104,6 +104,17 @@ func (c *accountSetEmailCommand) Run(ctx context.Context, target *target) error 
 	})
 }
 
+type accountUninviteCommand struct {
+	Email      string `arg:"" help:"Who was invited."`
+	reasonFlag `embed:""`
+}
+
+func (c *accountUninviteCommand) Run(ctx context.Context, target *target) error {
+	return emailArgument{c.Email, c.reasonFlag}.change(ctx, target, func(queries *db.Queries) (string, error) {
+		return operate.WithdrawInvitation(ctx, queries, c.Email)
+	})
+}
+
 type accountInviteCommand struct {
 	Email      string `arg:"" help:"Whom to invite."`
 	reasonFlag `embed:""`

@@ -8,8 +8,12 @@ The first sign-in within a day needs no mailed code.`
 }
 
 func (*accountInviteCommand) Help() string {
-	return `Needs latch_admin. The link lasts 7 days, and inviting again leaves it working. To withdraw it, add the account and
-remove it.`
+	return `Needs latch_admin. The link lasts 7 days, and inviting again leaves it working. latch account uninvite withdraws it.`
+}
+
+func (*accountUninviteCommand) Help() string {
+	return `Needs latch_admin. Every invitation to the email stops working, and nobody is mailed. Unless the server has
+--disable-sign-up, they can still sign up as anyone can.`
 }
 
 func (*accountListCommand) Help() string {

@@ -16,6 +16,7 @@ type commands struct {
 	Account struct {
 		Add          accountAddCommand          `cmd:"" help:"Make an account. The password comes from a prompt or standard input."`
 		Invite       accountInviteCommand       `cmd:"" help:"Mail someone a link that makes their account, even where sign-up is off."`
+		Uninvite     accountUninviteCommand     `cmd:"" help:"Withdraw an invitation that has not been accepted."`
 		Import       accountImportCommand       `cmd:"" help:"Make accounts from another system's export of emails, password hashes and states."`
 		Export       accountExportCommand       `cmd:"" help:"Write every account, with its password hash, as JSON Lines. Only the database's owner may."`
 		List         accountListCommand         `cmd:"" help:"List every account."`

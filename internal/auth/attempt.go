@@ -43,7 +43,7 @@ type attempt struct {
 	visit *Visit
 	kind  secretKind
 	email string
-	// returnTo, if set, is where the unlock link in a lock notice leads.
+	// returnTo, if set, is where a link leads that this attempt causes to be mailed.
 	returnTo    string
 	breachCheck breachCheck
 

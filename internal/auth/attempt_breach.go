@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/pglatch/pglatch/db"
 )
 
 // errUnchecked means that a right password goes no further, because the breach source did not answer.
@@ -64,7 +66,8 @@ func (a *attempt) checkBreaches(ctx context.Context) (checked bool, err error) {
 		return a.lookup != nil && !lookup.failed, nil
 	}
 	// The answer must be the usual refusal even if this fails, or it would confirm the password.
-	if err := a.queries(a.visit).ReportBreachedPassword(ctx, *a.claim.Attempt); err != nil {
+	report := db.ReportBreachedPasswordParams{Attempt: *a.claim.Attempt, ReturnTo: a.returnTo}
+	if err := a.queries(a.visit).ReportBreachedPassword(ctx, report); err != nil {
 		a.Log.Error("the owner of a breached password could not be mailed", "error", err)
 	}
 	return true, errBreached

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/jackc/pgerrcode"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/credential/password"
@@ -14,6 +15,9 @@ import (
 // The current one is not checked for breaches, since it is being replaced.
 func (s *Service) ChangePassword(ctx context.Context, visit *Visit, session db.Session, current, chosen string) (err error) {
 	// Check the new password before the claim, so that a poor choice costs no attempt.
+	if norm.NFC.String(chosen) == norm.NFC.String(current) {
+		return &Refusal{Code: PasswordGuessable, Field: "newPassword", Detail: "The new password is the same as the current one. Choose another."}
+	}
 	if err := s.checkNewPassword(ctx, visit, "newPassword", session.Email, chosen); err != nil {
 		return err
 	}

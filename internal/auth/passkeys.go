@@ -3,6 +3,8 @@ package auth
 import (
 	"context"
 	"errors"
+	"strings"
+	"unicode"
 
 	"github.com/go-webauthn/webauthn/protocol"
 	"github.com/jackc/pgx/v5"
@@ -93,11 +95,17 @@ func (s *Service) addPasskey(ctx context.Context, visit *Visit, session db.Sessi
 
 // RenamePasskey changes what one passkey is called.
 func (s *Service) RenamePasskey(ctx context.Context, visit *Visit, session db.Session, password string, id []byte, name string) error {
+	if strings.TrimFunc(name, isBlank) == "" {
+		return &Refusal{Code: InvalidRequest, Field: "name", Detail: "Enter a name for the passkey."}
+	}
 	return s.asOwner(ctx, visit, session, password, ordinaryChange, func(ctx context.Context) error {
 		done, err := s.queries(visit).RenamePasskey(ctx, db.RenamePasskeyParams{SessionID: session.SessionID, CredentialID: id, Name: name})
 		return unless(done, err, NotFound, "This account has no such passkey.")
 	})
 }
+
+// isBlank is true of spaces, and of characters that show as nothing.
+func isBlank(r rune) bool { return unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf) }
 
 // RemovePasskey removes one passkey. Removing the last also turns off the requirement to use one.
 func (s *Service) RemovePasskey(ctx context.Context, visit *Visit, session db.Session, password string, id []byte) error {

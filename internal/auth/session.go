@@ -57,8 +57,13 @@ func (s *Service) SignOut(ctx context.Context, visit *Visit) error {
 			return outcome
 		}
 	}
-	visit.SessionCookie, visit.DomainCookies, visit.CookieIsLive = "", nil, false
+	visit.DropSessionCookies()
 	return outcome
+}
+
+// DropSessionCookies has the browser forget its session. It does not end the session.
+func (v *Visit) DropSessionCookies() {
+	v.SessionCookie, v.DomainCookies, v.CookieIsLive = "", nil, false
 }
 
 func (s *Service) cookieSession(ctx context.Context, visit *Visit) (db.Session, error) {

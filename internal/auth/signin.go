@@ -13,8 +13,8 @@ func (s *Service) SignIn(ctx context.Context, visit *Visit, email, password stri
 	return s.SignInOnTheWay(ctx, visit, email, password, "")
 }
 
-// SignInOnTheWay is SignIn for someone who is going to returnTo, a checked address. If this attempt starts a lock, the
-// unlock link in its notice leads there too.
+// SignInOnTheWay is SignIn for someone who is going to returnTo, a checked address. If this attempt starts a lock or
+// shows a breached password, the link that is mailed leads there too.
 func (s *Service) SignInOnTheWay(ctx context.Context, visit *Visit, email, password, returnTo string) (_ token.Access, err error) {
 	a := s.newAttempt(visit, signInPassword, email)
 	a.returnTo, a.breachCheck = returnTo, neededBreachCheck

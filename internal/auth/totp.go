@@ -86,3 +86,12 @@ func (s *Service) ReplaceRecoveryCodes(ctx context.Context, visit *Visit, sessio
 	}
 	return codes, nil
 }
+
+// RecoveryCodesAreUnused reports whether all of a set that the account was given still work.
+func (s *Service) RecoveryCodesAreUnused(ctx context.Context, visit *Visit, session db.Session, codes []string) (bool, error) {
+	asked := db.RecoveryCodesAreUnusedParams{Account: session.AccountID}
+	for _, code := range codes {
+		asked.CodeHashes = append(asked.CodeHashes, otp.HashRecoveryCode(code))
+	}
+	return s.queries(visit).RecoveryCodesAreUnused(ctx, asked)
+}

@@ -108,6 +108,18 @@ func Invite(ctx context.Context, queries *db.Queries, email string) (string, err
 	}[link], explainUnusable(email, err)
 }
 
+// WithdrawInvitation ends an email's invitations, and says so in words that follow the email.
+func WithdrawInvitation(ctx context.Context, queries *db.Queries, email string) (string, error) {
+	outcome, err := queries.WithdrawInvitation(ctx, email)
+	switch outcome {
+	case "not_invited":
+		return "", Refusal(show.Text(email) + " has no invitation that still works")
+	case "has_account":
+		return "", Refusal(show.Text(email) + " already has an account. To keep them out: latch account disable")
+	}
+	return "is no longer invited. The link has stopped working.", err
+}
+
 // SetEmail changes an account's email, and says what that did in words that follow the old one.
 func SetEmail(ctx context.Context, queries *db.Queries, email, newEmail string) (string, error) {
 	changed, err := queries.SetEmail(ctx, db.SetEmailParams{Email: email, NewEmail: newEmail})

@@ -79,6 +79,7 @@ var Grants = []struct {
 	{"latch.prune()", []string{"latch_admin", "latch_app", "latch_server"}},
 	{"latch.prune_accounts()", []string{"latch_admin", "latch_server"}},
 	{"latch.recent_attempts(text, integer)", []string{"latch_admin", "latch_monitor", "latch_support"}},
+	{"latch.recovery_codes_are_unused(uuid, bytea[])", []string{"latch_server"}},
 	{"latch.redeem_code(text, text, inet, text)", []string{"latch_app", "latch_server"}},
 	{"latch.rehash_password(uuid, text, text, text)", []string{"latch_server"}},
 	{"latch.rehearse_claim()", []string{"latch_admin", "latch_monitor", "latch_server", "latch_support"}},
@@ -89,7 +90,7 @@ var Grants = []struct {
 	{"latch.remove_sessions(uuid, uuid)", []string{"latch_server"}},
 	{"latch.rename_passkey(uuid, bytea, text)", []string{"latch_server"}},
 	{"latch.replace_recovery_codes(uuid, bytea[])", []string{"latch_server"}},
-	{"latch.report_breached_password(uuid)", []string{"latch_server"}},
+	{"latch.report_breached_password(uuid, text)", []string{"latch_server"}},
 	{"latch.request_challenge(text, inet, text[])", []string{"latch_server"}},
 	{"latch.request_code(text, inet, text)", []string{"latch_app", "latch_server"}},
 	{"latch.require_passkey(uuid, boolean, bytea[])", []string{"latch_server"}},
@@ -127,4 +128,5 @@ var Grants = []struct {
 	{"latch.unlock_login(text, text)", []string{"latch_admin", "latch_support"}},
 	{"latch.unlock_person(text)", []string{"latch_admin", "latch_support"}},
 	{"latch.waive_confirmation(text, interval, text)", []string{"latch_admin", "latch_app", "latch_server", "latch_support"}},
+	{"latch.withdraw_invitation(text)", []string{"latch_admin"}},
 }

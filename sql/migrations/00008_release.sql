@@ -124,6 +124,8 @@ BEGIN
                                CASE WHEN g.is_grantable THEN ' WITH GRANT OPTION' END), '')
       FROM aclexplode(p.proacl) g), ''), ''), true)
   FROM (VALUES
+      ('latch.report_breached_password(uuid)',
+       'latch.report_breached_password(uuid,text)'),
       ('latch.sign_in_with_password(uuid,boolean,inet,text,text,text[])',
        'latch.sign_in_with_password(uuid,boolean,inet,text,text,text[],boolean,inet)')) f (old, new)
   JOIN pg_proc p ON p.oid = f.old::regprocedure;
@@ -159,6 +161,7 @@ DROP FUNCTION
   latch.change_password(uuid,text,text),
   latch.import_accounts(text[],text[],text[],boolean,boolean),
   latch.lease_mail(),
+  latch.report_breached_password(uuid),
   latch.request_link(text,boolean,inet),
   latch.sign_in_with_passkey(text,bytea,bigint,boolean,boolean,text,inet,text,text,text[]),
   latch.sign_in_with_password(uuid,boolean,inet,text,text,text[]),
@@ -274,6 +277,11 @@ ALTER TABLE latch.pending_sign_ins ADD COLUMN by_mail boolean NOT NULL DEFAULT f
 COMMENT ON COLUMN latch.pending_sign_ins.by_mail IS 'It awaits a mailed code, and not a factor of the account.';
 
 ALTER TABLE latch.letter_result ADD COLUMN code text;
+
+-- changes/192_pin_lock.sql
+ALTER TABLE latch.factors_result ADD COLUMN pin_locked boolean NOT NULL, ADD COLUMN pin_locked_until timestamptz;
+COMMENT ON COLUMN latch.factors_result.pin_locked IS 'Whether even the right PIN is refused now.';
+COMMENT ON COLUMN latch.factors_result.pin_locked_until IS 'When that ends. Null if waiting will not end it.';
 
 -- _accept_password
 CREATE OR REPLACE FUNCTION latch._accept_password(claimed uuid)
@@ -3821,6 +3829,34 @@ REVOKE ALL ON FUNCTION latch.likely_taken(timestamptz, timestamptz, text) FROM P
 GRANT EXECUTE ON FUNCTION latch.likely_taken(timestamptz, timestamptz, text)
 TO latch_monitor, latch_support, latch_admin;
 
+-- list_factors
+CREATE OR REPLACE FUNCTION latch.list_factors(account uuid)
+RETURNS SETOF latch.factors_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY
+  SELECT EXISTS (SELECT FROM latch.factors f WHERE f.account_id = a.id AND f.kind = 'totp'),
+         EXISTS (SELECT FROM latch.factors f WHERE f.account_id = a.id AND f.kind = 'pin'),
+         a.passkey_required,
+         (SELECT count(*)::integer FROM latch.recovery_codes r WHERE r.account_id = a.id),
+         pin_lock.state IS NOT NULL, pin_lock.locked_until
+  FROM latch.accounts a
+  LEFT JOIN LATERAL (
+    SELECT s.state, s.locked_until FROM latch.factors f, latch.login_status(f.account_id::text, f.kind) s
+    WHERE f.account_id = a.id AND f.kind = 'pin' AND s.enforced AND s.state IN ('locked', 'blocked')) pin_lock ON true
+  WHERE a.id = account;
+END
+$$;
+
+COMMENT ON FUNCTION latch.list_factors(uuid) IS
+  'What an account has besides its password and passkeys, and whether its PIN is locked.';
+REVOKE ALL ON FUNCTION latch.list_factors(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.list_factors(uuid) TO latch_server;
+
 -- login_status
 CREATE OR REPLACE FUNCTION latch.login_status(login text, policy text DEFAULT 'login')
 RETURNS SETOF latch.status_result
@@ -3918,6 +3954,26 @@ COMMENT ON FUNCTION latch.needs_pass(inet, text) IS
 REVOKE ALL ON FUNCTION latch.needs_pass(inet, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.needs_pass(inet, text) TO latch_app, latch_server;
 
+-- recovery_codes_are_unused
+CREATE OR REPLACE FUNCTION latch.recovery_codes_are_unused(account uuid, code_hashes bytea[])
+RETURNS boolean
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  -- This is not counted as an attempt, so it must not answer for a single guess.
+  RETURN (SELECT count(*) > 1 AND count(*) = cardinality(code_hashes) FROM latch.recovery_codes r
+          WHERE r.account_id = account AND r.code_hash = ANY (code_hashes));
+END
+$$;
+
+COMMENT ON FUNCTION latch.recovery_codes_are_unused(uuid, bytea[]) IS
+  'Whether every code of a set that was given out still works. Always false for a single code.';
+REVOKE ALL ON FUNCTION latch.recovery_codes_are_unused(uuid, bytea[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.recovery_codes_are_unused(uuid, bytea[]) TO latch_server;
+
 -- redeem_code
 CREATE OR REPLACE FUNCTION latch.redeem_code(login text, code text, client_ip inet, policy text DEFAULT 'login')
 RETURNS text
@@ -4012,6 +4068,38 @@ COMMENT ON FUNCTION latch.remove_account(text) IS
   'Erases an account, its mail, and its email and id under every policy. Error P0002 if there is none.';
 REVOKE ALL ON FUNCTION latch.remove_account(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.remove_account(text) TO latch_admin;
+
+-- report_breached_password
+CREATE OR REPLACE FUNCTION latch.report_breached_password(attempt uuid, return_to text DEFAULT NULL)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_of_password(attempt);
+BEGIN
+  IF octet_length(return_to) > 2048 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
+  END IF;
+  IF v_account.id IS NOT NULL THEN
+    PERFORM latch.mark_breached(attempt);
+    PERFORM latch._queue_mail('breached', v_account.email, v_account.id, 'reset', '1 hour');
+    -- If no new mail is due, the link that the owner already has leads to where they are going now.
+    UPDATE latch.mail m SET return_to = report_breached_password.return_to
+    WHERE report_breached_password.return_to IS NOT NULL AND m.id = (
+      SELECT latest.id FROM latch.mail latest WHERE latest.account_id = v_account.id AND latest.kind = 'breached'
+      ORDER BY latest.queued_at DESC LIMIT 1);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.report_breached_password(uuid, text) IS
+  'Call when the password was right but is in a breach: clears nothing, and mails a reset link, once an hour at most. '
+  'The link keeps return_to.';
+REVOKE ALL ON FUNCTION latch.report_breached_password(uuid, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.report_breached_password(uuid, text) TO latch_server;
 
 -- request_challenge
 CREATE OR REPLACE FUNCTION latch.request_challenge(challenge text, client_ip inet, device_tokens text[])
@@ -4740,6 +4828,46 @@ REVOKE ALL ON FUNCTION latch.waive_confirmation(text, interval, text) FROM PUBLI
 GRANT EXECUTE ON FUNCTION latch.waive_confirmation(text, interval, text)
   TO latch_app, latch_server, latch_support, latch_admin;
 
+-- withdraw_invitation
+CREATE OR REPLACE FUNCTION latch.withdraw_invitation(email text)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._login_key(email);
+  v_twin text COLLATE "C" := latch._twin_key(v_key);
+  v_links uuid[];
+BEGIN
+  -- Take turns with _spend_link, so that an invitation is either accepted or withdrawn, and never both.
+  PERFORM pg_advisory_xact_lock(hashtext('latch links'), hashtext(least(v_key, v_twin)));
+  PERFORM pg_advisory_xact_lock(hashtext('latch links'), hashtext(greatest(v_key, v_twin)));
+  IF EXISTS (SELECT FROM latch.accounts a WHERE a.email_key IN (v_key, v_twin)) THEN
+    RETURN 'has_account';
+  END IF;
+
+  -- A link's time starts again when its mail goes out, so one that is yet to be sent has not expired.
+  v_links := ARRAY(
+    SELECT l.id FROM latch.mail m JOIN latch.links l ON l.id = m.id
+    WHERE m.email_key IN (v_key, v_twin) AND l.purpose = 'invite'
+      AND (m.state IN ('queued', 'dead') OR l.expires_at > clock_timestamp()));
+  IF v_links = '{}' THEN
+    RETURN 'not_invited';
+  END IF;
+  PERFORM latch._end_links(v_links);
+  PERFORM latch._log_action('withdraw_invitation', 'login', email, NULL);
+  RETURN 'withdrawn';
+END
+$$;
+
+COMMENT ON FUNCTION latch.withdraw_invitation(text) IS
+  'Ends every invitation to any spelling of this email, and cancels those not yet mailed. Returns withdrawn, or else '
+  'changes nothing and returns not_invited or has_account.';
+REVOKE ALL ON FUNCTION latch.withdraw_invitation(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.withdraw_invitation(text) TO latch_admin;
+
 -- Take back what ALTER DEFAULT PRIVILEGES added to the objects that this migration made.
 DO $$
 DECLARE
@@ -4766,7 +4894,7 @@ BEGIN
         revoke_all_devices, schema_version, send_reset_link, server_health, set_email,
         set_lockout_enabled, suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks,
         unban_network, unlock_address, unlock_all, unlock_login, unlock_person,
-        waive_confirmation}'),
+        waive_confirmation, withdraw_invitation}'),
       ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, code_for_lock, finish_login_attempt, issue_pass,
         mark_breached, needs_pass, offer_device, prune, redeem_code,
         remember_device, request_code, reset_login, schema_version, waive_confirmation}'),
@@ -4783,13 +4911,13 @@ BEGIN
         hand_over_mail, has_room_for_passkey, hash_kinds, issue_pass, lease_mail_of_kinds,
         list_factors, list_passkeys, list_sessions, mark_breached, needs_pass,
         offer_device, passkey_email, prove_owner, prove_password, prune,
-        prune_accounts, redeem_code, rehash_password, rehearse_claim, remember_device,
-        remove_factor, remove_passkey, remove_sessions, rename_passkey, replace_recovery_codes,
-        report_breached_password, request_challenge, request_code, require_passkey, reseal,
-        resend_sign_in_code, reset_login, schema_version, sealed_under, server_health,
-        session_id_of_hash, set_first_pin, set_lock_notice_return, set_password_by_link, sign_in_with_password,
-        take_challenge, try_mail_code, try_passkey, try_recovery_code, try_totp,
-        unlock_by_code, unlock_by_link, waive_confirmation}'),
+        prune_accounts, recovery_codes_are_unused, redeem_code, rehash_password, rehearse_claim,
+        remember_device, remove_factor, remove_passkey, remove_sessions, rename_passkey,
+        replace_recovery_codes, report_breached_password, request_challenge, request_code, require_passkey,
+        reseal, resend_sign_in_code, reset_login, schema_version, sealed_under,
+        server_health, session_id_of_hash, set_first_pin, set_lock_notice_return, set_password_by_link,
+        sign_in_with_password, take_challenge, try_mail_code, try_passkey, try_recovery_code,
+        try_totp, unlock_by_code, unlock_by_link, waive_confirmation}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, force_reset,
         likely_taken, login_status, recent_attempts, rehearse_claim, schema_version,

@@ -72,6 +72,10 @@ func newScene(g gate, random *rand.Rand, function string) *scene {
 	case "invite_account":
 		s.email = s.uniq + "@x.test"
 		return s
+	case "withdraw_invitation":
+		s.email = s.oneOf(s.email, s.uniq+"@x.test")
+		s.link()
+		return s
 	case "set_email", "change_email_by_link":
 		// Failures move with an account and the log does not, which the mix would take for a miscount.
 		s.email = s.uniq + "@old.test"
@@ -228,6 +232,8 @@ func (s *scene) newEmail() string {
 func (s *scene) link() *string {
 	purpose, recipient := "reset", s.email
 	switch s.function {
+	case "withdraw_invitation":
+		purpose = "invite"
 	case "unlock_by_link":
 		purpose = "unlock"
 	case "change_email_by_link":

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
@@ -115,4 +116,39 @@ func TestTextStaysText(t *testing.T) {
 	b.open("/sign-in?return=" + url.QueryEscape("/?"+markup))
 	inert()
 	check.Equal(t, "a notice from the URL", b.open("/sign-in?notice=Call+this+number").says("Call this number"), false)
+}
+
+func TestTheOldAppStaysOnUntilItsReplacementIsConfirmed(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	b := s.signedIn()
+	old, _ := b.addApp()
+	b.open("/account").follow("Replace app").shows(200, "stays on until you enter a code from the new one")
+	secret := text(b.press("Continue", "Password", right).byID("secret"))
+	s.open("/sign-in").signIn(bob, right).shows(403, "Ask whoever runs")
+	b.press("Turn on", "Code from your app", s.code(secret, 0)).shows(200, "Save your recovery codes")
+
+	step := s.open("/sign-in").signIn(bob, right)
+	step.press("Verify", "Code from your app", s.code(old, 30*time.Second)).refuses(401, "Code from your app", "")
+	step.press("Verify", "Code from your app", s.code(secret, 30*time.Second)).shows(200, "Account security")
+}
+
+func TestALockedPINIsShown(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	b := s.signedIn().follow("Set a PIN").press("Set PIN", "Password", right, "New PIN", "481516")
+	guess := func() {
+		for range 3 {
+			b.Post("/pin/verify", map[string]string{"pin": "000000"})
+		}
+	}
+	guess()
+	b.reload().shows(200, "PIN Locked").shows(200, "refused until")
+	s.DB.Elapse(16 * time.Minute)
+	b.reload().shows(200, "PIN On")
+
+	s.DB.Exec(pgtest.Admin, "UPDATE latch.policies SET max_failures = 4 WHERE name = 'pin'")
+	guess()
+	b.reload().shows(200, "is refused. You can remove it")
+	b.follow("Remove PIN").press("Remove PIN", "Password", right).shows(200, "PIN Off")
 }

@@ -9,12 +9,24 @@ const confirmAppPath = "/account/app/confirm"
 
 func (s *site) appPages() map[string]page {
 	return map[string]page{
-		"/account/app": {s.formWithEffects(view{Title: "Set up an authenticator app", Button: "Continue"}, addAppEffects), s.enrolApp},
+		"/account/app": {s.showAddApp, s.enrolApp},
 		confirmAppPath: {s.showConfirmApp, s.confirmApp},
 		"/account/app/remove": {s.formWithEffects(view{
 			Title: "Remove authenticator app", Button: "Remove authenticator app", Danger: true,
 		}, removeAppEffects), s.removeApp},
 	}
+}
+
+func (s *site) showAddApp(c *call) error {
+	security, err := s.security(c)
+	if err != nil {
+		return err
+	}
+	c.ask(view{Title: "Set up an authenticator app", Intro: addAppEffects(security), Button: "Continue"})
+	if security.TOTP {
+		c.Title = "Replace authenticator app"
+	}
+	return nil
 }
 
 func (s *site) enrolApp(c *call) error {

@@ -42,12 +42,12 @@ func optionalPasskeyEffects(now auth.Security) string {
 }
 
 func addAppEffects(now auth.Security) string {
-	effects := "Once the app is on, your password will have to be followed by a second step, such as its code."
-	if now.PasskeyRequired {
-		effects = "The app’s codes will not be accepted while a passkey is required."
-	}
+	effects := "Once the app is on, your password will have to be followed by a second step."
 	if now.TOTP {
-		effects += " The app that you have now will stop working."
+		effects = "The app that you have now stays on until you enter a code from the new one, and then stops working."
+	}
+	if now.PasskeyRequired {
+		effects += " An app’s codes will not be accepted while a passkey is required."
 	}
 	if now.RecoveryCodesLeft == 0 {
 		return effects + " You will get recovery codes to save."
@@ -56,9 +56,9 @@ func addAppEffects(now auth.Security) string {
 }
 
 func removeAppEffects(now auth.Security) string {
-	const effects = "The app’s codes will stop working."
+	const effects, instead = "The app’s codes will stop working.", " To move to a new phone, cancel and choose “Replace app”."
 	if now.PasskeyRequired {
-		return effects + " A passkey will still be required, and your recovery codes stay as they are."
+		return effects + " A passkey will still be required, and your recovery codes stay as they are." + instead
 	}
-	return effects + noSecondStep
+	return effects + noSecondStep + instead
 }

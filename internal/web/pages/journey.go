@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
 	"slices"
@@ -63,12 +64,18 @@ func (s *site) returnAddress(c *call) string {
 	return address
 }
 
-// returnForLink is the return address for a mailed link to keep, or "".
+// returnForLink is the return address for a mailed link to keep, or "". If the whole address cannot be kept, the
+// link still leads into the app: to the same page without its query, or else to the front page.
 func (s *site) returnForLink(c *call) string {
-	if c.Return == accountPath {
+	address, err := url.Parse(c.Return)
+	if err != nil || c.Return == accountPath {
 		return ""
 	}
-	return s.edge.LinkReturnAddress(c.Return)
+	return cmp.Or(
+		s.edge.LinkReturnAddress(c.Return),
+		s.edge.LinkReturnAddress(address.ResolveReference(&url.URL{Path: address.Path, RawPath: address.RawPath}).String()),
+		s.edge.LinkReturnAddress(address.ResolveReference(&url.URL{Path: "/"}).String()),
+	)
 }
 
 // through returns the view with the journey in its forms and links.
@@ -79,6 +86,7 @@ func (j journey) through(v view) view {
 	}
 	maps.Copy(hidden, v.Hidden)
 	v.Return, v.Hidden, v.Links = j.returnTo, hidden, slices.Clone(v.Links)
+	v.WayIn.URL = j.to(v.WayIn.URL)
 	for i := range v.Links {
 		v.Links[i].URL = j.to(v.Links[i].URL)
 	}

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"encoding/base64"
+	"errors"
 	"net/url"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ func (s *site) linkPages() map[string]page {
 	return map[string]page{
 		signUpPath:           s.onJourney(page{s.showSignUp, s.mailsLink(s.auth.SignUp, checkEmailPath, "sign-up-sent")}),
 		forgotPath:           s.onJourney(page{s.showForgotPassword, s.mailsLink(s.auth.RequestReset, checkEmailPath, "reset-sent")}),
-		askUnlockPath:        s.onJourney(page{s.showAskUnlock, s.mailsLink(s.auth.RequestUnlock, mailCodePath, "unlock-sent")}),
+		askUnlockPath:        s.onJourney(page{s.showAskUnlock, s.askUnlock}),
 		checkEmailPath:       s.onJourney(page{show: s.showCheckEmail}),
 		link.SetPasswordPath: s.onJourney(page{s.showSetPassword, s.setPassword}),
 		link.UnlockPath:      s.onJourney(page{s.showUnlock, s.unlock}),
@@ -52,6 +53,15 @@ func (s *site) showAskUnlock(c *call) error {
 	c.showLinkRequest("Unlock this browser", "We’ll email you a link and a code. Either lets this browser sign in.", "username")
 	c.Links = []anchor{haveCode, backToSignIn}
 	return nil
+}
+
+func (s *site) askUnlock(c *call) error {
+	err := s.mailsLink(s.auth.RequestUnlock, mailCodePath, "unlock-sent")(c)
+	if refusal, refused := errors.AsType[*auth.Refusal](err); refused && refusal.Code == auth.RateLimited {
+		// A limit or a ban holds back this address's requests, but never a right code.
+		refusal.Detail += " Or ask from another network, such as your phone’s, and enter the code here."
+	}
+	return err
 }
 
 func (s *site) mailsLink(flow auth.LinkRequest, next, notice string) func(*call) error {

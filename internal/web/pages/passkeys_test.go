@@ -16,6 +16,9 @@ func TestRenameAPasskey(t *testing.T) {
 	b := s.signedIn().follow("Rename")
 	address := b.at
 	check.Equal(t, "the name offered", attr(b.field("Passkey name"), "value"), "Laptop")
+	for _, blank := range []string{"   ", "\t\u00a0\u200b"} {
+		b.press("Rename passkey", "Passkey name", blank, "Password", right).refuses(400, "Passkey name", "Enter a name")
+	}
 	b.press("Rename passkey", "Passkey name", " Old phone ", "Password", wrong).refuses(401, "Password", "")
 	check.Equal(t, "unchanged", s.DB.Count("latch.passkeys WHERE name = 'Laptop'"), 1)
 	b.press("Rename passkey", "Password", right).shows(200, "Passkey renamed.")

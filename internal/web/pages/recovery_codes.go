@@ -71,6 +71,19 @@ func (s *site) showCodes(c *call, notice string, codes []string, err error) erro
 	return err
 }
 
+// showCodesAgain shows the codes of a result, unless some have stopped working since, as they may have before Back.
+func (s *site) showCodesAgain(c *call) (err error) {
+	c.Return = accountPath
+	if c.session, err = s.auth.Session(c.Context(), c.Visit); err != nil {
+		return err
+	}
+	unused, err := s.auth.RecoveryCodesAreUnused(c.Context(), c.Visit, c.session, c.result.Codes)
+	if err == nil && !unused {
+		return c.notFound("Recovery codes", "These codes are no longer shown, because they have since been used, replaced or removed.")
+	}
+	return s.showCodes(c, c.result.Notice, c.result.Codes, err)
+}
+
 // RecoveryText is the codes as they are copied and downloaded, with whose they are.
 func (v *view) RecoveryText() string {
 	return fmt.Sprintf("Recovery codes for %s at %s\nEach works once, after your password.\n\n%s\n",

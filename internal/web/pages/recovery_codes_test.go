@@ -48,3 +48,21 @@ func TestBackDoesNotOfferCodesThatHaveBeenReplaced(t *testing.T) {
 	b.open(older).shows(200, "The codes you have now will stop working.")
 	b.open(newer).shows(200, "Save your recovery codes")
 }
+
+func TestBackDoesNotOfferCodesThatHaveStoppedWorking(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	b := s.signedIn()
+	_, codes := b.addApp()
+	b.newTab("/account/app/remove").press("Remove authenticator app", "Password", right)
+	check.Equal(t, "after the app's removal", b.reload().shows(404, "no longer shown").says(codes[0]), false)
+
+	_, codes = b.addApp()
+	check.Equal(t, "answers for one code", s.DB.Count(`latch.recovery_codes r
+		WHERE latch.recovery_codes_are_unused(r.account_id, ARRAY[r.code_hash])
+		   OR latch.recovery_codes_are_unused(r.account_id, ARRAY[r.code_hash, r.code_hash])`), 0)
+	elsewhere := s.open("/sign-in").signIn(bob, right).press("Verify recovery code", "Recovery code", codes[0])
+	b.reload().shows(404, "no longer shown")
+	elsewhere.follow("Get new codes").press("Get new codes", "Password", right).reload().shows(200, "Save your recovery codes")
+	b.reload().shows(404, "no longer shown")
+}

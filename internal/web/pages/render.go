@@ -51,7 +51,7 @@ func (s *site) answer(c *call, status int) http.Handler {
 func (s *site) draw(c *call, status int) http.Handler {
 	c.Service, c.Brand, c.Action, c.FormID = s.auth.Name, s.brand, cmp.Or(c.Action, c.URL.Path), c.formID()
 	if c.isSignedIn() {
-		c.AccountID = c.session.AccountID.String()
+		c.AccountID, c.AfterSignOut = c.session.AccountID.String(), s.appToReturnTo(c)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var body bytes.Buffer

@@ -99,11 +99,9 @@ func (s *site) openResult(c *call) (found bool) {
 }
 
 // showResult prepares the page that a form ended on, and returns the form's refusal if it had one.
-func (s *site) showResult(c *call, p page) (err error) {
+func (s *site) showResult(c *call, p page) error {
 	if c.result.Codes != nil {
-		c.Return = accountPath
-		c.session, err = s.auth.Session(c.Context(), c.Visit)
-		return s.showCodes(c, c.result.Notice, c.result.Codes, err)
+		return s.showCodesAgain(c)
 	}
 	if c.result.ShowFailed {
 		// The cause may be an outage, so let a reload try the page afresh.

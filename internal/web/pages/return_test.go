@@ -1,13 +1,17 @@
 package pages_test
 
 import (
+	"fmt"
 	"net/url"
+	"strings"
 	"testing"
 
 	"golang.org/x/net/html"
 
+	"github.com/pglatch/pglatch/internal/test/breachtest"
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
 const appPage = app + "/orders?tab=2&q=a%26b#top"
@@ -48,4 +52,30 @@ func TestALinksReturnAddressIsCheckedAgainOnUse(t *testing.T) {
 	check.Equal(t, "the way on", s.Browser().Post("/unlock-browser", "token="+token).Header.Get("Location"),
 		"/sign-in?email=bob%40x.test&notice=unlocked")
 	s.open("/unlock-browser?token="+token).follow("Get a new link").shows(200, "lets this browser sign in")
+}
+
+func TestTheLinkForABreachedPasswordLeadsBackToTheApp(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, servertest.WithBreachSource(breachtest.Start(t, right).URL))
+	s.open("/sign-in").signIn(bob, right).shows(401, "Invalid email or password")
+	link := "/set-password?token=" + s.Mail.Await(bob, 1).Token()
+	// No second mail is due within the hour, so the first one's link must serve.
+	s.openFromApp().signIn(bob, right).shows(401, "Invalid email or password")
+	s.open(link).press("Set password", "New password", fresh).signsInTo(t, bob, fresh, appPage)
+}
+
+func TestAnAddressTooLongForALinkStillLeadsIntoTheApp(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	long := strings.Repeat("a", 5000)
+	for i, c := range []struct{ asked, want string }{
+		{app + "/a%2Fb?q=" + long, app + "/a%2Fb"},
+		{app + "/orders#" + long, app + "/orders"},
+		{app + "/" + long, app + "/"},
+	} {
+		email, start := fmt.Sprintf("ada%d@x.test", i), "/sign-in?return="+url.QueryEscape(c.asked)
+		check.Equal(t, "without a link", s.open(start).signIn(bob, wrong).signIn(bob, right).at, c.asked)
+		s.open(start).follow("Create an account").press("Send link", "Email", email)
+		s.open("/set-password?token="+s.Mail.Await(email, 1).Token()).press("Set password", "New password", fresh).signsInTo(t, email, fresh, c.want)
+	}
 }

@@ -2,7 +2,6 @@ package pages
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
@@ -19,8 +18,10 @@ func (s *site) signInPages() map[string]page {
 		mailCodePath:   s.onJourney(page{s.showMailCode, s.takeMailCode}),
 		onwardPath:     {show: s.showOnward},
 		wrongHostPath:  {show: s.showWrongHost},
-		"/sign-out":    {s.showSignOut, s.signOut},
 		notFoundPath:   {show: showNotFound},
+
+		signOutPath:           {s.showSignOut, s.signOut},
+		unfinishedSignOutPath: {show: s.showUnfinishedSignOut},
 	}
 }
 
@@ -39,8 +40,9 @@ func (s *site) showSignIn(c *call, returns *recentReturns) error {
 		c.Links = append(c.Links, anchor{"Create an account", signUpPath})
 	}
 	if c.submitted {
-		// Every refusal offers the code's field, since the page must not tell a lock from a typo.
+		// Every refusal offers a mailed code and its field, since the page must not tell a lock from a typo.
 		c.Fields = append(c.Fields, foldedMailCode)
+		c.WayIn = anchor{"Get a code by email", askUnlockPath}
 		return nil
 	}
 	c.Fields[1].Focus = c.input.Get("email") != ""
@@ -64,21 +66,10 @@ func (s *site) signIn(c *call) error {
 	}
 	email := c.input.Get("email")
 	_, err := s.auth.SignInOnTheWay(c.Context(), c.Visit, email, c.input.Get("password"), s.returnForLink(c))
-	if refusal, refused := errors.AsType[*auth.Refusal](err); refused {
-		advise(refusal, email)
+	if fault := auth.EmailFault(email); fault != "" && refusedAs(err, auth.InvalidCredentials) {
+		return &auth.Refusal{Code: auth.InvalidCredentials, Field: "email", Detail: fault}
 	}
 	return c.goTo(c.onwardTo(c.Return), "", err)
-}
-
-// advise adds what may help after a refused sign-in. It depends on nothing but the refusal and what was typed.
-func advise(refusal *auth.Refusal, email string) {
-	fault := auth.EmailFault(email)
-	switch {
-	case refusal.Code == auth.InvalidCredentials && fault != "":
-		refusal.Field, refusal.Detail = "email", fault
-	case refusal.Code == auth.InvalidCredentials || refusal.Code == auth.RateLimited:
-		refusal.Detail += pauseAdvice
-	}
 }
 
 // siegeView offers the ways through a siege. It depends on nothing but what was typed.
@@ -154,19 +145,4 @@ func (s *site) takeSecondStep(c *call) error {
 		return err
 	}
 	return c.goTo(c.onwardTo(s.afterSecondStep(c)), "", nil)
-}
-
-func (s *site) showSignOut(c *call) error {
-	// Without a session the form still serves, to clear the cookie.
-	c.session, _ = s.auth.Session(c.Context(), c.Visit)
-	c.view = view{
-		template: "form", Title: "Sign out", Intro: "This ends your session in this browser.", Button: "Sign out",
-		Links: []anchor{{"Cancel", "/"}},
-	}
-	return nil
-}
-
-func (s *site) signOut(c *call) error {
-	s.dropHeldChange(c)
-	return c.goTo(signInPath, "signed-out", s.auth.SignOut(c.Context(), c.Visit))
 }

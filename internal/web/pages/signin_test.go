@@ -57,7 +57,7 @@ func TestTheFormSharesALimitWithTheJSONRoute(t *testing.T) {
 			t.Fatal("never limited")
 		}
 	}
-	b.signIn(bob, right).shows(429, "Too many attempts. Try again in 15 minutes. A pause refuses")
+	b.signIn(bob, right).shows(429, "Too many attempts. Try again in 15 minutes.")
 	check.Equal(t, "Retry-After is sent", b.Reply.Header.Get("Retry-After") != "", true)
 }
 

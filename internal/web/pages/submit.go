@@ -143,8 +143,8 @@ func (s *site) checkAccount(c *call) error {
 		return nil
 	}
 	session, err := s.auth.Session(c.Context(), c.Visit)
-	if refusedAs(err, auth.Unauthenticated) {
-		return nil // A page that needs a session asks for one itself.
+	if refusedAs(err, auth.Unauthenticated) || err != nil && c.URL.Path == signOutPath {
+		return nil // A page that needs a session asks for one itself, and signing out goes on in an outage.
 	} else if err != nil || session.AccountID.String() == c.input.Get(accountField) {
 		return err
 	}

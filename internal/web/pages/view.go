@@ -19,6 +19,8 @@ type view struct {
 	Email string
 	// Return is where a sign-in that starts from this page ends.
 	Return string
+	// AfterSignOut is the app that Sign out leads to, if the person was on their way to one.
+	AfterSignOut string
 
 	// Action is where the form goes, if not to this page.
 	Action string
@@ -30,6 +32,8 @@ type view struct {
 	Button string
 	Danger bool
 	Links  []anchor
+	// WayIn is offered beside a refused sign-in, to someone who is sure of their password.
+	WayIn anchor
 
 	// Passkey is whether to offer a passkey.
 	Passkey       bool

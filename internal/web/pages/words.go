@@ -21,10 +21,6 @@ var signInNotices = map[string]string{
 
 func withNotice(address, key string) string { return withQuery(address, "notice", key) }
 
-// pauseAdvice follows every refused sign-in alike, since the page must not tell a pause from a typo.
-const pauseAdvice = " A pause refuses even the right password, and may last longer than stated." +
-	" If you are sure of yours, look in your mail for a link or a code that lets you in."
-
 // inWords returns a refusal's message, with the actual wait in place of "later" if that may be shown.
 func inWords(refusal *auth.Refusal) string {
 	words := cmp.Or(refusal.OnPage, refusal.Detail)

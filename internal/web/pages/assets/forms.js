@@ -14,6 +14,23 @@ addEventListener("submit", (event) => {
   else sentAt = event.timeStamp;
 });
 
+/** @type {Element | null} */
+let firstClicked = null;
+
+// A fast answer can put another link or button under the pointer before the second click of a double click.
+addEventListener(
+  "click",
+  (event) => {
+    const control = /** @type {Element} */ (event.target).closest("a, button");
+    if (event.detail < 2) firstClicked = control;
+    else if (control && control !== firstClicked) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  },
+  { capture: true },
+);
+
 // A browser may keep a page for Back in spite of no-store. By then its person may have signed out, or in.
 addEventListener("pagehide", (event) => {
   if (event.persisted) document.body.replaceChildren();

@@ -30,11 +30,18 @@ export async function call(path, body) {
 }
 
 /**
+ * Shows a message, or hides it if the text is empty. It keeps the room it had, so that no button moves up from under
+ * the pointer between the two clicks of a double click.
  * @param {string} id
  * @param {string} text
  */
 export function say(id, text) {
-  document.getElementById(id)?.replaceChildren(text);
+  const message = document.getElementById(id);
+  if (!message) return;
+  message.style.minHeight = `${message.getBoundingClientRect().height}px`;
+  message.style.visibility = text ? "" : "hidden";
+  // An empty message would lose its margins.
+  if (text || message.textContent) message.replaceChildren(text || "\u00a0");
 }
 
 /** @param {unknown} error */

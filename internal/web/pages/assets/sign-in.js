@@ -8,7 +8,7 @@ const email = /** @type {HTMLInputElement | null} */ (document.getElementById("e
 email?.addEventListener("change", () => {
   // Anything but an email stays out of addresses, which are logged: it may be a password in the wrong field.
   if (!/^[^\s@]+@[^\s@]+\.[^\s@]+$/.test(email.value.trim())) return;
-  for (const link of all('nav a[href^="/sign-"], nav a[href^="/forgot-password"]')) {
+  for (const link of all('a[href^="/sign-"], a[href^="/forgot-password"]')) {
     const address = new URL(link.getAttribute("href") ?? "", location.href);
     address.searchParams.set("email", email.value.trim());
     link.setAttribute("href", address.pathname + address.search);
