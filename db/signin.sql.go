@@ -171,16 +171,11 @@ func (q *Queries) RehashPassword(ctx context.Context, arg RehashPasswordParams) 
 }
 
 const reportBreachedPassword = `-- name: ReportBreachedPassword :exec
-SELECT latch.report_breached_password($1::uuid, nullif($2::text, ''))
+SELECT latch.report_breached_password($1::uuid)
 `
 
-type ReportBreachedPasswordParams struct {
-	Attempt  uuid.UUID `json:"attempt"`
-	ReturnTo string    `json:"return_to"`
-}
-
-func (q *Queries) ReportBreachedPassword(ctx context.Context, arg ReportBreachedPasswordParams) error {
-	_, err := q.db.Exec(ctx, reportBreachedPassword, arg.Attempt, arg.ReturnTo)
+func (q *Queries) ReportBreachedPassword(ctx context.Context, attempt uuid.UUID) error {
+	_, err := q.db.Exec(ctx, reportBreachedPassword, attempt)
 	return err
 }
 

@@ -41,4 +41,4 @@ SELECT * FROM latch.try_recovery_code(@attempt::uuid, @pending_token::text, @typ
   @client_ip::inet, @user_agent::text, @presented_session::text, @device_tokens::text[]);
 
 -- name: ReportBreachedPassword :exec
-SELECT latch.report_breached_password(@attempt::uuid, nullif(@return_to::text, ''));
+SELECT latch.report_breached_password(@attempt::uuid);

@@ -124,8 +124,6 @@ BEGIN
                                CASE WHEN g.is_grantable THEN ' WITH GRANT OPTION' END), '')
       FROM aclexplode(p.proacl) g), ''), ''), true)
   FROM (VALUES
-      ('latch.report_breached_password(uuid)',
-       'latch.report_breached_password(uuid,text)'),
       ('latch.sign_in_with_password(uuid,boolean,inet,text,text,text[])',
        'latch.sign_in_with_password(uuid,boolean,inet,text,text,text[],boolean,inet)')) f (old, new)
   JOIN pg_proc p ON p.oid = f.old::regprocedure;
@@ -161,7 +159,6 @@ DROP FUNCTION
   latch.change_password(uuid,text,text),
   latch.import_accounts(text[],text[],text[],boolean,boolean),
   latch.lease_mail(),
-  latch.report_breached_password(uuid),
   latch.request_link(text,boolean,inet),
   latch.sign_in_with_passkey(text,bytea,bigint,boolean,boolean,text,inet,text,text,text[]),
   latch.sign_in_with_password(uuid,boolean,inet,text,text,text[]),
@@ -4069,38 +4066,6 @@ COMMENT ON FUNCTION latch.remove_account(text) IS
 REVOKE ALL ON FUNCTION latch.remove_account(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.remove_account(text) TO latch_admin;
 
--- report_breached_password
-CREATE OR REPLACE FUNCTION latch.report_breached_password(attempt uuid, return_to text DEFAULT NULL)
-RETURNS void
-LANGUAGE plpgsql VOLATILE
-SECURITY DEFINER
-SET search_path = pg_catalog, pg_temp
-SET lock_timeout = '1s'
-AS $$
-DECLARE
-  v_account latch.accounts := latch._account_of_password(attempt);
-BEGIN
-  IF octet_length(return_to) > 2048 THEN
-    RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
-  END IF;
-  IF v_account.id IS NOT NULL THEN
-    PERFORM latch.mark_breached(attempt);
-    PERFORM latch._queue_mail('breached', v_account.email, v_account.id, 'reset', '1 hour');
-    -- If no new mail is due, the link that the owner already has leads to where they are going now.
-    UPDATE latch.mail m SET return_to = report_breached_password.return_to
-    WHERE report_breached_password.return_to IS NOT NULL AND m.id = (
-      SELECT latest.id FROM latch.mail latest WHERE latest.account_id = v_account.id AND latest.kind = 'breached'
-      ORDER BY latest.queued_at DESC LIMIT 1);
-  END IF;
-END
-$$;
-
-COMMENT ON FUNCTION latch.report_breached_password(uuid, text) IS
-  'Call when the password was right but is in a breach: clears nothing, and mails a reset link, once an hour at most. '
-  'The link keeps return_to.';
-REVOKE ALL ON FUNCTION latch.report_breached_password(uuid, text) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.report_breached_password(uuid, text) TO latch_server;
-
 -- request_challenge
 CREATE OR REPLACE FUNCTION latch.request_challenge(challenge text, client_ip inet, device_tokens text[])
 RETURNS SETOF latch.claim_result
@@ -4292,6 +4257,32 @@ COMMENT ON FUNCTION latch.schema_version() IS
   'The number of the newest migration applied.';
 REVOKE ALL ON FUNCTION latch.schema_version() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.schema_version() TO latch_app, latch_server, latch_monitor, latch_support, latch_admin;
+
+-- set_breach_notice_return
+CREATE OR REPLACE FUNCTION latch.set_breach_notice_return(attempt uuid, return_to text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  IF octet_length(return_to) > 2048 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
+  END IF;
+  -- The latest notice may be an earlier attempt's, since they are mailed once an hour at most.
+  UPDATE latch.mail m SET return_to = set_breach_notice_return.return_to
+  WHERE m.id = (
+    SELECT notice.id FROM latch._find_attempt(set_breach_notice_return.attempt) t
+    JOIN latch.mail notice ON notice.email_key = t.login_key AND notice.kind = 'breached'
+    ORDER BY notice.queued_at DESC LIMIT 1);
+END
+$$;
+
+COMMENT ON FUNCTION latch.set_breach_notice_return(uuid, text) IS
+  'Call after report_breached_password: the reset link that the owner was last mailed for it keeps return_to.';
+REVOKE ALL ON FUNCTION latch.set_breach_notice_return(uuid, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.set_breach_notice_return(uuid, text) TO latch_server;
 
 -- set_lock_notice_return
 CREATE OR REPLACE FUNCTION latch.set_lock_notice_return(attempt uuid, return_to text)
@@ -4915,9 +4906,9 @@ BEGIN
         remember_device, remove_factor, remove_passkey, remove_sessions, rename_passkey,
         replace_recovery_codes, report_breached_password, request_challenge, request_code, require_passkey,
         reseal, resend_sign_in_code, reset_login, schema_version, sealed_under,
-        server_health, session_id_of_hash, set_first_pin, set_lock_notice_return, set_password_by_link,
-        sign_in_with_password, take_challenge, try_mail_code, try_passkey, try_recovery_code,
-        try_totp, unlock_by_code, unlock_by_link, waive_confirmation}'),
+        server_health, session_id_of_hash, set_breach_notice_return, set_first_pin, set_lock_notice_return,
+        set_password_by_link, sign_in_with_password, take_challenge, try_mail_code, try_passkey,
+        try_recovery_code, try_totp, unlock_by_code, unlock_by_link, waive_confirmation}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, force_reset,
         likely_taken, login_status, recent_attempts, rehearse_claim, schema_version,

@@ -209,7 +209,7 @@ paths:
         Replaces the session and device cookies. The old session cookie always ends, and only a request that carried it
         gets the new one. A client that sent just an access token keeps that token, and signs in again when it expires.
         A second step is asked for only if the session has never taken one. currentPassword is not looked up in
-        breaches.
+        breaches. A newPassword that equals it gets PASSWORD_GUESSABLE.
       security: [{bearer: []}, {session: []}]
       requestBody:
         required: true
