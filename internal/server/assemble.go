@@ -84,10 +84,9 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 
 	front.DomainCookieFor = s.auth.DomainCookieFor
 	mux := http.NewServeMux()
-	forward.Register(mux, front, s.auth)
 	(&api.API{Auth: s.auth, Ready: s.ready}).Register(mux, front)
 	pages.Register(mux, front, s.auth, brand)
-	s.handler = front.WarnOfProxy(pages.GuideBrowsers(mux))
+	s.handler = front.WarnOfProxy(forward.Serve(front, s.auth, pages.GuideBrowsers(mux)))
 	return nil
 }
 

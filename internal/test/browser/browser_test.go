@@ -50,6 +50,7 @@ func newBrowser(t *testing.T, origins ...string) *browser {
 		chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP localhost 127.0.0.1, MAP *.example.test 127.0.0.1, MAP * ~NOTFOUND"),
 		chromedp.Flag("ignore-certificate-errors", true), // The tests' proxies on loopback have throwaway certificates.
+		chromedp.Flag("ignore-certificate-errors-spki-list", proxyKeyHash(t)),
 		// Automated Chromium has the back/forward cache off unless asked, and people's browsers have it on.
 		chromedp.Flag("enable-features", "NetworkService,NetworkServiceInProcess,BackForwardCache,CacheControlNoStoreEnterBackForwardCache:level/restore-unless-cookie-change"),
 		chromedp.DisableGPU,

@@ -5,8 +5,10 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/base64"
 	"encoding/pem"
 	"fmt"
 	"net"
@@ -15,6 +17,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -66,12 +69,14 @@ var proxies = []proxy{
 // route is a host and port that the proxy serves, and the address that it passes requests to.
 type route struct{ front, back string }
 
-// start runs the proxy until the test ends. It returns a client that trusts it and follows no redirect.
-func (p proxy) start(t *testing.T, latch, app route) *http.Client {
+// start runs the proxy until the test ends, and lets scripts of the origin caller use the app.
+// It returns a client that trusts it and follows no redirect.
+func (p proxy) start(t *testing.T, latch, app route, caller string) *http.Client {
 	t.Helper()
 	dir := t.TempDir()
 	roots := writeCertificate(t, dir)
-	changes := []string{"/etc/ssl/", dir + "/", "127.0.0.1:8080", latch.back, "127.0.0.1:3000", app.back}
+	changes := []string{"/etc/ssl/", dir + "/", "127.0.0.1:8080", latch.back, "127.0.0.1:3000", app.back,
+		"https://caller.example.com", caller}
 	for example, r := range map[string]route{"login.example.com": latch, "app.example.com": app} {
 		host, port, _ := strings.Cut(r.front, ":")
 		from, to := p.site(example, host, port)
@@ -129,9 +134,22 @@ func reservePort(t *testing.T, host string) (address string, release func()) {
 	return fmt.Sprintf("%s:%d", host, listener.Addr().(*net.TCPAddr).Port), func() { listener.Close() }
 }
 
+// proxyKey is the key of every proxy's certificate.
+var proxyKey = sync.OnceValues(func() (*ecdsa.PrivateKey, error) { return ecdsa.GenerateKey(elliptic.P256(), rand.Reader) })
+
+// proxyKeyHash names that key to Chromium. Unless it trusts a certificate it caches nothing, and a test of Back could not fail.
+func proxyKeyHash(t *testing.T) string {
+	key, err := proxyKey()
+	check.NoError(t, err)
+	public, err := x509.MarshalPKIXPublicKey(key.Public())
+	check.NoError(t, err)
+	hash := sha256.Sum256(public)
+	return base64.StdEncoding.EncodeToString(hash[:])
+}
+
 // writeCertificate makes a certificate for the hosts of example.test, under the file names that the examples use.
 func writeCertificate(t *testing.T, dir string) *x509.CertPool {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	key, err := proxyKey()
 	check.NoError(t, err)
 	template := &x509.Certificate{
 		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour), DNSNames: []string{"*.example.test"},

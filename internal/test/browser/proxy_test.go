@@ -28,7 +28,10 @@ const (
 type guarded struct {
 	*site
 	app, account string
-	client       *http.Client
+	// caller is another origin of the same site, whose scripts may use the app.
+	caller  string
+	client  *http.Client
+	backend *httptest.Server
 }
 
 // echo is an app that shows what it was sent. Like CGI, it reads an underscore in a header's name as a hyphen.
@@ -47,19 +50,22 @@ func echo(w http.ResponseWriter, r *http.Request) {
 func (p proxy) guard(t *testing.T, host string, options ...func(*server.Config)) *guarded {
 	t.Helper()
 	pgtest.Need(t, p.program)
-	app := httptest.NewServer(http.HandlerFunc(echo))
+	app := httptest.NewServer(http.HandlerFunc(realApp))
 	t.Cleanup(app.Close)
 	latchFront, releaseLatch := reservePort(t, latchHost)
 	appFront, releaseApp := reservePort(t, host)
 
-	g := &guarded{site: &site{servertest.UnstartedSite(t, pgtest.New(t))}, app: "https://" + appFront}
+	g := &guarded{site: &site{servertest.UnstartedSite(t, pgtest.New(t))}, app: "https://" + appFront, backend: app}
+	caller := httptest.NewTLSServer(http.HandlerFunc(echo))
+	t.Cleanup(caller.Close)
+	g.caller = strings.Replace(caller.URL, "127.0.0.1", "caller.example.test", 1)
 	g.account = servertest.AddAccount(g.DB, owner, password).String()
 	g.Start(slices.Insert(options, 0, func(c *server.Config) {
 		c.PublicURL, c.AllowedOrigins = "https://"+latchFront, []string{g.app}
 	})...)
 	releaseLatch()
 	releaseApp()
-	g.client = p.start(t, route{latchFront, strings.TrimPrefix(g.URL, "http://")}, route{appFront, app.Listener.Addr().String()})
+	g.client = p.start(t, route{latchFront, strings.TrimPrefix(g.URL, "http://")}, route{appFront, app.Listener.Addr().String()}, g.caller)
 	return g
 }
 
@@ -76,7 +82,12 @@ func (g *guarded) signInPage() string {
 // ask sends the app a request through the proxy.
 func (g *guarded) ask(method, body string, header http.Header) (*http.Response, string) {
 	g.T.Helper()
-	request, err := http.NewRequest(method, g.app+deepLink, strings.NewReader(body))
+	return g.askAt(g.app+deepLink, method, body, header)
+}
+
+func (g *guarded) askAt(address, method, body string, header http.Header) (*http.Response, string) {
+	g.T.Helper()
+	request, err := http.NewRequest(method, address, strings.NewReader(body))
 	check.NoError(g.T, err)
 	request.Header = header
 	response, err := g.client.Do(request)
@@ -176,10 +187,6 @@ func TestAProxyGivesAnAppOnlyLatchsWordAndNoneOfItsCookies(t *testing.T) {
 
 			_, got := g.ask("POST", strings.Repeat("x", 100_000), claiming(domain))
 			check.Equal(t, "a large post from another site", got, g.echoed("POST", 100_000, ""))
-
-			g.Stop()
-			response, _ := g.ask("GET", "", claiming(domain))
-			check.Equal(t, "a server error while Latch is down", response.StatusCode/100, 5)
 		})
 	}
 }

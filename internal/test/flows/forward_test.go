@@ -230,3 +230,71 @@ func TestAuthFailsClosed(t *testing.T) {
 	reply := app.Get("/auth?redirect=true").Expect(503, "")
 	check.Equal(t, "who, or where to", reply.Header.Get("Remote-User")+reply.Header.Get("Location"), "")
 }
+
+func TestAuthRedirectsOnlyARequestForAPage(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, guardingAnApp)
+	for name, c := range map[string]struct {
+		header http.Header
+		status int
+	}{
+		"a page":                  {http.Header{"Sec-Fetch-Mode": {"navigate"}}, 302},
+		"a page over http":        {http.Header{"Accept": {"text/html,*/*;q=0.8"}}, 302},
+		"a service worker's page": {http.Header{"Sec-Fetch-Mode": {"same-origin"}, "Accept": {"text/html"}}, 302},
+		"curl":                    {http.Header{"Accept": {"*/*"}}, 302},
+		"a fetch of HTML":         {http.Header{"Sec-Fetch-Mode": {"cors"}, "Accept": {"text/html"}}, 401},
+		"a same-origin fetch":     {http.Header{"Sec-Fetch-Mode": {"same-origin"}, "Accept": {"*/*"}}, 401},
+		"an image":                {http.Header{"Sec-Fetch-Mode": {"no-cors"}}, 401},
+		"JSON over http":          {http.Header{"Accept": {"application/json, */*"}}, 401},
+		"jQuery over http":        {http.Header{"X-Requested-With": {"XMLHttpRequest"}}, 401},
+		"a WebSocket":             {http.Header{"Sec-Websocket-Key": {"a"}}, 401},
+		"a preflight":             {http.Header{"Access-Control-Request-Method": {"PUT"}}, 401},
+	} {
+		proxy := s.Browser()
+		proxy.Header = c.header
+		check.Equal(t, name, proxy.Get("/auth?redirect=true").Status, c.status)
+		check.Equal(t, name+" with its path appended", proxy.Get("/auth/orders").Status, c.status)
+		check.Equal(t, "the advice for "+name, proxy.Get("/auth").Expect(401, "").Header.Get("Latch-Redirect"), fmt.Sprint(c.status == 302))
+	}
+}
+
+func TestAuthAnswersAnyMethodWithTheAppsPathAppended(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, guardingAnApp)
+	member, stranger := s.atTheApp(s.signedIn().Cookie(domainCookie)), s.Browser()
+	for _, proxy := range []*servertest.Browser{member, stranger} {
+		proxy.Header.Set("Host", "app.x.test")
+		proxy.Header.Set("Accept", "text/html")
+		proxy.Header.Set("Origin", appOrigin)
+		proxy.Header.Set("Sec-Fetch-Site", "cross-site")
+	}
+	for _, method := range []string{"GET", "HEAD", "POST", "DELETE", "OPTIONS", "PROPFIND"} {
+		for _, path := range []string{"/", "/some/path?redirect=false&q=%26", "/a%2Fb//c/"} {
+			reply := member.Do(method, "/auth"+path, strings.NewReader(strings.Repeat("x", 100_000))).Expect(200, "")
+			check.Equal(t, method+" "+path, reply.Header.Get("Remote-Email"), bob)
+			reply = stranger.Do(method, "/auth"+path, nil).Expect(302, "")
+			check.Equal(t, "the way on", reply.Header.Get("Location"), loginOrigin+"/sign-in?return="+url.QueryEscape(appOrigin+path))
+		}
+		member.Do(method, "/auth", nil).Expect(200, "")
+		stranger.Do(method, "/auth", nil).Expect(401, "")
+	}
+
+	// To a proxy, a 200 from any other route would mean "let them in".
+	for _, path := range []string{"/auth/../healthz", "/auth/%2e%2e/healthz"} {
+		check.Equal(t, path, strings.HasPrefix(stranger.Get(path).Expect(302, "").Header.Get("Location"), loginOrigin+"/sign-in"), true)
+	}
+	stranger.Get("/authors").Expect(404, "")
+	stranger.Header.Set("Host", "elsewhere.test")
+	check.Equal(t, "another host", stranger.Get("/auth/").Header.Get("Location"), loginOrigin+"/sign-in?app=not-allowed")
+}
+
+func TestAPageThatReloadsItselfForEverIsStillALoop(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, guardingAnApp)
+	owner, signIn := s.signedIn(), "/sign-in?return="+url.QueryEscape(appOrigin+"/")
+	owner.Header.Set("Cache-Control", "max-age=0")
+	for range 50 {
+		owner.Get(signIn).Expect(303, "")
+	}
+	check.Equal(t, "explained", strings.Contains(string(owner.Get(signIn).Body), "keeps sending you back"), true)
+}

@@ -329,9 +329,17 @@ paths:
         X-Original-URL, or in X-Forwarded-Proto, -Host and -Uri. Refusals are plain text, which a proxy may show.
         A URL that has a backslash, or is over 3,000 characters when escaped, returns to the app's front page. A request
         spends no quota, and counts as a use of the session.
+
+
+        Every method is answered alike, and a body is ignored. A proxy may append the app's path and query, as Envoy does
+        with the path_prefix /auth. That implies redirect=true, and the URL to return to is then made with Host. The
+        proxy must pass Cookie, and should pass Accept, Sec-Fetch-Mode, X-Forwarded-For and X-Forwarded-Proto.
+
+
+        A CORS preflight has no cookies and gets 401, so the proxy must answer it without asking.
       security: [{session: []}, {domain: []}]
       parameters:
-        - {name: redirect, in: query, description: Answer 302 in place of 401., schema: {type: boolean}}
+        - {name: redirect, in: query, description: Answer a request for a page with 302 in place of 401., schema: {type: boolean}}
       responses:
         "200":
           description: Signed in.
@@ -339,13 +347,14 @@ paths:
             Remote-User: {description: The account's id., schema: {type: string, format: uuid}}
             Remote-Email: {description: 'Its email, with % and all but visible ASCII percent-encoded.', schema: {type: string}}
         "302":
-          description: Not signed in, with redirect=true.
+          description: Not signed in and opening a page, with redirect=true.
           headers:
             Location: {description: The sign-in page., schema: {type: string}}
         "401":
           description: Not signed in.
           headers:
             Location: {description: The sign-in page., schema: {type: string}}
+            Latch-Redirect: {description: 'Whether to redirect there. False for a script, an asset or a WebSocket.', schema: {type: boolean}}
         "403": {description: The domain cookies are those of more than one account. Clearing the browser's cookies mends that.}
         "503": {description: Latch could not decide.}
   /login/totp:

@@ -89,7 +89,7 @@ func TestAnAppThatKeepsSendingSomeoneBackEndsInAnExplanation(t *testing.T) {
 	s := newSite(t)
 	b, other := s.signedIn(), s.signedIn()
 	for range 2 {
-		for _, state := range []string{"a", "b", "c"} {
+		for _, state := range []string{"a", "b", "c", "d", "e", "f"} {
 			check.Equal(t, "a round", b.open("/sign-in?return="+app+"/orders?state="+state).at, app+"/orders?state="+state)
 		}
 		b.open(fromApp).shows(200, "keeps sending you back")

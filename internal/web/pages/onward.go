@@ -47,7 +47,7 @@ func (s *site) greetSignedIn(c *call, session db.Session, returns *recentReturns
 		c.input.Set(switchParameter, "1")
 		c.Intro = "You are signed in as " + session.Email + ". To use another account, sign in below."
 		c.Links = append([]anchor{{"Stay signed in", j.returnTo}}, c.Links...)
-	case returns.looping(session.SessionID, j.returnTo):
+	case returns.looping(session.SessionID, j.returnTo, c.Header):
 		c.view = message("The app keeps sending you back",
 			anchor{"Try again", j.returnTo}, anchor{"Use another account", withQuery(signInPath, switchParameter, "1")},
 			anchor{"Your account", accountPath})
