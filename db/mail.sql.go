@@ -13,7 +13,8 @@ import (
 )
 
 const askForEmailChange = `-- name: AskForEmailChange :one
-SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.ask_for_email_change($1::uuid, $2::text, $3::inet, $4::text[])
+SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.ask_for_email_change(
+  $1::uuid, $2::text, $3::inet, $4::text[], $5::text)
 `
 
 type AskForEmailChangeParams struct {
@@ -21,6 +22,7 @@ type AskForEmailChangeParams struct {
 	NewEmail     string     `json:"new_email"`
 	ClientIP     netip.Addr `json:"client_ip"`
 	DeviceTokens []string   `json:"device_tokens"`
+	LoginSalt    string     `json:"login_salt"`
 }
 
 func (q *Queries) AskForEmailChange(ctx context.Context, arg AskForEmailChangeParams) (Claim, error) {
@@ -29,6 +31,7 @@ func (q *Queries) AskForEmailChange(ctx context.Context, arg AskForEmailChangePa
 		arg.NewEmail,
 		arg.ClientIP,
 		arg.DeviceTokens,
+		arg.LoginSalt,
 	)
 	var i Claim
 	err := row.Scan(
@@ -52,7 +55,7 @@ func (q *Queries) AskForEmailChange(ctx context.Context, arg AskForEmailChangePa
 
 const askForLink = `-- name: AskForLink :one
 SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.ask_for_link(
-  $1::text, $2::text, $3::inet, $4::text[], nullif($5::text, ''))
+  $1::text, $2::text, $3::inet, $4::text[], nullif($5::text, ''), $6::text)
 `
 
 type AskForLinkParams struct {
@@ -61,6 +64,7 @@ type AskForLinkParams struct {
 	ClientIP     netip.Addr `json:"client_ip"`
 	DeviceTokens []string   `json:"device_tokens"`
 	ReturnTo     string     `json:"return_to"`
+	LoginSalt    string     `json:"login_salt"`
 }
 
 func (q *Queries) AskForLink(ctx context.Context, arg AskForLinkParams) (Claim, error) {
@@ -70,6 +74,7 @@ func (q *Queries) AskForLink(ctx context.Context, arg AskForLinkParams) (Claim, 
 		arg.ClientIP,
 		arg.DeviceTokens,
 		arg.ReturnTo,
+		arg.LoginSalt,
 	)
 	var i Claim
 	err := row.Scan(
@@ -89,6 +94,17 @@ func (q *Queries) AskForLink(ctx context.Context, arg AskForLinkParams) (Claim, 
 		&i.NeedsPass,
 	)
 	return i, err
+}
+
+const cancelEmailChange = `-- name: CancelEmailChange :one
+SELECT latch.cancel_email_change($1::uuid)
+`
+
+func (q *Queries) CancelEmailChange(ctx context.Context, sessionID uuid.UUID) (bool, error) {
+	row := q.db.QueryRow(ctx, cancelEmailChange, sessionID)
+	var cancel_email_change bool
+	err := row.Scan(&cancel_email_change)
+	return cancel_email_change, err
 }
 
 const changeEmailByLink = `-- name: ChangeEmailByLink :one
@@ -181,6 +197,17 @@ func (q *Queries) LeaseMailOfKinds(ctx context.Context, kinds []string) (Letter,
 		&i.Code,
 	)
 	return i, err
+}
+
+const pendingEmail = `-- name: PendingEmail :one
+SELECT latch.pending_email($1::uuid)
+`
+
+func (q *Queries) PendingEmail(ctx context.Context, account uuid.UUID) (string, error) {
+	row := q.db.QueryRow(ctx, pendingEmail, account)
+	var pending_email string
+	err := row.Scan(&pending_email)
+	return pending_email, err
 }
 
 const setPasswordByLink = `-- name: SetPasswordByLink :one

@@ -83,17 +83,23 @@ func (q *Queries) ClaimOwnerAttempt(ctx context.Context, arg ClaimOwnerAttemptPa
 }
 
 const claimPasswordAttempt = `-- name: ClaimPasswordAttempt :one
-SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.claim_password_attempt($1::text, $2::inet, $3::text[])
+SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.claim_password_attempt($1::text, $2::inet, $3::text[], $4::text)
 `
 
 type ClaimPasswordAttemptParams struct {
 	Email        string     `json:"email"`
 	ClientIP     netip.Addr `json:"client_ip"`
 	DeviceTokens []string   `json:"device_tokens"`
+	LoginSalt    string     `json:"login_salt"`
 }
 
 func (q *Queries) ClaimPasswordAttempt(ctx context.Context, arg ClaimPasswordAttemptParams) (Claim, error) {
-	row := q.db.QueryRow(ctx, claimPasswordAttempt, arg.Email, arg.ClientIP, arg.DeviceTokens)
+	row := q.db.QueryRow(ctx, claimPasswordAttempt,
+		arg.Email,
+		arg.ClientIP,
+		arg.DeviceTokens,
+		arg.LoginSalt,
+	)
 	var i Claim
 	err := row.Scan(
 		&i.Compare,

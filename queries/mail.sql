@@ -1,6 +1,6 @@
 -- name: AskForLink :one
 SELECT * FROM latch.ask_for_link(
-  @email::text, @purpose::text, @client_ip::inet, @device_tokens::text[], nullif(@return_to::text, ''));
+  @email::text, @purpose::text, @client_ip::inet, @device_tokens::text[], nullif(@return_to::text, ''), @login_salt::text);
 
 -- name: FindLink :one
 SELECT * FROM latch.find_link(@link::uuid, @purposes::text[]);
@@ -27,7 +27,14 @@ SELECT latch.hand_over_mail(@mail_id::uuid);
 SELECT latch.finish_mail(@mail_id::uuid, sqlc.narg(failure)::text, @permanent::boolean);
 
 -- name: AskForEmailChange :one
-SELECT * FROM latch.ask_for_email_change(@session_id::uuid, @new_email::text, @client_ip::inet, @device_tokens::text[]);
+SELECT * FROM latch.ask_for_email_change(
+  @session_id::uuid, @new_email::text, @client_ip::inet, @device_tokens::text[], @login_salt::text);
+
+-- name: PendingEmail :one
+SELECT latch.pending_email(@account::uuid);
+
+-- name: CancelEmailChange :one
+SELECT latch.cancel_email_change(@session_id::uuid);
 
 -- name: ChangeEmailByLink :one
 SELECT * FROM latch.change_email_by_link(@link::uuid, @device_tokens::text[]);

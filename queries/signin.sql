@@ -1,5 +1,5 @@
 -- name: ClaimPasswordAttempt :one
-SELECT * FROM latch.claim_password_attempt(@email::text, @client_ip::inet, @device_tokens::text[]);
+SELECT * FROM latch.claim_password_attempt(@email::text, @client_ip::inet, @device_tokens::text[], @login_salt::text);
 
 -- name: ClaimOwnerAttempt :one
 SELECT * FROM latch.claim_owner_attempt(@session_id::uuid, @client_ip::inet, @device_tokens::text[]);

@@ -457,6 +457,9 @@ CREATE TABLE latch.accounts (
   awaits_first_sign_in boolean NOT NULL DEFAULT false,
   -- When the password was last replaced or, if there is none, voided by force_reset. Null if that is not known.
   password_changed_at  timestamptz,
+  -- The new email that the owner last asked for, until the change is made or ended. It is set even if that address has
+  -- an account and got no link, so that it reveals none.
+  pending_email        text,
   PRIMARY KEY (id),
   CONSTRAINT one_account_an_email UNIQUE (email_key),
   CONSTRAINT a_hash_has_a_kind CHECK ((password_hash IS NULL) = (hash_kind IS NULL))
@@ -601,7 +604,6 @@ CREATE INDEX mail_by_account ON latch.mail (account_id);
 CREATE INDEX mail_by_email ON latch.mail (email_key);
 CREATE UNIQUE INDEX one_mail_of_a_kind_while_quiet ON latch.mail (account_id, kind) WHERE quiet_until IS NOT NULL;
 CREATE INDEX queued_mail_by_kind ON latch.mail (kind, due_at) WHERE state = 'queued'::text;
-CREATE INDEX sign_up_mail_to_tags ON latch.mail (split_part(email_key, '+'::text, 1), split_part(email_key, '@'::text, 2), queued_at) WHERE (kind = ANY (ARRAY['sign_up'::text, 'already_registered'::text])) AND strpos(email_key, '+'::text) > 0;
 
 -- Private. The unspent link of a mail. A usable link also needs a signature, which the server adds as it sends.
 CREATE TABLE latch.links (
@@ -652,6 +654,16 @@ CREATE TABLE latch.mail_turns (
   took_newest boolean NOT NULL,
   PRIMARY KEY (kind)
 );
+
+-- Which mailbox each mail was counted against, for the limit on mail.
+CREATE TABLE latch.mailbox_log (
+  id        uuid NOT NULL,
+  queued_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+  mailbox   text COLLATE "C" NOT NULL,
+  PRIMARY KEY (id),
+  FOREIGN KEY (id) REFERENCES latch.mail(id) ON DELETE CASCADE
+);
+CREATE INDEX mail_by_mailbox ON latch.mailbox_log (mailbox, queued_at);
 
 -- ====================================================================================================================
 -- HEALTH, and whatever no function names

@@ -43,6 +43,8 @@ type attempt struct {
 	visit *Visit
 	kind  secretKind
 	email string
+	// hasAccount is set once email is known to be an account's, and so no password in the wrong field.
+	hasAccount bool
 	// returnTo, if set, is where a link leads that this attempt causes to be mailed.
 	returnTo    string
 	breachCheck breachCheck
@@ -57,7 +59,7 @@ type attempt struct {
 }
 
 func (s *Service) newAttempt(visit *Visit, kind secretKind, email string) *attempt {
-	return &attempt{Service: s, visit: visit, kind: kind, email: email}
+	return &attempt{Service: s, visit: visit, kind: kind, email: email, hasAccount: kind != signInPassword}
 }
 
 // stepContext ignores a client that hangs up. Once an attempt is counted, a right secret must still be cleared, and the
@@ -111,7 +113,11 @@ func (a *attempt) finish(ctx context.Context, err *error) {
 	} else if *err == nil {
 		*err = errors.New("the attempt was never cleared")
 	}
-	a.logAttempt(a.visit, a.kind.name, a.email, resultOf(a.claim, *err))
+	email := a.email
+	if !a.hasAccount {
+		email = ifEmail(email)
+	}
+	a.logAttempt(a.visit, a.kind.name, email, resultOf(a.claim, *err))
 	if errors.Is(*err, errUnchecked) {
 		a.awaitFloor()
 		*err = NotAvailable()

@@ -28,7 +28,7 @@ func (a *attempt) claimPassword(ctx context.Context) error {
 	ctx, cancel := stepContext(ctx, stepTimeout)
 	defer cancel()
 	return a.keepClaim(a.queries(a.visit).ClaimPasswordAttempt(ctx, db.ClaimPasswordAttemptParams{
-		Email: a.email, ClientIP: a.visit.Address, DeviceTokens: a.visit.deviceTokens(),
+		Email: a.email, ClientIP: a.visit.Address, DeviceTokens: a.visit.deviceTokens(), LoginSalt: a.loginSalt(),
 	}))
 }
 
@@ -67,6 +67,7 @@ func (a *attempt) comparePassword(ctx context.Context, typed string) error {
 	if stored.Outcome != "compare" {
 		return a.failAfterDummy(typed, errUnknown)
 	}
+	a.hasAccount = true
 	// No query may follow in this step: an imported hash, and the wait for a core, can outlast ctx.
 	result, err := a.verify(*stored.PasswordHash, typed)
 	if err != nil {

@@ -25,13 +25,33 @@ func (s *Service) RequestEmailChange(ctx context.Context, visit *Visit, session 
 		started = time.Now()
 		claim, err = s.queries(visit).AskForEmailChange(ctx, db.AskForEmailChangeParams{
 			SessionID: session.SessionID, NewEmail: email, ClientIP: visit.Address, DeviceTokens: visit.deviceTokens(),
+			LoginSalt: s.loginSalt(),
 		})
 		return err
 	})
 	if err != nil {
 		return "", err
 	}
-	return s.linkRequested(visit, email, link.EmailChange, claim, started)
+	message, err := s.linkRequested(visit, email, link.EmailChange, claim, started)
+	if claim.Compare || claim.Outcome == "invalid" {
+		return message, err
+	}
+	refusal := &Refusal{Code: RateLimited, Detail: "No link was sent, because too many were asked for. Try again later. Nothing has changed."}
+	if claim.RetryAfter != nil {
+		refusal.RetryAfter = int(*claim.RetryAfter)
+	}
+	return "", refusal
+}
+
+// PendingEmail returns the new email that the account has asked for and not confirmed, or "".
+func (s *Service) PendingEmail(ctx context.Context, visit *Visit, session db.Session) (string, error) {
+	return s.queries(visit).PendingEmail(ctx, session.AccountID)
+}
+
+// CancelEmailChange ends the link that went to the new address.
+func (s *Service) CancelEmailChange(ctx context.Context, visit *Visit, session db.Session) error {
+	done, err := s.queries(visit).CancelEmailChange(ctx, session.SessionID)
+	return unless(done, err, NotFound, "No change of email is waiting. It has been confirmed or cancelled already.")
 }
 
 // ConfirmEmailChange spends the link that went to the new address. It signs nobody in or out.

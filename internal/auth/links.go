@@ -40,6 +40,7 @@ func (s *Service) requestLink(ctx context.Context, visit *Visit, email, returnTo
 	started := time.Now()
 	claim, err := s.queries(visit).AskForLink(ctx, db.AskForLinkParams{
 		Email: email, Purpose: purpose, ClientIP: visit.Address, DeviceTokens: visit.deviceTokens(), ReturnTo: returnTo,
+		LoginSalt: s.loginSalt(),
 	})
 	if err != nil {
 		return "", err
@@ -50,7 +51,7 @@ func (s *Service) requestLink(ctx context.Context, visit *Visit, email, returnTo
 // linkRequested logs a counted request for a link, and returns what to tell whoever asked.
 func (s *Service) linkRequested(visit *Visit, email, purpose string, claim db.Claim, started time.Time) (string, error) {
 	if s.floods.admits("link", claim.Outcome) {
-		s.Log.Info("link requested", "email", loggable(email), "purpose", purpose, "sign_up", purpose == link.SignUp,
+		s.Log.Info("link requested", "email", loggable(ifEmail(email)), "purpose", purpose, "sign_up", purpose == link.SignUp,
 			"result", claim.Outcome, "address", visit.Address)
 	}
 	visit.noteQuota(claim)

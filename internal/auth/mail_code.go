@@ -43,8 +43,11 @@ func (s *Service) ResendSignInCode(ctx context.Context, visit *Visit, pendingTok
 	outcome, err := s.queries(visit).ResendSignInCode(ctx, db.ResendSignInCodeParams{
 		PendingToken: pendingToken, ClientIP: visit.Address, UserAgent: visit.UserAgent,
 	})
-	if err == nil && outcome == "not_pending" {
+	switch outcome {
+	case "not_pending":
 		err = signInEnded()
+	case "banned":
+		err = rateLimited(0)
 	}
 	return outcome == "queued", err
 }
@@ -59,7 +62,7 @@ func (s *Service) UnlockWithCode(ctx context.Context, visit *Visit, email, code 
 		err = errWrong
 		time.Sleep(s.Floor.Length() - time.Since(started))
 	}
-	return s.linkSpent(visit, "browser unlocked", spent, s.mailCodeTried(visit, email, err))
+	return s.linkSpent(visit, "browser unlocked", spent, s.mailCodeTried(visit, ifEmail(email), err))
 }
 
 // mailCodeTried logs one try of a code, and replaces a failure with the refusal that the client sees.

@@ -124,6 +124,12 @@ BEGIN
                                CASE WHEN g.is_grantable THEN ' WITH GRANT OPTION' END), '')
       FROM aclexplode(p.proacl) g), ''), ''), true)
   FROM (VALUES
+      ('latch.ask_for_email_change(uuid,text,inet,text[])',
+       'latch.ask_for_email_change(uuid,text,inet,text[],text)'),
+      ('latch.ask_for_link(text,text,inet,text[],text)',
+       'latch.ask_for_link(text,text,inet,text[],text,text)'),
+      ('latch.claim_password_attempt(text,inet,text[])',
+       'latch.claim_password_attempt(text,inet,text[],text)'),
       ('latch.sign_in_with_password(uuid,boolean,inet,text,text,text[])',
        'latch.sign_in_with_password(uuid,boolean,inet,text,text,text[],boolean,inet)')) f (old, new)
   JOIN pg_proc p ON p.oid = f.old::regprocedure;
@@ -136,12 +142,15 @@ DROP FUNCTION
   latch._address_limit(latch.policies,inet),
   latch._await_second_step(latch.accounts,latch.attempt_log),
   latch._check_site(latch.policies,text,inet,text),
+  latch._claim_mail(latch.policies,text,inet,text[]),
   latch._claim_with_pass(text,text,inet,boolean),
   latch._close_siege(text),
   latch._diagnose_networks(text),
   latch._failures_so_far(latch.budgets,latch.policies),
   latch._has_enough_unlock_links(text,bigint),
   latch._in_seconds(interval),
+  latch._login_for(text),
+  latch._may_mail_link(latch.policies,latch.claim_result,text,text,boolean),
   latch._new_attempt_id(),
   latch._note_device_signed_in(latch.accounts,text),
   latch._open_siege(text,timestamp with time zone),
@@ -156,7 +165,10 @@ DROP FUNCTION
   latch._spend_site_unit(latch.policies),
   latch._take_back(latch.policies,text,text,inet,latch.rate_check),
   latch._turn_away(latch.policies,inet),
+  latch.ask_for_email_change(uuid,text,inet,text[]),
+  latch.ask_for_link(text,text,inet,text[],text),
   latch.change_password(uuid,text,text),
+  latch.claim_password_attempt(text,inet,text[]),
   latch.import_accounts(text[],text[],text[],boolean,boolean),
   latch.lease_mail(),
   latch.request_link(text,boolean,inet),
@@ -274,6 +286,21 @@ ALTER TABLE latch.pending_sign_ins ADD COLUMN by_mail boolean NOT NULL DEFAULT f
 COMMENT ON COLUMN latch.pending_sign_ins.by_mail IS 'It awaits a mailed code, and not a factor of the account.';
 
 ALTER TABLE latch.letter_result ADD COLUMN code text;
+
+-- changes/191_mail_limit.sql
+CREATE TABLE latch.mailbox_log (
+  id        uuid PRIMARY KEY REFERENCES latch.mail ON DELETE CASCADE,
+  queued_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+  mailbox   text COLLATE "C" NOT NULL
+);
+CREATE INDEX mail_by_mailbox ON latch.mailbox_log (mailbox, queued_at);
+COMMENT ON TABLE latch.mailbox_log IS 'Which mailbox each mail was counted against, for the limit on mail.';
+DROP INDEX latch.sign_up_mail_to_tags;
+
+ALTER TABLE latch.accounts ADD COLUMN pending_email text;
+COMMENT ON COLUMN latch.accounts.pending_email IS
+  'The new email that the owner last asked for, until the change is made or ended. It is set even if that address '
+  'has an account and got no link, so that it reveals none.';
 
 -- changes/192_pin_lock.sql
 ALTER TABLE latch.factors_result ADD COLUMN pin_locked boolean NOT NULL, ADD COLUMN pin_locked_until timestamptz;
@@ -494,6 +521,51 @@ COMMENT ON FUNCTION latch._called_by_operator() IS
   'Private. Whether a call that apps also make in their daily work belongs in admin_log.';
 REVOKE ALL ON FUNCTION latch._called_by_operator() FROM PUBLIC;
 
+-- _change_email
+CREATE OR REPLACE FUNCTION latch._change_email(account latch.accounts, new_email text)
+RETURNS latch.accounts
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._login_key(new_email);
+  v_old_twin text COLLATE "C" := latch._twin_key(account.email_key);
+  v_changed latch.accounts;
+BEGIN
+  IF NOT latch._reserve_email(v_key, account.id) THEN
+    RETURN NULL;
+  END IF;
+  BEGIN
+    -- The gate's rows come first. A claim that holds a budget may be about to queue mail, and the foreign key would
+    -- make it wait for an account whose unique key is changing. Factors are counted and sealed by the account's id.
+    PERFORM latch._move_login('login', account.email, new_email);
+    UPDATE latch.accounts a SET email = new_email, email_key = v_key WHERE a.id = account.id RETURNING * INTO v_changed;
+  EXCEPTION WHEN unique_violation THEN
+    RETURN NULL; -- An import has just taken it.
+  END;
+
+  -- Old sign-up links and invitations end too: they would work again now that the address has no account.
+  PERFORM latch._end_links(ARRAY(
+    SELECT l.id FROM latch.mail m JOIN latch.links l ON l.id = m.id
+    WHERE m.account_id = account.id OR m.email_key = account.email_key
+       OR m.email_key = v_old_twin AND m.account_id IS NULL));
+  PERFORM latch._end_email_change(account.id);
+  -- Mail to the old address must not stand for, or hold back, a mail that is owed to the new one.
+  UPDATE latch.mail m
+  SET quiet_until = NULL, due_at = CASE WHEN m.tries = 0 THEN least(m.due_at, clock_timestamp()) ELSE m.due_at END
+  WHERE m.account_id = account.id AND (m.quiet_until IS NOT NULL OR m.state = 'queued' AND m.tries = 0);
+
+  -- This notice is outside the limit on notices, where one to another address could stand for it.
+  PERFORM latch._queue_mail('email_changed', account.email, account.id, NULL, NULL, asked_for => true);
+  PERFORM latch._mail_reset_link(v_changed, 'reset_forced') WHERE latch._awaits_reset(v_changed);
+  RETURN v_changed;
+END
+$$;
+
+COMMENT ON FUNCTION latch._change_email(latch.accounts, text) IS
+  'Private. Gives a locked account another email, ends its links and tells the old address. Sessions, factors, known '
+  'devices and failures stay with the account. Null if another account has that email.';
+REVOKE ALL ON FUNCTION latch._change_email(latch.accounts, text) FROM PUBLIC;
+
 -- _check_site
 CREATE OR REPLACE FUNCTION latch._check_site(
   rules latch.policies, budget_key text, spelling text, host inet, pass text)
@@ -595,33 +667,42 @@ COMMENT ON FUNCTION latch._claim_for_owner(text, text, inet, boolean) IS
 REVOKE ALL ON FUNCTION latch._claim_for_owner(text, text, inet, boolean) FROM PUBLIC;
 
 -- _claim_mail
-CREATE OR REPLACE FUNCTION latch._claim_mail(rules latch.policies, login text, client_ip inet, device_tokens text[])
+CREATE OR REPLACE FUNCTION latch._claim_mail(login text, client_ip inet, device_tokens text[], asker uuid DEFAULT NULL)
 RETURNS latch.claim_result
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
   -- An account's known devices share one quota. Each reset makes a new device, so one each would be no limit.
   v_all_devices CONSTANT bigint := -1;
+  v_rules latch.policies := latch._policy_named('mail');
   v_host inet := latch._plain_address(client_ip);
   v_rate latch.rate_check;
   v_claim latch.claim_result;
 BEGIN
-  IF latch._pick_device(login, device_tokens) IS NOT NULL THEN
-    v_rate := latch._spend_quota(rules, rules.pair_limit, latch._login_key(login), v_host, v_all_devices, login);
+  IF asker IS NOT NULL THEN
+    v_rate := latch._spend_quota(v_rules, v_rules.pair_limit, asker::text, v_host, v_all_devices, asker::text);
+    IF v_rate.retry_at IS NOT NULL AND v_rules.enforced THEN
+      SELECT false, 'rate_limited' INTO v_claim.compare, v_claim.outcome;
+      RETURN latch._describe_claim(v_claim, v_rules, v_all_devices, v_rate);
+    END IF;
+    RETURN latch._claim_for_owner(v_rules.name, login, client_ip, skips_address => false);
+  ELSIF latch._pick_device(login, device_tokens) IS NOT NULL THEN
+    v_rate := latch._spend_quota(v_rules, v_rules.pair_limit, latch._login_key(login), v_host, v_all_devices, login);
     IF v_rate.retry_at IS NULL THEN
-      v_claim := latch._claim_for_owner(rules.name, login, client_ip, skips_address => true);
-      RETURN latch._describe_claim(v_claim, rules, v_all_devices, v_rate);
+      v_claim := latch._claim_for_owner(v_rules.name, login, client_ip, skips_address => true);
+      RETURN latch._describe_claim(v_claim, v_rules, v_all_devices, v_rate);
     END IF;
   END IF;
-  SELECT * INTO v_claim FROM latch.claim_login_attempt(login, client_ip, NULL, rules.name);
+  SELECT * INTO v_claim FROM latch.claim_login_attempt(login, client_ip, NULL, v_rules.name);
   RETURN v_claim;
 END
 $$;
 
-COMMENT ON FUNCTION latch._claim_mail(latch.policies, text, inet, text[]) IS
-  'Private. Counts a request for mail. A device that the login policy knows spends its account''s quota first, and '
-  'meets its address''s quotas, a ban or a siege only after that.';
-REVOKE ALL ON FUNCTION latch._claim_mail(latch.policies, text, inet, text[]) FROM PUBLIC;
+COMMENT ON FUNCTION latch._claim_mail(text, inet, text[], uuid) IS
+  'Private. Counts a request for mail to a login against whoever asks. A known device of that login spends its '
+  'account''s quota first, and meets its address''s quotas, a ban or a siege only after that. An account that asks for '
+  'mail to another address has one quota for all that it names, and passes only a siege.';
+REVOKE ALL ON FUNCTION latch._claim_mail(text, inet, text[], uuid) FROM PUBLIC;
 
 -- _claim_named_quota
 CREATE OR REPLACE FUNCTION latch._claim_named_quota(rules latch.policies, quota_name text, host inet, device bigint)
@@ -661,6 +742,20 @@ COMMENT ON FUNCTION latch._code_hash(text, text, text) IS
   'Private. The form in which a code is stored, however it was typed. The login is a salt, so that whoever copies the '
   'table must crack each code by itself.';
 REVOKE ALL ON FUNCTION latch._code_hash(text, text, text) FROM PUBLIC;
+
+-- _code_was_granted
+CREATE OR REPLACE FUNCTION latch._code_was_granted(folded text, code_id uuid)
+RETURNS boolean
+LANGUAGE plpgsql STABLE
+AS $$
+BEGIN
+  RETURN EXISTS (SELECT FROM latch.codes c WHERE c.login_key = folded AND c.id = code_id);
+END
+$$;
+
+COMMENT ON FUNCTION latch._code_was_granted(text, uuid) IS
+  'Private. Whether this login has an unused code with this id.';
+REVOKE ALL ON FUNCTION latch._code_was_granted(text, uuid) FROM PUBLIC;
 
 -- _counted_logins
 CREATE OR REPLACE FUNCTION latch._counted_logins(policy_name text)
@@ -997,6 +1092,24 @@ $$;
 COMMENT ON FUNCTION latch._earn_code(latch.policies, text, uuid) IS
   'Private. A code for someone who gave the right password. Null if three from the last hour are still unused.';
 REVOKE ALL ON FUNCTION latch._earn_code(latch.policies, text, uuid) FROM PUBLIC;
+
+-- _end_email_change
+CREATE OR REPLACE FUNCTION latch._end_email_change(account uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  UPDATE latch.accounts a SET pending_email = NULL WHERE a.id = account AND a.pending_email IS NOT NULL;
+  PERFORM latch._end_links(ARRAY(
+    SELECT l.id FROM latch.mail m JOIN latch.links l ON l.id = m.id
+    WHERE m.account_id = account AND l.purpose = 'email_change'));
+END
+$$;
+
+COMMENT ON FUNCTION latch._end_email_change(uuid) IS
+  'Private. Ends a locked account''s pending change of email. Its link is filed under the new address, so it does not '
+  'end with the account''s other links.';
+REVOKE ALL ON FUNCTION latch._end_email_change(uuid) FROM PUBLIC;
 
 -- _failures_so_far
 CREATE OR REPLACE FUNCTION latch._failures_so_far(
@@ -1378,6 +1491,111 @@ COMMENT ON FUNCTION latch._log_running_total(text, text, bigint) IS
   'Private. Records one batch of an action. The batches of one transaction share a row of admin_log.';
 REVOKE ALL ON FUNCTION latch._log_running_total(text, text, bigint) FROM PUBLIC;
 
+-- _login_for
+CREATE OR REPLACE FUNCTION latch._login_for(email text, salt text DEFAULT '')
+RETURNS text
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+  -- A name, an @ and a domain that ends in a dot and letters. An @ alone is common in passwords.
+  v_email_shape CONSTANT text :=
+    E'^[^@]+@([a-z0-9\u00A1-\U0010FFFF-]+[.])+([a-z\u00A1-\U0010FFFF]{2,}|xn--[a-z0-9-]+)$';
+  v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
+BEGIN
+  -- Each spelling's failures expire by themselves. A real account is always claimed under one spelling, so an
+  -- unknown email must be too, or the length of its pauses would show that it has no account.
+  RETURN coalesce((SELECT a.email FROM latch.accounts a WHERE a.email_key = v_key), CASE
+    WHEN v_key IS NULL THEN ''
+    WHEN v_key ~ v_email_shape AND latch._is_email(v_key) AND latch._login_key(v_key) = v_key THEN v_key
+    -- This may be a password in the wrong field. Its digest is counted like any login, so the answers are the same.
+    -- The salt is not in the database, so a copy of that cannot be used to test guesses at the text.
+    ELSE 'not an email ' || left(encode(sha256(convert_to(concat(salt, v_key), 'UTF8')), 'hex'), 16) END);
+END
+$$;
+
+COMMENT ON FUNCTION latch._login_for(text, text) IS
+  'Private. The one spelling that typed text is claimed under: an account''s stored email, a folded email that nobody '
+  'has, or a salted digest of any other text.';
+REVOKE ALL ON FUNCTION latch._login_for(text, text) FROM PUBLIC;
+
+-- _mail_limit
+CREATE OR REPLACE FUNCTION latch._mail_limit(
+  mail_kind text, email text, has_turn boolean, OUT spent_until timestamptz, OUT is_notice boolean)
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named('mail');
+  v_key text COLLATE "C" := latch._login_key(email);
+  v_twin text COLLATE "C" := latch._twin_key(v_key);
+  v_mailbox text COLLATE "C" := latch._mailbox_of(email);
+  -- The policy as a rate: as many mails as start its first pause, in the time of its longest.
+  v_share bigint := (SELECT min(n) FROM unnest(v_rules.delays) WITH ORDINALITY d (pause, n)
+                     WHERE pause > '0' AND v_rules.enforced);
+  v_pause interval := (SELECT max(pause) FROM unnest(v_rules.delays) pause);
+  v_tags_share bigint := CASE WHEN strpos(v_mailbox, '+') > 0 THEN v_share END;
+  v_links_share bigint := CASE WHEN NOT has_turn THEN v_share END;
+  v_limit record;
+  v_since timestamptz;
+BEGIN
+  FOR v_limit IN
+    WITH listed (kinds, most, per, counts) AS (VALUES
+      -- Mail to any address that someone names. What an account gets in its place counts too, or what is left of the
+      -- share would reveal the account.
+      ('{sign_up,already_registered}'::text[],             v_tags_share,  v_pause,    'mailbox'),
+      ('{email_change,email_taken}',                       v_share,       v_pause,    'mailbox'),
+      -- A link is held back only from someone who has their share of such links, so a stranger cannot use them up.
+      ('{sign_up}',                                        v_links_share, v_pause,    'unused links'),
+      ('{reset,reset_forced,already_registered,breached}', v_links_share, v_pause,    'unused links'),
+      ('{unlock,lock_notice}',                             v_links_share, v_pause,    'unused links'),
+      ('{invitation}',                                     1,             '1 minute', 'unused links'),
+      -- The gate limits codes, since apps mail them too.
+      ('{sign_in_code}',                                   NULL,          NULL,       'codes'))
+    SELECT l.kinds, l.most, l.per, l.counts FROM listed l WHERE mail_kind = ANY (l.kinds)
+    UNION ALL
+    SELECT ARRAY[mail_kind], 5, '1 hour', 'notices'
+    WHERE NOT EXISTS (SELECT FROM listed l WHERE mail_kind = ANY (l.kinds))
+  LOOP
+    is_notice := v_limit.counts = 'notices';
+    CONTINUE WHEN v_limit.most IS NULL;
+    PERFORM pg_advisory_xact_lock(
+      hashtext('latch mail ' || v_limit.kinds::text),
+      hashtext(CASE v_limit.counts WHEN 'mailbox' THEN v_mailbox ELSE least(v_key, v_twin) END));
+    v_since := clock_timestamp() - v_limit.per;
+    spent_until := greatest(spent_until, (
+      SELECT b.queued_at + v_limit.per FROM latch.mailbox_log b JOIN latch.mail m ON m.id = b.id
+      WHERE b.mailbox = v_mailbox AND b.queued_at > v_since AND m.kind = ANY (v_limit.kinds)
+        AND (v_limit.counts = 'mailbox' OR m.email_key IN (v_key, v_twin))
+        AND (v_limit.counts <> 'unused links' OR EXISTS (SELECT FROM latch.links l WHERE l.id = m.id))
+        AND (m.kind, m.state) <> ('invitation', 'dead') -- An admin may try again at once.
+      ORDER BY b.queued_at DESC OFFSET v_limit.most - 1 LIMIT 1));
+  END LOOP;
+END
+$$;
+
+COMMENT ON FUNCTION latch._mail_limit(text, text, boolean) IS
+  'Private. The limit of every kind of mail: until when this recipient has had enough, or null. The answer holds '
+  'until commit. A kind that is not listed is a notice. has_turn says that a pause or a quiet time spaces this mail.';
+REVOKE ALL ON FUNCTION latch._mail_limit(text, text, boolean) FROM PUBLIC;
+
+-- _mailbox_of
+CREATE OR REPLACE FUNCTION latch._mailbox_of(email text)
+RETURNS text
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+DECLARE
+  v_tag CONSTANT text := '[+][^@]*@';
+  -- The tag goes before folding, which turns a long email into a digest, and after it, which can make a plus sign.
+  v_key text COLLATE "C" := regexp_replace(latch._login_key(regexp_replace(email, v_tag, '+@')), v_tag, '+@');
+BEGIN
+  RETURN least(v_key, latch._twin_key(v_key));
+END
+$$;
+
+COMMENT ON FUNCTION latch._mailbox_of(text) IS
+  'Private. What all +tags of an email share, in either form of its domain. The bare address is kept apart, so that '
+  'mail to its tags cannot use up its own.';
+REVOKE ALL ON FUNCTION latch._mailbox_of(text) FROM PUBLIC;
+
 -- _make_familiar
 CREATE OR REPLACE FUNCTION latch._make_familiar(rules latch.policies, spelling text, client_ip inet)
 RETURNS void
@@ -1407,58 +1625,6 @@ $$;
 COMMENT ON FUNCTION latch._make_familiar(latch.policies, text, inet) IS
   'Private. Records a sign-in from this address, and keeps the last 10 addresses of the exact spelling.';
 REVOKE ALL ON FUNCTION latch._make_familiar(latch.policies, text, inet) FROM PUBLIC;
-
--- _may_mail_link
-CREATE OR REPLACE FUNCTION latch._may_mail_link(
-  rules latch.policies, claim latch.claim_result, recipient_key text, link_purpose text, signing_up boolean)
-RETURNS boolean
-LANGUAGE plpgsql VOLATILE
-AS $$
-DECLARE
-  v_key text COLLATE "C" := recipient_key;
-  v_name text COLLATE "C" := split_part(split_part(recipient_key, '@', 1), '+', 1);
-  v_tagged boolean := signing_up AND split_part(recipient_key, '@', 1) <> v_name;
-  v_domains text[];
-  -- The policy as a rate: as many mails as start its first pause, in the time of its longest.
-  v_share bigint := (SELECT min(n) FROM unnest(rules.delays) WITH ORDINALITY d (pause, n) WHERE pause > '0');
-  v_since timestamptz := clock_timestamp() - (SELECT max(pause) FROM unnest(rules.delays) pause);
-BEGIN
-  IF claim.outcome NOT IN ('compare', 'locked') OR NOT rules.enforced OR v_share IS NULL THEN
-    RETURN claim.compare;
-  END IF;
-  v_domains := ARRAY[split_part(v_key, '@', 2), split_part(latch._twin_key(v_key), '@', 2)];
-  PERFORM pg_advisory_xact_lock(hashtext('latch mailbox'), hashtext(v_name || least(v_domains[1], v_domains[2])));
-
-  -- All +tags of a mailbox have one share of sign-up mail. The bare address is left out, so that nobody can keep
-  -- it from signing up. Mail to existing accounts counts too, or what is left of the share would reveal them.
-  IF v_tagged AND v_share <= (
-    SELECT count(*) FROM latch.mail m
-    WHERE m.kind IN ('sign_up', 'already_registered') AND strpos(m.email_key, '+') > 0 AND m.queued_at > v_since
-      AND split_part(m.email_key, '+', 1) = v_name AND split_part(m.email_key, '@', 2) = ANY (v_domains)) THEN
-    RETURN false;
-  END IF;
-
-  -- While the queue is behind, a second unlock mail to one person would only make everyone else wait longer.
-  IF link_purpose = 'unlock'
-     AND EXISTS (SELECT FROM latch.mail m WHERE m.email_key = v_key AND m.kind = 'unlock' AND m.state = 'queued')
-     AND (SELECT min(m.due_at) FROM latch.mail m WHERE m.state = 'queued' AND m.kind = 'unlock')
-         < clock_timestamp() - interval '10 seconds' THEN
-    RETURN false;
-  END IF;
-
-  -- A pause holds a link back only if the recipient has had their share for this purpose. Requests that mailed
-  -- nothing, or a link for something else, then keep nobody from the link that they need.
-  RETURN claim.compare OR v_share > (
-    SELECT count(*) FROM latch.mail m LEFT JOIN latch.links l ON l.id = m.id
-    WHERE m.email_key IN (v_key, latch._twin_key(v_key)) AND m.queued_at > v_since
-      -- Each request for a change of email ends the last link, so its mails are counted by their kind.
-      AND (l.purpose = link_purpose OR link_purpose = 'email_change' AND m.kind IN ('email_change', 'email_taken')));
-END
-$$;
-
-COMMENT ON FUNCTION latch._may_mail_link(latch.policies, latch.claim_result, text, text, boolean) IS
-  'Private. Whether a counted request is mailed. It changes no counter, so no reply can depend on it.';
-REVOKE ALL ON FUNCTION latch._may_mail_link(latch.policies, latch.claim_result, text, text, boolean) FROM PUBLIC;
 
 -- _merge_repeated_success
 CREATE OR REPLACE FUNCTION latch._merge_repeated_success(rules latch.policies, attempt latch.attempt_log)
@@ -2023,21 +2189,43 @@ REVOKE ALL ON FUNCTION latch._queue_lock_notice(uuid) FROM PUBLIC;
 -- _queue_mail
 CREATE OR REPLACE FUNCTION latch._queue_mail(
   mail_kind text, email text, account uuid, link_purpose text, quiet_for interval, asked_for boolean DEFAULT false,
-  mail_id uuid DEFAULT gen_random_uuid())
+  mail_id uuid DEFAULT gen_random_uuid(), request latch.claim_result DEFAULT NULL)
 RETURNS uuid
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_notices_an_hour CONSTANT integer := 5;
+  v_key text COLLATE "C" := latch._login_key(email);
   -- A link lives longer than the mail policy's pause. If a stranger's requests use up someone's mails, the last
   -- link that they caused still works until the owner may ask again.
   v_lifetime interval := CASE
     WHEN link_purpose IN ('reset', 'email_change') THEN interval '2 hours'
     WHEN link_purpose = 'invite' THEN interval '7 days'
     ELSE interval '24 hours' END;
-  v_wait interval := interval '0';
+  v_limit record;
   v_id uuid;
 BEGIN
+  -- A ban, a quota or a siege refuses the requester. A pause leaves it to the recipient's limit.
+  IF NOT request.compare AND request.outcome <> 'locked' THEN
+    RETURN NULL;
+  END IF;
+  v_limit := latch._mail_limit(mail_kind, email, has_turn => request.compare IS TRUE OR quiet_for IS NOT NULL);
+  IF v_limit.spent_until IS NOT NULL AND NOT v_limit.is_notice THEN
+    RETURN NULL;
+  ELSIF mail_kind = 'sign_in_code' THEN
+    IF NOT latch._code_was_granted(v_key, mail_id) THEN
+      RETURN NULL;
+    END IF;
+  ELSIF mail_kind = 'unlock' THEN
+    -- While the queue is behind, a second unlock mail to one person would only make everyone else wait longer.
+    IF EXISTS (SELECT FROM latch.mail m WHERE m.email_key = v_key AND m.kind = 'unlock' AND m.state = 'queued')
+       AND (SELECT min(m.due_at) FROM latch.mail m WHERE m.state = 'queued' AND m.kind = 'unlock')
+           < clock_timestamp() - interval '10 seconds' THEN
+      RETURN NULL;
+    ELSIF latch._grant_code_request(latch._policy_named('login'), email, mail_id) IS NULL THEN
+      RETURN NULL;
+    END IF;
+  END IF;
+
   -- Take the foreign key's lock before that of any mail, as remove_account does. The account may have just gone.
   PERFORM FROM latch.accounts a WHERE a.id = account FOR KEY SHARE;
   IF account IS NOT NULL AND NOT FOUND THEN
@@ -2047,42 +2235,37 @@ BEGIN
   IF quiet_for IS NOT NULL THEN
     UPDATE latch.mail m SET quiet_until = NULL
     WHERE m.account_id = account AND m.kind = mail_kind AND m.quiet_until <= clock_timestamp();
-  ELSIF NOT asked_for THEN
-    -- Past the limit, one notice waits an hour and stands for all that follow it. Dropping them instead would let
-    -- an intruder use the notices up and then make a change that is never told.
-    PERFORM pg_advisory_xact_lock(hashtext('latch notices'), hashtext(account || mail_kind));
-    IF (SELECT count(*) FROM latch.mail m
-        WHERE m.account_id = account AND m.kind = mail_kind
-          AND m.queued_at > clock_timestamp() - interval '1 hour') >= v_notices_an_hour THEN
-      v_wait := '1 hour';
-    END IF;
+  ELSIF v_limit.is_notice AND link_purpose IS NULL AND NOT asked_for THEN
+    -- Past the limit, one notice waits an hour and stands for all like it. Dropping them instead would let an
+    -- intruder use the notices up and then make a change that is never told.
     UPDATE latch.mail m SET queued_at = clock_timestamp()
-    WHERE m.account_id = account AND m.kind = mail_kind AND m.state = 'queued' AND m.tries = 0
-      AND m.due_at > clock_timestamp();
+    WHERE m.account_id = account AND m.kind = mail_kind AND m.recipient = email AND m.state = 'queued' AND m.tries = 0
+      AND m.due_at > clock_timestamp() AND NOT EXISTS (SELECT FROM latch.links l WHERE l.id = m.id);
     IF FOUND THEN
       RETURN NULL;
     END IF;
   END IF;
 
   INSERT INTO latch.mail (id, kind, recipient, email_key, account_id, quiet_until, due_at)
-  VALUES (mail_id, mail_kind, email, latch._login_key(email), account, clock_timestamp() + quiet_for,
-          clock_timestamp() + v_wait)
+  VALUES (mail_id, mail_kind, email, v_key, account, clock_timestamp() + quiet_for,
+          clock_timestamp() + CASE WHEN v_limit.spent_until IS NULL THEN interval '0' ELSE interval '1 hour' END)
   ON CONFLICT DO NOTHING
   RETURNING id INTO v_id;
-
-  IF FOUND AND link_purpose IS NOT NULL THEN
+  IF FOUND THEN
+    INSERT INTO latch.mailbox_log (id, mailbox) VALUES (v_id, latch._mailbox_of(email));
     INSERT INTO latch.links (id, purpose, lifetime, expires_at)
-    VALUES (v_id, link_purpose, v_lifetime, clock_timestamp() + v_lifetime);
+    SELECT v_id, link_purpose, v_lifetime, clock_timestamp() + v_lifetime WHERE link_purpose IS NOT NULL;
   END IF;
   RETURN v_id;
 END
 $$;
 
-COMMENT ON FUNCTION latch._queue_mail(text, text, uuid, text, interval, boolean, uuid) IS
-  'Private. Queues a mail, with a link if a purpose is given, and returns its id. Null if the account has had enough '
-  'of this kind: one in the quiet time, or else five an hour and one that waits. The mail policy limits mail that was '
-  'asked for.';
-REVOKE ALL ON FUNCTION latch._queue_mail(text, text, uuid, text, interval, boolean, uuid) FROM PUBLIC;
+COMMENT ON FUNCTION latch._queue_mail(text, text, uuid, text, interval, boolean, uuid, latch.claim_result) IS
+  'Private. The one way to queue a mail, with a link if a purpose is given. request is what _claim_mail said of '
+  'whoever asked. Returns the id, or null if they are refused, the recipient has had enough, the account had one in '
+  'the quiet time, or a notice that waits stands for it. A notice is never dropped, nor merged if asked_for.';
+REVOKE ALL ON FUNCTION latch._queue_mail(text, text, uuid, text, interval, boolean, uuid, latch.claim_result)
+  FROM PUBLIC;
 
 -- _queue_sign_in_code
 CREATE OR REPLACE FUNCTION latch._queue_sign_in_code(
@@ -2091,10 +2274,11 @@ RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
-  INSERT INTO latch.mail (id, kind, recipient, email_key, account_id, sign_ins, sign_in_count)
-  VALUES (code_id, 'sign_in_code', account.email, account.email_key, account.id, jsonb_build_array(jsonb_build_object(
+  PERFORM latch._queue_mail('sign_in_code', account.email, account.id, NULL, NULL, mail_id => code_id);
+  UPDATE latch.mail m SET sign_in_count = 1, sign_ins = jsonb_build_array(jsonb_build_object(
     'address', host(latch._plain_address(client_ip)), 'user_agent', left(coalesce(user_agent, ''), 300),
-    'at', clock_timestamp())), 1);
+    'at', clock_timestamp()))
+  WHERE m.id = code_id;
 END
 $$;
 
@@ -2608,7 +2792,7 @@ TO latch_monitor, latch_support, latch_admin;
 
 -- ask_for_email_change
 CREATE OR REPLACE FUNCTION latch.ask_for_email_change(
-  session_id uuid, new_email text, client_ip inet, device_tokens text[])
+  session_id uuid, new_email text, client_ip inet, device_tokens text[], login_salt text DEFAULT '')
 RETURNS SETOF latch.claim_result
 LANGUAGE plpgsql VOLATILE ROWS 1
 SECURITY DEFINER
@@ -2616,71 +2800,59 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_all_devices CONSTANT bigint := -1;
   v_account latch.accounts := latch._spend_owner_proof(session_id);
-  v_rules latch.policies := latch._policy_named('mail');
   v_typed text COLLATE "C" := btrim(new_email, E' \t\r\n');
   v_login text;
-  v_key text COLLATE "C";
   v_holder latch.accounts;
-  v_rate latch.rate_check;
   v_claim latch.claim_result;
+  v_spent_until timestamptz;
 BEGIN
   IF latch._can_be_mailed(v_typed) IS NOT TRUE OR v_typed = v_account.email THEN
     SELECT false, 'invalid' INTO v_claim.compare, v_claim.outcome;
-    RETURN NEXT latch._describe_claim(v_claim, v_rules, 0, NULL);
+    RETURN NEXT latch._describe_claim(v_claim, latch._policy_named('mail'), 0, NULL);
     RETURN;
   END IF;
 
-  -- The account has one quota for all the addresses that it names. Then the request counts as any other for mail.
-  v_rate := latch._spend_quota(
-    v_rules, v_rules.pair_limit, v_account.id::text, client_ip, v_all_devices, v_account.id::text);
-  IF v_rate.retry_at IS NOT NULL AND v_rules.enforced THEN
-    SELECT false, 'rate_limited' INTO v_claim.compare, v_claim.outcome;
-    RETURN NEXT latch._describe_claim(v_claim, v_rules, v_all_devices, v_rate);
-    RETURN;
+  -- Whatever the asker can see is settled before the address is looked up.
+  v_login := latch._login_for(v_typed, login_salt);
+  v_claim := latch._claim_mail(v_login, client_ip, device_tokens, asker => v_account.id);
+  IF v_claim.compare OR v_claim.outcome = 'locked' THEN
+    v_spent_until := (latch._mail_limit('email_change', v_typed, v_claim.compare)).spent_until;
+    v_claim.compare := v_spent_until IS NULL;
+    v_claim.outcome := CASE WHEN v_claim.compare THEN 'compare' ELSE 'rate_limited' END;
+    v_claim.retry_after := CASE WHEN NOT v_claim.compare THEN latch._seconds_until(v_spent_until) END;
   END IF;
-  v_login := latch._login_for(v_typed);
-  v_key := latch._login_key(v_login);
-  v_claim := latch._claim_for_owner(
-    v_rules.name, v_login, client_ip, skips_address => latch._pick_device(v_account.email, device_tokens) IS NOT NULL);
   RETURN NEXT v_claim;
-  IF v_claim.outcome <> 'locked' AND NOT v_claim.compare THEN
+  IF NOT v_claim.compare THEN
     RETURN;
   END IF;
-
-  -- Whatever the asker can see, such as the end of their last link, is settled before the address is looked up.
   PERFORM latch._tell_owner(v_account, 'email_change_asked');
-  IF NOT latch._may_mail_link(v_rules, v_claim, v_key, 'email_change', false) THEN
-    -- No new link will come, so one that went to this same address is kept.
-    PERFORM latch._end_email_change(v_account.id) WHERE NOT EXISTS (
-      SELECT FROM latch.mail m JOIN latch.links l ON l.id = m.id
-      WHERE m.account_id = v_account.id AND l.purpose = 'email_change' AND m.recipient = v_typed);
-    RETURN;
-  END IF;
   PERFORM latch._end_email_change(v_account.id);
+  UPDATE latch.accounts a SET pending_email = v_typed WHERE a.id = v_account.id;
 
-  SELECT * INTO v_holder FROM latch.accounts a WHERE a.email_key = v_key AND a.id <> v_account.id;
+  SELECT * INTO v_holder FROM latch.accounts a WHERE a.email_key = latch._login_key(v_login) AND a.id <> v_account.id;
   IF NOT FOUND THEN
-    PERFORM latch._queue_mail('email_change', v_typed, v_account.id, 'email_change', NULL, asked_for => true);
+    PERFORM latch._queue_mail('email_change', v_typed, v_account.id, 'email_change', NULL, request => v_claim);
   ELSE
     -- Mail the stored address. The typed one may be a look-alike that belongs to someone else.
-    PERFORM latch._queue_mail('email_taken', v_holder.email, v_holder.id, NULL, NULL, asked_for => true);
+    PERFORM latch._queue_mail('email_taken', v_holder.email, v_holder.id, NULL, NULL, request => v_claim);
   END IF;
 END
 $$;
 
-COMMENT ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) IS
+COMMENT ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[], text) IS
   'Call after prove_owner: counts a request under the mail policy, and mails the new address a link in place of the '
-  'last. The result is the same whoever has that email; the outcome is invalid if it is no address, or the present '
-  'one. An account may ask pair_limit times a window, whatever addresses it names. The link is ended by a newer '
-  'request, a new password, force_reset, reset_factors or disable_account, and by its address getting an account.';
-REVOKE ALL ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[]) TO latch_server;
+  'last. If compare is false, nothing is mailed and the last link still works. The result is the same whoever has '
+  'that email; the outcome is invalid if it is no address, or the present one. The link is ended by a newer request, '
+  'cancel_email_change, a new password, force_reset, reset_factors or disable_account, and by its address getting an '
+  'account. login_salt is as for claim_password_attempt.';
+REVOKE ALL ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[], text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.ask_for_email_change(uuid, text, inet, text[], text) TO latch_server;
 
 -- ask_for_link
 CREATE OR REPLACE FUNCTION latch.ask_for_link(
-  email text, purpose text, client_ip inet, device_tokens text[], return_to text DEFAULT NULL)
+  email text, purpose text, client_ip inet, device_tokens text[], return_to text DEFAULT NULL,
+  login_salt text DEFAULT '')
 RETURNS SETOF latch.claim_result
 LANGUAGE plpgsql VOLATILE ROWS 1
 SECURITY DEFINER
@@ -2688,13 +2860,12 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_rules latch.policies := latch._policy_named('mail');
   v_typed text := btrim(email, E' \t\r\n');
   v_login text;
   v_account latch.accounts;
   v_claim latch.claim_result;
   v_mail record;
-  v_link uuid := gen_random_uuid();
+  v_link uuid;
 BEGIN
   IF (purpose IN ('sign_up', 'reset', 'unlock')) IS NOT TRUE THEN
     RAISE invalid_parameter_value USING
@@ -2703,17 +2874,14 @@ BEGIN
     RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
   ELSIF purpose = 'sign_up' AND NOT latch._can_be_mailed(v_typed) THEN
     SELECT false, 'invalid' INTO v_claim.compare, v_claim.outcome;
-    RETURN NEXT latch._describe_claim(v_claim, v_rules, 0, NULL);
+    RETURN NEXT latch._describe_claim(v_claim, latch._policy_named('mail'), 0, NULL);
     RETURN;
   END IF;
 
   -- This attempt is never cleared, so the mail policy's pause limits how often an email can be mailed.
-  v_login := latch._login_for(email);
-  v_claim := latch._claim_mail(v_rules, v_login, client_ip, device_tokens);
+  v_login := latch._login_for(email, login_salt);
+  v_claim := latch._claim_mail(v_login, client_ip, device_tokens);
   RETURN NEXT v_claim;
-  IF v_claim.outcome = 'invalid' OR v_claim.outcome <> 'locked' AND NOT v_claim.compare THEN
-    RETURN;
-  END IF;
 
   SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = latch._login_key(v_login);
   -- Mail the stored address. The typed one may be a look-alike that belongs to someone else.
@@ -2724,22 +2892,15 @@ BEGIN
                ('unlock',  true,  'unlock',             'unlock')) m (asked, has_account, kind, link)
   WHERE m.asked = purpose AND m.has_account = (v_account.id IS NOT NULL) AND v_account.disabled_at IS NULL;
 
-  IF FOUND AND latch._may_mail_link(v_rules, v_claim, latch._login_key(v_login), v_mail.link, purpose = 'sign_up') THEN
-    -- An unlock mail carries a code, so the limit on requested codes is its limit too.
-    IF purpose = 'unlock' THEN
-      IF latch._grant_code_request(latch._policy_named('login'), v_account.email, v_link) IS NULL THEN
-        RETURN;
-      END IF;
-    END IF;
-    PERFORM latch._queue_mail(v_mail.kind, v_mail.recipient, v_account.id, v_mail.link, NULL,
-                              asked_for => true, mail_id => v_link);
+  IF FOUND AND v_claim.outcome <> 'invalid' THEN
+    v_link := latch._queue_mail(v_mail.kind, v_mail.recipient, v_account.id, v_mail.link, NULL, request => v_claim);
     UPDATE latch.mail m SET return_to = ask_for_link.return_to
     WHERE m.id = v_link AND ask_for_link.return_to IS NOT NULL;
   END IF;
 END
 $$;
 
-COMMENT ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) IS
+COMMENT ON FUNCTION latch.ask_for_link(text, text, inet, text[], text, text) IS
   'Counts a request for a sign_up, reset or unlock link under the mail policy, and queues the mail. Reset and unlock '
   'links go only to accounts. The link keeps return_to, which whoever asks can choose. Without a known device, the '
   'result is the same whoever the email belongs to. An account''s known devices pass a ban, share a quota of '
@@ -2747,9 +2908,9 @@ COMMENT ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) IS
   'recipient has had their share of that purpose. The +tags of one mailbox have one share of sign-up mail, and the '
   'bare address has its own. Whoever has three unused unlock links gets one more every 4 hours, so an owner whose '
   'request is held back has one with 20 hours left. Once unlock mail is 10 seconds behind, only one waits for each '
-  'account.';
-REVOKE ALL ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.ask_for_link(text, text, inet, text[], text) TO latch_server;
+  'account. login_salt is as for claim_password_attempt.';
+REVOKE ALL ON FUNCTION latch.ask_for_link(text, text, inet, text[], text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.ask_for_link(text, text, inet, text[], text, text) TO latch_server;
 
 -- attempts
 CREATE OR REPLACE VIEW latch.attempts AS
@@ -2817,6 +2978,32 @@ COMMENT ON FUNCTION latch.begin_siege(interval, text) IS
   'the end. Known devices, passes and exempt networks still get through. The call is in admin_log.';
 REVOKE ALL ON FUNCTION latch.begin_siege(interval, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.begin_siege(interval, text) TO latch_admin;
+
+-- cancel_email_change
+CREATE OR REPLACE FUNCTION latch.cancel_email_change(session_id uuid)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account uuid := latch._account_of_session(session_id);
+BEGIN
+  PERFORM FROM latch.accounts a WHERE a.id = v_account AND a.pending_email IS NOT NULL FOR NO KEY UPDATE;
+  IF NOT FOUND THEN
+    RETURN false;
+  END IF;
+  PERFORM latch._end_email_change(v_account);
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.cancel_email_change(uuid) IS
+  'Ends the pending change of email of a live session''s account. False if it has none. It leaves the account as it '
+  'is, so it takes no proof.';
+REVOKE ALL ON FUNCTION latch.cancel_email_change(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.cancel_email_change(uuid) TO latch_server;
 
 -- change_password_and_renew
 CREATE OR REPLACE FUNCTION latch.change_password_and_renew(
@@ -3198,7 +3385,8 @@ REVOKE ALL ON FUNCTION latch.claim_owner_attempt(uuid, inet, text[]) FROM PUBLIC
 GRANT EXECUTE ON FUNCTION latch.claim_owner_attempt(uuid, inet, text[]) TO latch_server;
 
 -- claim_password_attempt
-CREATE OR REPLACE FUNCTION latch.claim_password_attempt(email text, client_ip inet, device_tokens text[])
+CREATE OR REPLACE FUNCTION latch.claim_password_attempt(
+  email text, client_ip inet, device_tokens text[], login_salt text DEFAULT '')
 RETURNS SETOF latch.claim_result
 LANGUAGE plpgsql VOLATILE ROWS 1
 SECURITY DEFINER
@@ -3206,7 +3394,7 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_login text := latch._login_for(email);
+  v_login text := latch._login_for(email, login_salt);
   v_claim latch.claim_result;
 BEGIN
   SELECT * INTO v_claim FROM latch.claim_login_attempt(v_login, client_ip, latch._pick_device(v_login, device_tokens));
@@ -3215,11 +3403,13 @@ BEGIN
 END
 $$;
 
-COMMENT ON FUNCTION latch.claim_password_attempt(text, inet, text[]) IS
+COMMENT ON FUNCTION latch.claim_password_attempt(text, inet, text[], text) IS
   'claim_login_attempt for an account: under its stored email, or under the folded text if nobody matches, so that '
-  'the failures of known and unknown emails age alike. It queues the notice of a lock that it starts.';
-REVOKE ALL ON FUNCTION latch.claim_password_attempt(text, inet, text[]) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.claim_password_attempt(text, inet, text[]) TO latch_server;
+  'the failures of known and unknown emails age alike. It queues the notice of a lock that it starts. Text '
+  'that is no account''s and is not shaped like an email is kept only as a digest, made with login_salt: a secret '
+  'that all servers share.';
+REVOKE ALL ON FUNCTION latch.claim_password_attempt(text, inet, text[], text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.claim_password_attempt(text, inet, text[], text) TO latch_server;
 
 -- claimed_password_hash
 CREATE OR REPLACE FUNCTION latch.claimed_password_hash(attempt uuid)
@@ -3715,6 +3905,45 @@ REVOKE ALL ON FUNCTION latch.import_accounts_with_states(text[], text[], text[],
 GRANT EXECUTE ON FUNCTION
   latch.import_accounts_with_states(text[], text[], text[], boolean[], boolean[], boolean, boolean) TO latch_admin;
 
+-- invite_account
+CREATE OR REPLACE FUNCTION latch.invite_account(email text)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._login_key(email);
+  v_link text;
+BEGIN
+  IF latch._can_be_mailed(email) IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'that is not an address that mail can reach',
+      HINT = 'Pass one address, such as name@example.com, with no spaces.';
+  ELSIF NOT latch._reserve_email(v_key, NULL) THEN
+    RAISE unique_violation USING
+      MESSAGE = 'that email already has an account', HINT = 'Spellings that fold alike are one email.';
+  END IF;
+
+  PERFORM FROM latch.mail m JOIN latch.links l ON l.id = m.id
+  WHERE m.email_key IN (v_key, latch._twin_key(v_key)) AND l.purpose = 'invite'
+    AND (m.state = 'queued' OR m.state = 'sent' AND l.expires_at > clock_timestamp());
+  v_link := CASE WHEN FOUND THEN 'queued_again' ELSE 'queued' END;
+  IF latch._queue_mail('invitation', email, NULL, 'invite', NULL) IS NULL THEN
+    v_link := 'just_queued';
+  END IF;
+  PERFORM latch._log_action('invite_account', 'login', email, jsonb_build_object('link', v_link));
+  RETURN v_link;
+END
+$$;
+
+COMMENT ON FUNCTION latch.invite_account(text) IS
+  'Mails a link that makes an account, even where sign-up is off. Returns queued, queued_again (an earlier one still '
+  'works) or just_queued (in the last minute). Error 22023 if the email is not one, 23505 if it has an account.';
+REVOKE ALL ON FUNCTION latch.invite_account(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.invite_account(text) TO latch_admin;
+
 -- lease_mail_of_kinds
 CREATE OR REPLACE FUNCTION latch.lease_mail_of_kinds(kinds text[])
 RETURNS SETOF latch.letter_result
@@ -3951,6 +4180,24 @@ COMMENT ON FUNCTION latch.needs_pass(inet, text) IS
 REVOKE ALL ON FUNCTION latch.needs_pass(inet, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.needs_pass(inet, text) TO latch_app, latch_server;
 
+-- pending_email
+CREATE OR REPLACE FUNCTION latch.pending_email(account uuid)
+RETURNS text
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN coalesce((SELECT a.pending_email FROM latch.accounts a WHERE a.id = account), '');
+END
+$$;
+
+COMMENT ON FUNCTION latch.pending_email(uuid) IS
+  'The new email that an account has asked for and not confirmed, whether or not it is taken. Empty if there is none.';
+REVOKE ALL ON FUNCTION latch.pending_email(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.pending_email(uuid) TO latch_server;
+
 -- recovery_codes_are_unused
 CREATE OR REPLACE FUNCTION latch.recovery_codes_are_unused(account uuid, code_hashes bytea[])
 RETURNS boolean
@@ -4148,6 +4395,9 @@ DECLARE
 BEGIN
   IF v_account.id IS NULL THEN
     RETURN 'not_pending';
+  ELSIF (latch._policy_named('mail')).enforced
+        AND EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= latch._plain_address(client_ip)) THEN
+    RETURN 'banned';
   ELSIF latch._earn_code(latch._policy_named('login'), v_account.email, v_id) IS NULL THEN
     RETURN 'enough_sent';
   END IF;
@@ -4158,7 +4408,7 @@ $$;
 
 COMMENT ON FUNCTION latch.resend_sign_in_code(text, inet, text) IS
   'Mails another code for a sign-in that awaits one. Returns queued; enough_sent, if three from the last hour are '
-  'still good; or not_pending.';
+  'still good; banned; or not_pending.';
 REVOKE ALL ON FUNCTION latch.resend_sign_in_code(text, inet, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.resend_sign_in_code(text, inet, text) TO latch_server;
 
@@ -4894,21 +5144,22 @@ BEGIN
         rehearse_claim, schema_version, server_health, suggest_bans, suggest_site_limit,
         suspect_sign_ins, top_networks}'),
       ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_email_change, ask_for_link,
-        begin_passkey, begin_totp, change_email_by_link, change_password_and_renew, claim_factor_attempt,
-        claim_login_attempt, claim_owner_attempt, claim_password_attempt, claimed_factor, claimed_password_hash,
-        clear_login_attempt, code_for_lock, confirm_lock, confirm_totp, count_unreadable_factors,
-        end_session, factor_is_unreadable, find_ended_link, find_link, find_passkey,
-        find_pending, find_session, find_totp_enrolment, finish_login_attempt, finish_mail,
-        hand_over_mail, has_room_for_passkey, hash_kinds, issue_pass, lease_mail_of_kinds,
-        list_factors, list_passkeys, list_sessions, mark_breached, needs_pass,
-        offer_device, passkey_email, prove_owner, prove_password, prune,
-        prune_accounts, recovery_codes_are_unused, redeem_code, rehash_password, rehearse_claim,
-        remember_device, remove_factor, remove_passkey, remove_sessions, rename_passkey,
-        replace_recovery_codes, report_breached_password, request_challenge, request_code, require_passkey,
-        reseal, resend_sign_in_code, reset_login, schema_version, sealed_under,
-        server_health, session_id_of_hash, set_breach_notice_return, set_first_pin, set_lock_notice_return,
-        set_password_by_link, sign_in_with_password, take_challenge, try_mail_code, try_passkey,
-        try_recovery_code, try_totp, unlock_by_code, unlock_by_link, waive_confirmation}'),
+        begin_passkey, begin_totp, cancel_email_change, change_email_by_link, change_password_and_renew,
+        claim_factor_attempt, claim_login_attempt, claim_owner_attempt, claim_password_attempt, claimed_factor,
+        claimed_password_hash, clear_login_attempt, code_for_lock, confirm_lock, confirm_totp,
+        count_unreadable_factors, end_session, factor_is_unreadable, find_ended_link, find_link,
+        find_passkey, find_pending, find_session, find_totp_enrolment, finish_login_attempt,
+        finish_mail, hand_over_mail, has_room_for_passkey, hash_kinds, issue_pass,
+        lease_mail_of_kinds, list_factors, list_passkeys, list_sessions, mark_breached,
+        needs_pass, offer_device, passkey_email, pending_email, prove_owner,
+        prove_password, prune, prune_accounts, recovery_codes_are_unused, redeem_code,
+        rehash_password, rehearse_claim, remember_device, remove_factor, remove_passkey,
+        remove_sessions, rename_passkey, replace_recovery_codes, report_breached_password, request_challenge,
+        request_code, require_passkey, reseal, resend_sign_in_code, reset_login,
+        schema_version, sealed_under, server_health, session_id_of_hash, set_breach_notice_return,
+        set_first_pin, set_lock_notice_return, set_password_by_link, sign_in_with_password, take_challenge,
+        try_mail_code, try_passkey, try_recovery_code, try_totp, unlock_by_code,
+        unlock_by_link, waive_confirmation}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, force_reset,
         likely_taken, login_status, recent_attempts, rehearse_claim, schema_version,

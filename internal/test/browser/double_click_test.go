@@ -188,6 +188,10 @@ func (w *walker) walkPasskeys(s *site) {
 func (w *walker) walkEmail(s *site) {
 	const moved, invited = "moved@example.com", "invited@example.com"
 	w.visit("/account/email")
+	w.change(s, "Send link", "a link is on its way", "New email", "mistyped@example.com")
+	w.visit("/account/email/cancel")
+	w.submit("Cancel the change", "is cancelled")
+	w.visit("/account/email")
 	w.change(s, "Send link", "a link is on its way", "New email", moved)
 	w.visit(s.Mail.Await(moved, 1).Link())
 	w.submit("Change email", "Your email is changed.")

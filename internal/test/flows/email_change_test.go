@@ -106,15 +106,17 @@ func TestRequestsToChangeAnEmailMeetTheMailLimits(t *testing.T) {
 	s := newSite(t)
 	owner := s.signedIn()
 	s.besiege("login", "mail")
-	for range 5 {
-		askToMove(owner, robert).Expect(202, "")
-		s.delivered(robert)
+	for range 3 {
+		s.moveToken(owner, robert)
+	}
+	for range 7 {
+		if wait := askToMove(owner, robert).Expect(429, "RATE_LIMITED").Header.Get("Retry-After"); len(wait) != len("3600") {
+			t.Errorf("told to wait %q seconds of the hour", wait)
+		}
 	}
 	mails := s.delivered(robert)
 	check.Equal(t, "mails to one address", len(mails), 3)
-	for range 5 {
-		askToMove(owner, robert).Expect(202, "")
-	}
+	check.Equal(t, "notices of a request", s.queued("kind = 'email_change_asked'"), 3)
 	askToMove(owner, ada).Expect(429, "RATE_LIMITED")
 	confirmMove(owner, mails[1].Token()).Expect(400, "INVALID_TOKEN")
 	confirmMove(owner, mails[2].Token()).Expect(204, "")

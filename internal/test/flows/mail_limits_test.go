@@ -16,7 +16,7 @@ import (
 // backlog queues mail of a kind for made-up people, who have accounts unless it is sign-up mail.
 func (s *site) backlog(kind string, mails int) {
 	s.DB.Exec(pgtest.Owner, `
-		SELECT latch._queue_mail($1, email, CASE WHEN $1 <> 'sign_up' THEN (latch._create_account(email, NULL, NULL)).id END, NULL, NULL, true)
+		SELECT latch._queue_mail($1, email, CASE WHEN $1 <> 'sign_up' THEN (latch._create_account(email, NULL, NULL)).id END, NULL, NULL)
 		FROM generate_series(1, $2::int) n, concat($1::text, n, '@x.test') email`, kind, mails)
 }
 

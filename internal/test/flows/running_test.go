@@ -99,7 +99,7 @@ func TestTheLogHasEachAttemptAndNoSecret(t *testing.T) {
 	if len(attempts) != 3 {
 		t.Fatalf("logged %v, want three attempts", attempts)
 	}
-	for i, want := range [][2]string{{bob, "wrong"}, {twoLines, "unknown"}, {bob, "accepted"}} {
+	for i, want := range [][2]string{{bob, "wrong"}, {"not an email", "unknown"}, {bob, "accepted"}} {
 		check.Equal(t, "attempt", attempts[i], servertest.Attempt{Secret: "password", Email: want[0], Result: want[1], Address: browser.Address})
 	}
 }

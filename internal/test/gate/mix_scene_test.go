@@ -48,6 +48,7 @@ var plainArguments = map[string][]string{
 	"signatures grantees transports":                      {"{}"},
 	"counter sign_count":                                  {"0"},
 	"return_to":                                           {"https://app.example/"},
+	"login_salt":                                          {"salt"},
 	"page_size":                                           {"10"},
 }
 

@@ -11,8 +11,9 @@ import (
 
 type account struct {
 	auth.Security
-	Sessions []db.ListedSession
-	Current  uuid.UUID
+	Sessions     []db.ListedSession
+	Current      uuid.UUID
+	PendingEmail string
 }
 
 // signedIn finds the session, and notes this page as the place to come back to after a sign-in or a second step.
@@ -44,11 +45,15 @@ func (s *site) showAccount(c *call) error {
 	if err != nil {
 		return err
 	}
+	pending, err := s.auth.PendingEmail(c.Context(), c.Visit, c.session)
+	if err != nil {
+		return err
+	}
 	// Cancel at a second step leads here, and gives up the change.
 	s.dropHeldChange(c)
 	c.view = view{
 		template: "account", Title: "Account security", Email: c.session.Email, Passkey: s.auth.Passkeys != nil,
-		Account: &account{Security: security, Sessions: sessions, Current: c.session.SessionID},
+		Account: &account{Security: security, Sessions: sessions, Current: c.session.SessionID, PendingEmail: pending},
 	}
 	return nil
 }

@@ -5,20 +5,25 @@ import (
 	"github.com/pglatch/pglatch/internal/keyring/link"
 )
 
-const changeEmailPath = "/account/email"
+const (
+	changeEmailPath = "/account/email"
+	cancelEmailPath = "/account/email/cancel"
+)
 
 // emailPages give an account its email: a new one by the owner's request, or the first by an invitation.
 func (s *site) emailPages() map[string]page {
 	return map[string]page{
 		changeEmailPath:       {s.showChangeEmail, s.changeEmail},
+		cancelEmailPath:       {s.showCancelEmail, s.cancelEmail},
 		link.ConfirmEmailPath: {s.showConfirmEmail, s.confirmEmail},
 		link.InvitationPath:   s.onJourney(page{s.showInvitation, s.setPassword}),
 	}
 }
 
 var emailNotices = map[string]string{
-	"email-change-sent": "If that address can be used, a link is on its way to it. Your email changes when you confirm it there.",
-	"email-changed":     "Your email is changed. Sign in with the new one from now on.",
+	"email-change-sent":      "If that address can be used, a link is on its way to it. Your email changes when you confirm it there.",
+	"email-change-cancelled": "The change of email is cancelled, and its link no longer works.",
+	"email-changed":          "Your email is changed. Sign in with the new one from now on.",
 }
 
 func (s *site) showChangeEmail(c *call) error {
@@ -33,6 +38,27 @@ func (s *site) showChangeEmail(c *call) error {
 func (s *site) changeEmail(c *call) error {
 	_, err := s.auth.RequestEmailChange(c.Context(), c.Visit, c.session, c.password(), c.input.Get("email"))
 	return c.goTo(accountPath, "email-change-sent", err)
+}
+
+func (s *site) showCancelEmail(c *call) error {
+	if err := s.signedIn(c); err != nil {
+		return err
+	}
+	const title = "Cancel the change of email"
+	pending, err := s.auth.PendingEmail(c.Context(), c.Visit, c.session)
+	if err != nil {
+		return err
+	}
+	if pending == "" {
+		return c.notFound(title, "No change of email is waiting. It has been confirmed or cancelled already.")
+	}
+	c.ask(view{Title: title, Intro: "The link to " + pending + " will stop working.", Fields: []field{}, Button: "Cancel the change"})
+	c.Links = []anchor{backToAccount}
+	return nil
+}
+
+func (s *site) cancelEmail(c *call) error {
+	return c.goTo(accountPath, "email-change-cancelled", s.auth.CancelEmailChange(c.Context(), c.Visit, c.session))
 }
 
 // showConfirmEmail names only the new address: after a typo, the link is in a stranger's hands.

@@ -1,11 +1,14 @@
 package pages_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/pglatch/pglatch/internal/server"
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
 func TestChangingAnEmail(t *testing.T) {
@@ -25,6 +28,46 @@ func TestChangingAnEmail(t *testing.T) {
 	owner.open("/account/email").press("Send link", "New email", rob, "Password", right)
 	s.open(s.Mail.Await(rob, 1).Link()).press("Change email").shows(200, "Your email is changed").
 		signIn(rob, right).shows(200, "Account security")
+}
+
+func TestAPendingEmailIsShownAndCanBeCancelled(t *testing.T) {
+	t.Parallel()
+	const typo, taken = "robret@y.test", "ada@x.test"
+	s := newSite(t)
+	servertest.AddAccount(s.DB, taken, right)
+	owner := s.signedIn()
+	ask := func(email string) *tab {
+		return owner.open("/account/email").press("Send link", "New email", email, "Password", right)
+	}
+	for range 3 {
+		ask(taken).shows(200, taken+" Not confirmed")
+	}
+	ask(typo).shows(200, typo+" Not confirmed")
+	link := s.Mail.Await(typo, 1).Link()
+
+	ask(taken).shows(429, "No link was sent").shows(429, "Try again in")
+	s.open(link).shows(200, "Confirm your new email")
+	done := owner.open("/account").follow("Cancel the change").shows(200, typo).press("Cancel the change").shows(200, "is cancelled")
+	check.Equal(t, "still shown", done.says(typo), false)
+	s.open(link).shows(400, "not valid")
+	owner.open("/account/email/cancel").shows(404, "No change of email is waiting")
+
+	ask(typo)
+	done = owner.open(s.Mail.Await(typo, 2).Link()).press("Change email").shows(200, "Your email is changed")
+	check.Equal(t, "shown once it is confirmed", done.says("Not confirmed"), false)
+}
+
+func TestASiegeDoesNotShowAPasswordTypedAsTheEmail(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.DB.Exec(pgtest.Admin, "SELECT latch.begin_siege('1 hour')")
+	page := s.open("/sign-in").signIn("P@ssw0rd", right)
+	for _, element := range page.elements {
+		if shown := fmt.Sprint(text(element), element.Attr); strings.Contains(shown, "ssw0rd") {
+			t.Fatalf("the page has %s", shown)
+		}
+	}
+	page.press("Email me a link", "Email", bob).shows(200, "on its way")
 }
 
 func TestAcceptingAnInvitation(t *testing.T) {

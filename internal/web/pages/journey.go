@@ -104,7 +104,7 @@ func (j journey) to(address string) string {
 		query.Set("return", j.returnTo)
 	}
 	// Anything but an email stays out of addresses, which are logged: it may be a password in the wrong field.
-	if auth.EmailFault(j.email) == "" {
+	if auth.LooksLikeEmail(j.email) {
 		query.Set("email", strings.TrimSpace(j.email))
 	}
 	if j.switching {

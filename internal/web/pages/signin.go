@@ -74,13 +74,17 @@ func (s *site) signIn(c *call) error {
 
 // siegeView offers the ways through a siege. It depends on nothing but what was typed.
 func (s *site) siegeView(email, returnTo string) view {
-	return journey{returnTo: returnTo, email: email}.through(view{
+	v := view{
 		template: "sign-in", Title: "One more step", Email: email, Passkey: s.auth.Passkeys != nil,
 		Intro: "We’re taking extra care just now, so please confirm that this new browser is yours. " +
 			"The mail has a link, and a code to type here if you read it on another device.",
 		Action: askUnlockPath, Hidden: map[string]string{"email": email}, Button: "Email me a link",
 		Links: []anchor{haveCode, backToSignIn},
-	})
+	}
+	if !auth.LooksLikeEmail(email) { // It may be a password, so ask again and do not show it.
+		v.Email, v.Hidden, v.Fields = "", nil, []field{emailField("username", "")}
+	}
+	return journey{returnTo: returnTo, email: email}.through(v)
 }
 
 // secondStep holds the code fields on offer. The one that was submitted points into the view's Fields, so that a

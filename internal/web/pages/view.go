@@ -69,13 +69,14 @@ func (v *view) explain(refusal *auth.Refusal) {
 	v.Fields[at].Problem, v.Fields[at].Focus = inWords(refusal), true
 }
 
-// typedEmail returns an email field that keeps what was typed. It is a text input, because type=email refuses some
-// addresses and rewrites others.
+// typedEmail returns an email field that keeps what was typed.
 func (c *call) typedEmail(autocomplete string) field {
-	return field{
-		ID: "email", Name: "email", Label: "Email", Type: "text", InputMode: "email", Autocomplete: autocomplete,
-		Value: strings.ToValidUTF8(c.input.Get("email"), "\uFFFD"),
-	}
+	return emailField(autocomplete, strings.ToValidUTF8(c.input.Get("email"), "\uFFFD"))
+}
+
+// emailField is a text input, because type=email refuses some addresses and rewrites others.
+func emailField(autocomplete, value string) field {
+	return field{ID: "email", Name: "email", Label: "Email", Type: "text", InputMode: "email", Autocomplete: autocomplete, Value: value}
 }
 
 func currentPassword(name, label string) field {

@@ -7,7 +7,6 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   v_key text COLLATE "C" := latch._login_key(email);
-  v_last timestamptz;
   v_link text;
 BEGIN
   IF latch._can_be_mailed(email) IS NOT TRUE THEN
@@ -19,13 +18,13 @@ BEGIN
       MESSAGE = 'that email already has an account', HINT = 'Spellings that fold alike are one email.';
   END IF;
 
-  SELECT max(m.queued_at) INTO v_last FROM latch.mail m JOIN latch.links l ON l.id = m.id
+  PERFORM FROM latch.mail m JOIN latch.links l ON l.id = m.id
   WHERE m.email_key IN (v_key, latch._twin_key(v_key)) AND l.purpose = 'invite'
     AND (m.state = 'queued' OR m.state = 'sent' AND l.expires_at > clock_timestamp());
-  v_link := CASE WHEN v_last IS NULL THEN 'queued'
-                 WHEN v_last > clock_timestamp() - interval '1 minute' THEN 'just_queued'
-                 ELSE 'queued_again' END;
-  PERFORM latch._queue_mail('invitation', email, NULL, 'invite', NULL, asked_for => true) WHERE v_link <> 'just_queued';
+  v_link := CASE WHEN FOUND THEN 'queued_again' ELSE 'queued' END;
+  IF latch._queue_mail('invitation', email, NULL, 'invite', NULL) IS NULL THEN
+    v_link := 'just_queued';
+  END IF;
   PERFORM latch._log_action('invite_account', 'login', email, jsonb_build_object('link', v_link));
   RETURN v_link;
 END

@@ -24,6 +24,7 @@ BEGIN
     SELECT l.id FROM latch.mail m JOIN latch.links l ON l.id = m.id
     WHERE m.account_id = account.id OR m.email_key = account.email_key
        OR m.email_key = v_old_twin AND m.account_id IS NULL));
+  PERFORM latch._end_email_change(account.id);
   -- Mail to the old address must not stand for, or hold back, a mail that is owed to the new one.
   UPDATE latch.mail m
   SET quiet_until = NULL, due_at = CASE WHEN m.tries = 0 THEN least(m.due_at, clock_timestamp()) ELSE m.due_at END

@@ -3,6 +3,7 @@ RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
+  UPDATE latch.accounts a SET pending_email = NULL WHERE a.id = account AND a.pending_email IS NOT NULL;
   PERFORM latch._end_links(ARRAY(
     SELECT l.id FROM latch.mail m JOIN latch.links l ON l.id = m.id
     WHERE m.account_id = account AND l.purpose = 'email_change'));

@@ -4,10 +4,11 @@ RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
-  INSERT INTO latch.mail (id, kind, recipient, email_key, account_id, sign_ins, sign_in_count)
-  VALUES (code_id, 'sign_in_code', account.email, account.email_key, account.id, jsonb_build_array(jsonb_build_object(
+  PERFORM latch._queue_mail('sign_in_code', account.email, account.id, NULL, NULL, mail_id => code_id);
+  UPDATE latch.mail m SET sign_in_count = 1, sign_ins = jsonb_build_array(jsonb_build_object(
     'address', host(latch._plain_address(client_ip)), 'user_agent', left(coalesce(user_agent, ''), 300),
-    'at', clock_timestamp())), 1);
+    'at', clock_timestamp()))
+  WHERE m.id = code_id;
 END
 $$;
 

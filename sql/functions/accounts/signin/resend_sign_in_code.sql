@@ -11,6 +11,9 @@ DECLARE
 BEGIN
   IF v_account.id IS NULL THEN
     RETURN 'not_pending';
+  ELSIF (latch._policy_named('mail')).enforced
+        AND EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= latch._plain_address(client_ip)) THEN
+    RETURN 'banned';
   ELSIF latch._earn_code(latch._policy_named('login'), v_account.email, v_id) IS NULL THEN
     RETURN 'enough_sent';
   END IF;
@@ -21,6 +24,6 @@ $$;
 
 COMMENT ON FUNCTION latch.resend_sign_in_code(text, inet, text) IS
   'Mails another code for a sign-in that awaits one. Returns queued; enough_sent, if three from the last hour are '
-  'still good; or not_pending.';
+  'still good; banned; or not_pending.';
 REVOKE ALL ON FUNCTION latch.resend_sign_in_code(text, inet, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.resend_sign_in_code(text, inet, text) TO latch_server;
