@@ -28,7 +28,7 @@ func (s *site) signOut(c *call) error {
 	switch {
 	case err != nil && !refusedAs(err, auth.Unauthenticated):
 		// The person may be about to walk away from a shared computer, so the cookies go even in an outage.
-		s.edge.Refuse(c.Request.Request, err) // This logs the cause.
+		s.auth.Log.Error("a session could not be ended at sign-out", "error", err)
 		c.Visit.DropSessionCookies()
 		return c.goTo(withReturn(unfinishedSignOutPath, c.Return), "", nil)
 	case strings.HasPrefix(c.Return, accountPath):
