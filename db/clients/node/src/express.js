@@ -1,6 +1,6 @@
 /** @import { Request, RequestHandler, Response } from "express" */
 /** @import { ExpressSettings, Gate } from "../types/express.js" */
-/** @import { Accounts, CheckOptions, Verdict } from "../types/index.js" */
+/** @import { CheckOptions, Verdict } from "../types/index.js" */
 /** @import { Visit } from "./visit.js" */
 import { peerOf } from "./address.js";
 import { CodePage, redirectTo } from "./code-page.js";
@@ -41,8 +41,6 @@ export function latch(settings) {
   const client = new Latch({ ...settings, policy: typeof policy === "string" ? policy : undefined });
   const page = new CodePage(client, settings);
   const mount = new Mount(codePath, servePage);
-  /** @type {Accounts<User>} */
-  const accounts = Object.create(settings, { hasSecondFactor: { value: hasSecondFactor } });
   /** @type {(request: Request) => string} */
   const policyOf = (request) => checkedPolicy(typeof policy === "string" ? policy : policy(request));
   /** @type {WeakMap<Request, Visit>} */
@@ -53,12 +51,15 @@ export function latch(settings) {
   const withoutCookies = new WeakSet();
   const warn = once(settings.log ?? console.error);
 
-  /** @type {(user: User) => Promise<boolean>} */
-  async function hasSecondFactor(user) {
+  /**
+   * A field's name is only a guess, so it withholds a device and never spares the mailed code.
+   * @type {(user: User) => Promise<boolean>}
+   */
+  async function mayHaveSecondFactor(user) {
     if (settings.hasSecondFactor) return settings.hasSecondFactor(user);
     const field = secondFactorField(user);
     if (field) {
-      warn(`pglatch: a user with ${field} is taken to have a second factor, so a password makes no browser known: ` +
+      warn(`pglatch: a user with ${field} may have a second factor, so a password makes no browser known: ` +
         "set hasSecondFactor, and check the code with gate.checkCode");
     }
     return field !== undefined;
@@ -93,7 +94,7 @@ export function latch(settings) {
   /** @type {(request: Request, response: Response) => Promise<boolean>} True if the request is now a sign-in. */
   async function answerPage(request, response) {
     const form = request.method === "POST" ? await readForm(request) : undefined;
-    const answer = await page.answer(visitOf(request), accounts, { action: codePath, back: request.query.back, form });
+    const answer = await page.answer(visitOf(request), settings, { action: codePath, back: request.query.back, form });
     if (!("route" in answer)) {
       sendReply(response, answer);
       return false;
@@ -117,8 +118,8 @@ export function latch(settings) {
     if (visit.resumes) request.body = withoutSecrets(request.body, STAND_IN);
     const resumable = passwordField && wantsPage(request) && request.method === "POST"
       ? { route: request.originalUrl, fields: withoutSecrets(request.body, password), passwordField } : undefined;
-    const verdict = await client.checkPassword(visit, accounts, login, password,
-      { loginName: settings.loginName, code: request.body?.code, ...options, resumable });
+    const verdict = await client.checkPassword(visit, settings, login, password,
+      { loginName: settings.loginName, code: request.body?.code, ...options, resumable, mayHaveSecondFactor });
     if (request.res) request.res.locals.latch = verdict;
     if (verdict.ok && options.signedIn) confirmed.add(request);
     return verdict;
@@ -219,13 +220,13 @@ export function latch(settings) {
     passwordChanged: async (request, user) => {
       // The reset must happen even if the client has hung up, which visitOf refuses.
       await client.passwordChanged(settings.key(user), undefined, policyOf(request));
-      const owesSecondFactor = !confirmed.has(request) && await hasSecondFactor(user);
+      const owesSecondFactor = !confirmed.has(request) && await mayHaveSecondFactor(user);
       if (owesSecondFactor) await client.givePass(visitOf(request), settings.key(user));
       else await client.rememberDevice(visitOf(request), settings.key(user));
     },
     rememberDevice: async (request, user) => client.rememberDevice(visitOf(request), settings.key(user)),
     mayMail: async (request, email) => client.mayMail(visitOf(request), email),
-    requestCode: (request, login) => client.requestCode(visitOf(request), accounts, login),
+    requestCode: (request, login) => client.requestCode(visitOf(request), settings, login),
     needsPass: async (request) => client.needsPass(visitOf(request)),
     waive: async (user, under) => client.waive(settings.key(user), under),
     pages: () => mount.byApp(),

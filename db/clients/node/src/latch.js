@@ -29,6 +29,7 @@ import { ENGLISH } from "./words.js";
  * What only the package's own adapters pass.
  * @typedef {object} Extras
  * @property {boolean} [noSignIn] The secret is no account's password.
+ * @property {(user: any) => Promise<boolean>} [mayHaveSecondFactor] If so, the password earns no device.
  * @property {{route: string, fields: Record<string, unknown>, passwordField?: string[]}} [resumable] What to run again after the code page.
  */
 
@@ -185,20 +186,21 @@ export class Latch {
    * @param {Public.CheckOptions & Extras} options
    * @returns {Promise<Public.Verdict<User> | null>} Null for a refusal.
    */
-  async #finish(visit, accounts, claim, user, login, { remember = true, resumable }) {
+  async #finish(visit, accounts, claim, user, login, { remember = true, resumable, mayHaveSecondFactor }) {
     const [key, email] = [accounts.key(user), emailOf(accounts, user)];
     const secondStep = Boolean(await accounts.hasSecondFactor?.(user));
+    const isLastStep = !secondStep && !await mayHaveSecondFactor?.(user);
     /** @type {{outcome: string, code: string | null, device_token: string | null}} */
     const { outcome, code, device_token: token } = await this.#database.row(FINISH,
-      [claim.attempt, visit.trustedAddress, email !== null, secondStep, remember && visit.keepsCookies]);
+      [claim.attempt, visit.trustedAddress, email !== null, secondStep, remember && isLastStep && visit.keepsCookies]);
     if (outcome === "confirm") {
       this.#mailer.confirm(visit, user, email, code);
       if (resumable && email) keepPending(visit, signerOf(accounts, user), { ...resumable, login, email });
       return { ...refusal(ENGLISH.codeNeeded), needsCode: true };
     }
     if (outcome !== "signed_in" && outcome !== "second_step") return null;
-    if (outcome === "second_step" && !claim.known_device) visit.dropToken(key);
-    if (remember) visit.keepToken(key, token);
+    if (!isLastStep && !claim.known_device) visit.dropToken(key);
+    if (remember && isLastStep) visit.keepToken(key, token);
     return { ok: true, user, knownDevice: claim.known_device };
   }
 

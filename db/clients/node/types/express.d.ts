@@ -10,7 +10,7 @@ export interface ExpressSettings<User> extends Omit<Settings, "policy">, Account
   captcha?: (request: Request) => Awaitable<boolean>;
   /**
    * True for a user who has a second factor to give, whose browser `checkCode` or `rememberDevice` then makes known.
-   * By default, true if the user has a field such as `totpSecret`, `twoFactorEnabled` or `mfa_enabled` set.
+   * Without it, a field such as `totpSecret` or `mfa_enabled` also withholds the device, but spares no mailed code.
    */
   hasSecondFactor?: (user: User) => Awaitable<boolean>;
   /** What the shipped refusal calls the login. By default `email` or `username`, after the form's field. */

@@ -125,6 +125,13 @@ test("no code is asked of a second factor, an account with no email, a waiver or
   assert.equal((await usual.api().post("/login", form)).status, 403);
 });
 
+test("a field that only looks like a second factor spares no code", async () => {
+  for (const [field, value] of [["otp", "481516"], ["twoFactor", { enabled: false }]]) {
+    const { api } = await site({ find: () => ({ ...user, [field]: value }) });
+    assert.equal((await api().post("/login", form)).status, 403);
+  }
+});
+
 test("an app that cannot mail fails closed, and names the fix", async () => {
   const noSend = await site({ send: undefined });
   assert.equal((await noSend.api().post("/login", form)).status, 503);
