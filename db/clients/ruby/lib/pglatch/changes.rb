@@ -38,8 +38,10 @@ module Pglatch
     end
 
     # True if the password was typed in this request, by nobody else who is signed in, and is the last factor.
+    # A strategy that copies an account from a directory was given a password that nobody chose just now.
     def latch_chose_password?
-      Visit.current.typed?(try(:password)) && !latch_second_factor? && !latch_accounts.on_behalf?(self)
+      visit = Visit.current
+      visit.sign_ins.empty? && visit.typed?(try(:password)) && !latch_second_factor? && !latch_accounts.on_behalf?(self)
     end
 
     # A login that an account gives up is reset too, or its devices would be known to the next account that takes it.

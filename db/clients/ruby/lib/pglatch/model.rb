@@ -112,10 +112,11 @@ module Pglatch
     def latch_verified? = !has_attribute?(:confirmed_at) || attribute_in_database("confirmed_at").present?
 
     # True if a password is not enough to sign in. An app that has another kind of second factor overrides this.
+    # Some gems give every account a secret, so that is only :perhaps, which withholds a device and spares no code.
     def latch_second_factor?
       return otp_required_for_login.present? if respond_to?(:otp_required_for_login)
 
-      attribute_names.grep(/otp_secret/).any? { |name| self[name].present? }
+      attribute_names.grep(/otp_secret/).any? { |name| self[name].present? } && :perhaps
     end
 
     # Runs the block, which compares a one-time code, only under a granted claim. Nil means a wrong code or a refusal.

@@ -58,15 +58,20 @@ module Pglatch
     end
 
     def finish(account, compared)
-      decision = attempt.finish(@visit.trusted_address, can_mail: account.latch_email.present?,
-                                                        second_step: account.latch_second_factor?,
-                                                        keeps_cookies: @visit.browser? && @visit.takes_token?)
-      @gate.keep(decision["device_token"]) unless @accounts.inactive?(account)
+      decision = report(account, account.latch_second_factor?)
       return attempt.cleared? unless decision["outcome"] == "confirm"
 
       Notices.confirm(account, decision["code"], @visit)
       @visit.pending = Pending.sign_in(account, @gate, @visit, @password, compared:)
       raise CodeRequired, "a mailed code is due"
+    end
+
+    def report(account, second_factor)
+      keeps_cookies = !second_factor && @visit.browser? && @visit.takes_token?
+      decision = attempt.finish(@visit.trusted_address, can_mail: account.latch_email.present?, keeps_cookies:,
+                                                        second_step: ![nil, false, :perhaps].include?(second_factor))
+      @gate.keep(decision["device_token"]) unless second_factor || @accounts.inactive?(account)
+      decision
     end
 
     def refuse_breached(account)

@@ -3,6 +3,10 @@
 require_relative "latch_case"
 
 class CodeTest < LatchCase
+  class CopyingDirectory < Devise::Strategies::Authenticatable
+    def authenticate! = success!(User.create_with(password:).find_or_create_by!(authentication_hash))
+  end
+
   setup { sql "UPDATE latch.policies SET confirm_strangers = true, familiar_for = NULL WHERE name = 'login'" }
 
   test "the code ends where the person was going, with remember-me and the form's CSRF token" do
@@ -87,6 +91,24 @@ class CodeTest < LatchCase
     overriding(:latch_second_factor?, true) { assert signs_in? }
     assert_nil cookies["__Host-device"]
     assert_empty mails
+  end
+
+  test "a column that only looks like a second factor spares no code" do
+    User.attribute :otp_secret_key, default: "given to everyone"
+    assert_not signs_in?
+    enter mailed_code
+    assert_redirected_to root_path
+  ensure
+    User.attribute :otp_secret_key, default: nil
+  end
+
+  test "an account that a directory's strategy makes earns no device" do
+    Warden::Strategies.add(:copying, CopyingDirectory)
+    Devise.warden_config.default_strategies(scope: :user).unshift(:copying)
+    2.times { assert_not signs_in?(email: "new@example.com") }
+    assert_nil cookies["__Host-device"]
+  ensure
+    Devise.warden_config.default_strategies(scope: :user).delete(:copying)
   end
 
   test "signing up, and a session from before the gem, make a browser known" do
