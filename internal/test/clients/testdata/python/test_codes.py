@@ -4,12 +4,15 @@ import html
 import itertools
 import re
 import time
+from contextvars import ContextVar
 from unittest import mock
 
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
+from django.contrib.auth.signals import user_logged_in
 from django.test import override_settings
 from pglatch.django import devices, new_passwords
+from pglatch.django.waiting import STAND_IN_PREFIX
 
 from . import backends
 from .support import CHANGED, COOKIE, REFUSAL, RIGHT, WRONG, Case, User, sql
@@ -73,6 +76,23 @@ class Page(Confirming):
         client, form = self.asked()
         other = User.objects.create_user(f"other{self.name}", password=RIGHT)
         self.expect(client.post("/login/", form | {"username": other.username}), 200, REFUSAL)
+
+    def test_planted_session_gets_no_stand_in(self):
+        victim, planter = self.laptop(), self.laptop()
+        victim.cookies[settings.SESSION_COOKIE_NAME] = planter.session.session_key
+        self.sign_in(victim, RIGHT)
+        self.expect(victim.get(PAGE), 200, STAND_IN_PREFIX)
+        self.assertNotIn(STAND_IN_PREFIX, planter.get(PAGE).content.decode())
+
+    def test_stand_in_is_never_stored(self):
+        def hash_again(request, user, **_):
+            user.set_password(request.POST["password"])
+            user.save()
+
+        user_logged_in.connect(hash_again)
+        self.addCleanup(user_logged_in.disconnect, hash_again)
+        self.expect(self.enter(*self.asked()), 302)
+        self.assertTrue(User.objects.get(pk=self.user.pk).check_password(RIGHT))
 
     def test_new_hash_or_disabling_ends_it(self):
         for change in [{"password": make_password(RIGHT)}, {"is_active": False}]:
@@ -170,6 +190,22 @@ class Entrances(Confirming):
             self.expect(self.sign_in(self.script(), RIGHT, "/token/"), 200)
             self.expect(self.sign_in(self.script(), RIGHT), 403)
 
+    @override_settings(ALLOWED_HOSTS=["*"], LATCH_POLICY=lambda request: "login" if request.GET.get("a") else "totp")
+    def test_link_to_the_page_carries_its_policy_to_no_other_host(self):
+        link = self.laptop(HTTP_HOST="a.example").get("/login/?a=1").wsgi_request.latch.code_url
+        for host, policy in [("a.example", "login"), ("b.example", "totp")]:
+            client = self.laptop(HTTP_HOST=host)
+            client.post(link, {"login": self.name})
+            self.assertEqual(client.session["pglatch_waiting"]["policy"], policy)
+
+    def test_mail_looks_for_the_account_in_its_requests_context(self):
+        tenant, seen = ContextVar("tenant", default=None), []
+        tenant.set("a")
+        with mock.patch("pglatch.django.accounts.find_loosely", lambda login: seen.append(tenant.get())):
+            self.script().post(PAGE, {"login": self.name}, "application/json")
+            self.mails()
+        self.assertEqual(seen, ["a"])
+
     @override_settings(LATCH_CAPTCHA=lambda request: True)
     def test_captcha_shows_from_the_first_page_and_after_a_typo(self):
         self.assertFalse(self.laptop().get("/login/").wsgi_request.latch.needs_pass)
@@ -184,6 +220,25 @@ class BecomingKnown(Confirming):
             with mock.patch("pglatch.django.accounts._email_of", return_value=f"new{self.email}"):
                 reply = self.browser().post("/sign-up/", {"username": name, "password1": RIGHT, "password2": RIGHT})
             self.assertEqual(COOKIE in self.expect(reply, 200, name).cookies, known)
+
+    def test_new_password_under_an_unverified_email_keeps_only_a_known_browser(self):
+        User.objects.filter(pk=self.user.pk).update(username=self.email)
+        self.name = self.email
+        form = {"old_password": RIGHT, "new_password1": RIGHT, "new_password2": RIGHT}
+        squatter = self.browser()
+        squatter.force_login(self.user)
+        self.assertNotIn(COOKIE, self.expect(squatter.post("/accounts/password_change/", form), 302).cookies)
+        owner, entry = self.asked()
+        self.enter(owner, entry)
+        self.expect(owner.post("/accounts/password_change/", form), 302)
+        self.assertTrue(self.is_known(owner))
+
+    @override_settings(LATCH_EMAIL_VERIFIED=lambda user: True)
+    def test_code_fits_no_email_but_the_one_it_went_to(self):
+        other = f"other{self.email}"
+        User.objects.filter(pk=self.user.pk).update(username=other)
+        _, form = self.asked(username=other)
+        self.assertIsNone(sql("SELECT latch.redeem_code(%s, %s, NULL)", other, form["code"], role="APP"))
 
     @override_settings(AUTHENTICATION_BACKENDS=[LATCH, "shop.backends.Link"])
     def test_magic_link(self):

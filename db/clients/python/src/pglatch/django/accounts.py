@@ -52,7 +52,8 @@ def _has_no_namesake(user: AbstractBaseUser, field: str) -> bool:
 
 def _owns(user: AbstractBaseUser, email: str) -> bool:
     if verified := conf.email_verified():
-        return bool(verified(user))
+        # The hook speaks for the account's own email, and a username may be shaped like someone else's.
+        return _email_of(user).lower() in ("", email.lower()) and bool(verified(user))
     if apps.is_installed("allauth.account"):
         return bool(user.emailaddress_set.filter(email__iexact=email, verified=True).exists())
     return email.lower() == _email_of(user).lower()  # Django itself keeps no record of verification.

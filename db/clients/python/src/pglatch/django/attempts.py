@@ -44,7 +44,9 @@ class Attempt:
         """Run `compare` if the gate grants it. Every password's claim is made and finished here."""
         state = state_of(self.request)
         is_inside = accounts.is_signed_in(self.request, user) or (user is not None and user.pk in state.chose_password)
-        if not self.resumed:
+        if self.resumed:
+            state.stand_in = self.password
+        else:
             state.gate.redeem_code(key, self._sent_code(), state.visit)
         verdict = state.gate.check(
             key,

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 
 from django.db import connections
 from django.utils import translation
@@ -24,7 +25,8 @@ class Outbox:
 
     def add(self, job: Callable[[], object]) -> None:
         if self._room.acquire(blocking=False):
-            self._worker.submit(self._run, job, translation.get_language())
+            # The job keeps its request's context, from which a database router may read the tenant.
+            self._worker.submit(copy_context().run, self._run, job, translation.get_language())
         else:
             logger.error("Latch dropped a mail, since %d are waiting: check that EMAIL_BACKEND keeps up.", CAPACITY)
 

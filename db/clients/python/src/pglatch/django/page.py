@@ -20,7 +20,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from ..text import fold, plain_code
 from . import accounts, conf, mail
 from .rendering import render
-from .state import ORIGIN_SALT, page_path, state_of
+from .state import page_path, state_of
 from .waiting import Waiting
 
 
@@ -90,7 +90,7 @@ def _serve_form(request: HttpRequest, waiting: Waiting | None) -> HttpResponse:
 
 def _origin(request: HttpRequest) -> Waiting:
     try:
-        return Waiting(**signing.loads(request.GET.get("from", ""), salt=ORIGIN_SALT))
+        return Waiting(**signing.loads(request.GET.get("from", ""), salt=state_of(request).origin_salt))
     except signing.BadSignature:
         return Waiting(resolve_url(settings.LOGIN_URL), state_of(request).policy)
 

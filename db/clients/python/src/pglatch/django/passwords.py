@@ -26,7 +26,7 @@ def install() -> None:
     for model in apps.get_models():
         if issubclass(model, AbstractBaseUser):
             wrap(model, "check_password", _check_user, secret=True)
-            wrap(model, "set_password", _count_hash, secret=True)
+            wrap(model, "set_password", _set_password, secret=True)
             if hasattr(model, "acheck_password"):
                 wrap(model, "acheck_password", _from_async(_check_user), secret=True)
             post_init.connect(_note_hash, model)
@@ -66,8 +66,11 @@ def _check_hash(stock: Function, password: str, encoded: str, *args: Any, **kwar
     return user is not None and _check(user, password, lambda row: stock(password, row.password, *args, **kwargs))
 
 
-def _count_hash(stock: Function, user: AbstractBaseUser, *args: Any, **kwargs: Any) -> Any:
-    """A backend that finds no account hashes the password for a blank user, to take as long as a comparison."""
+def _set_password(stock: Function, user: AbstractBaseUser, *args: Any, **kwargs: Any) -> Any:
+    stand_in = state_of().stand_in
+    if stand_in and stand_in in (*args, *kwargs.values()):
+        return None  # An app that hashes the password again at each sign-in would replace it with the stand-in.
+    # A backend that finds no account hashes the password for a blank user, to take as long as a comparison.
     if (attempt := current_attempt.get()) and not _comparing.get():
         attempt.hashes_spent += 1
     return stock(user, *args, **kwargs)

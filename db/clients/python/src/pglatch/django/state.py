@@ -21,8 +21,6 @@ from . import conf
 
 logger = logging.getLogger("pglatch")
 
-ORIGIN_SALT = "pglatch.origin"
-
 # How the shipped policies' messages begin. A form or a sign-in by username has a sentence that fits better.
 SHIPPED_OPENING = re.compile(r"^Invalid (email or password|code)\.")
 
@@ -42,6 +40,7 @@ class State:
         self.confirmation: HttpResponse | None = None  # The same, to ask for a mailed code.
         self.offers_code = False  # A mailed code might get past the last refusal.
         self.in_session = False  # The session is saved after Latch's middleware has seen the response.
+        self.stand_in: str | None = None  # What this request's form has in the password's place.
         self.chose_password: set[Any] = set()  # The primary keys of accounts whose password this browser just set.
         self.created: set[Any] = set()  # Of those that it has just signed up for.
         self.passwordless: set[Any] = set()  # Of those that a backend accepted without one, as by a magic link.
@@ -87,8 +86,13 @@ class State:
     @property
     def code_url(self) -> str:
         """The page that mails a code, and then leads back to this one."""
-        origin = signing.dumps({"back": self.back, "policy": self.policy}, salt=ORIGIN_SALT)
+        origin = signing.dumps({"back": self.back, "policy": self.policy}, salt=self.origin_salt)
         return f"{page_path()}?from={origin}"
+
+    @property
+    def origin_salt(self) -> str:
+        """One tenant's link must not make another tenant's page mail codes under its policy."""
+        return f"pglatch.origin {self._request.META.get('HTTP_HOST')} {self._request.META.get('HTTP_X_FORWARDED_HOST')}"
 
     @property
     def back(self) -> str:

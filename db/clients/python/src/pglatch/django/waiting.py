@@ -57,6 +57,7 @@ class Waiting:
             waiting.account_digest = _digest(accounts.read_again(user) or user)
             waiting.action = escape_leading_slashes(request.get_full_path())
             waiting.expires = time.time() + LIFETIME
+            request.session.cycle_key()  # Whoever planted this session must not read the stand-in.
         waiting.save(request)
 
     @classmethod
