@@ -26,6 +26,7 @@ sql:
           latch_session_result: Session
           latch_letter_result: Letter
           latch_link_result: Link
+          latch_take_back_result: TakeBack
           latch_pending_result: Pending
           latch_factor_result: Factor
           latch_sealed_result: SealedSecret

@@ -296,17 +296,20 @@ type Note struct {
 }
 
 type Passkey struct {
-	ID             []byte     `json:"id"`
-	AccountID      uuid.UUID  `json:"account_id"`
-	CreatedAt      time.Time  `json:"created_at"`
-	LastUsedAt     *time.Time `json:"last_used_at"`
-	SignCount      int64      `json:"sign_count"`
-	BackupEligible bool       `json:"backup_eligible"`
-	BackedUp       bool       `json:"backed_up"`
-	VerifiesUser   bool       `json:"verifies_user"`
-	PublicKey      []byte     `json:"public_key"`
-	Transports     []string   `json:"transports"`
-	Name           string     `json:"name"`
+	ID             []byte      `json:"id"`
+	AccountID      uuid.UUID   `json:"account_id"`
+	CreatedAt      time.Time   `json:"created_at"`
+	LastUsedAt     *time.Time  `json:"last_used_at"`
+	SignCount      int64       `json:"sign_count"`
+	BackupEligible bool        `json:"backup_eligible"`
+	BackedUp       bool        `json:"backed_up"`
+	VerifiesUser   bool        `json:"verifies_user"`
+	PublicKey      []byte      `json:"public_key"`
+	Transports     []string    `json:"transports"`
+	Name           string      `json:"name"`
+	ClientIP       *netip.Addr `json:"client_ip"`
+	UserAgent      *string     `json:"user_agent"`
+	TakeBackID     *int64      `json:"take_back_id"`
 }
 
 // Always empty: the shape of what find_pending returns.
@@ -398,4 +401,15 @@ type Suspect struct {
 	ClientIP   *netip.Addr `json:"client_ip"`
 	Confidence string      `json:"confidence"`
 	Reason     string      `json:"reason"`
+}
+
+// Always empty: the shape of what find_take_back returns.
+type TakeBack struct {
+	Email         string      `json:"email"`
+	SignedInAt    time.Time   `json:"signed_in_at"`
+	ClientIP      *netip.Addr `json:"client_ip"`
+	UserAgent     string      `json:"user_agent"`
+	RestoresEmail bool        `json:"restores_email"`
+	// Which of passkey, passkey_required, pin, recovery and totp go.
+	Removes []string `json:"removes"`
 }

@@ -13,7 +13,7 @@ import (
 )
 
 const addPasskey = `-- name: AddPasskey :one
-SELECT id, account_id, created_at, last_used_at, sign_count, backup_eligible, backed_up, verifies_user, public_key, transports, name FROM latch.add_passkey($1::uuid, $2::text, $3::bytea, $4::bytea,
+SELECT id, account_id, created_at, last_used_at, sign_count, backup_eligible, backed_up, verifies_user, public_key, transports, name, client_ip, user_agent, take_back_id FROM latch.add_passkey($1::uuid, $2::text, $3::bytea, $4::bytea,
   $5::bigint, $6::boolean, $7::boolean, $8::boolean,
   $9::text[], $10::text)
 `
@@ -57,6 +57,9 @@ func (q *Queries) AddPasskey(ctx context.Context, arg AddPasskeyParams) (Passkey
 		&i.PublicKey,
 		&i.Transports,
 		&i.Name,
+		&i.ClientIP,
+		&i.UserAgent,
+		&i.TakeBackID,
 	)
 	return i, err
 }
@@ -76,7 +79,7 @@ func (q *Queries) BeginPasskey(ctx context.Context, arg BeginPasskeyParams) erro
 }
 
 const findPasskey = `-- name: FindPasskey :one
-SELECT id, account_id, created_at, last_used_at, sign_count, backup_eligible, backed_up, verifies_user, public_key, transports, name FROM latch.find_passkey($1::bytea)
+SELECT id, account_id, created_at, last_used_at, sign_count, backup_eligible, backed_up, verifies_user, public_key, transports, name, client_ip, user_agent, take_back_id FROM latch.find_passkey($1::bytea)
 `
 
 func (q *Queries) FindPasskey(ctx context.Context, credentialID []byte) (Passkey, error) {
@@ -94,6 +97,9 @@ func (q *Queries) FindPasskey(ctx context.Context, credentialID []byte) (Passkey
 		&i.PublicKey,
 		&i.Transports,
 		&i.Name,
+		&i.ClientIP,
+		&i.UserAgent,
+		&i.TakeBackID,
 	)
 	return i, err
 }
@@ -110,7 +116,7 @@ func (q *Queries) HasRoomForPasskey(ctx context.Context, account uuid.UUID) (boo
 }
 
 const listPasskeys = `-- name: ListPasskeys :many
-SELECT id, account_id, created_at, last_used_at, sign_count, backup_eligible, backed_up, verifies_user, public_key, transports, name FROM latch.list_passkeys($1::uuid)
+SELECT id, account_id, created_at, last_used_at, sign_count, backup_eligible, backed_up, verifies_user, public_key, transports, name, client_ip, user_agent, take_back_id FROM latch.list_passkeys($1::uuid)
 `
 
 func (q *Queries) ListPasskeys(ctx context.Context, account uuid.UUID) ([]Passkey, error) {
@@ -134,6 +140,9 @@ func (q *Queries) ListPasskeys(ctx context.Context, account uuid.UUID) ([]Passke
 			&i.PublicKey,
 			&i.Transports,
 			&i.Name,
+			&i.ClientIP,
+			&i.UserAgent,
+			&i.TakeBackID,
 		); err != nil {
 			return nil, err
 		}

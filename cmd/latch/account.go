@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgerrcode"
 	"golang.org/x/term"
@@ -14,6 +15,7 @@ import (
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/cli"
 	"github.com/pglatch/pglatch/internal/operate"
+	"github.com/pglatch/pglatch/internal/operate/report"
 	"github.com/pglatch/pglatch/internal/operate/show"
 	"github.com/pglatch/pglatch/internal/store"
 )
@@ -128,12 +130,19 @@ func (c *accountInviteCommand) Run(ctx context.Context, target *target) error {
 
 type accountForceResetCommand struct {
 	emailArgument `embed:""`
+	UndoSince     report.Moment `placeholder:"TIME" help:"Also restore the email of that time, and remove the factors added since: 2h, 7d, or a time such as 2026-01-31T09:00 (UTC)."`
+	KeepEmail     bool          `help:"The account's present email is right, though it was changed."`
 }
 
 func (c *accountForceResetCommand) Run(ctx context.Context, target *target) error {
 	return c.changeAs(ctx, target, "latch_support", func(queries *db.Queries) (string, error) {
-		reset, err := queries.ForceReset(ctx, c.Email)
-		return operate.ForcedResetInWords(reset), err
+		since := c.UndoSince.Time(time.Now())
+		reset, err := operate.ForceReset(ctx, queries, db.ForceResetParams{Email: c.Email, UndoSince: since, KeepEmail: c.KeepEmail})
+		if err != nil {
+			return "", err
+		}
+		account, err := queries.AccountStatus(ctx, c.Email)
+		return operate.ForcedResetInWords(reset, since, account.Email), err
 	})
 }
 

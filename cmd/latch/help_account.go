@@ -21,11 +21,13 @@ func (*accountListCommand) Help() string {
 }
 
 func (*accountSetEmailCommand) Help() string {
-	return `Needs latch_admin. Nobody is asked to confirm. The account's links end; its password, factors and sessions stay.`
+	return `Needs latch_admin. Nobody is asked to confirm. The account's links end, but for take-back links. Its password, factors
+and sessions stay.`
 }
 
 func (*accountDisableCommand) Help() string {
-	return `Needs latch_admin. It ends the account's sessions, links, known devices and pending sign-ins, and keeps its password.`
+	return `Needs latch_admin. It ends the account's sessions, links, known devices and pending sign-ins, and keeps its password.
+It alone ends every take-back link, such as one in a stolen mailbox.`
 }
 
 func (*accountEnableCommand) Help() string {
@@ -39,7 +41,7 @@ func (*accountEndSessionsCommand) Help() string {
 
 func (*accountRemoveCommand) Help() string {
 	return `Needs latch_admin. It erases the account, its mail, and its email and id under every policy. latch.admin_log records
-the removal without the email. Attempts logged under an earlier email of the account stay until they are pruned, or
+the removal without the email. Attempts logged under an email that it left over 30 days ago stay until they are pruned, or
 erased with latch.forget_login. Backups and the server's own log are yours to expire.`
 }
 
@@ -47,8 +49,11 @@ func (*accountForceResetCommand) Help() string {
 	return `Needs latch_support. It voids the password, even one that is being compared, and ends sessions, known devices, pending
 sign-ins and links. Other services accept an access token until it expires.
 
-Passkeys and other factors stay, and it lists them. An intruder's passkey still signs in, until an admin runs latch
-account reset-factors.
+Without --undo-since, passkeys and other factors stay, and it lists them. An intruder's passkey still signs in. With
+it, the link goes to the restored email. latch_support may undo only what a live take-back link could; more needs
+latch_admin. Emails are remembered for 30 days.
+
+If the email was changed in the last 7 days, or you give a former one, it stops and prints the commands to choose from.
 
 A second call ends sessions again and leaves reset links alone. It mails once a minute at most, whatever strangers have
 asked for. A disabled account gets its link when it is enabled.`

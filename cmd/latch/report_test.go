@@ -88,7 +88,7 @@ func TestReportFollowsAnAttackFromBeforeAPruneUntilItIsPast(t *testing.T) {
 	check.Equal(t, "suspects", len(found.Suspects), 13)
 	check.Equal(t, "the latest suspect", found.Suspects[0].Login, hostile)
 	check.Equal(t, "resets", len(suggested(found, "latch account force-reset taken")), 12)
-	recovered := strings.TrimPrefix(suggested(found, "latch account force-reset taken")[0], "latch account force-reset ")
+	recovered := strings.Fields(suggested(found, "latch account force-reset taken")[0])[3]
 	db.Exec(pgtest.Admin, "SELECT latch.add_account($1, NULL, NULL)", recovered)
 	db.Exec(pgtest.Admin, "SELECT latch.force_reset($1)", recovered)
 	check.Equal(t, "resets once one is done", len(suggested(reported(t, db), "latch account force-reset taken")), 11)

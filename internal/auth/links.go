@@ -98,22 +98,28 @@ func (s *Service) SetPassword(ctx context.Context, visit *Visit, token, chosen s
 	if err != nil {
 		return err
 	}
-	if err := s.checkNewPassword(ctx, visit, "password", found.Email, chosen); err != nil {
-		return err
-	}
-
-	// Queue with the known devices, so that a flood of guesses cannot keep the owner from setting a password.
-	permit, err := s.enter(ctx, visit, knownAs(found.Email))
+	hash, err := s.hashForLink(ctx, visit, found.Email, chosen)
 	if err != nil {
 		return err
 	}
-	var hash string
-	s.runHash(visit, func() { hash = password.Hash(chosen) })
-	permit.Release()
-
 	id, _ := link.Verify(s.Keys, token)
 	spent, err := s.queries(visit).SetPasswordByLink(ctx, db.SetPasswordByLinkParams{Link: id, NewHash: hash, NewKind: password.LiveKind})
 	return s.linkSpent(visit, "password set", spent, err)
+}
+
+// hashForLink checks and hashes the password that the holder of a live link has chosen.
+func (s *Service) hashForLink(ctx context.Context, visit *Visit, email, chosen string) (hash string, err error) {
+	if err := s.checkNewPassword(ctx, visit, "password", email, chosen); err != nil {
+		return "", err
+	}
+	// Queue with the known devices, so that a flood of guesses cannot keep the owner from setting a password.
+	permit, err := s.enter(ctx, visit, knownAs(email))
+	if err != nil {
+		return "", err
+	}
+	defer permit.Release()
+	s.runHash(visit, func() { hash = password.Hash(chosen) })
+	return hash, nil
 }
 
 // Unlock spends an unlock link: this browser becomes a known device, with a budget of its own.

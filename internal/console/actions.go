@@ -117,11 +117,11 @@ func planForceReset(c *call) (*plan, error) {
 	p := plan{Verb: "Force reset", Danger: true, Effect: "This voids their password, ends their sessions, known devices and links, " +
 		"and mails them. It cannot be undone: they need their mailbox to get back in."}
 	return c.planFor(p, func(ctx context.Context, queries *db.Queries, login string) (string, error) {
-		reset, err := queries.ForceReset(ctx, login)
+		reset, err := operate.ForceReset(ctx, queries, db.ForceResetParams{Email: login})
 		notice := "The password is void, and every session has ended. " + linkWords[reset.Link]
 		if len(reset.FactorsLeft) > 0 {
 			notice += " These stay: " + strings.Join(reset.FactorsLeft, ", ") +
-				". If an intruder may have added one, have an admin run latch account reset-factors."
+				". If an intruder may have added one, run latch account force-reset with --undo-since, or have an admin run latch account reset-factors."
 		}
 		return notice, err
 	})

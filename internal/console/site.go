@@ -16,6 +16,7 @@ import (
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/keyring"
+	"github.com/pglatch/pglatch/internal/operate"
 	"github.com/pglatch/pglatch/internal/web/formresult"
 	"github.com/pglatch/pglatch/internal/web/once"
 )
@@ -161,6 +162,9 @@ func badRequest(text string) error { return &refusal{http.StatusBadRequest, text
 func (s *site) explain(c *call, err error) *refusal {
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		return refused
+	}
+	if refused, ok := errors.AsType[operate.Refusal](err); ok {
+		return &refusal{http.StatusBadRequest, "Refused: " + string(refused)}
 	}
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
 		switch failure.Code {

@@ -84,18 +84,22 @@ func (m *Mailer) page(letter Letter) (page, error) {
 		failed = errors.Join(failed, kind.ExecuteTemplate(&out, name, given))
 		return strings.TrimSpace(out.String())
 	}
+	action, closing := "action", "closing"
+	if letter.TakesBack {
+		action, closing = "take-back action", "take-back closing"
+	}
 	result := page{
 		ownURL:  ownURLs(given.Origin),
 		Service: given.Service,
 		Subject: words("subject"),
 		Opening: strings.Split(words("opening"), "\n"),
-		Closing: strings.Split(words("closing"), "\n"),
+		Closing: strings.Split(words(closing), "\n"),
 	}
-	if kind.Lookup("action") != nil {
+	if kind.Lookup(action) != nil {
 		if letter.Link == "" {
 			return page{}, fmt.Errorf("mail of kind %q needs a link", letter.Kind)
 		}
-		result.Action, result.Link = words("action"), letter.Link
+		result.Action, result.Link = words(action), letter.Link
 		if !letter.LinkExpires.IsZero() {
 			result.Expires = inWords(letter.LinkExpires)
 		}

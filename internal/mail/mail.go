@@ -6,7 +6,8 @@
 // defines "subject", "opening", "closing" and, if the letter has a link,
 // "action", and if it has a code, "code", all in plain text with a line for each
 // paragraph. The two layouts set those words as text and as HTML, so the
-// versions cannot drift apart.
+// versions cannot drift apart. A notice with a take-back link gets its action
+// and its closing from templates/closing.txt.
 package mail
 
 import (
@@ -40,6 +41,7 @@ type Letter struct {
 	To          string
 	Link        string
 	LinkExpires time.Time
+	TakesBack   bool      // the link is a notice's, and undoes the sign-in that led to it
 	Code        string    // to type, where the link cannot be opened in the browser that needs it
 	At          time.Time // when the cause happened; the same on every retry
 	LockedUntil time.Time // zero in a lock notice: blocked until the password is reset

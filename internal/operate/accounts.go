@@ -28,18 +28,6 @@ func linkInWords(link string) string {
 	return link
 }
 
-// ForcedResetInWords says what a forced reset did and what it left, to follow the account's email.
-func ForcedResetInWords(reset db.ForcedReset) string {
-	var lines sentences
-	lines.say(true, "has no password now. Its sessions, known devices and earlier links are ended.")
-	lines.say(true, "%s", linkInWords(reset.Link))
-	lines.say(len(reset.FactorsLeft) == 0, "It has no passkey, authenticator app or PIN that an intruder could have added.")
-	lines.say(len(reset.FactorsLeft) > 0,
-		"Left in place: %s. An intruder may have added them: a passkey signs in by itself, and an authenticator app keeps the owner out.\n"+
-			"To remove them all, as latch_admin: latch account reset-factors", strings.Join(reset.FactorsLeft, ", "))
-	return strings.Join(lines, "\n")
-}
-
 // ResetFactors removes an account's factors, and says how it can sign in now, in words that follow its email.
 func ResetFactors(ctx context.Context, queries *db.Queries, email string) (string, error) {
 	if err := queries.ResetFactors(ctx, email); err != nil {
@@ -74,6 +62,9 @@ func FindAccount(ctx context.Context, queries *db.Queries, email string) (accoun
 // SendResetLink queues a reset link, and says what became of it in words that follow the email.
 func SendResetLink(ctx context.Context, queries *db.Queries, email string) (string, error) {
 	link, err := queries.SendResetLink(ctx, email)
+	if store.State(err) == pgerrcode.ObjectNotInPrerequisiteState {
+		return "", Refusal("that is a former email of the account, and the link would go to its present one. See: latch status")
+	}
 	if link == "disabled" {
 		return "", Refusal("the account is disabled, so no link would work. First: latch account enable")
 	}
@@ -126,7 +117,7 @@ func SetEmail(ctx context.Context, queries *db.Queries, email, newEmail string) 
 	if !changed {
 		return "has that email already.", explainUnusable(newEmail, err)
 	}
-	return "is now " + show.Text(newEmail) + ". Its links are ended, and a mail to the old address is queued.\n" +
+	return "is now " + show.Text(newEmail) + ". Its links are ended, but for any that take the account back, and a mail to the old address is queued.\n" +
 		"Its password, factors and sessions stay. If someone else may have them: latch account force-reset", nil
 }
 
@@ -134,7 +125,7 @@ func SetEmail(ctx context.Context, queries *db.Queries, email, newEmail string) 
 func explainUnusable(email string, err error) error {
 	switch store.State(err) {
 	case pgerrcode.UniqueViolation:
-		return fmt.Errorf("%s already has an account, in this or a similar spelling", show.Text(email))
+		return fmt.Errorf("%s already has an account, in this or a similar spelling, or had one that can still be taken back", show.Text(email))
 	case pgerrcode.InvalidParameterValue:
 		return fmt.Errorf("%s is not an address that mail can reach: give one such as name@example.com", show.Text(email))
 	}

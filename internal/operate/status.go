@@ -27,6 +27,7 @@ type Status struct {
 
 // ReadStatus asks the gate, and under the login policy the accounts layer too.
 func ReadStatus(ctx context.Context, queries *db.Queries, login, policy string) (status Status, err error) {
+	typed := login
 	status.LockedFactors = []db.Status{}
 	if status.BansInForce, err = queries.CountBans(ctx); err != nil {
 		return status, err
@@ -42,7 +43,7 @@ func ReadStatus(ctx context.Context, queries *db.Queries, login, policy string) 
 	if err != nil {
 		return status, err
 	}
-	if status.Diagnosis, err = queries.DiagnoseLogin(ctx, login); err != nil {
+	if status.Diagnosis, err = queries.DiagnoseLogin(ctx, typed); err != nil {
 		return status, err
 	}
 	status.Attempts, err = queries.RecentAttempts(ctx, db.RecentAttemptsParams{Login: login, MaxRows: shownAttempts})

@@ -44,7 +44,7 @@ func TestSQLStaysWithin120Columns(t *testing.T) {
 
 // Each table belongs to one layer. A new one is the gate's until it is listed here.
 var accountsTables = strings.Fields(`accounts sessions session_rules session_cutoffs factors totp_enrolments recovery_codes
-	passkeys challenges pending_sign_ins mail mail_turns mailbox_log links`)
+	passkeys challenges pending_sign_ins mail mail_turns mailbox_log links take_backs former_emails`)
 
 func TestTheGateKnowsNothingOfAccounts(t *testing.T) {
 	names := slices.Clone(accountsTables)

@@ -20,6 +20,7 @@ const (
 	Unlock      = "unlock"
 	Invite      = "invite"
 	EmailChange = "email_change"
+	TakeBack    = "take_back"
 )
 
 // The pages that links open. Opening one spends nothing.
@@ -28,10 +29,12 @@ const (
 	UnlockPath       = "/unlock-browser"
 	InvitationPath   = "/invitation"
 	ConfirmEmailPath = "/confirm-email"
+	TakeBackPath     = "/take-back"
 )
 
 var paths = map[string]string{
 	SignUp: SetPasswordPath, Reset: SetPasswordPath, Unlock: UnlockPath, Invite: InvitationPath, EmailChange: ConfirmEmailPath,
+	TakeBack: TakeBackPath,
 }
 
 const keyPurpose = "mailed link"

@@ -131,7 +131,7 @@ func (o *Outbox) send(queued db.Letter) error {
 	}
 	if queued.LinkPurpose != nil {
 		letter.Link = link.URL(o.Keys, o.Origin, *queued.LinkPurpose, queued.ID)
-		letter.LinkExpires = *queued.LinkExpiresAt
+		letter.LinkExpires, letter.TakesBack = *queued.LinkExpiresAt, *queued.LinkPurpose == link.TakeBack
 		if o.Links != nil {
 			fmt.Fprintf(o.Links, "Mail to %q (%s): %s\n", letter.To, letter.Kind, letter.Link)
 		}

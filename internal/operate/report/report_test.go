@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pglatch/pglatch/internal/operate/show"
 	"github.com/pglatch/pglatch/internal/test/check"
 )
 
@@ -21,7 +22,7 @@ func TestAShellReadsEachLoginAsOneUnchangedWord(t *testing.T) {
 		}
 		words = append(words, strings.Trim(string(word), ` "`))
 	}
-	line, safe := shellLine(words)
+	line, safe := show.ShellLine(words)
 	check.Equal(t, "safe", safe, true)
 	shell := exec.Command("sh", "-c", `printf '%s\n' `+line)
 	shell.Dir = t.TempDir()
@@ -30,7 +31,7 @@ func TestAShellReadsEachLoginAsOneUnchangedWord(t *testing.T) {
 	check.Equal(t, "the words", string(printed), strings.Join(words, "\n")+"\n")
 
 	for _, word := range []string{"a\nb", "a\x15b", "a\u202eb", `a\'b`} {
-		if line, safe := shellLine([]string{word}); safe {
+		if line, safe := show.ShellLine([]string{word}); safe {
 			t.Errorf("%q is suggested as %s", word, line)
 		}
 	}

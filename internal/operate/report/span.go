@@ -38,6 +38,14 @@ func (m *Moment) UnmarshalText(text []byte) error {
 	return fmt.Errorf("%+q is not a time such as 2026-01-31T09:00, or how long ago such as 2h or 7d", text)
 }
 
+// Time returns the moment as of now, or nil if it was not given.
+func (m Moment) Time(now time.Time) *time.Time {
+	if m == (Moment{}) {
+		return nil
+	}
+	return new(m.resolve(now, now))
+}
+
 func (m Moment) resolve(now, unset time.Time) time.Time {
 	switch {
 	case m.at != nil:

@@ -2,11 +2,12 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/operate"
 	"github.com/pglatch/pglatch/internal/operate/show"
 )
 
@@ -23,7 +24,7 @@ func (r *Report) steps(bans []db.SuggestedBan, taken, flags []string) []Step {
 	add := func(why string, commands ...[]string) {
 		step := Step{Why: why, Commands: []string{}}
 		for _, words := range commands {
-			if line, safe := shellLine(slices.Concat([]string{"latch"}, flags, words)); safe {
+			if line, safe := show.ShellLine(slices.Concat([]string{"latch"}, flags, words)); safe {
 				step.Commands = append(step.Commands, line)
 			}
 		}
@@ -54,7 +55,7 @@ func (r *Report) steps(bans []db.SuggestedBan, taken, flags []string) []Step {
 		for _, login := range taken {
 			// Under any other policy, a login is not an account's email.
 			if r.Policy == defaultPolicy && strings.Contains(login, "@") {
-				resets = append(resets, withOperand([]string{"account", "force-reset"}, login))
+				resets = append(resets, operate.ForceResetCommand(login, "--undo-since="+show.Time(r.firstSuspicion(login))))
 			}
 		}
 		add(fmt.Sprintf("Take back %s with a sign-in of high confidence. In an app of your own, void\n"+
@@ -69,29 +70,20 @@ func (r *Report) steps(bans []db.SuggestedBan, taken, flags []string) []Step {
 	return steps
 }
 
+// firstSuspicion is when a login's earliest sign-in of high confidence began.
+func (r *Report) firstSuspicion(login string) (first *time.Time) {
+	for _, suspect := range r.Suspects {
+		if suspect.Login == login && suspect.Confidence == "high" && (first == nil || suspect.At.Before(*first)) {
+			first = &suspect.At
+		}
+	}
+	return first
+}
+
 // withOperand appends a login so that it cannot be read as a flag.
 func withOperand(words []string, login string) []string {
 	if strings.HasPrefix(login, "-") {
 		words = append(words, "--")
 	}
 	return append(words, login)
-}
-
-var plainWord = regexp.MustCompile(`^[\w-][\w@+=:./-]*$`)
-
-// shellLine quotes words for sh, bash, zsh and fish. It refuses a word with a character that a terminal would hide or
-// act on, or with a backslash, which fish reads inside quotes too.
-func shellLine(words []string) (line string, safe bool) {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		switch {
-		case show.Text(word) != word || strings.Contains(word, `\`):
-			return "", false
-		case plainWord.MatchString(word):
-			quoted[i] = word
-		default:
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " "), true
 }

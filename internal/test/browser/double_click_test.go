@@ -84,6 +84,7 @@ func TestEveryFormActsOnceOnADoubleClick(t *testing.T) {
 		w.walkApp(s)
 		w.walkPasskeys(s)
 		w.walkEmail(s)
+		w.walkTakeBack(s)
 		w.expectWalked(pages.FormPaths())
 	})
 }
@@ -199,6 +200,16 @@ func (w *walker) walkEmail(s *site) {
 	s.DB.Exec(pgtest.Admin, "SELECT latch.invite_account($1)", invited)
 	w.visit(s.Mail.Await(invited, 1).Link())
 	w.submit("Create account", "Your password is set.", "New password", password)
+}
+
+func (w *walker) walkTakeBack(s *site) {
+	const robbed = "robbed@example.com"
+	servertest.AddAccount(s.DB, robbed, password)
+	for range 2 {
+		s.Browser().Login(robbed, password).Expect(200, "")
+	}
+	w.visit(s.AwaitMail(robbed, "new browser").Link())
+	w.submit("Take back my account", "The account is yours again", "New password", firstPassword)
 }
 
 func TestEveryFormOfTheConsoleActsOnceOnADoubleClick(t *testing.T) {

@@ -17,17 +17,20 @@ const mixHash = "$argon2id$v=19$m=19456,t=2,p=1$c2FsdHNhbHRzYWx0c2FsdA$aGFzaGhhc
 
 // plainArguments are the names of those that need nothing prepared, with the values to choose from.
 var plainArguments = map[string][]string{
-	"enabled required signing_up permanent last_batch":  {"true", "false"},
-	"backup_eligible backed_up is_backed_up":            {"true", "false"},
-	"breach_checked user_verified verifies_user":        {"true"},
-	"disabled must_reset":                               {"{true}", "{false}"},
-	"can_mail keeps_cookies":                            {"true", "true", "false"},
-	"second_step":                                       {"true", "false", "false"},
-	"dry_run":                                           {"false"},
-	"password_hash new_hash compared_hash":              {mixHash},
-	"password_hashes":                                   {`{"` + mixHash + `"}`},
-	"hash_kind new_kind":                                {"argon2id m=19456,t=2,p=1"},
-	"hash_kinds":                                        {`{"argon2id m=19456,t=2,p=1"}`},
+	"enabled required signing_up permanent last_batch": {"true", "false"},
+	"backup_eligible backed_up is_backed_up":           {"true", "false"},
+	"breach_checked user_verified verifies_user":       {"true"},
+	"disabled must_reset":                              {"{true}", "{false}"},
+	"can_mail keeps_cookies":                           {"true", "true", "false"},
+	"second_step":                                      {"true", "false", "false"},
+	"keep_email":                                       {"true"},
+	"removed":                                          {"true", "false"},
+	"undo_since":                                       {"2020-01-01"},
+	"dry_run":                                          {"false"},
+	"password_hash new_hash compared_hash":             {mixHash},
+	"password_hashes":                                  {`{"` + mixHash + `"}`},
+	"hash_kind new_kind":                               {"argon2id m=19456,t=2,p=1"},
+	"hash_kinds":                                       {`{"argon2id m=19456,t=2,p=1"}`},
 	"sealed_secret sealed_pepper old_sealed new_sealed": {`\x01`},
 	"compared typed_hash public_key":                    {`\x01`},
 	"code_hashes key_ids":                               {`{"\\x01"}`},
@@ -80,6 +83,8 @@ func newScene(g gate, random *rand.Rand, function string) *scene {
 	case "set_email", "change_email_by_link":
 		// Failures move with an account and the log does not, which the mix would take for a miscount.
 		s.email = s.uniq + "@old.test"
+	case "take_account_back":
+		s.email = s.oneOf(s.email, s.uniq+"@old.test")
 	}
 	s.stage(`INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind) VALUES ($1, $1, $2, 'kind')
 		ON CONFLICT DO NOTHING RETURNING id`, s.email, mixHash)
@@ -230,11 +235,25 @@ func (s *scene) newEmail() string {
 	return s.oneOf("ada@x.test", bob, s.uniq+"@x.test")
 }
 
+// takeBackLink is for a sign-in under the account's email, or under one that it has since left.
+func (s *scene) takeBackLink() *string {
+	email := s.email
+	if strings.HasSuffix(email, "@old.test") {
+		email = s.newEmail()
+	}
+	id := s.stage(`INSERT INTO latch.take_backs (account_id, signed_in_at, expires_at, email, email_key, user_agent)
+		VALUES ($1, now() - interval '1 s', now() + interval '1 s', $2, $2, '') RETURNING id`, s.account, email)
+	return s.stage(`INSERT INTO latch.mail (kind, recipient, email_key, account_id, take_back_id)
+		VALUES ('pin_set', $1, $1, $2, $3::text::bigint) RETURNING id`, email, s.account, id)
+}
+
 func (s *scene) link() *string {
 	purpose, recipient := "reset", s.email
 	switch s.function {
 	case "withdraw_invitation":
 		purpose = "invite"
+	case "take_account_back", "find_take_back":
+		return s.takeBackLink()
 	case "unlock_by_link":
 		purpose = "unlock"
 	case "change_email_by_link":

@@ -35,12 +35,14 @@ func (a *API) Routes() map[string]web.Route {
 
 		"POST /register":        a.mailsLink(a.Auth.SignUp),
 		"POST /password/reset":  a.mailsLink(a.Auth.RequestReset),
-		"POST /password/set":    a.setPassword,
+		"POST /password/set":    setsPassword(a.Auth.SetPassword),
 		"POST /password/change": a.signedIn(a.changePassword),
 		"POST /unlock/request":  a.mailsLink(a.Auth.RequestUnlock),
 		"POST /unlock":          a.unlock,
-		"POST /email/change":    a.signedIn(a.changeEmail),
-		"POST /email/confirm":   spendsLink(a.Auth.ConfirmEmailChange),
+
+		"POST /account/take-back": setsPassword(a.Auth.TakeBack),
+		"POST /email/change":      a.signedIn(a.changeEmail),
+		"POST /email/confirm":     spendsLink(a.Auth.ConfirmEmailChange),
 
 		"POST /login/mail":        secondStep(a.Auth.SignInWithMailCode),
 		"POST /login/mail/resend": a.resendCode,

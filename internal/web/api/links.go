@@ -28,13 +28,16 @@ func (a *API) mailsLink(flow auth.LinkRequest) web.Route {
 	}
 }
 
-func (a *API) setPassword(r *web.Request) (http.Handler, error) {
-	in := fieldsOf(r)
-	token, password := in.text("token"), in.text("password")
-	if in.err != nil {
-		return nil, in.err
+// setsPassword is the route of a flow that takes a link's token and a new password.
+func setsPassword(flow func(ctx context.Context, visit *auth.Visit, token, password string) error) web.Route {
+	return func(r *web.Request) (http.Handler, error) {
+		in := fieldsOf(r)
+		token, password := in.text("token"), in.text("password")
+		if in.err != nil {
+			return nil, in.err
+		}
+		return noContent(flow(r.Context(), r.Visit, token, password))
 	}
-	return noContent(a.Auth.SetPassword(r.Context(), r.Visit, token, password))
 }
 
 func (a *API) changePassword(r *web.Request, session db.Session) (http.Handler, error) {

@@ -201,6 +201,30 @@ paths:
         "413": {$ref: "#/components/responses/Problem"}
         "422": {$ref: "#/components/responses/Problem"}
         "503": {$ref: "#/components/responses/Wait"}
+  /account/take-back:
+    post:
+      operationId: takeBack
+      summary: Spend the link in a notice, which undoes what followed one sign-in
+      description: >-
+        Restores the email, removes the factors added since, ends every session and sets the password. Sets the device
+        cookie and signs nobody in. A refused password leaves the link good.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [token, password]
+              properties:
+                token: {type: string}
+                password: {$ref: "#/components/schemas/Password"}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "400": {$ref: "#/components/responses/Problem"}
+        "403": {$ref: "#/components/responses/Problem"}
+        "413": {$ref: "#/components/responses/Problem"}
+        "422": {$ref: "#/components/responses/Problem"}
+        "503": {$ref: "#/components/responses/Wait"}
   /password/change:
     post:
       operationId: changePassword
@@ -962,13 +986,15 @@ components:
     PIN: {type: string, description: "Six digits, of any script. Spaces and dashes are ignored."}
     Passkey:
       type: object
-      required: [id, name, backedUp, createdAt, lastUsedAt]
+      required: [id, name, backedUp, createdAt, lastUsedAt, address, userAgent]
       properties:
         id: {type: string}
         name: {type: string}
         backedUp: {type: boolean}
         createdAt: {type: string, format: date-time}
         lastUsedAt: {type: string, format: date-time, nullable: true}
+        address: {type: string, nullable: true, description: Of the session that added it. Null if unknown.}
+        userAgent: {type: string, nullable: true}
     Session:
       type: object
       required: [id, current, createdAt, lastUsedAt, methods, address, userAgent]

@@ -84,5 +84,6 @@ func passkeyObject(passkey db.Passkey) object {
 	return object{
 		"id": base64.RawURLEncoding.EncodeToString(passkey.ID), "name": passkey.Name, "backedUp": passkey.BackedUp,
 		"createdAt": passkey.CreatedAt, "lastUsedAt": passkey.LastUsedAt,
+		"address": passkey.ClientIP, "userAgent": passkey.UserAgent,
 	}
 }

@@ -21,6 +21,7 @@ func (s *site) linkPages() map[string]page {
 		checkEmailPath:       s.onJourney(page{show: s.showCheckEmail}),
 		link.SetPasswordPath: s.onJourney(page{s.showSetPassword, s.setPassword}),
 		link.UnlockPath:      s.onJourney(page{s.showUnlock, s.unlock}),
+		link.TakeBackPath:    s.onJourney(page{s.showTakeBack, s.takeBack}),
 	}
 }
 
@@ -111,11 +112,16 @@ func (s *site) showLink(c *call, form view, purposes ...string) error {
 		found = s.auth.EndedLink(c.Context(), c.Visit, token)
 		c.view = message(form.Title, afterEndedLink(purposes)...)
 	} else {
-		c.view = message(form.Title, anchor{"Try again", c.URL.Path + "?token=" + url.QueryEscape(token)})
-		c.Intro = "Your link could not be checked just now. Keep it, and try it again."
+		c.view = c.uncheckedLink(form.Title)
 	}
 	c.resumeJourney(found)
 	return err
+}
+
+func (c *call) uncheckedLink(title string) view {
+	retry := message(title, anchor{"Try again", c.URL.Path + "?token=" + url.QueryEscape(c.input.Get("token"))})
+	retry.Intro = "Your link could not be checked just now. Keep it, and try it again."
+	return retry
 }
 
 func afterEndedLink(purposes []string) []anchor {
@@ -130,7 +136,15 @@ func afterEndedLink(purposes []string) []anchor {
 
 func (s *site) showSetPassword(c *call) error {
 	form := view{Title: "Choose a password", Fields: []field{newPassword("password")}, Button: "Set password"}
-	return s.showLink(c, form, s.auth.PasswordLinks()...)
+	err := s.showLink(c, form, s.auth.PasswordLinks()...)
+	if err != nil {
+		return err
+	}
+	c.template = "set-password"
+	if c.KeptPasskeys, err = s.auth.PasskeysOfLink(c.Context(), c.Visit, c.input.Get("token"), false); err != nil {
+		c.view = c.uncheckedLink(form.Title)
+	}
+	return err
 }
 
 func (s *site) setPassword(c *call) error {

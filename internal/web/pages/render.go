@@ -19,7 +19,6 @@ var templateFiles embed.FS
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"browserName": browsername.ForPage,
 	"passkeyID":   base64.RawURLEncoding.EncodeToString,
-	"date":        func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
 	"dateAndTime": func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
 	"png": func(image []byte) template.URL {
 		return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(image))

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/auth"
 	"github.com/pglatch/pglatch/internal/credential/otp"
 )
@@ -41,6 +42,9 @@ type view struct {
 	Account       *account
 	Enrolment     *otp.Enrolment
 	RecoveryCodes []string
+	Undoing       *undoing
+	// KeptPasskeys will still sign in after this form has replaced the password.
+	KeptPasskeys []db.Passkey
 }
 
 type anchor struct{ Text, URL string }

@@ -30,6 +30,18 @@ BEGIN
   GET DIAGNOSTICS v_count = ROW_COUNT;
   v_removed := v_removed + v_count;
 
+  DELETE FROM latch.take_backs WHERE id = ANY (ARRAY(
+    SELECT t.id FROM latch.take_backs t WHERE t.expires_at <= horizon
+    ORDER BY t.expires_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  v_removed := v_removed + v_count;
+
+  DELETE FROM latch.former_emails WHERE id = ANY (ARRAY(
+    SELECT f.id FROM latch.former_emails f WHERE f.left_at <= horizon - interval '30 days'
+    ORDER BY f.left_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  v_removed := v_removed + v_count;
+
   DELETE FROM latch.pending_sign_ins WHERE token_hash = ANY (ARRAY(
     SELECT p.token_hash FROM latch.pending_sign_ins p WHERE p.expires_at <= horizon
     ORDER BY p.expires_at LIMIT v_batch FOR UPDATE SKIP LOCKED));

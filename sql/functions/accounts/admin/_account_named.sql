@@ -3,7 +3,7 @@ RETURNS latch.accounts
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
+  v_key text COLLATE "C" := latch._key_for_operator(email);
   v_account latch.accounts;
 BEGIN
   SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = v_key FOR NO KEY UPDATE;
@@ -15,5 +15,5 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._account_named(text) IS
-  'Private. Locks and returns the account with any spelling of this email, or raises P0002.';
+  'Private. Locks and returns the account with any spelling of this email or a former one, or raises P0002.';
 REVOKE ALL ON FUNCTION latch._account_named(text) FROM PUBLIC;

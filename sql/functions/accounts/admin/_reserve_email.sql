@@ -12,11 +12,12 @@ BEGIN
   IF v_twin IS NOT NULL THEN
     PERFORM pg_advisory_xact_lock(hashtext('latch twin keys'));
   END IF;
-  RETURN NOT EXISTS (
+  RETURN NOT latch._is_held_for_take_back(v_key, for_account) AND NOT EXISTS (
     SELECT FROM latch.accounts a WHERE a.email_key IN (v_key, v_twin) AND a.id IS DISTINCT FROM for_account);
 END
 $$;
 
 COMMENT ON FUNCTION latch._reserve_email(text, uuid) IS
-  'Private. Whether no other account has any spelling of this email. Until the commit, only an import can take it.';
+  'Private. Whether no other account has any spelling of this email, or could take it back. Until the commit, only '
+  'an import can take it.';
 REVOKE ALL ON FUNCTION latch._reserve_email(text, uuid) FROM PUBLIC;

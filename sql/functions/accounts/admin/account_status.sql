@@ -6,7 +6,7 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
+  v_key text COLLATE "C" := latch._key_for_operator(email);
 BEGIN
   RETURN QUERY
   SELECT a.id, a.email, a.created_at, a.disabled_at, a.password_hash IS NOT NULL
@@ -15,7 +15,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.account_status(text) IS
-  'The account with any spelling of this email, or no row. Its id is the login under the pin, totp and recovery '
-  'policies.';
+  'The account with any spelling of this email, or else the last to have had it in 30 days, or no row. Its id is the '
+  'login under the pin, totp and recovery policies.';
 REVOKE ALL ON FUNCTION latch.account_status(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.account_status(text) TO latch_support, latch_admin;

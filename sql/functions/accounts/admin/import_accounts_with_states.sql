@@ -46,6 +46,8 @@ BEGIN
          WITH ORDINALITY r (key, twin, email, hash, kind, is_disabled, is_void, place)
     WHERE r.key IS NOT NULL
       AND (r.twin IS NULL OR (SELECT a.id FROM latch.accounts a WHERE a.email_key = r.twin) IS NULL)
+      AND (SELECT true FROM latch.take_backs t
+           WHERE t.email_key IN (r.key, r.twin) AND t.expires_at > now() LIMIT 1) IS NULL
     ORDER BY least(r.key COLLATE "C", r.twin), r.place
   ), made AS (
     INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind, disabled_at, password_changed_at)

@@ -8,10 +8,11 @@ SET enable_seqscan = off
 SET jit = off
 AS $$
 DECLARE
-  v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
+  v_key text COLLATE "C" := latch._key_for_operator(email);
   -- Before the account existed, its email may have been counted under the domain's other form.
   v_twin text COLLATE "C" := (SELECT twin FROM latch._twin_key(v_key) twin WHERE latch._account_key(twin) = v_key);
   v_account latch.accounts;
+  v_former text[];
   v_policy text;
 BEGIN
   -- The bulk of the work comes before the account is locked. If there is no account, the error undoes it.
@@ -19,25 +20,31 @@ BEGIN
   PERFORM latch._forget_old_attempts(a.id::text) FROM latch.accounts a WHERE a.email_key = v_key;
 
   v_account := latch._account_named(email);
-  PERFORM latch._drop_reason_naming(ARRAY[v_account.email, v_twin, v_account.id::text]);
+  -- What is logged under a former email that another account has now is left to that account.
+  v_former := ARRAY(
+    SELECT DISTINCT f.email_key FROM latch.former_emails f
+    WHERE f.account_id = v_account.id
+      AND NOT EXISTS (SELECT FROM latch.accounts a WHERE a.email_key = latch._account_key(f.email_key)));
+  PERFORM latch._drop_reason_naming(ARRAY[v_account.email, v_twin, v_account.id::text] || v_former);
   FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name LOOP
     PERFORM latch.forget_login(v_account.email, v_policy);
     PERFORM latch.forget_login(v_account.id::text, v_policy);
     PERFORM latch.forget_login(v_twin, v_policy) WHERE v_twin IS NOT NULL;
+    PERFORM latch.forget_login(former, v_policy) FROM unnest(v_former) former;
   END LOOP;
   -- admin_log also has rows for policies that were deleted, which the loop above did not visit.
-  PERFORM latch._unname_actions(ARRAY[v_key, v_twin, v_account.id::text]);
+  PERFORM latch._unname_actions(ARRAY[v_key, v_twin, v_account.id::text] || v_former);
 
   -- Delete the account after the gate's rows. A claim that holds a budget may be about to queue mail, and the
   -- foreign key would make it wait for a deleted account.
   DELETE FROM latch.accounts a WHERE a.id = v_account.id;
   -- Sign-up mail has no account_id, so the cascade missed it.
-  DELETE FROM latch.mail m WHERE m.email_key IN (v_key, v_twin);
+  DELETE FROM latch.mail m WHERE m.email_key = ANY (ARRAY[v_key, v_twin] || v_former);
   PERFORM latch._log_action('remove_account', 'login', NULL, NULL);
 END
 $$;
 
 COMMENT ON FUNCTION latch.remove_account(text) IS
-  'Erases an account, its mail, and its email and id under every policy. Error P0002 if there is none.';
+  'Erases an account, its mail, and its id, email and former emails under every policy. Error P0002 if there is none.';
 REVOKE ALL ON FUNCTION latch.remove_account(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.remove_account(text) TO latch_admin;

@@ -18,6 +18,7 @@ BEGIN
     RAISE unique_violation USING
       MESSAGE = 'the new email already has an account', HINT = 'Spellings that fold alike are one email.';
   END IF;
+  UPDATE latch.former_emails f SET approved = true WHERE f.account_id = v_account.id;
   PERFORM latch._log_action('set_email', 'login', new_email, jsonb_build_object('old_login', v_account.email));
   RETURN true;
 END

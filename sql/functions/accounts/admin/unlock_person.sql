@@ -6,7 +6,7 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_key text COLLATE "C" := latch._account_key(latch._login_key(login));
+  v_key text COLLATE "C" := latch._key_for_operator(login);
   v_account latch.accounts;
   v_target record;
   v_changed boolean;

@@ -18,7 +18,7 @@ BEGIN
   IF FOUND THEN
     -- Withdraws any attempt that is still comparing the old PIN.
     PERFORM latch._reset_login(v_account.id::text, 'pin');
-    PERFORM latch._tell_owner(v_account, 'pin_set');
+    PERFORM latch._tell_owner(v_account, 'pin_set', latch._take_back_of_session(session_id));
   END IF;
   RETURN true;
 END

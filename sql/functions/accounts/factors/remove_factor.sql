@@ -14,7 +14,7 @@ BEGIN
   END IF;
   PERFORM latch._reset_login(v_account.id::text, factor);
   PERFORM latch._settle_factors(v_account.id);
-  PERFORM latch._tell_owner(v_account, factor || '_removed');
+  PERFORM latch._tell_owner(v_account, factor || '_removed', latch._take_back_of_session(session_id));
   RETURN true;
 END
 $$;

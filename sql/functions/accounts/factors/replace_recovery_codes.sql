@@ -11,8 +11,8 @@ BEGIN
   IF latch._second_steps(v_account) = '{}' THEN
     RETURN false;
   END IF;
-  PERFORM latch._store_recovery_codes(v_account.id, code_hashes);
-  PERFORM latch._tell_owner(v_account, 'recovery_codes_replaced');
+  PERFORM latch._store_recovery_codes(v_account.id, code_hashes, session_id);
+  PERFORM latch._tell_owner(v_account, 'recovery_codes_replaced', latch._take_back_of_session(session_id));
   RETURN true;
 END
 $$;

@@ -15,7 +15,7 @@ BEGIN
   END IF;
   -- Drop failures counted while there was no PIN, so that the new one does not start out locked.
   PERFORM latch._reset_login(v_account.id::text, 'pin');
-  PERFORM latch._tell_owner(v_account, 'pin_set');
+  PERFORM latch._tell_owner(v_account, 'pin_set', latch._take_back_of_session(session_id));
   RETURN true;
 END
 $$;

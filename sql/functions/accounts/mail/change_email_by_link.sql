@@ -14,7 +14,7 @@ BEGIN
     RETURN;
   END IF;
   SELECT * INTO v_account FROM latch.accounts a WHERE a.id = v_mail.account_id;
-  v_account := latch._change_email(v_account, v_mail.recipient);
+  v_account := latch._change_email(v_account, v_mail.recipient, v_mail.asker_take_back_id);
   IF v_account.id IS NOT NULL THEN
     v_result.email := v_account.email;
     v_result.device_token :=
@@ -28,7 +28,6 @@ COMMENT ON FUNCTION latch.change_email_by_link(uuid, text[]) IS
   'Spends an email_change link, changes the email and makes this browser a known device. No row if the link is not '
   'live, or the address has been taken since. Sessions, factors, known devices, failures and a lockout exemption stay '
   'with the account. Guesses made earlier at the new address are dropped, and whoever registers the old one starts '
-  'afresh. Attempts and attacks stay logged under the old email, even after remove_account, until forget_login or '
-  'pruning.';
+  'afresh. Attempts and attacks stay logged under the old email, which remove_account reaches for 30 days.';
 REVOKE ALL ON FUNCTION latch.change_email_by_link(uuid, text[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.change_email_by_link(uuid, text[]) TO latch_server;

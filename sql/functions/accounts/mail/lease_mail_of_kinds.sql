@@ -57,12 +57,13 @@ BEGIN
     UPDATE latch.links l SET expires_at = clock_timestamp() + l.lifetime FROM leased WHERE l.id = leased.id
     RETURNING l.purpose, l.expires_at
   )
-  SELECT m.id, m.tries, m.kind, m.recipient, m.queued_at, m.locked_until, link.purpose, link.expires_at,
+  SELECT m.id, m.tries, m.kind, m.recipient, m.queued_at, m.locked_until,
+         CASE WHEN t.id IS NULL THEN link.purpose ELSE 'take_back' END, coalesce(t.expires_at, link.expires_at),
          m.sign_ins::text, m.sign_in_count,
          -- The code is made now, so that the queue never holds one.
          CASE WHEN m.kind IN ('sign_in_code', 'unlock', 'lock_notice')
               THEN latch._new_code(latch._policy_named('login'), m.recipient, 'copy', m.id) END
-  FROM leased m LEFT JOIN link ON true;
+  FROM leased m LEFT JOIN link ON true, latch._take_back_of_link(m.id) t;
 
   INSERT INTO latch.mail_turns (kind, taken_at, took_newest) VALUES (v_turn.kind, v_now, v_turn.take_newest)
   ON CONFLICT ON CONSTRAINT mail_turns_pkey DO UPDATE SET taken_at = v_now, took_newest = v_turn.take_newest;

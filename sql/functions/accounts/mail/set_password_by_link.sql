@@ -8,6 +8,7 @@ AS $$
 DECLARE
   v_mail latch.mail := latch._spend_link(link, '{sign_up,invite,reset}');
   v_account latch.accounts;
+  v_device text;
 BEGIN
   IF v_mail.id IS NULL THEN
     RETURN;
@@ -21,7 +22,9 @@ BEGIN
     SELECT * INTO v_account FROM latch.accounts a WHERE a.id = v_mail.account_id;
     PERFORM latch._replace_password(v_account, new_hash, new_kind, NULL);
   END IF;
-  RETURN QUERY SELECT v_account.email COLLATE "default", latch.remember_device(v_account.email), NULL::text;
+  v_device := latch.remember_device(v_account.email);
+  PERFORM latch._expect_device(v_account.email_key, v_device);
+  RETURN QUERY SELECT v_account.email COLLATE "default", v_device, NULL::text;
 END
 $$;
 

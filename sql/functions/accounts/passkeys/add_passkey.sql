@@ -22,14 +22,15 @@ BEGIN
 
   RETURN QUERY
   INSERT INTO latch.passkeys (id, account_id, public_key, sign_count, backup_eligible, backed_up, verifies_user,
-                              transports, name)
-  VALUES (credential_id, v_account.id, add_passkey.public_key, add_passkey.sign_count, add_passkey.backup_eligible,
-          add_passkey.backed_up, add_passkey.verifies_user, add_passkey.transports,
-          latch._passkey_name(add_passkey.name))
+                              transports, name, client_ip, user_agent, take_back_id)
+  SELECT credential_id, v_account.id, add_passkey.public_key, add_passkey.sign_count, add_passkey.backup_eligible,
+         add_passkey.backed_up, add_passkey.verifies_user, add_passkey.transports,
+         latch._passkey_name(add_passkey.name), latch._plain_address(s.client_ip), s.user_agent, s.take_back_id
+  FROM latch.sessions s WHERE s.id = add_passkey.session_id
   ON CONFLICT DO NOTHING
   RETURNING *;
   IF FOUND THEN
-    PERFORM latch._tell_owner(v_account, 'passkey_added');
+    PERFORM latch._tell_owner(v_account, 'passkey_added', latch._take_back_of_session(session_id));
   END IF;
 END
 $$;

@@ -22,7 +22,7 @@ BEGIN
       WHERE n.id <> session_id AND 'passkey' = ANY (n.methods)));
   END IF;
   PERFORM latch._settle_factors(v_account.id);
-  PERFORM latch._tell_owner(v_account, 'passkey_removed');
+  PERFORM latch._tell_owner(v_account, 'passkey_removed', latch._take_back_of_session(session_id));
   RETURN true;
 END
 $$;

@@ -14,14 +14,16 @@ BEGIN
     RETURN 'no_passkey';
   END IF;
 
-  UPDATE latch.accounts a SET passkey_required = required WHERE a.id = v_account.id;
+  UPDATE latch.accounts a SET passkey_required = required, passkey_required_at = clock_timestamp()
+  WHERE a.id = v_account.id;
   PERFORM latch._end_enrolments(v_account.id);
   PERFORM latch._settle_factors(v_account.id);
-  PERFORM latch._tell_owner(v_account, CASE WHEN required THEN 'passkey_required' ELSE 'passkey_optional' END);
+  PERFORM latch._tell_owner(v_account, CASE WHEN required THEN 'passkey_required' ELSE 'passkey_optional' END,
+                            latch._take_back_of_session(session_id));
 
   -- Make sure that there are recovery codes, or losing the passkey would lose the account.
   IF required AND NOT EXISTS (SELECT FROM latch.recovery_codes r WHERE r.account_id = v_account.id) THEN
-    PERFORM latch._store_recovery_codes(v_account.id, code_hashes);
+    PERFORM latch._store_recovery_codes(v_account.id, code_hashes, session_id);
     RETURN 'codes_stored';
   END IF;
   RETURN 'done';

@@ -52,7 +52,8 @@ BEGIN
   WHERE k.id = credential_id;
   RETURN NEXT latch._open_session(
     v_account, CASE WHEN v_after_password THEN '{pwd,passkey,mfa}' ELSE '{passkey,mfa}' END::text[],
-    client_ip, user_agent, presented_session, device_tokens);
+    client_ip, user_agent, presented_session, device_tokens,
+    (SELECT k.take_back_id FROM latch.passkeys k WHERE k.id = credential_id));
 END
 $$;
 

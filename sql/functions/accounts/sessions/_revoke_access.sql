@@ -5,6 +5,7 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
   PERFORM latch._reset_login(account.email, 'login');
+  UPDATE latch.accounts a SET access_revoked_at = clock_timestamp() WHERE a.id = account.id AND kept_session IS NULL;
   DELETE FROM latch.pending_sign_ins p WHERE p.account_id = account.id;
   PERFORM latch._end_sessions(account.id, kept_session);
   DELETE FROM latch.totp_enrolments e WHERE e.session_id = kept_session;
@@ -28,5 +29,5 @@ $$;
 
 COMMENT ON FUNCTION latch._revoke_access(latch.accounts, uuid, text[]) IS
   'Private. Ends what an earlier password earned: devices, familiar addresses, codes, open attempts, pending tokens, '
-  'links, and every session but one. Second factors, and links with a kept purpose, are left alone.';
+  'links, and every session but one. Second factors, take-backs and links with a kept purpose are left alone.';
 REVOKE ALL ON FUNCTION latch._revoke_access(latch.accounts, uuid, text[]) FROM PUBLIC;

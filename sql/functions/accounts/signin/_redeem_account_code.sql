@@ -6,7 +6,7 @@ DECLARE
   v_device text := latch.redeem_code(login, code, trusted_ip);
 BEGIN
   -- The owner has just read a mail about this browser, so no notice of it follows.
-  PERFORM latch._note_device_signed_in(latch._login_key(login), v_device) WHERE v_device IS NOT NULL;
+  PERFORM latch._expect_device(latch._login_key(login), v_device) WHERE v_device IS NOT NULL;
   RETURN v_device;
 END
 $$;

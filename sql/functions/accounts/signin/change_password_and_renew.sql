@@ -16,7 +16,8 @@ BEGIN
   v_result.account_id := v_account.id;
   v_result.email := v_account.email;
   v_result.device_token := latch.remember_device(v_account.email);
-  PERFORM latch._note_device_signed_in(v_account.email_key, v_result.device_token);
+  PERFORM latch._note_device_signed_in(v_account.email_key, v_result.device_token,
+                                       latch._take_back_of_session(session_id));
 
   -- Only the holder of the old token gets the new one. An access token must not be traded for a session.
   SELECT s.id, s.methods, s.created_at, s.expires_at,

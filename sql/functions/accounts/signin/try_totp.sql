@@ -9,18 +9,20 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   v_account latch.accounts := latch._account_of_pending(attempt, 'totp', pending_token);
+  v_take_back bigint;
 BEGIN
   IF v_account.id IS NULL THEN
     RETURN QUERY SELECT * FROM latch._step_not_offered(pending_token, 'totp');
     RETURN;
   END IF;
   UPDATE latch.factors f SET last_step = step
-  WHERE f.account_id = v_account.id AND f.kind = 'totp' AND f.last_step < step;
+  WHERE f.account_id = v_account.id AND f.kind = 'totp' AND f.last_step < step
+  RETURNING f.take_back_id INTO v_take_back;
   IF FOUND THEN
     PERFORM latch.clear_login_attempt(attempt);
     DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch._token_hash(pending_token);
     RETURN NEXT latch._open_session(v_account, '{pwd,otp,mfa}', client_ip, user_agent, presented_session,
-                                    device_tokens);
+                                    device_tokens, v_take_back);
   ELSE
     RETURN NEXT latch._refused_sign_in(v_account.id, v_account.email, 'replayed');
   END IF;

@@ -65,15 +65,7 @@ BEGIN
   UPDATE latch.devices d SET login = v_new, login_key = v_new_key
   WHERE (d.login_key, d.policy, d.login) = (v_old_key, policy_name, v_old);
 
-  WITH moved AS (
-    DELETE FROM latch.exemptions e WHERE (e.login_key, e.policy, e.login) = (v_old_key, policy_name, v_old)
-    RETURNING e.policy)
-  INSERT INTO latch.exemptions (login_key, policy, login) SELECT v_new_key, m.policy, v_new FROM moved m
-  ON CONFLICT DO NOTHING;
-
-  -- The admin log keeps the text that it had. Under the new key, forget_login still finds it.
-  UPDATE latch.admin_actions a SET login_key = v_new_key
-  WHERE a.login_key = v_old_key AND a.policy = policy_name AND a.login IS NOT NULL;
+  PERFORM latch._move_admin_records(policy_name, old_login, new_login);
 END
 $$;
 

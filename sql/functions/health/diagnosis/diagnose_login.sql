@@ -9,10 +9,12 @@ SET jit = off
 AS $$
 DECLARE
   v_obstacles CONSTANT text[] := ARRAY[
-    'disabled', 'reset_forced', 'no_password', 'blocked', 'breached_password', 'locked', 'device_locked',
-    'device_limited', 'banned', 'address_limited', 'besieged', 'address_besieged', 'login_besieged', 'awaiting_code'];
+    'former_email', 'disabled', 'reset_forced', 'no_password', 'blocked', 'breached_password', 'locked',
+    'device_locked', 'device_limited', 'banned', 'address_limited', 'besieged', 'address_besieged', 'login_besieged',
+    'awaiting_code'];
   v_gravest_first CONSTANT text[] := v_obstacles || ARRAY[
-    'no_account', 'mail_dead', 'mail_delayed', 'mail_paused', 'wrong_password', 'nothing_tried', 'account_unchecked'];
+    'no_account', 'mail_dead', 'mail_delayed', 'mail_paused', 'wrong_password', 'nothing_tried', 'account_unchecked',
+    'email_changed', 'passkey_used'];
   v_sees_accounts CONSTANT boolean := has_function_privilege(latch._caller(), 'latch.account_status(text)', 'EXECUTE');
   v_key text COLLATE "C" := latch._login_key(login);
   v_account latch.accounts;
@@ -26,7 +28,7 @@ BEGIN
 
   -- For a monitor the accounts are never read, so the answer cannot depend on them.
   IF v_sees_accounts THEN
-    SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = latch._account_key(v_key);
+    SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = latch._key_for_operator(login);
     v_key := coalesce(v_account.email_key, v_key);
   END IF;
 
@@ -37,6 +39,7 @@ BEGIN
     UNION ALL SELECT * FROM latch._diagnose_attempts(v_key, v_account.password_changed_at)
     UNION ALL SELECT * FROM latch._diagnose_mail(v_key)
     UNION ALL SELECT * FROM latch._diagnose_account(v_account) WHERE v_sees_accounts
+    UNION ALL SELECT * FROM latch._diagnose_takeover(v_account, login)
     UNION ALL
     SELECT false, '', 'account_unchecked', 'This role may not see whether it has an account, or what stops one.',
            'If you use Latch''s accounts, ask someone with latch_support.'
@@ -58,8 +61,8 @@ COMMENT ON FUNCTION latch.diagnose_login(text) IS
   'Why someone cannot sign in, under every policy: a row for each cause, with what blocks first, and an explanation '
   'and a fix in words. If nothing blocks, the first row has the cause none. These can block: invalid, disabled, '
   'reset_forced, no_password, blocked, breached_password, locked, device_locked, device_limited, banned, '
-  'address_limited, besieged, address_besieged, login_besieged, awaiting_code. '
-  'These only inform: no_account, mail_dead, mail_delayed, mail_paused, and, of the last '
+  'address_limited, besieged, address_besieged, login_besieged, awaiting_code, former_email. These only inform: '
+  'no_account, mail_dead, mail_delayed, mail_paused, email_changed, passkey_used, and, of the last '
   'day, wrong_password and nothing_tried. Only support and admins are told of accounts and their second steps; a '
   'monitor gets account_unchecked. It reads the login''s last 1,000 attempts, so it misses a limit or ban on an '
   'address that the login has never used.';

@@ -1,0 +1,79 @@
+package operate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/operate/show"
+)
+
+// ForceReset voids a password. If the link might go to an intruder, its error gives the commands to choose from.
+func ForceReset(ctx context.Context, queries *db.Queries, request db.ForceResetParams) (db.ForcedReset, error) {
+	reset, err := queries.ForceReset(ctx, request)
+	failure, fromSQL := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case !fromSQL:
+	case failure.Code == pgerrcode.ObjectNotInPrerequisiteState:
+		var change emailChange
+		if json.Unmarshal([]byte(failure.Detail), &change) == nil {
+			err = change.refusal()
+		}
+	case failure.Code == pgerrcode.InsufficientPrivilege && failure.Hint != "": // A missing grant has no hint.
+		err = Refusal(failure.Message + ". " + failure.Hint)
+	case failure.Code == pgerrcode.UniqueViolation:
+		err = Refusal(failure.Message + ". Give it one with latch account set-email, and then add --keep-email")
+	}
+	return reset, err
+}
+
+// emailChange is the detail of force_reset's error about a change of email.
+type emailChange struct {
+	From      string    `json:"from"`
+	To        string    `json:"to"`
+	At        time.Time `json:"at"`
+	UndoSince time.Time `json:"undo_since"`
+}
+
+func (c emailChange) refusal() Refusal {
+	command := func(email, flag string) string {
+		if line, safe := show.ShellLine(ForceResetCommand(email, flag)); safe {
+			return "latch " + line
+		}
+		return "latch account force-reset EMAIL " + flag
+	}
+	return Refusal(fmt.Sprintf("nothing was done: the account's email was %s until %s and is now %s, so the link might go to an intruder.\n"+
+		"If its owner did not change it:\n  %s\nIf the new email is right:\n  %s",
+		show.Text(c.From), show.Time(&c.At), show.Text(c.To),
+		command(c.From, "--undo-since="+c.UndoSince.UTC().Format(time.RFC3339Nano)), command(c.To, "--keep-email")))
+}
+
+// ForceResetCommand returns the arguments of latch that force a reset. The email cannot be read as a flag.
+func ForceResetCommand(email, flag string) []string {
+	if strings.HasPrefix(email, "-") {
+		return []string{"account", "force-reset", flag, "--", email}
+	}
+	return []string{"account", "force-reset", email, flag}
+}
+
+// ForcedResetInWords says what a forced reset did and what it left, to follow the email that was given.
+// email is the one that the account has now.
+func ForcedResetInWords(reset db.ForcedReset, undoSince *time.Time, email string) string {
+	var lines sentences
+	lines.say(true, "has no password now. Its sessions, known devices and earlier links are ended.")
+	lines.say(undoSince != nil, "Any factor added since %s is removed.", show.Time(undoSince))
+	lines.say(true, "%s Its email is %s.", linkInWords(reset.Link), show.Text(email))
+	lines.say(len(reset.FactorsLeft) == 0, "It has no passkey, authenticator app or PIN that an intruder could have added.")
+	lines.say(len(reset.FactorsLeft) > 0, "Left in place: %s.", strings.Join(reset.FactorsLeft, ", "))
+	lines.say(len(reset.FactorsLeft) > 0 && undoSince == nil,
+		"An intruder may have added them: a passkey signs in by itself, and an authenticator app keeps the owner out.\n"+
+			"To remove the new ones, add --undo-since TIME. To remove them all, as latch_admin: latch account reset-factors")
+	return strings.Join(lines, "\n")
+}
