@@ -213,6 +213,10 @@ CREATE TABLE latch.devices (
   signed_in    boolean NOT NULL DEFAULT false,
   -- It was made by offer_device, for a client that may keep no cookies. That matters only until it is presented.
   offered      boolean NOT NULL DEFAULT false,
+  -- It entered a mailed code or set the password, so latch serve does not mail its first sign-in.
+  expected     boolean NOT NULL DEFAULT false,
+  -- Kept for latch serve, which passes it on to this browser's sessions.
+  take_back_id bigint,
   PRIMARY KEY (id),
   UNIQUE (token_hash)
 );
@@ -457,6 +461,10 @@ CREATE TABLE latch.accounts (
   awaits_first_sign_in boolean NOT NULL DEFAULT false,
   -- When the password was last replaced or, if there is none, voided by force_reset. Null if that is not known.
   password_changed_at  timestamptz,
+  -- When passkey_required last changed, if that is known.
+  passkey_required_at  timestamptz,
+  -- When a reset or an operator last shut every browser out.
+  access_revoked_at    timestamptz,
   -- The new email that the owner last asked for, until the change is made or ended. It is set even if that address has
   -- an account and got no link, so that it reveals none.
   pending_email        text,
@@ -480,6 +488,8 @@ CREATE TABLE latch.sessions (
   user_agent     text NOT NULL,
   -- Null until the first use, then written at most once a minute.
   last_used_at   timestamptz,
+  -- The take-back whose link goes in the notices of its changes.
+  take_back_id   bigint,
   PRIMARY KEY (id),
   UNIQUE (token_hash),
   FOREIGN KEY (account_id) REFERENCES latch.accounts(id) ON DELETE CASCADE
@@ -490,12 +500,14 @@ CREATE INDEX sessions_by_expiry ON latch.sessions (expires_at);
 -- Private. sealed is the TOTP secret or the PIN's pepper, encrypted by the server. last_step is the newest TOTP step
 -- accepted.
 CREATE TABLE latch.factors (
-  account_id uuid NOT NULL,
-  created_at timestamptz NOT NULL DEFAULT now(),
-  last_step  bigint,
-  kind       text NOT NULL,
-  sealed     bytea NOT NULL,
-  pin_hash   text,
+  account_id   uuid NOT NULL,
+  created_at   timestamptz NOT NULL DEFAULT now(),
+  last_step    bigint,
+  kind         text NOT NULL,
+  sealed       bytea NOT NULL,
+  pin_hash     text,
+  -- That of the session that set TOTP up.
+  take_back_id bigint,
   PRIMARY KEY (account_id, kind),
   FOREIGN KEY (account_id) REFERENCES latch.accounts(id) ON DELETE CASCADE,
   CONSTRAINT totp_has_a_step_and_a_pin_a_hash
@@ -515,8 +527,11 @@ CREATE INDEX totp_enrolments_by_expiry ON latch.totp_enrolments (expires_at);
 
 -- Private. Hashes of the recovery codes not yet used.
 CREATE TABLE latch.recovery_codes (
-  account_id uuid NOT NULL,
-  code_hash  bytea NOT NULL,
+  account_id   uuid NOT NULL,
+  code_hash    bytea NOT NULL,
+  created_at   timestamptz DEFAULT now(),
+  -- That of the session that was given it.
+  take_back_id bigint,
   PRIMARY KEY (account_id, code_hash),
   FOREIGN KEY (account_id) REFERENCES latch.accounts(id) ON DELETE CASCADE
 );
@@ -534,6 +549,10 @@ CREATE TABLE latch.passkeys (
   public_key      bytea NOT NULL,
   transports      text[] NOT NULL,
   name            text NOT NULL,
+  -- This and the next two are those of the session that added it.
+  client_ip       inet,
+  user_agent      text,
+  take_back_id    bigint,
   PRIMARY KEY (id),
   FOREIGN KEY (account_id) REFERENCES latch.accounts(id) ON DELETE CASCADE,
   CONSTRAINT id_is_at_most_1023_bytes CHECK (octet_length(id) >= 1 AND octet_length(id) <= 1023)
@@ -572,28 +591,32 @@ CREATE INDEX pending_sign_ins_by_expiry ON latch.pending_sign_ins (expires_at);
 -- Private. The mail queue: what to say to whom, never the text. No second mail of its kind is queued before
 -- quiet_until. Read latch.mail_queue instead.
 CREATE TABLE latch.mail (
-  id               uuid NOT NULL DEFAULT gen_random_uuid(),
-  account_id       uuid,
-  attempt          uuid,
-  queued_at        timestamptz NOT NULL DEFAULT clock_timestamp(),
-  due_at           timestamptz NOT NULL DEFAULT clock_timestamp(),
-  give_up_at       timestamptz NOT NULL DEFAULT clock_timestamp() + '2 days'::interval,
-  quiet_until      timestamptz,
-  locked_until     timestamptz,
-  tries            integer NOT NULL DEFAULT 0,
-  state            text NOT NULL DEFAULT 'queued',
-  kind             text NOT NULL,
-  recipient        text NOT NULL,
-  email_key        text COLLATE "C" NOT NULL,
-  last_error       text,
+  id                 uuid NOT NULL DEFAULT gen_random_uuid(),
+  account_id         uuid,
+  attempt            uuid,
+  queued_at          timestamptz NOT NULL DEFAULT clock_timestamp(),
+  due_at             timestamptz NOT NULL DEFAULT clock_timestamp(),
+  give_up_at         timestamptz NOT NULL DEFAULT clock_timestamp() + '2 days'::interval,
+  quiet_until        timestamptz,
+  locked_until       timestamptz,
+  tries              integer NOT NULL DEFAULT 0,
+  state              text NOT NULL DEFAULT 'queued',
+  kind               text NOT NULL,
+  recipient          text NOT NULL,
+  email_key          text COLLATE "C" NOT NULL,
+  last_error         text,
   -- The tries that gave the whole message to a relay and recorded no answer. Each may have been delivered.
-  unanswered_tries integer[] NOT NULL DEFAULT '{}'::integer[],
+  unanswered_tries   integer[] NOT NULL DEFAULT '{}'::integer[],
   -- Where whoever asked for the link was going. The server checks it when it is stored and again when it is used.
-  return_to        text,
+  return_to          text,
   -- What a new_browser mail lists: up to 10 objects with at, address and user_agent.
-  sign_ins         jsonb,
+  sign_ins           jsonb,
   -- How many sign-ins a new_browser mail stands for, listed or not.
-  sign_in_count    integer,
+  sign_in_count      integer,
+  -- The take-back that a notice links to. It has no row in links, so nothing that ends those ends it.
+  take_back_id       bigint,
+  -- That of the session that asked for a change of email.
+  asker_take_back_id bigint,
   PRIMARY KEY (id),
   FOREIGN KEY (account_id) REFERENCES latch.accounts(id) ON DELETE CASCADE,
   CONSTRAINT state_is_known CHECK (state = ANY (ARRAY['queued', 'sent', 'dead', 'cancelled']))
@@ -654,6 +677,44 @@ CREATE TABLE latch.mail_turns (
   took_newest boolean NOT NULL,
   PRIMARY KEY (kind)
 );
+
+-- Private. Sign-ins from a new browser by password alone, which a mailed link can undo. email is what the account had
+-- then. Columns that name a row have no foreign key: once it is gone or expired, they mean nothing.
+CREATE TABLE latch.take_backs (
+  id           bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+  account_id   uuid NOT NULL,
+  signed_in_at timestamptz NOT NULL,
+  expires_at   timestamptz NOT NULL,
+  email        text COLLATE "C" NOT NULL,
+  email_key    text COLLATE "C" NOT NULL,
+  client_ip    inet,
+  user_agent   text NOT NULL,
+  PRIMARY KEY (id),
+  FOREIGN KEY (account_id) REFERENCES latch.accounts(id) ON DELETE CASCADE
+);
+CREATE INDEX take_backs_by_account ON latch.take_backs (account_id, signed_in_at);
+CREATE INDEX take_backs_by_email ON latch.take_backs (email_key);
+CREATE INDEX take_backs_by_expiry ON latch.take_backs (expires_at);
+
+-- Private. Each change of email in the last 30 days, with the email before it.
+CREATE TABLE latch.former_emails (
+  id         bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+  account_id uuid NOT NULL,
+  left_at    timestamptz NOT NULL,
+  -- The sign-in that led to the change if that is known, or left_at.
+  began_at   timestamptz NOT NULL,
+  -- The change was taken back, or took one back. It is never restored.
+  undone     boolean NOT NULL DEFAULT false,
+  -- An operator has since set the email, or said that it is right.
+  approved   boolean NOT NULL DEFAULT false,
+  email      text COLLATE "C" NOT NULL,
+  email_key  text COLLATE "C" NOT NULL,
+  PRIMARY KEY (id),
+  FOREIGN KEY (account_id) REFERENCES latch.accounts(id) ON DELETE CASCADE
+);
+CREATE INDEX former_emails_by_account ON latch.former_emails (account_id);
+CREATE INDEX former_emails_by_age ON latch.former_emails (left_at);
+CREATE INDEX former_emails_by_email ON latch.former_emails (email_key);
 
 -- Which mailbox each mail was counted against, for the limit on mail.
 CREATE TABLE latch.mailbox_log (
@@ -1035,3 +1096,17 @@ COMMENT ON COLUMN latch.finish_result.code IS
   'With confirm, the code to mail. Null if enough were mailed, and the last is still good.';
 COMMENT ON COLUMN latch.finish_result.device_token IS
   'With signed_in, a token for the cookie, if the browser needs one.';
+
+CREATE TABLE latch.take_back_result (
+  email          text NOT NULL,
+  signed_in_at   timestamptz NOT NULL,
+  client_ip      inet,
+  user_agent     text NOT NULL,
+  restores_email boolean NOT NULL,
+  removes        text[] NOT NULL,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.take_back_result IS
+  'Always empty: the shape of what find_take_back returns.';
+COMMENT ON COLUMN latch.take_back_result.removes IS
+  'Which of passkey, passkey_required, pin, recovery and totp go.';

@@ -130,6 +130,8 @@ BEGIN
        'latch.ask_for_link(text,text,inet,text[],text,text)'),
       ('latch.claim_password_attempt(text,inet,text[])',
        'latch.claim_password_attempt(text,inet,text[],text)'),
+      ('latch.force_reset(text)',
+       'latch.force_reset(text,timestamp with time zone,boolean)'),
       ('latch.sign_in_with_password(uuid,boolean,inet,text,text,text[])',
        'latch.sign_in_with_password(uuid,boolean,inet,text,text,text[],boolean,inet)')) f (old, new)
   JOIN pg_proc p ON p.oid = f.old::regprocedure;
@@ -141,6 +143,7 @@ DROP FUNCTION
   latch._add_siege_counters(bigint),
   latch._address_limit(latch.policies,inet),
   latch._await_second_step(latch.accounts,latch.attempt_log),
+  latch._change_email(latch.accounts,text),
   latch._check_site(latch.policies,text,inet,text),
   latch._claim_mail(latch.policies,text,inet,text[]),
   latch._claim_with_pass(text,text,inet,boolean),
@@ -153,6 +156,7 @@ DROP FUNCTION
   latch._may_mail_link(latch.policies,latch.claim_result,text,text,boolean),
   latch._new_attempt_id(),
   latch._note_device_signed_in(latch.accounts,text),
+  latch._open_session(latch.accounts,text[],inet,text,text,text[]),
   latch._open_siege(text,timestamp with time zone),
   latch._queue_mail(text,text,uuid,text,interval,boolean),
   latch._quota_network(inet,bigint),
@@ -163,12 +167,16 @@ DROP FUNCTION
   latch._spend_quota(latch.policies,integer,text,cidr,bigint,text,boolean),
   latch._spend_quotas(latch.policies,text,text,inet,bigint),
   latch._spend_site_unit(latch.policies),
+  latch._store_recovery_codes(uuid,bytea[]),
   latch._take_back(latch.policies,text,text,inet,latch.rate_check),
+  latch._tell_of_new_browser(latch.accounts,inet,text),
+  latch._tell_owner(latch.accounts,text),
   latch._turn_away(latch.policies,inet),
   latch.ask_for_email_change(uuid,text,inet,text[]),
   latch.ask_for_link(text,text,inet,text[],text),
   latch.change_password(uuid,text,text),
   latch.claim_password_attempt(text,inet,text[]),
+  latch.force_reset(text),
   latch.import_accounts(text[],text[],text[],boolean,boolean),
   latch.lease_mail(),
   latch.request_link(text,boolean,inet),
@@ -287,6 +295,81 @@ COMMENT ON COLUMN latch.pending_sign_ins.by_mail IS 'It awaits a mailed code, an
 
 ALTER TABLE latch.letter_result ADD COLUMN code text;
 
+-- changes/190_take_back.sql
+CREATE TABLE latch.take_backs (
+  id           bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  account_id   uuid NOT NULL REFERENCES latch.accounts ON DELETE CASCADE,
+  signed_in_at timestamptz NOT NULL,
+  expires_at   timestamptz NOT NULL,
+  email        text COLLATE "C" NOT NULL,
+  email_key    text COLLATE "C" NOT NULL,
+  client_ip    inet,
+  user_agent   text NOT NULL
+);
+CREATE INDEX take_backs_by_account ON latch.take_backs (account_id, signed_in_at);
+CREATE INDEX take_backs_by_email ON latch.take_backs (email_key);
+CREATE INDEX take_backs_by_expiry ON latch.take_backs (expires_at);
+COMMENT ON TABLE latch.take_backs IS
+  'Private. Sign-ins from a new browser by password alone, which a mailed link can undo. email is what the account '
+  'had then. Columns that name a row have no foreign key: once it is gone or expired, they mean nothing.';
+
+CREATE TABLE latch.former_emails (
+  id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  account_id uuid NOT NULL REFERENCES latch.accounts ON DELETE CASCADE,
+  left_at    timestamptz NOT NULL,
+  began_at   timestamptz NOT NULL,
+  undone     boolean NOT NULL DEFAULT false,
+  approved   boolean NOT NULL DEFAULT false,
+  email      text COLLATE "C" NOT NULL,
+  email_key  text COLLATE "C" NOT NULL
+);
+CREATE INDEX former_emails_by_account ON latch.former_emails (account_id);
+CREATE INDEX former_emails_by_email ON latch.former_emails (email_key);
+CREATE INDEX former_emails_by_age ON latch.former_emails (left_at);
+COMMENT ON TABLE latch.former_emails IS 'Private. Each change of email in the last 30 days, with the email before it.';
+COMMENT ON COLUMN latch.former_emails.began_at IS 'The sign-in that led to the change if that is known, or left_at.';
+COMMENT ON COLUMN latch.former_emails.undone IS 'The change was taken back, or took one back. It is never restored.';
+COMMENT ON COLUMN latch.former_emails.approved IS 'An operator has since set the email, or said that it is right.';
+
+ALTER TABLE latch.accounts ADD COLUMN passkey_required_at timestamptz, ADD COLUMN access_revoked_at timestamptz;
+COMMENT ON COLUMN latch.accounts.passkey_required_at IS 'When passkey_required last changed, if that is known.';
+COMMENT ON COLUMN latch.accounts.access_revoked_at IS 'When a reset or an operator last shut every browser out.';
+
+ALTER TABLE latch.recovery_codes ADD COLUMN created_at timestamptz, ADD COLUMN take_back_id bigint;
+COMMENT ON COLUMN latch.recovery_codes.take_back_id IS 'That of the session that was given it.';
+ALTER TABLE latch.recovery_codes ALTER COLUMN created_at SET DEFAULT now();
+
+ALTER TABLE latch.devices ADD COLUMN expected boolean NOT NULL DEFAULT false, ADD COLUMN take_back_id bigint;
+COMMENT ON COLUMN latch.devices.expected IS
+  'It entered a mailed code or set the password, so latch serve does not mail its first sign-in.';
+COMMENT ON COLUMN latch.devices.take_back_id IS 'Kept for latch serve, which passes it on to this browser''s sessions.';
+
+ALTER TABLE latch.sessions ADD COLUMN take_back_id bigint;
+COMMENT ON COLUMN latch.sessions.take_back_id IS 'The take-back whose link goes in the notices of its changes.';
+
+ALTER TABLE latch.factors ADD COLUMN take_back_id bigint;
+COMMENT ON COLUMN latch.factors.take_back_id IS 'That of the session that set TOTP up.';
+
+ALTER TABLE latch.passkeys ADD COLUMN client_ip inet, ADD COLUMN user_agent text, ADD COLUMN take_back_id bigint;
+COMMENT ON COLUMN latch.passkeys.client_ip IS 'This and the next two are those of the session that added it.';
+
+ALTER TABLE latch.mail ADD COLUMN take_back_id bigint, ADD COLUMN asker_take_back_id bigint;
+COMMENT ON COLUMN latch.mail.take_back_id IS
+  'The take-back that a notice links to. It has no row in links, so nothing that ends those ends it.';
+COMMENT ON COLUMN latch.mail.asker_take_back_id IS 'That of the session that asked for a change of email.';
+
+CREATE TABLE latch.take_back_result (
+  email          text NOT NULL,
+  signed_in_at   timestamptz NOT NULL,
+  client_ip      inet,
+  user_agent     text NOT NULL,
+  restores_email boolean NOT NULL,
+  removes        text[] NOT NULL,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.take_back_result IS 'Always empty: the shape of what find_take_back returns.';
+COMMENT ON COLUMN latch.take_back_result.removes IS 'Which of passkey, passkey_required, pin, recovery and totp go.';
+
 -- changes/191_mail_limit.sql
 CREATE TABLE latch.mailbox_log (
   id        uuid PRIMARY KEY REFERENCES latch.mail ON DELETE CASCADE,
@@ -352,6 +435,27 @@ $$;
 COMMENT ON FUNCTION latch._account_awaiting_code(text) IS
   'Private. Locks and returns the account of a pending token that a mailed code can complete. Null otherwise.';
 REVOKE ALL ON FUNCTION latch._account_awaiting_code(text) FROM PUBLIC;
+
+-- _account_named
+CREATE OR REPLACE FUNCTION latch._account_named(email text)
+RETURNS latch.accounts
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._key_for_operator(email);
+  v_account latch.accounts;
+BEGIN
+  SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = v_key FOR NO KEY UPDATE;
+  IF NOT FOUND THEN
+    RAISE no_data_found USING MESSAGE = 'no account has that email', HINT = 'Pass an email from latch.list_accounts.';
+  END IF;
+  RETURN v_account;
+END
+$$;
+
+COMMENT ON FUNCTION latch._account_named(text) IS
+  'Private. Locks and returns the account with any spelling of this email or a former one, or raises P0002.';
+REVOKE ALL ON FUNCTION latch._account_named(text) FROM PUBLIC;
 
 -- _account_of_factor
 CREATE OR REPLACE FUNCTION latch._account_of_factor(attempt uuid, policy_name text, account uuid)
@@ -502,6 +606,34 @@ COMMENT ON FUNCTION latch._await_second_step(latch.accounts, latch.attempt_log, 
   'mailed code.';
 REVOKE ALL ON FUNCTION latch._await_second_step(latch.accounts, latch.attempt_log, boolean) FROM PUBLIC;
 
+-- _begin_take_back
+CREATE OR REPLACE FUNCTION latch._begin_take_back(account latch.accounts, client_ip inet, user_agent text)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_most_an_hour CONSTANT integer := 10;
+  v_now timestamptz := clock_timestamp();
+  v_id bigint;
+BEGIN
+  -- Past the limit a sign-in shares the last take-back, so a flood neither fills the table nor displaces the first.
+  SELECT max(t.id) INTO v_id FROM latch.take_backs t
+  WHERE t.account_id = account.id AND t.email = account.email AND t.signed_in_at > v_now - interval '1 hour'
+  HAVING count(*) >= v_most_an_hour;
+  IF v_id IS NULL THEN
+    INSERT INTO latch.take_backs (account_id, signed_in_at, expires_at, email, email_key, client_ip, user_agent)
+    VALUES (account.id, v_now, v_now + interval '7 days', account.email, account.email_key,
+            latch._plain_address(_begin_take_back.client_ip), _begin_take_back.user_agent)
+    RETURNING id INTO v_id;
+  END IF;
+  RETURN v_id;
+END
+$$;
+
+COMMENT ON FUNCTION latch._begin_take_back(latch.accounts, inet, text) IS
+  'Private. Lets a locked account be taken back to this moment for 7 days, and returns the take-back''s id.';
+REVOKE ALL ON FUNCTION latch._begin_take_back(latch.accounts, inet, text) FROM PUBLIC;
+
 -- _called_by_operator
 CREATE OR REPLACE FUNCTION latch._called_by_operator()
 RETURNS boolean
@@ -522,7 +654,8 @@ COMMENT ON FUNCTION latch._called_by_operator() IS
 REVOKE ALL ON FUNCTION latch._called_by_operator() FROM PUBLIC;
 
 -- _change_email
-CREATE OR REPLACE FUNCTION latch._change_email(account latch.accounts, new_email text)
+CREATE OR REPLACE FUNCTION latch._change_email(
+  account latch.accounts, new_email text, take_back bigint DEFAULT NULL, keeps_devices boolean DEFAULT true)
 RETURNS latch.accounts
 LANGUAGE plpgsql VOLATILE
 AS $$
@@ -537,11 +670,21 @@ BEGIN
   BEGIN
     -- The gate's rows come first. A claim that holds a budget may be about to queue mail, and the foreign key would
     -- make it wait for an account whose unique key is changing. Factors are counted and sealed by the account's id.
-    PERFORM latch._move_login('login', account.email, new_email);
+    IF keeps_devices THEN
+      PERFORM latch._move_login('login', account.email, new_email);
+    ELSE
+      -- To move these rows and then drop them would take their locks twice, and so out of order.
+      PERFORM latch._reset_login(account.email, 'login');
+      PERFORM latch._move_admin_records('login', account.email, new_email);
+    END IF;
     UPDATE latch.accounts a SET email = new_email, email_key = v_key WHERE a.id = account.id RETURNING * INTO v_changed;
   EXCEPTION WHEN unique_violation THEN
     RETURN NULL; -- An import has just taken it.
   END;
+  INSERT INTO latch.former_emails (account_id, left_at, began_at, email, email_key)
+  SELECT account.id, moment, coalesce((latch._live_take_back(take_back)).signed_in_at, moment), account.email,
+         account.email_key
+  FROM clock_timestamp() moment;
 
   -- Old sign-up links and invitations end too: they would work again now that the address has no account.
   PERFORM latch._end_links(ARRAY(
@@ -554,17 +697,46 @@ BEGIN
   SET quiet_until = NULL, due_at = CASE WHEN m.tries = 0 THEN least(m.due_at, clock_timestamp()) ELSE m.due_at END
   WHERE m.account_id = account.id AND (m.quiet_until IS NOT NULL OR m.state = 'queued' AND m.tries = 0);
 
-  -- This notice is outside the limit on notices, where one to another address could stand for it.
-  PERFORM latch._queue_mail('email_changed', account.email, account.id, NULL, NULL, asked_for => true);
+  PERFORM latch._tell_owner(account, 'email_changed', take_back);
   PERFORM latch._mail_reset_link(v_changed, 'reset_forced') WHERE latch._awaits_reset(v_changed);
   RETURN v_changed;
 END
 $$;
 
-COMMENT ON FUNCTION latch._change_email(latch.accounts, text) IS
-  'Private. Gives a locked account another email, ends its links and tells the old address. Sessions, factors, known '
-  'devices and failures stay with the account. Null if another account has that email.';
-REVOKE ALL ON FUNCTION latch._change_email(latch.accounts, text) FROM PUBLIC;
+COMMENT ON FUNCTION latch._change_email(latch.accounts, text, bigint, boolean) IS
+  'Private. Gives a locked account another email, ends its links and tells the old address. Sessions, factors and '
+  'take-backs stay, and known devices and failures if keeps_devices. Null if another account has that email.';
+REVOKE ALL ON FUNCTION latch._change_email(latch.accounts, text, bigint, boolean) FROM PUBLIC;
+
+-- _check_email_is_owners
+CREATE OR REPLACE FUNCTION latch._check_email_is_owners(account latch.accounts, named_as text, undo_since timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._login_key(named_as);
+  v_names text[] := ARRAY[v_key, latch._twin_key(v_key)];
+  v_change latch.former_emails;
+BEGIN
+  SELECT * INTO v_change FROM latch.former_emails f
+  WHERE f.account_id = account.id AND NOT f.undone AND f.left_at < coalesce(undo_since, 'infinity')
+    AND (f.email_key = ANY (v_names) AND account.email_key <> ALL (array_remove(v_names, NULL))
+         OR NOT f.approved AND f.left_at > clock_timestamp() - interval '7 days')
+  ORDER BY f.email_key = ANY (v_names) IS TRUE DESC, f.left_at LIMIT 1;
+  IF FOUND THEN
+    RAISE object_not_in_prerequisite_state USING
+      MESSAGE = 'the account''s email was changed, so the link might go to an intruder',
+      DETAIL = jsonb_build_object('from', v_change.email, 'to', account.email, 'at', v_change.left_at,
+                                  'undo_since', v_change.began_at),
+      HINT = 'Call force_reset with this undo_since, or with keep_email if the new email is right.';
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._check_email_is_owners(latch.accounts, text, timestamptz) IS
+  'Private. Error 55000 if an operator named the account by a former email, or its email changed in the last 7 days, '
+  'and undoing since that time leaves the change in place.';
+REVOKE ALL ON FUNCTION latch._check_email_is_owners(latch.accounts, text, timestamptz) FROM PUBLIC;
 
 -- _check_site
 CREATE OR REPLACE FUNCTION latch._check_site(
@@ -639,6 +811,36 @@ COMMENT ON FUNCTION latch._check_site(latch.policies, text, text, inet, text) IS
   'Private. Whether a ban or a siege refuses an attempt that has no known device. It spends the attempt''s pass, if '
   'it has one, and nothing else.';
 REVOKE ALL ON FUNCTION latch._check_site(latch.policies, text, text, inet, text) FROM PUBLIC;
+
+-- _check_support_may_undo
+CREATE OR REPLACE FUNCTION latch._check_support_may_undo(account latch.accounts, since timestamptz, keep_email boolean)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_email_left_at timestamptz := (
+    SELECT min(f.left_at) FROM latch.former_emails f
+    WHERE f.account_id = account.id AND f.left_at >= since AND NOT f.undone);
+  v_oldest_change timestamptz :=
+    least(v_email_left_at, (SELECT min(f.added_at) FROM latch._factors_added_since(account, since) f));
+BEGIN
+  IF v_oldest_change IS NULL OR has_function_privilege(latch._caller(), 'latch.reset_factors(text)', 'EXECUTE') THEN
+    RETURN;
+  END IF;
+  IF keep_email AND v_email_left_at IS NOT NULL OR NOT EXISTS (
+    SELECT FROM latch.take_backs t
+    WHERE t.account_id = account.id AND t.signed_in_at <= v_oldest_change AND t.expires_at > clock_timestamp()) THEN
+    RAISE insufficient_privilege USING
+      MESSAGE = 'that would undo what no live take-back link could, which needs latch_admin',
+      HINT = 'Give a later time, or ask an admin.';
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._check_support_may_undo(latch.accounts, timestamptz, boolean) IS
+  'Private. Error 42501 if the caller is no admin and would undo more than the owner''s own link can. Support is then '
+  'no way past a second step.';
+REVOKE ALL ON FUNCTION latch._check_support_may_undo(latch.accounts, timestamptz, boolean) FROM PUBLIC;
 
 -- _claim_for_owner
 CREATE OR REPLACE FUNCTION latch._claim_for_owner(policy_name text, login text, client_ip inet, skips_address boolean)
@@ -987,6 +1189,37 @@ COMMENT ON FUNCTION latch._diagnose_networks(text, text) IS
   'those addresses and of the login.';
 REVOKE ALL ON FUNCTION latch._diagnose_networks(text, text) FROM PUBLIC;
 
+-- _diagnose_takeover
+CREATE OR REPLACE FUNCTION latch._diagnose_takeover(account latch.accounts, named_as text)
+RETURNS SETOF latch.diagnosis_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_by_former boolean := account.email_key <> latch._account_key(latch._login_key(named_as));
+BEGIN
+  RETURN QUERY
+  SELECT v_by_former, 'login', CASE WHEN v_by_former THEN 'former_email' ELSE 'email_changed' END,
+         format('The account''s email was %s until %s. It now signs in as %s.',
+                f.email, latch._in_utc(f.left_at), account.email),
+         'If its owner did not change it: latch account force-reset EMAIL --undo-since TIME'
+  FROM latch.former_emails f WHERE f.account_id = account.id AND f.left_at > now() - interval '30 days'
+  ORDER BY f.undone, f.left_at LIMIT 5;
+
+  -- A passkey is no guess, so its sign-ins are not among the attempts.
+  RETURN QUERY
+  SELECT false, 'login', 'passkey_used',
+         format('A passkey signed in at %s. It was added at %s, from %s.', latch._in_utc(k.last_used_at),
+                latch._in_utc(k.created_at), coalesce(host(k.client_ip), 'an unknown address')),
+         'If it is not the owner''s: latch account force-reset EMAIL --undo-since TIME'
+  FROM latch.passkeys k WHERE k.account_id = account.id AND k.last_used_at > now() - interval '7 days';
+END
+$$;
+
+COMMENT ON FUNCTION latch._diagnose_takeover(latch.accounts, text) IS
+  'Private. What an intruder may have done: an account''s changes of email, and the passkeys that signed in this '
+  'week. The account may be null.';
+REVOKE ALL ON FUNCTION latch._diagnose_takeover(latch.accounts, text) FROM PUBLIC;
+
 -- _drop_failures
 CREATE OR REPLACE FUNCTION latch._drop_failures(rules latch.policies, login text, device bigint)
 RETURNS void
@@ -1111,6 +1344,59 @@ COMMENT ON FUNCTION latch._end_email_change(uuid) IS
   'end with the account''s other links.';
 REVOKE ALL ON FUNCTION latch._end_email_change(uuid) FROM PUBLIC;
 
+-- _expect_device
+CREATE OR REPLACE FUNCTION latch._expect_device(folded text, device_token text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  PERFORM latch._lock_devices('login', folded);
+  UPDATE latch.devices d SET expected = true WHERE d.token_hash = latch._token_hash(device_token);
+END
+$$;
+
+COMMENT ON FUNCTION latch._expect_device(text, text) IS
+  'Private. Records that the owner of this login knows of a device that has yet to sign in.';
+REVOKE ALL ON FUNCTION latch._expect_device(text, text) FROM PUBLIC;
+
+-- _factors_added_since
+CREATE OR REPLACE FUNCTION latch._factors_added_since(account latch.accounts, since timestamptz)
+RETURNS TABLE (kind text, added_at timestamptz)
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  RETURN QUERY
+  SELECT * FROM (
+    SELECT 'passkey', k.created_at FROM latch.passkeys k WHERE k.account_id = account.id
+    UNION SELECT f.kind, f.created_at FROM latch.factors f WHERE f.account_id = account.id
+    UNION SELECT 'recovery', r.created_at FROM latch.recovery_codes r WHERE r.account_id = account.id
+    UNION SELECT 'passkey_required', account.passkey_required_at WHERE account.passkey_required) held (what, at)
+  WHERE held.at >= since;
+END
+$$;
+
+COMMENT ON FUNCTION latch._factors_added_since(latch.accounts, timestamptz) IS
+  'Private. What _undo_since would remove.';
+REVOKE ALL ON FUNCTION latch._factors_added_since(latch.accounts, timestamptz) FROM PUBLIC;
+
+-- _factors_held
+CREATE OR REPLACE FUNCTION latch._factors_held(account uuid)
+RETURNS SETOF text
+LANGUAGE plpgsql STABLE
+AS $$
+BEGIN
+  RETURN QUERY
+  SELECT 'passkey' FROM latch.passkeys k WHERE k.account_id = account
+  UNION SELECT f.kind FROM latch.factors f WHERE f.account_id = account
+  UNION SELECT 'recovery' FROM latch.recovery_codes r WHERE r.account_id = account
+  ORDER BY 1;
+END
+$$;
+
+COMMENT ON FUNCTION latch._factors_held(uuid) IS
+  'Private. Which of passkey, pin, recovery and totp an account has.';
+REVOKE ALL ON FUNCTION latch._factors_held(uuid) FROM PUBLIC;
+
 -- _failures_so_far
 CREATE OR REPLACE FUNCTION latch._failures_so_far(
   budget latch.budgets, rules latch.policies, without_spelling text DEFAULT NULL,
@@ -1195,6 +1481,20 @@ $$;
 COMMENT ON FUNCTION latch._find_attempt(uuid) IS
   'Private. The attempt with this id, open or not. No row if it is unknown.';
 REVOKE ALL ON FUNCTION latch._find_attempt(uuid) FROM PUBLIC;
+
+-- _find_device
+CREATE OR REPLACE FUNCTION latch._find_device(device_token text)
+RETURNS latch.devices
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  RETURN (SELECT d FROM latch.devices d WHERE d.token_hash = latch._token_hash(device_token));
+END
+$$;
+
+COMMENT ON FUNCTION latch._find_device(text) IS
+  'Private. The device with this token, or null. It may have expired.';
+REVOKE ALL ON FUNCTION latch._find_device(text) FROM PUBLIC;
 
 -- _grant_code_request
 CREATE OR REPLACE FUNCTION latch._grant_code_request(rules latch.policies, spelling text, code_id uuid)
@@ -1345,6 +1645,20 @@ COMMENT ON FUNCTION latch._hold_attempt(uuid, text, text) IS
   'Private. Locks an open attempt of this login and policy, so that it cannot be withdrawn. False if there is none.';
 REVOKE ALL ON FUNCTION latch._hold_attempt(uuid, text, text) FROM PUBLIC;
 
+-- _inherited_take_back
+CREATE OR REPLACE FUNCTION latch._inherited_take_back(account uuid, candidates bigint[])
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  RETURN (SELECT min(t.id) FROM unnest(candidates) c, latch._live_take_back(c) t WHERE t.account_id = account);
+END
+$$;
+
+COMMENT ON FUNCTION latch._inherited_take_back(uuid, bigint[]) IS
+  'Private. The earliest of these take-backs that is live and this account''s. It undoes all that the others would.';
+REVOKE ALL ON FUNCTION latch._inherited_take_back(uuid, bigint[]) FROM PUBLIC;
+
 -- _is_familiar
 CREATE OR REPLACE FUNCTION latch._is_familiar(rules latch.policies, spelling text, client_ip inet)
 RETURNS boolean
@@ -1372,6 +1686,26 @@ COMMENT ON FUNCTION latch._is_familiar(latch.policies, text, inet) IS
   'Private. Whether a right password from this address needs no code.';
 REVOKE ALL ON FUNCTION latch._is_familiar(latch.policies, text, inet) FROM PUBLIC;
 
+-- _is_held_for_take_back
+CREATE OR REPLACE FUNCTION latch._is_held_for_take_back(folded text, for_account uuid)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := folded;
+  v_twin text COLLATE "C" := latch._twin_key(folded);
+BEGIN
+  RETURN EXISTS (
+    SELECT FROM latch.take_backs t
+    WHERE t.email_key IN (v_key, v_twin) AND t.account_id IS DISTINCT FROM for_account
+      AND t.expires_at > clock_timestamp());
+END
+$$;
+
+COMMENT ON FUNCTION latch._is_held_for_take_back(text, uuid) IS
+  'Private. Whether a live link could give this email back to some other account.';
+REVOKE ALL ON FUNCTION latch._is_held_for_take_back(text, uuid) FROM PUBLIC;
+
 -- _keeps_cookies
 CREATE OR REPLACE FUNCTION latch._keeps_cookies(account latch.accounts, user_agent text, device_tokens text[])
 RETURNS boolean
@@ -1389,6 +1723,60 @@ $$;
 COMMENT ON FUNCTION latch._keeps_cookies(latch.accounts, text, text[]) IS
   'Private. Whether a client is likely to bring a device token back. One that is not may evict no browser.';
 REVOKE ALL ON FUNCTION latch._keeps_cookies(latch.accounts, text, text[]) FROM PUBLIC;
+
+-- _key_for_operator
+CREATE OR REPLACE FUNCTION latch._key_for_operator(email text)
+RETURNS text
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
+  v_twin text COLLATE "C" := latch._twin_key(v_key);
+BEGIN
+  RETURN coalesce(
+    (SELECT a.email_key FROM latch.accounts a WHERE a.email_key = v_key),
+    (SELECT a.email_key FROM latch.former_emails f JOIN latch.accounts a ON a.id = f.account_id
+     WHERE f.email_key IN (v_key, v_twin) AND f.left_at > now() - interval '30 days' ORDER BY f.id DESC LIMIT 1),
+    v_key);
+END
+$$;
+
+COMMENT ON FUNCTION latch._key_for_operator(text) IS
+  'Private. _account_key for an operator: if no account has this email, the key of the last one that had it in the '
+  'past 30 days.';
+REVOKE ALL ON FUNCTION latch._key_for_operator(text) FROM PUBLIC;
+
+-- _link_for_merged_notice
+CREATE OR REPLACE FUNCTION latch._link_for_merged_notice(waiting latch.mail, take_back bigint)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  -- The earlier link undoes more, but is no use if it expires before the mail can be read.
+  RETURN coalesce(
+    (SELECT min(t.id) FROM latch.take_backs t
+     WHERE t.id IN (waiting.take_back_id, take_back) AND t.expires_at > waiting.due_at + interval '1 day'),
+    take_back, waiting.take_back_id);
+END
+$$;
+
+COMMENT ON FUNCTION latch._link_for_merged_notice(latch.mail, bigint) IS
+  'Private. The take-back that a waiting notice links to once it also stands for a change under this one.';
+REVOKE ALL ON FUNCTION latch._link_for_merged_notice(latch.mail, bigint) FROM PUBLIC;
+
+-- _live_take_back
+CREATE OR REPLACE FUNCTION latch._live_take_back(take_back bigint)
+RETURNS latch.take_backs
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  RETURN (SELECT t FROM latch.take_backs t WHERE t.id = take_back AND t.expires_at > clock_timestamp());
+END
+$$;
+
+COMMENT ON FUNCTION latch._live_take_back(bigint) IS
+  'Private. The take-back with this id, or null if it has ended.';
+REVOKE ALL ON FUNCTION latch._live_take_back(bigint) FROM PUBLIC;
 
 -- _lock_devices
 CREATE OR REPLACE FUNCTION latch._lock_devices(policy_name text, folded text)
@@ -1668,6 +2056,33 @@ COMMENT ON FUNCTION latch._merge_repeated_success(latch.policies, latch.attempt_
   'adds one to an earlier row of the same minute and loses its own.';
 REVOKE ALL ON FUNCTION latch._merge_repeated_success(latch.policies, latch.attempt_log) FROM PUBLIC;
 
+-- _move_admin_records
+CREATE OR REPLACE FUNCTION latch._move_admin_records(policy_name text, old_login text, new_login text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_old text COLLATE "C" := old_login;
+  v_new text COLLATE "C" := new_login;
+  v_old_key text COLLATE "C" := latch._login_key(old_login);
+  v_new_key text COLLATE "C" := latch._login_key(new_login);
+BEGIN
+  WITH moved AS (
+    DELETE FROM latch.exemptions e WHERE (e.login_key, e.policy, e.login) = (v_old_key, policy_name, v_old)
+    RETURNING e.policy)
+  INSERT INTO latch.exemptions (login_key, policy, login) SELECT v_new_key, m.policy, v_new FROM moved m
+  ON CONFLICT DO NOTHING;
+
+  -- The admin log keeps the text that it had. Under the new key, forget_login still finds it.
+  UPDATE latch.admin_actions a SET login_key = v_new_key
+  WHERE a.login_key = v_old_key AND a.policy = policy_name AND a.login IS NOT NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch._move_admin_records(text, text, text) IS
+  'Private. Gives a login''s exemption and its rows in admin_log to another login.';
+REVOKE ALL ON FUNCTION latch._move_admin_records(text, text, text) FROM PUBLIC;
+
 -- _move_login
 CREATE OR REPLACE FUNCTION latch._move_login(policy_name text, old_login text, new_login text)
 RETURNS void
@@ -1736,15 +2151,7 @@ BEGIN
   UPDATE latch.devices d SET login = v_new, login_key = v_new_key
   WHERE (d.login_key, d.policy, d.login) = (v_old_key, policy_name, v_old);
 
-  WITH moved AS (
-    DELETE FROM latch.exemptions e WHERE (e.login_key, e.policy, e.login) = (v_old_key, policy_name, v_old)
-    RETURNING e.policy)
-  INSERT INTO latch.exemptions (login_key, policy, login) SELECT v_new_key, m.policy, v_new FROM moved m
-  ON CONFLICT DO NOTHING;
-
-  -- The admin log keeps the text that it had. Under the new key, forget_login still finds it.
-  UPDATE latch.admin_actions a SET login_key = v_new_key
-  WHERE a.login_key = v_old_key AND a.policy = policy_name AND a.login IS NOT NULL;
+  PERFORM latch._move_admin_records(policy_name, old_login, new_login);
 END
 $$;
 
@@ -1812,25 +2219,42 @@ COMMENT ON FUNCTION latch._note_code_entered(latch.codes, boolean, inet) IS
 REVOKE ALL ON FUNCTION latch._note_code_entered(latch.codes, boolean, inet) FROM PUBLIC;
 
 -- _note_device_signed_in
-CREATE OR REPLACE FUNCTION latch._note_device_signed_in(folded text, device_token text)
-RETURNS boolean
+CREATE OR REPLACE FUNCTION latch._note_device_signed_in(folded text, device_token text, take_back bigint)
+RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_hash bytea := latch._token_hash(device_token);
+  v_device latch.devices := latch._find_device(device_token);
 BEGIN
-  IF EXISTS (SELECT FROM latch.devices d WHERE d.token_hash = v_hash AND d.signed_in) THEN
-    RETURN true;
+  IF NOT v_device.signed_in OR v_device.take_back_id IS DISTINCT FROM take_back THEN
+    PERFORM latch._lock_devices('login', folded);
+    UPDATE latch.devices d SET signed_in = true, take_back_id = take_back WHERE d.id = v_device.id;
   END IF;
-  PERFORM latch._lock_devices('login', folded);
-  UPDATE latch.devices d SET signed_in = true WHERE d.token_hash = v_hash;
-  RETURN false;
 END
 $$;
 
-COMMENT ON FUNCTION latch._note_device_signed_in(text, text) IS
-  'Private. Records that a known device of this login holds a session, and returns whether it had held one before.';
-REVOKE ALL ON FUNCTION latch._note_device_signed_in(text, text) FROM PUBLIC;
+COMMENT ON FUNCTION latch._note_device_signed_in(text, text, bigint) IS
+  'Private. Records that a known device of this login holds a session, and what its next sessions inherit.';
+REVOKE ALL ON FUNCTION latch._note_device_signed_in(text, text, bigint) FROM PUBLIC;
+
+-- _notice_recipients
+CREATE OR REPLACE FUNCTION latch._notice_recipients(account latch.accounts, take_back bigint)
+RETURNS TABLE (email text, take_back_id bigint)
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_take_back latch.take_backs := latch._live_take_back(take_back);
+BEGIN
+  RETURN QUERY SELECT v_take_back.email COLLATE "default", v_take_back.id WHERE v_take_back.id IS NOT NULL;
+  RETURN QUERY SELECT account.email COLLATE "default", NULL::bigint
+  WHERE account.email_key IS DISTINCT FROM v_take_back.email_key;
+END
+$$;
+
+COMMENT ON FUNCTION latch._notice_recipients(latch.accounts, bigint) IS
+  'Private. Who gets a notice. The link goes only to the email of its sign-in. If the account has another by now, '
+  'that one is told without it.';
+REVOKE ALL ON FUNCTION latch._notice_recipients(latch.accounts, bigint) FROM PUBLIC;
 
 -- _on_policy_changed
 CREATE OR REPLACE FUNCTION latch._on_policy_changed()
@@ -1948,14 +2372,18 @@ REVOKE ALL ON FUNCTION latch._on_session_rules_changed() FROM PUBLIC;
 
 -- _open_session
 CREATE OR REPLACE FUNCTION latch._open_session(
-  account latch.accounts, methods text[], client_ip inet, user_agent text, presented_session text, device_tokens text[])
+  account latch.accounts, methods text[], client_ip inet, user_agent text, presented_session text, device_tokens text[],
+  factor_take_back bigint DEFAULT NULL)
 RETURNS latch.sign_in_result
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
   v_result latch.sign_in_result;
   v_agent text := left(coalesce(user_agent, ''), 300);
-  v_been_here boolean;
+  v_device latch.devices;
+  v_presented latch.sessions;
+  v_is_new boolean;
+  v_take_back bigint;
 BEGIN
   v_result.outcome := 'signed_in';
   v_result.account_id := account.id;
@@ -1971,15 +2399,24 @@ BEGIN
 
   -- A mailed link makes a browser known to the gate, but it is new to the owner until it has signed in. A live session
   -- shows that too, which matters under a policy that has no known devices.
-  v_been_here := latch._note_device_signed_in(account.email_key, v_result.device_token);
-  v_been_here := v_been_here OR EXISTS (
-    SELECT FROM latch.sessions s
-    WHERE s.token_hash = latch._token_hash(presented_session) AND s.account_id = account.id
-      AND latch._session_is_live(s));
+  v_device := latch._find_device(v_result.device_token);
+  SELECT * INTO v_presented FROM latch.sessions s
+  WHERE s.token_hash = latch._token_hash(presented_session) AND s.account_id = account.id AND latch._session_is_live(s);
+  v_is_new := v_device.signed_in IS NOT TRUE AND v_presented.id IS NULL AND NOT account.awaits_first_sign_in;
+
+  -- An intruder stays under their first take-back, in the same browser or through a factor that they added.
+  v_take_back := latch._inherited_take_back(
+    account.id, ARRAY[v_device.take_back_id, v_presented.take_back_id, CASE WHEN v_is_new THEN factor_take_back END]);
+  IF v_is_new AND methods = '{pwd}' THEN
+    v_take_back := latch._begin_take_back(account, client_ip, v_agent);
+  END IF;
+  PERFORM latch._note_device_signed_in(account.email_key, v_result.device_token, v_take_back);
+
   IF account.awaits_first_sign_in THEN
     UPDATE latch.accounts a SET awaits_first_sign_in = false WHERE a.id = account.id;
-  ELSIF NOT v_been_here THEN
-    PERFORM latch._tell_of_new_browser(account, client_ip, v_agent);
+  ELSIF v_is_new AND v_device.expected IS NOT TRUE THEN
+    PERFORM latch._tell_of_new_browser(account, r.email, r.take_back_id, client_ip, v_agent)
+    FROM latch._notice_recipients(account, v_take_back) r;
   END IF;
 
   DELETE FROM latch.sessions s WHERE s.token_hash = latch._token_hash(presented_session);
@@ -1989,20 +2426,89 @@ BEGIN
   SELECT greatest(clock_timestamp(), greatest(account.sessions_ended_at, c.opened_until) + interval '1 microsecond')
   INTO v_result.signed_in_at FROM latch.session_cutoffs c;
   INSERT INTO latch.sessions AS s (
-    account_id, token_hash, created_at, expires_at, methods, client_ip, user_agent, second_step_at)
+    account_id, token_hash, created_at, expires_at, methods, client_ip, user_agent, take_back_id, second_step_at)
   VALUES (account.id, latch._token_hash(v_result.session_token), v_result.signed_in_at,
           v_result.signed_in_at + (SELECT r.lifetime FROM latch.session_rules r),
-          _open_session.methods, _open_session.client_ip, v_agent,
+          _open_session.methods, _open_session.client_ip, v_agent, v_take_back,
           CASE WHEN 'mfa' = ANY (_open_session.methods) THEN clock_timestamp() END)
   RETURNING s.id, s.expires_at INTO v_result.session_id, v_result.session_expires_at;
   RETURN v_result;
 END
 $$;
 
-COMMENT ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text, text[]) IS
+COMMENT ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text, text[], bigint) IS
   'Private. Completes a sign-in: a new session in place of the one presented, a known device, and a mail to the '
-  'owner if the browser is new and the account has signed in before.';
-REVOKE ALL ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text, text[]) FROM PUBLIC;
+  'owner if the browser is new and the account has signed in before. factor_take_back is that of the factor used.';
+REVOKE ALL ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text, text[], bigint) FROM PUBLIC;
+
+-- _prune_accounts_batch
+CREATE OR REPLACE FUNCTION latch._prune_accounts_batch(horizon timestamptz)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_batch CONSTANT integer := 5000;
+  v_removed bigint := 0;
+  v_count bigint;
+BEGIN
+  -- Each table gets a batch of its own, found through an index. Compare with horizon, never with the clock, or the
+  -- caller's loop would not end.
+  DELETE FROM latch.sessions WHERE id = ANY (ARRAY(
+    SELECT s.id FROM latch.sessions s WHERE s.expires_at <= horizon
+    ORDER BY s.expires_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  v_removed := v_removed + v_count;
+
+  -- A week is longer than any link or quiet time, and long enough to look into a dead mail.
+  DELETE FROM latch.mail WHERE id = ANY (ARRAY(
+    SELECT m.id FROM latch.mail m WHERE m.state <> 'queued' AND m.due_at <= horizon - interval '7 days'
+    ORDER BY m.due_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  v_removed := v_removed + v_count;
+
+  -- These hold addresses, and where no server sends mail they would pile up with every sign-in.
+  DELETE FROM latch.mail WHERE id = ANY (ARRAY(
+    SELECT m.id FROM latch.mail m
+    WHERE m.state = 'queued' AND m.kind = 'new_browser' AND m.due_at <= horizon - interval '7 days'
+    ORDER BY m.due_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  v_removed := v_removed + v_count;
+
+  DELETE FROM latch.take_backs WHERE id = ANY (ARRAY(
+    SELECT t.id FROM latch.take_backs t WHERE t.expires_at <= horizon
+    ORDER BY t.expires_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  v_removed := v_removed + v_count;
+
+  DELETE FROM latch.former_emails WHERE id = ANY (ARRAY(
+    SELECT f.id FROM latch.former_emails f WHERE f.left_at <= horizon - interval '30 days'
+    ORDER BY f.left_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  v_removed := v_removed + v_count;
+
+  DELETE FROM latch.pending_sign_ins WHERE token_hash = ANY (ARRAY(
+    SELECT p.token_hash FROM latch.pending_sign_ins p WHERE p.expires_at <= horizon
+    ORDER BY p.expires_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  v_removed := v_removed + v_count;
+
+  DELETE FROM latch.challenges WHERE token_hash = ANY (ARRAY(
+    SELECT c.token_hash FROM latch.challenges c WHERE c.expires_at <= horizon
+    ORDER BY c.expires_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  v_removed := v_removed + v_count;
+
+  DELETE FROM latch.totp_enrolments WHERE session_id = ANY (ARRAY(
+    SELECT e.session_id FROM latch.totp_enrolments e WHERE e.expires_at <= horizon
+    ORDER BY e.expires_at LIMIT v_batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_count = ROW_COUNT;
+  RETURN v_removed + v_count;
+END
+$$;
+
+COMMENT ON FUNCTION latch._prune_accounts_batch(timestamptz) IS
+  'Private. Removes up to 5,000 rows that had expired at the horizon from each table of the accounts layer.';
+REVOKE ALL ON FUNCTION latch._prune_accounts_batch(timestamptz) FROM PUBLIC;
 
 -- _prune_confirmations
 CREATE OR REPLACE FUNCTION latch._prune_confirmations(horizon timestamptz, batch integer)
@@ -2333,7 +2839,7 @@ DECLARE
   v_device text := latch.redeem_code(login, code, trusted_ip);
 BEGIN
   -- The owner has just read a mail about this browser, so no notice of it follows.
-  PERFORM latch._note_device_signed_in(latch._login_key(login), v_device) WHERE v_device IS NOT NULL;
+  PERFORM latch._expect_device(latch._login_key(login), v_device) WHERE v_device IS NOT NULL;
   RETURN v_device;
 END
 $$;
@@ -2403,6 +2909,59 @@ COMMENT ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz, inet) I
   'since.';
 REVOKE ALL ON FUNCTION latch._refund_site_unit(latch.policies, timestamptz, inet) FROM PUBLIC;
 
+-- _remind_of_take_back
+CREATE OR REPLACE FUNCTION latch._remind_of_take_back(folded text, request latch.claim_result)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := folded;
+  v_twin text COLLATE "C" := latch._twin_key(folded);
+  v_held record;
+  v_id uuid;
+BEGIN
+  SELECT t.id, t.account_id, t.email, f.left_at INTO v_held
+  FROM latch.take_backs t
+  JOIN latch.former_emails f ON f.account_id = t.account_id AND f.email = t.email AND f.left_at >= t.signed_in_at
+  WHERE t.email_key IN (v_key, v_twin) AND t.expires_at > clock_timestamp()
+  ORDER BY t.signed_in_at = f.began_at DESC, t.id, f.id LIMIT 1;
+  IF FOUND THEN
+    v_id := latch._queue_mail('email_changed', v_held.email, v_held.account_id, NULL, '1 day', request => request);
+    UPDATE latch.mail m SET take_back_id = v_held.id, queued_at = v_held.left_at WHERE m.id = v_id;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._remind_of_take_back(text, latch.claim_result) IS
+  'Private. Mails an email that is held for a take-back the notice of its change again, with the link. Once a day at '
+  'most.';
+REVOKE ALL ON FUNCTION latch._remind_of_take_back(text, latch.claim_result) FROM PUBLIC;
+
+-- _reserve_email
+CREATE OR REPLACE FUNCTION latch._reserve_email(folded text, for_account uuid)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := folded;
+  v_twin text COLLATE "C" := latch._twin_key(folded);
+BEGIN
+  -- A new account locks its row before the gate's, and a change of email after them, so the two take turns here.
+  PERFORM pg_advisory_xact_lock(hashtext('latch emails'), hashtext(least(v_key, v_twin)));
+  -- The unique constraint cannot see that the two forms of a domain are one, so such emails take turns with imports.
+  IF v_twin IS NOT NULL THEN
+    PERFORM pg_advisory_xact_lock(hashtext('latch twin keys'));
+  END IF;
+  RETURN NOT latch._is_held_for_take_back(v_key, for_account) AND NOT EXISTS (
+    SELECT FROM latch.accounts a WHERE a.email_key IN (v_key, v_twin) AND a.id IS DISTINCT FROM for_account);
+END
+$$;
+
+COMMENT ON FUNCTION latch._reserve_email(text, uuid) IS
+  'Private. Whether no other account has any spelling of this email, or could take it back. Until the commit, only '
+  'an import can take it.';
+REVOKE ALL ON FUNCTION latch._reserve_email(text, uuid) FROM PUBLIC;
+
 -- _reset_login
 CREATE OR REPLACE FUNCTION latch._reset_login(login text, policy text)
 RETURNS void
@@ -2452,6 +3011,7 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
   PERFORM latch._reset_login(account.email, 'login');
+  UPDATE latch.accounts a SET access_revoked_at = clock_timestamp() WHERE a.id = account.id AND kept_session IS NULL;
   DELETE FROM latch.pending_sign_ins p WHERE p.account_id = account.id;
   PERFORM latch._end_sessions(account.id, kept_session);
   DELETE FROM latch.totp_enrolments e WHERE e.session_id = kept_session;
@@ -2475,7 +3035,7 @@ $$;
 
 COMMENT ON FUNCTION latch._revoke_access(latch.accounts, uuid, text[]) IS
   'Private. Ends what an earlier password earned: devices, familiar addresses, codes, open attempts, pending tokens, '
-  'links, and every session but one. Second factors, and links with a kept purpose, are left alone.';
+  'links, and every session but one. Second factors, take-backs and links with a kept purpose are left alone.';
 REVOKE ALL ON FUNCTION latch._revoke_access(latch.accounts, uuid, text[]) FROM PUBLIC;
 
 -- _siege_if_spent
@@ -2693,6 +3253,163 @@ COMMENT ON FUNCTION latch._stop_counting_code(text, uuid) IS
   'copies stay good.';
 REVOKE ALL ON FUNCTION latch._stop_counting_code(text, uuid) FROM PUBLIC;
 
+-- _store_recovery_codes
+CREATE OR REPLACE FUNCTION latch._store_recovery_codes(account uuid, code_hashes bytea[], session_id uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  DELETE FROM latch.recovery_codes r WHERE r.account_id = account;
+  INSERT INTO latch.recovery_codes (account_id, code_hash, take_back_id)
+  SELECT account, unnest(code_hashes), latch._take_back_of_session(session_id);
+END
+$$;
+
+COMMENT ON FUNCTION latch._store_recovery_codes(uuid, bytea[], uuid) IS
+  'Private. Replaces the recovery codes of an account.';
+REVOKE ALL ON FUNCTION latch._store_recovery_codes(uuid, bytea[], uuid) FROM PUBLIC;
+
+-- _take_back_of_link
+CREATE OR REPLACE FUNCTION latch._take_back_of_link(link uuid)
+RETURNS latch.take_backs
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  RETURN (SELECT t FROM latch.mail m, latch._live_take_back(m.take_back_id) t, latch.accounts a
+          WHERE m.id = link AND m.recipient = t.email AND a.id = t.account_id AND a.disabled_at IS NULL);
+END
+$$;
+
+COMMENT ON FUNCTION latch._take_back_of_link(uuid) IS
+  'Private. The live take-back that this mail links to, or null. Only a mail to the email of that sign-in has one.';
+REVOKE ALL ON FUNCTION latch._take_back_of_link(uuid) FROM PUBLIC;
+
+-- _take_back_of_session
+CREATE OR REPLACE FUNCTION latch._take_back_of_session(session_id uuid)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  RETURN (SELECT s.take_back_id FROM latch.sessions s WHERE s.id = session_id);
+END
+$$;
+
+COMMENT ON FUNCTION latch._take_back_of_session(uuid) IS
+  'Private. The id of the take-back that would undo this session''s changes, if any. It may have ended.';
+REVOKE ALL ON FUNCTION latch._take_back_of_session(uuid) FROM PUBLIC;
+
+-- _tell_of_new_browser
+CREATE OR REPLACE FUNCTION latch._tell_of_new_browser(
+  account latch.accounts, email text, take_back bigint, client_ip inet, user_agent text)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_notices_an_hour CONSTANT integer := 5;
+  v_most_listed CONSTANT integer := 10;
+  v_now timestamptz := clock_timestamp();
+  v_source jsonb := jsonb_build_object('address', host(latch._plain_address(client_ip)), 'user_agent', user_agent);
+  v_sign_in jsonb := jsonb_build_array(v_source || jsonb_build_object('at', v_now));
+  v_due_at timestamptz;
+  v_id uuid;
+BEGIN
+  -- A script that keeps no cookies is new every time, so a source that the owner has just been told of waits a day.
+  -- Past the limit, any other waits an hour. Neither is dropped, or an intruder could hide behind the owner.
+  -- A reset starts the count again, since whoever gets in after it is news.
+  SELECT v_now + CASE
+    WHEN bool_or(m.sign_ins @> jsonb_build_array(v_source)) THEN interval '1 day'
+    WHEN count(*) FILTER (WHERE m.queued_at > v_now - interval '1 hour' AND (m.tries > 0 OR m.due_at <= v_now))
+         >= v_notices_an_hour THEN interval '1 hour'
+    ELSE interval '0' END
+  INTO v_due_at
+  FROM latch.mail m
+  WHERE m.account_id = account.id AND m.kind = 'new_browser' AND m.recipient = email
+    AND m.due_at > v_now - interval '1 day' AND m.queued_at > coalesce(account.access_revoked_at, '-infinity');
+
+  -- All that wait share one mail, and none of them can put it off.
+  UPDATE latch.mail m
+  SET due_at = least(m.due_at, v_due_at), sign_in_count = m.sign_in_count + 1,
+      take_back_id = latch._link_for_merged_notice(m, take_back),
+      sign_ins = CASE WHEN m.sign_ins @> jsonb_build_array(v_source) OR jsonb_array_length(m.sign_ins) >= v_most_listed
+                      THEN m.sign_ins ELSE m.sign_ins || v_sign_in END
+  WHERE v_due_at > v_now AND m.account_id = account.id AND m.kind = 'new_browser' AND m.recipient = email
+    AND m.state = 'queued' AND m.tries = 0 AND m.due_at > v_now;
+  IF NOT FOUND THEN
+    v_id := latch._queue_mail('new_browser', email, account.id, NULL, NULL, asked_for => true);
+    UPDATE latch.mail m
+    SET queued_at = v_now, due_at = v_due_at, give_up_at = v_due_at + interval '2 days', sign_ins = v_sign_in,
+        sign_in_count = 1, take_back_id = take_back
+    WHERE m.id = v_id;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._tell_of_new_browser(latch.accounts, text, bigint, inet, text) IS
+  'Private. Tells the owner of a locked account of a sign-in: at once five times an hour, or else in the one mail that '
+  'waits.';
+REVOKE ALL ON FUNCTION latch._tell_of_new_browser(latch.accounts, text, bigint, inet, text) FROM PUBLIC;
+
+-- _tell_owner
+CREATE OR REPLACE FUNCTION latch._tell_owner(account latch.accounts, mail_kind text, take_back bigint DEFAULT NULL)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_to record;
+  v_id uuid;
+BEGIN
+  FOR v_to IN SELECT * FROM latch._notice_recipients(account, take_back) LOOP
+    v_id := latch._queue_mail(mail_kind, v_to.email, account.id, NULL, NULL);
+    -- With no id, a notice that waits stands for this one too.
+    UPDATE latch.mail m SET take_back_id = latch._link_for_merged_notice(m, v_to.take_back_id)
+    WHERE v_to.take_back_id IS NOT NULL AND m.account_id = account.id AND m.kind = mail_kind
+      AND m.recipient = v_to.email
+      AND (m.id = v_id OR v_id IS NULL AND m.state = 'queued' AND m.tries = 0 AND m.due_at > now());
+  END LOOP;
+END
+$$;
+
+COMMENT ON FUNCTION latch._tell_owner(latch.accounts, text, bigint) IS
+  'Private. Queues a notice to the owner of an account, with the link of this take-back if it is live.';
+REVOKE ALL ON FUNCTION latch._tell_owner(latch.accounts, text, bigint) FROM PUBLIC;
+
+-- _undo_since
+CREATE OR REPLACE FUNCTION latch._undo_since(account latch.accounts, since timestamptz, restored_email text)
+RETURNS latch.accounts
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_account latch.accounts := account;
+BEGIN
+  IF restored_email <> account.email THEN
+    v_account := latch._change_email(account, restored_email, keeps_devices => false);
+    IF v_account.id IS NULL THEN
+      RETURN NULL;
+    END IF;
+  END IF;
+  UPDATE latch.former_emails f SET undone = true WHERE f.account_id = account.id AND f.left_at >= since;
+  -- Later links may be in an intruder's mailbox, and would undo this.
+  DELETE FROM latch.take_backs t WHERE t.account_id = account.id AND t.signed_in_at >= since;
+
+  DELETE FROM latch.passkeys k WHERE k.account_id = account.id AND k.created_at >= since;
+  DELETE FROM latch.factors f WHERE f.account_id = account.id AND f.created_at >= since;
+  DELETE FROM latch.recovery_codes r WHERE r.account_id = account.id AND r.created_at >= since;
+  UPDATE latch.accounts a SET passkey_required = false WHERE a.id = account.id AND a.passkey_required_at >= since;
+  PERFORM latch._settle_factors(account.id);
+
+  -- A factor that stays keeps its lock, or undoing would be a way to get more guesses at it.
+  PERFORM latch._reset_login(account.id::text, p.name) FROM latch.policies p
+  WHERE p.name IN ('pin', 'recovery', 'totp') AND p.name NOT IN (SELECT latch._factors_held(account.id))
+  ORDER BY p.name;
+  RETURN (SELECT a FROM latch.accounts a WHERE a.id = account.id);
+END
+$$;
+
+COMMENT ON FUNCTION latch._undo_since(latch.accounts, timestamptz, text) IS
+  'Private. Gives a locked account this email, and removes the factors and take-backs that it has gained since then. '
+  'The caller must then replace or void the password. Null, with nothing changed, if another account has the email.';
+REVOKE ALL ON FUNCTION latch._undo_since(latch.accounts, timestamptz, text) FROM PUBLIC;
+
 -- _unname_actions
 CREATE OR REPLACE FUNCTION latch._unname_actions(folded text[])
 RETURNS void
@@ -2737,6 +3454,62 @@ $$;
 COMMENT ON FUNCTION latch._withdraw_lock_notice(uuid, uuid) IS
   'Private. If an attempt started a pause, clearing it has ended the pause, so the lock notice must not be sent.';
 REVOKE ALL ON FUNCTION latch._withdraw_lock_notice(uuid, uuid) FROM PUBLIC;
+
+-- accept_pin
+CREATE OR REPLACE FUNCTION latch.accept_pin(session_id uuid, attempt uuid, sealed_pepper bytea, new_hash text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_of_factor(attempt, 'pin', latch._account_of_session(session_id));
+BEGIN
+  IF v_account.id IS NULL THEN
+    RETURN false;
+  END IF;
+  PERFORM latch.clear_login_attempt(attempt);
+
+  UPDATE latch.factors f SET sealed = sealed_pepper, pin_hash = new_hash, created_at = DEFAULT
+  WHERE f.account_id = v_account.id AND f.kind = 'pin' AND new_hash IS NOT NULL;
+  IF FOUND THEN
+    -- Withdraws any attempt that is still comparing the old PIN.
+    PERFORM latch._reset_login(v_account.id::text, 'pin');
+    PERFORM latch._tell_owner(v_account, 'pin_set', latch._take_back_of_session(session_id));
+  END IF;
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.accept_pin(uuid, uuid, bytea, text) IS
+  'Call when the PIN was right: clears the attempt and, given a new pepper and hash, changes the PIN. False means the '
+  'attempt has failed.';
+REVOKE ALL ON FUNCTION latch.accept_pin(uuid, uuid, bytea, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.accept_pin(uuid, uuid, bytea, text) TO latch_server;
+
+-- account_status
+CREATE OR REPLACE FUNCTION latch.account_status(email text)
+RETURNS SETOF latch.account_result
+LANGUAGE plpgsql STABLE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._key_for_operator(email);
+BEGIN
+  RETURN QUERY
+  SELECT a.id, a.email, a.created_at, a.disabled_at, a.password_hash IS NOT NULL
+  FROM latch.accounts a WHERE a.email_key = v_key;
+END
+$$;
+
+COMMENT ON FUNCTION latch.account_status(text) IS
+  'The account with any spelling of this email, or else the last to have had it in 30 days, or no row. Its id is the '
+  'login under the pin, totp and recovery policies.';
+REVOKE ALL ON FUNCTION latch.account_status(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.account_status(text) TO latch_support, latch_admin;
 
 -- activity
 CREATE OR REPLACE FUNCTION latch.activity(
@@ -2790,6 +3563,52 @@ REVOKE ALL ON FUNCTION latch.activity(timestamptz, timestamptz, interval, text) 
 GRANT EXECUTE ON FUNCTION latch.activity(timestamptz, timestamptz, interval, text)
 TO latch_monitor, latch_support, latch_admin;
 
+-- add_passkey
+CREATE OR REPLACE FUNCTION latch.add_passkey(
+  session_id uuid, challenge text, credential_id bytea, public_key bytea, sign_count bigint,
+  backup_eligible boolean, backed_up boolean, verifies_user boolean, transports text[], name text)
+RETURNS SETOF latch.passkeys
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts;
+BEGIN
+  SELECT a.* INTO v_account
+  FROM latch.accounts a WHERE a.id = latch._account_of_session(add_passkey.session_id)
+  FOR NO KEY UPDATE OF a;
+  DELETE FROM latch.challenges c
+  WHERE c.token_hash = latch._token_hash(challenge) AND c.session_id = add_passkey.session_id AND c.taken
+    AND v_account.id IS NOT NULL;
+  IF NOT FOUND OR NOT latch.has_room_for_passkey(v_account.id) THEN
+    RETURN;
+  END IF;
+
+  RETURN QUERY
+  INSERT INTO latch.passkeys (id, account_id, public_key, sign_count, backup_eligible, backed_up, verifies_user,
+                              transports, name, client_ip, user_agent, take_back_id)
+  SELECT credential_id, v_account.id, add_passkey.public_key, add_passkey.sign_count, add_passkey.backup_eligible,
+         add_passkey.backed_up, add_passkey.verifies_user, add_passkey.transports,
+         latch._passkey_name(add_passkey.name), latch._plain_address(s.client_ip), s.user_agent, s.take_back_id
+  FROM latch.sessions s WHERE s.id = add_passkey.session_id
+  ON CONFLICT DO NOTHING
+  RETURNING *;
+  IF FOUND THEN
+    PERFORM latch._tell_owner(v_account, 'passkey_added', latch._take_back_of_session(session_id));
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text) IS
+  'Call when a registration has verified against a taken challenge. No row if the challenge is gone, the passkey is '
+  'known, or the account has 20.';
+REVOKE ALL ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text)
+FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text)
+TO latch_server;
+
 -- ask_for_email_change
 CREATE OR REPLACE FUNCTION latch.ask_for_email_change(
   session_id uuid, new_email text, client_ip inet, device_tokens text[], login_salt text DEFAULT '')
@@ -2806,6 +3625,8 @@ DECLARE
   v_holder latch.accounts;
   v_claim latch.claim_result;
   v_spent_until timestamptz;
+  v_take_back bigint := latch._take_back_of_session(session_id);
+  v_link uuid;
 BEGIN
   IF latch._can_be_mailed(v_typed) IS NOT TRUE OR v_typed = v_account.email THEN
     SELECT false, 'invalid' INTO v_claim.compare, v_claim.outcome;
@@ -2826,13 +3647,14 @@ BEGIN
   IF NOT v_claim.compare THEN
     RETURN;
   END IF;
-  PERFORM latch._tell_owner(v_account, 'email_change_asked');
+  PERFORM latch._tell_owner(v_account, 'email_change_asked', v_take_back);
   PERFORM latch._end_email_change(v_account.id);
   UPDATE latch.accounts a SET pending_email = v_typed WHERE a.id = v_account.id;
 
   SELECT * INTO v_holder FROM latch.accounts a WHERE a.email_key = latch._login_key(v_login) AND a.id <> v_account.id;
   IF NOT FOUND THEN
-    PERFORM latch._queue_mail('email_change', v_typed, v_account.id, 'email_change', NULL, request => v_claim);
+    v_link := latch._queue_mail('email_change', v_typed, v_account.id, 'email_change', NULL, request => v_claim);
+    UPDATE latch.mail m SET asker_take_back_id = v_take_back WHERE m.id = v_link;
   ELSE
     -- Mail the stored address. The typed one may be a look-alike that belongs to someone else.
     PERFORM latch._queue_mail('email_taken', v_holder.email, v_holder.id, NULL, NULL, request => v_claim);
@@ -2884,6 +3706,12 @@ BEGIN
   RETURN NEXT v_claim;
 
   SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = latch._login_key(v_login);
+  -- Whoever asks about an email that an account has just left may be an owner who was robbed of it.
+  IF v_account.id IS NULL AND latch._is_held_for_take_back(latch._login_key(v_login), NULL) THEN
+    PERFORM latch._remind_of_take_back(latch._login_key(v_login), v_claim);
+    RETURN;
+  END IF;
+
   -- Mail the stored address. The typed one may be a look-alike that belongs to someone else.
   SELECT m.kind, m.link, coalesce(v_account.email, v_typed) AS recipient INTO v_mail
   FROM (VALUES ('sign_up', false, 'sign_up',            'sign_up'),
@@ -3005,6 +3833,41 @@ COMMENT ON FUNCTION latch.cancel_email_change(uuid) IS
 REVOKE ALL ON FUNCTION latch.cancel_email_change(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.cancel_email_change(uuid) TO latch_server;
 
+-- change_email_by_link
+CREATE OR REPLACE FUNCTION latch.change_email_by_link(link uuid, device_tokens text[])
+RETURNS SETOF latch.link_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_mail latch.mail := latch._spend_link(link, '{email_change}');
+  v_account latch.accounts;
+  v_result latch.link_result;
+BEGIN
+  IF v_mail.id IS NULL THEN
+    RETURN;
+  END IF;
+  SELECT * INTO v_account FROM latch.accounts a WHERE a.id = v_mail.account_id;
+  v_account := latch._change_email(v_account, v_mail.recipient, v_mail.asker_take_back_id);
+  IF v_account.id IS NOT NULL THEN
+    v_result.email := v_account.email;
+    v_result.device_token :=
+      coalesce(latch._pick_device(v_account.email, device_tokens), latch.remember_device(v_account.email));
+    RETURN NEXT v_result;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.change_email_by_link(uuid, text[]) IS
+  'Spends an email_change link, changes the email and makes this browser a known device. No row if the link is not '
+  'live, or the address has been taken since. Sessions, factors, known devices, failures and a lockout exemption stay '
+  'with the account. Guesses made earlier at the new address are dropped, and whoever registers the old one starts '
+  'afresh. Attempts and attacks stay logged under the old email, which remove_account reaches for 30 days.';
+REVOKE ALL ON FUNCTION latch.change_email_by_link(uuid, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.change_email_by_link(uuid, text[]) TO latch_server;
+
 -- change_password_and_renew
 CREATE OR REPLACE FUNCTION latch.change_password_and_renew(
   session_id uuid, new_hash text, new_kind text, presented_session text)
@@ -3024,7 +3887,8 @@ BEGIN
   v_result.account_id := v_account.id;
   v_result.email := v_account.email;
   v_result.device_token := latch.remember_device(v_account.email);
-  PERFORM latch._note_device_signed_in(v_account.email_key, v_result.device_token);
+  PERFORM latch._note_device_signed_in(v_account.email_key, v_result.device_token,
+                                       latch._take_back_of_session(session_id));
 
   -- Only the holder of the old token gets the new one. An access token must not be traded for a session.
   SELECT s.id, s.methods, s.created_at, s.expires_at,
@@ -3548,6 +4412,47 @@ COMMENT ON FUNCTION latch.confirm_lock(uuid) IS
 REVOKE ALL ON FUNCTION latch.confirm_lock(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.confirm_lock(uuid) TO latch_server;
 
+-- confirm_totp
+CREATE OR REPLACE FUNCTION latch.confirm_totp(
+  session_id uuid, attempt uuid, compared bytea, step bigint, code_hashes bytea[])
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_of_factor(attempt, 'totp', latch._account_of_session(session_id));
+BEGIN
+  IF v_account.id IS NULL
+    OR NOT EXISTS (SELECT FROM latch.find_totp_enrolment(session_id) e WHERE e.sealed = compared) THEN
+    RETURN false;
+  END IF;
+  PERFORM latch.clear_login_attempt(attempt);
+
+  -- Store the code's time step, so that the code used to enrol cannot also sign in.
+  INSERT INTO latch.factors (account_id, kind, sealed, last_step, take_back_id)
+  VALUES (v_account.id, 'totp', compared, step, latch._take_back_of_session(session_id))
+  ON CONFLICT ON CONSTRAINT factors_pkey DO UPDATE
+  SET sealed = excluded.sealed, last_step = excluded.last_step, take_back_id = excluded.take_back_id, created_at = DEFAULT;
+  PERFORM latch._store_recovery_codes(v_account.id, code_hashes, session_id);
+
+  PERFORM latch._end_enrolments(v_account.id);
+  -- End pending sign-ins, so that a code from the replaced secret cannot complete one.
+  DELETE FROM latch.pending_sign_ins p WHERE p.account_id = v_account.id;
+  UPDATE latch.sessions s SET second_step_at = clock_timestamp()
+  WHERE s.id = session_id AND NOT v_account.passkey_required;
+  PERFORM latch._tell_owner(v_account, 'totp_added', latch._take_back_of_session(session_id));
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.confirm_totp(uuid, uuid, bytea, bigint, bytea[]) IS
+  'Call when a code matched the enrolment at this time step: turns TOTP on, with new recovery codes. False means the '
+  'attempt has failed.';
+REVOKE ALL ON FUNCTION latch.confirm_totp(uuid, uuid, bytea, bigint, bytea[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.confirm_totp(uuid, uuid, bytea, bigint, bytea[]) TO latch_server;
+
 -- diagnose_login
 CREATE OR REPLACE FUNCTION latch.diagnose_login(login text)
 RETURNS SETOF latch.diagnosis_result
@@ -3560,10 +4465,12 @@ SET jit = off
 AS $$
 DECLARE
   v_obstacles CONSTANT text[] := ARRAY[
-    'disabled', 'reset_forced', 'no_password', 'blocked', 'breached_password', 'locked', 'device_locked',
-    'device_limited', 'banned', 'address_limited', 'besieged', 'address_besieged', 'login_besieged', 'awaiting_code'];
+    'former_email', 'disabled', 'reset_forced', 'no_password', 'blocked', 'breached_password', 'locked',
+    'device_locked', 'device_limited', 'banned', 'address_limited', 'besieged', 'address_besieged', 'login_besieged',
+    'awaiting_code'];
   v_gravest_first CONSTANT text[] := v_obstacles || ARRAY[
-    'no_account', 'mail_dead', 'mail_delayed', 'mail_paused', 'wrong_password', 'nothing_tried', 'account_unchecked'];
+    'no_account', 'mail_dead', 'mail_delayed', 'mail_paused', 'wrong_password', 'nothing_tried', 'account_unchecked',
+    'email_changed', 'passkey_used'];
   v_sees_accounts CONSTANT boolean := has_function_privilege(latch._caller(), 'latch.account_status(text)', 'EXECUTE');
   v_key text COLLATE "C" := latch._login_key(login);
   v_account latch.accounts;
@@ -3577,7 +4484,7 @@ BEGIN
 
   -- For a monitor the accounts are never read, so the answer cannot depend on them.
   IF v_sees_accounts THEN
-    SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = latch._account_key(v_key);
+    SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = latch._key_for_operator(login);
     v_key := coalesce(v_account.email_key, v_key);
   END IF;
 
@@ -3588,6 +4495,7 @@ BEGIN
     UNION ALL SELECT * FROM latch._diagnose_attempts(v_key, v_account.password_changed_at)
     UNION ALL SELECT * FROM latch._diagnose_mail(v_key)
     UNION ALL SELECT * FROM latch._diagnose_account(v_account) WHERE v_sees_accounts
+    UNION ALL SELECT * FROM latch._diagnose_takeover(v_account, login)
     UNION ALL
     SELECT false, '', 'account_unchecked', 'This role may not see whether it has an account, or what stops one.',
            'If you use Latch''s accounts, ask someone with latch_support.'
@@ -3609,13 +4517,39 @@ COMMENT ON FUNCTION latch.diagnose_login(text) IS
   'Why someone cannot sign in, under every policy: a row for each cause, with what blocks first, and an explanation '
   'and a fix in words. If nothing blocks, the first row has the cause none. These can block: invalid, disabled, '
   'reset_forced, no_password, blocked, breached_password, locked, device_locked, device_limited, banned, '
-  'address_limited, besieged, address_besieged, login_besieged, awaiting_code. '
-  'These only inform: no_account, mail_dead, mail_delayed, mail_paused, and, of the last '
+  'address_limited, besieged, address_besieged, login_besieged, awaiting_code, former_email. These only inform: '
+  'no_account, mail_dead, mail_delayed, mail_paused, email_changed, passkey_used, and, of the last '
   'day, wrong_password and nothing_tried. Only support and admins are told of accounts and their second steps; a '
   'monitor gets account_unchecked. It reads the login''s last 1,000 attempts, so it misses a limit or ban on an '
   'address that the login has never used.';
 REVOKE ALL ON FUNCTION latch.diagnose_login(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.diagnose_login(text) TO latch_monitor, latch_support, latch_admin;
+
+-- disable_account
+CREATE OR REPLACE FUNCTION latch.disable_account(email text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_named(email);
+  v_changed boolean := v_account.disabled_at IS NULL;
+BEGIN
+  UPDATE latch.accounts a SET disabled_at = clock_timestamp() WHERE a.id = v_account.id AND v_changed;
+  PERFORM latch._revoke_access(v_account, NULL);
+  DELETE FROM latch.take_backs t WHERE t.account_id = v_account.id;
+  PERFORM latch._log_action('disable_account', 'login', v_account.email, jsonb_build_object('changed', v_changed));
+  RETURN v_changed;
+END
+$$;
+
+COMMENT ON FUNCTION latch.disable_account(text) IS
+  'Stops an account from signing in, and ends its sessions, links, devices and pending tokens. Nothing else that '
+  'an operator does ends every take-back link. False if it was disabled already; error P0002 if there is none.';
+REVOKE ALL ON FUNCTION latch.disable_account(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.disable_account(text) TO latch_admin;
 
 -- end_all_sessions
 CREATE OR REPLACE FUNCTION latch.end_all_sessions()
@@ -3635,6 +4569,32 @@ COMMENT ON FUNCTION latch.end_all_sessions() IS
   'Ends every session opened so far. It changes one row, for which no sign-in waits.';
 REVOKE ALL ON FUNCTION latch.end_all_sessions() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.end_all_sessions() TO latch_admin;
+
+-- find_link
+CREATE OR REPLACE FUNCTION latch.find_link(link uuid, purposes text[])
+RETURNS SETOF latch.link_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY
+  SELECT m.recipient, NULL::text, m.return_to
+  FROM latch.links l JOIN latch.mail m ON m.id = l.id
+  LEFT JOIN latch.accounts a ON a.email_key = latch._account_key(m.email_key)
+  WHERE l.id = link AND l.purpose = ANY (purposes) AND l.expires_at > clock_timestamp()
+    -- A link to sign up or to change an email dies when its address gets another account, or is held for one.
+    AND (a.id IS NOT DISTINCT FROM m.account_id OR a.id IS NULL AND l.purpose = 'email_change')
+    AND (a.id IS NOT NULL OR NOT latch._is_held_for_take_back(m.email_key, m.account_id))
+    AND a.disabled_at IS NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch.find_link(uuid, text[]) IS
+  'Whose link this is and where it leads, if it is live and has one of these purposes. It spends nothing.';
+REVOKE ALL ON FUNCTION latch.find_link(uuid, text[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.find_link(uuid, text[]) TO latch_server;
 
 -- find_pending
 CREATE OR REPLACE FUNCTION latch.find_pending(pending_token text)
@@ -3657,6 +4617,27 @@ COMMENT ON FUNCTION latch.find_pending(text) IS
   'Whose live pending token this is, and the steps that can complete it. No row otherwise.';
 REVOKE ALL ON FUNCTION latch.find_pending(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.find_pending(text) TO latch_server;
+
+-- find_take_back
+CREATE OR REPLACE FUNCTION latch.find_take_back(link uuid)
+RETURNS SETOF latch.take_back_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY
+  SELECT t.email COLLATE "default", t.signed_in_at, t.client_ip, t.user_agent, t.email <> a.email,
+         ARRAY(SELECT DISTINCT f.kind FROM latch._factors_added_since(a, t.signed_in_at) f ORDER BY 1)
+  FROM latch._take_back_of_link(link) t JOIN latch.accounts a ON a.id = t.account_id;
+END
+$$;
+
+COMMENT ON FUNCTION latch.find_take_back(uuid) IS
+  'The sign-in that a live take-back link would undo, and what that would change. It spends nothing.';
+REVOKE ALL ON FUNCTION latch.find_take_back(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.find_take_back(uuid) TO latch_server;
 
 -- finish_login_attempt
 CREATE OR REPLACE FUNCTION latch.finish_login_attempt(
@@ -3768,6 +4749,66 @@ COMMENT ON FUNCTION latch.finish_mail(uuid, text, boolean) IS
 REVOKE ALL ON FUNCTION latch.finish_mail(uuid, text, boolean) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.finish_mail(uuid, text, boolean) TO latch_server;
 
+-- force_reset
+CREATE OR REPLACE FUNCTION latch.force_reset(
+  email text, undo_since timestamptz DEFAULT NULL, keep_email boolean DEFAULT false)
+RETURNS SETOF latch.forced_reset_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_named(email);
+  v_again boolean := latch._awaits_reset(v_account);
+  v_restored text;
+  v_result latch.forced_reset_result;
+BEGIN
+  IF undo_since > clock_timestamp() THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'the time to undo since is in the future', HINT = 'Give a time before the intruder signed in.';
+  END IF;
+  SELECT f.email INTO v_restored FROM latch.former_emails f
+  WHERE f.account_id = v_account.id AND f.left_at >= undo_since AND NOT f.undone AND keep_email IS NOT TRUE
+  ORDER BY f.left_at LIMIT 1;
+
+  IF keep_email THEN
+    UPDATE latch.former_emails f SET approved = true WHERE f.account_id = v_account.id;
+  ELSIF latch._login_key(email) IS DISTINCT FROM latch._login_key(coalesce(v_restored, '')) THEN
+    PERFORM latch._check_email_is_owners(v_account, email, undo_since);
+  END IF;
+  IF undo_since IS NOT NULL THEN
+    PERFORM latch._check_support_may_undo(v_account, undo_since, keep_email);
+    v_account := latch._undo_since(v_account, undo_since, coalesce(v_restored, v_account.email));
+    IF v_account.id IS NULL THEN
+      RAISE unique_violation USING
+        MESSAGE = 'the email that the account had then now belongs to another',
+        HINT = 'Give the account an email with set_email, and then keep that one.';
+    END IF;
+  END IF;
+
+  -- A rehash in flight finds no hash to replace, and a comparison in flight has its attempt withdrawn below.
+  UPDATE latch.accounts a SET password_hash = NULL, hash_kind = NULL, password_changed_at = clock_timestamp()
+  WHERE a.id = v_account.id AND NOT v_again;
+  -- On a second call every reset link is newer than the first, and the owner may be about to use one.
+  PERFORM latch._revoke_access(v_account, NULL, CASE WHEN v_again THEN '{reset}' ELSE '{}' END::text[]);
+
+  v_result.link := latch._mail_reset_link(v_account, 'reset_forced');
+  v_result.factors_left := ARRAY(SELECT latch._factors_held(v_account.id));
+  PERFORM latch._log_action('force_reset', 'login', v_account.email, jsonb_strip_nulls(jsonb_build_object(
+    'changed', NOT v_again, 'link', v_result.link, 'undo_since', undo_since, 'keep_email', nullif(keep_email, false))));
+  RETURN NEXT v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch.force_reset(text, timestamptz, boolean) IS
+  'Voids the password, ends sessions, devices, pending tokens and links, and mails the owner a reset link. With '
+  'undo_since it first restores the email of that time and removes the factors added since; error 42501 if support '
+  'would undo more than a live take-back link could. Error 55000 if it leaves a recent change of email in place, '
+  'unless keep_email says that the present email is right. Error P0002 if there is no such account.';
+REVOKE ALL ON FUNCTION latch.force_reset(text, timestamptz, boolean) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.force_reset(text, timestamptz, boolean) TO latch_support, latch_admin;
+
 -- forget_login
 CREATE OR REPLACE FUNCTION latch.forget_login(login text, policy text DEFAULT 'login')
 RETURNS void
@@ -3863,6 +4904,8 @@ BEGIN
          WITH ORDINALITY r (key, twin, email, hash, kind, is_disabled, is_void, place)
     WHERE r.key IS NOT NULL
       AND (r.twin IS NULL OR (SELECT a.id FROM latch.accounts a WHERE a.email_key = r.twin) IS NULL)
+      AND (SELECT true FROM latch.take_backs t
+           WHERE t.email_key IN (r.key, r.twin) AND t.expires_at > now() LIMIT 1) IS NULL
     ORDER BY least(r.key COLLATE "C", r.twin), r.place
   ), made AS (
     INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind, disabled_at, password_changed_at)
@@ -4004,12 +5047,13 @@ BEGIN
     UPDATE latch.links l SET expires_at = clock_timestamp() + l.lifetime FROM leased WHERE l.id = leased.id
     RETURNING l.purpose, l.expires_at
   )
-  SELECT m.id, m.tries, m.kind, m.recipient, m.queued_at, m.locked_until, link.purpose, link.expires_at,
+  SELECT m.id, m.tries, m.kind, m.recipient, m.queued_at, m.locked_until,
+         CASE WHEN t.id IS NULL THEN link.purpose ELSE 'take_back' END, coalesce(t.expires_at, link.expires_at),
          m.sign_ins::text, m.sign_in_count,
          -- The code is made now, so that the queue never holds one.
          CASE WHEN m.kind IN ('sign_in_code', 'unlock', 'lock_notice')
               THEN latch._new_code(latch._policy_named('login'), m.recipient, 'copy', m.id) END
-  FROM leased m LEFT JOIN link ON true;
+  FROM leased m LEFT JOIN link ON true, latch._take_back_of_link(m.id) t;
 
   INSERT INTO latch.mail_turns (kind, taken_at, took_newest) VALUES (v_turn.kind, v_now, v_turn.take_newest)
   ON CONFLICT ON CONSTRAINT mail_turns_pkey DO UPDATE SET taken_at = v_now, took_newest = v_turn.take_newest;
@@ -4082,6 +5126,31 @@ COMMENT ON FUNCTION latch.list_factors(uuid) IS
   'What an account has besides its password and passkeys, and whether its PIN is locked.';
 REVOKE ALL ON FUNCTION latch.list_factors(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.list_factors(uuid) TO latch_server;
+
+-- list_passkeys_of_link
+CREATE OR REPLACE FUNCTION latch.list_passkeys_of_link(link uuid, removed boolean)
+RETURNS SETOF latch.passkeys
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_take_back latch.take_backs := latch._take_back_of_link(link);
+  v_account uuid := coalesce(v_take_back.account_id, (
+    SELECT m.account_id FROM latch.mail m, latch.find_link(link, '{reset}') WHERE m.id = link));
+BEGIN
+  RETURN QUERY
+  SELECT * FROM latch.passkeys k
+  WHERE k.account_id = v_account AND removed = coalesce(k.created_at >= v_take_back.signed_in_at, false)
+  ORDER BY k.created_at;
+END
+$$;
+
+COMMENT ON FUNCTION latch.list_passkeys_of_link(uuid, boolean) IS
+  'The passkeys that a live reset or take-back link would remove, or those that it would leave. Oldest first.';
+REVOKE ALL ON FUNCTION latch.list_passkeys_of_link(uuid, boolean) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.list_passkeys_of_link(uuid, boolean) TO latch_server;
 
 -- login_status
 CREATE OR REPLACE FUNCTION latch.login_status(login text, policy text DEFAULT 'login')
@@ -4279,10 +5348,11 @@ SET enable_seqscan = off
 SET jit = off
 AS $$
 DECLARE
-  v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
+  v_key text COLLATE "C" := latch._key_for_operator(email);
   -- Before the account existed, its email may have been counted under the domain's other form.
   v_twin text COLLATE "C" := (SELECT twin FROM latch._twin_key(v_key) twin WHERE latch._account_key(twin) = v_key);
   v_account latch.accounts;
+  v_former text[];
   v_policy text;
 BEGIN
   -- The bulk of the work comes before the account is locked. If there is no account, the error undoes it.
@@ -4290,28 +5360,122 @@ BEGIN
   PERFORM latch._forget_old_attempts(a.id::text) FROM latch.accounts a WHERE a.email_key = v_key;
 
   v_account := latch._account_named(email);
-  PERFORM latch._drop_reason_naming(ARRAY[v_account.email, v_twin, v_account.id::text]);
+  -- What is logged under a former email that another account has now is left to that account.
+  v_former := ARRAY(
+    SELECT DISTINCT f.email_key FROM latch.former_emails f
+    WHERE f.account_id = v_account.id
+      AND NOT EXISTS (SELECT FROM latch.accounts a WHERE a.email_key = latch._account_key(f.email_key)));
+  PERFORM latch._drop_reason_naming(ARRAY[v_account.email, v_twin, v_account.id::text] || v_former);
   FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name LOOP
     PERFORM latch.forget_login(v_account.email, v_policy);
     PERFORM latch.forget_login(v_account.id::text, v_policy);
     PERFORM latch.forget_login(v_twin, v_policy) WHERE v_twin IS NOT NULL;
+    PERFORM latch.forget_login(former, v_policy) FROM unnest(v_former) former;
   END LOOP;
   -- admin_log also has rows for policies that were deleted, which the loop above did not visit.
-  PERFORM latch._unname_actions(ARRAY[v_key, v_twin, v_account.id::text]);
+  PERFORM latch._unname_actions(ARRAY[v_key, v_twin, v_account.id::text] || v_former);
 
   -- Delete the account after the gate's rows. A claim that holds a budget may be about to queue mail, and the
   -- foreign key would make it wait for a deleted account.
   DELETE FROM latch.accounts a WHERE a.id = v_account.id;
   -- Sign-up mail has no account_id, so the cascade missed it.
-  DELETE FROM latch.mail m WHERE m.email_key IN (v_key, v_twin);
+  DELETE FROM latch.mail m WHERE m.email_key = ANY (ARRAY[v_key, v_twin] || v_former);
   PERFORM latch._log_action('remove_account', 'login', NULL, NULL);
 END
 $$;
 
 COMMENT ON FUNCTION latch.remove_account(text) IS
-  'Erases an account, its mail, and its email and id under every policy. Error P0002 if there is none.';
+  'Erases an account, its mail, and its id, email and former emails under every policy. Error P0002 if there is none.';
 REVOKE ALL ON FUNCTION latch.remove_account(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.remove_account(text) TO latch_admin;
+
+-- remove_factor
+CREATE OR REPLACE FUNCTION latch.remove_factor(session_id uuid, factor text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._spend_owner_proof(session_id);
+BEGIN
+  DELETE FROM latch.factors f WHERE f.account_id = v_account.id AND f.kind = factor;
+  IF NOT FOUND THEN
+    RETURN false;
+  END IF;
+  PERFORM latch._reset_login(v_account.id::text, factor);
+  PERFORM latch._settle_factors(v_account.id);
+  PERFORM latch._tell_owner(v_account, factor || '_removed', latch._take_back_of_session(session_id));
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.remove_factor(uuid, text) IS
+  'Call after prove_owner: removes the totp or pin factor, and its lock. False if there was none.';
+REVOKE ALL ON FUNCTION latch.remove_factor(uuid, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.remove_factor(uuid, text) TO latch_server;
+
+-- remove_passkey
+CREATE OR REPLACE FUNCTION latch.remove_passkey(session_id uuid, credential_id bytea)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._spend_owner_proof(session_id);
+BEGIN
+  DELETE FROM latch.passkeys k WHERE k.id = credential_id AND k.account_id = v_account.id;
+  IF NOT FOUND THEN
+    RETURN false;
+  END IF;
+  -- End the other sessions that a passkey opened, since the removed one may have been an intruder's.
+  -- An account with more than the highest cap has too many to pick from, so all of its others end.
+  IF (SELECT count(*) FROM latch._newest_sessions(v_account.id, NULL)) > 1000 THEN
+    PERFORM latch._end_sessions(v_account.id, session_id);
+  ELSE
+    DELETE FROM latch.sessions WHERE id = ANY (ARRAY(
+      SELECT n.id FROM latch._newest_sessions(v_account.id, NULL) n
+      WHERE n.id <> session_id AND 'passkey' = ANY (n.methods)));
+  END IF;
+  PERFORM latch._settle_factors(v_account.id);
+  PERFORM latch._tell_owner(v_account, 'passkey_removed', latch._take_back_of_session(session_id));
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.remove_passkey(uuid, bytea) IS
+  'Call after prove_owner: removes a passkey, and ends the other sessions that a passkey opened. False if it has no '
+  'such passkey.';
+REVOKE ALL ON FUNCTION latch.remove_passkey(uuid, bytea) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.remove_passkey(uuid, bytea) TO latch_server;
+
+-- replace_recovery_codes
+CREATE OR REPLACE FUNCTION latch.replace_recovery_codes(session_id uuid, code_hashes bytea[])
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._spend_owner_proof(session_id);
+BEGIN
+  IF latch._second_steps(v_account) = '{}' THEN
+    RETURN false;
+  END IF;
+  PERFORM latch._store_recovery_codes(v_account.id, code_hashes, session_id);
+  PERFORM latch._tell_owner(v_account, 'recovery_codes_replaced', latch._take_back_of_session(session_id));
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.replace_recovery_codes(uuid, bytea[]) IS
+  'Call after prove_owner: replaces the recovery codes. False if the account has no second step to recover from.';
+REVOKE ALL ON FUNCTION latch.replace_recovery_codes(uuid, bytea[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.replace_recovery_codes(uuid, bytea[]) TO latch_server;
 
 -- request_challenge
 CREATE OR REPLACE FUNCTION latch.request_challenge(challenge text, client_ip inet, device_tokens text[])
@@ -4380,6 +5544,45 @@ COMMENT ON FUNCTION latch.request_code(text, inet, text) IS
   'good one.';
 REVOKE ALL ON FUNCTION latch.request_code(text, inet, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.request_code(text, inet, text) TO latch_app, latch_server;
+
+-- require_passkey
+CREATE OR REPLACE FUNCTION latch.require_passkey(session_id uuid, required boolean, code_hashes bytea[])
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._spend_owner_proof(session_id);
+BEGIN
+  IF required = v_account.passkey_required THEN
+    RETURN 'done';
+  ELSIF NOT EXISTS (SELECT FROM latch.passkeys k WHERE k.account_id = v_account.id) THEN
+    RETURN 'no_passkey';
+  END IF;
+
+  UPDATE latch.accounts a SET passkey_required = required, passkey_required_at = clock_timestamp()
+  WHERE a.id = v_account.id;
+  PERFORM latch._end_enrolments(v_account.id);
+  PERFORM latch._settle_factors(v_account.id);
+  PERFORM latch._tell_owner(v_account, CASE WHEN required THEN 'passkey_required' ELSE 'passkey_optional' END,
+                            latch._take_back_of_session(session_id));
+
+  -- Make sure that there are recovery codes, or losing the passkey would lose the account.
+  IF required AND NOT EXISTS (SELECT FROM latch.recovery_codes r WHERE r.account_id = v_account.id) THEN
+    PERFORM latch._store_recovery_codes(v_account.id, code_hashes, session_id);
+    RETURN 'codes_stored';
+  END IF;
+  RETURN 'done';
+END
+$$;
+
+COMMENT ON FUNCTION latch.require_passkey(uuid, boolean, bytea[]) IS
+  'Call after prove_owner: sets whether the password must be followed by a passkey. Returns codes_stored if the '
+  'account had no recovery codes and took these, no_passkey if it has none to require, or done.';
+REVOKE ALL ON FUNCTION latch.require_passkey(uuid, boolean, bytea[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.require_passkey(uuid, boolean, bytea[]) TO latch_server;
 
 -- resend_sign_in_code
 CREATE OR REPLACE FUNCTION latch.resend_sign_in_code(pending_token text, client_ip inet, user_agent text)
@@ -4508,6 +5711,35 @@ COMMENT ON FUNCTION latch.schema_version() IS
 REVOKE ALL ON FUNCTION latch.schema_version() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.schema_version() TO latch_app, latch_server, latch_monitor, latch_support, latch_admin;
 
+-- send_reset_link
+CREATE OR REPLACE FUNCTION latch.send_reset_link(email text)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_named(email);
+  v_link text;
+BEGIN
+  IF v_account.email_key <> latch._account_key(latch._login_key(email)) THEN
+    RAISE object_not_in_prerequisite_state USING
+      MESSAGE = 'that is a former email of the account, and the link would go to its present one',
+      HINT = 'Give the present email if it is right. If it is not, force a reset.';
+  END IF;
+  v_link := latch._mail_reset_link(v_account, 'reset');
+  PERFORM latch._log_action('send_reset_link', 'login', v_account.email, jsonb_build_object('link', v_link));
+  RETURN v_link;
+END
+$$;
+
+COMMENT ON FUNCTION latch.send_reset_link(text) IS
+  'Mails the owner a reset link, whatever the mail policy has counted, and changes nothing else. Returns queued, '
+  'just_queued (in the last minute) or disabled. Error P0002 if there is no such account, 55000 for a former email.';
+REVOKE ALL ON FUNCTION latch.send_reset_link(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.send_reset_link(text) TO latch_support, latch_admin;
+
 -- set_breach_notice_return
 CREATE OR REPLACE FUNCTION latch.set_breach_notice_return(attempt uuid, return_to text)
 RETURNS void
@@ -4534,6 +5766,68 @@ COMMENT ON FUNCTION latch.set_breach_notice_return(uuid, text) IS
 REVOKE ALL ON FUNCTION latch.set_breach_notice_return(uuid, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_breach_notice_return(uuid, text) TO latch_server;
 
+-- set_email
+CREATE OR REPLACE FUNCTION latch.set_email(email text, new_email text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_named(email);
+BEGIN
+  IF latch._can_be_mailed(new_email) IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'the new email is not an address that mail can reach',
+      HINT = 'Pass one address, such as name@example.com, with no spaces.';
+  ELSIF new_email = v_account.email THEN
+    RETURN false;
+  ELSIF (latch._change_email(v_account, new_email)).id IS NULL THEN
+    RAISE unique_violation USING
+      MESSAGE = 'the new email already has an account', HINT = 'Spellings that fold alike are one email.';
+  END IF;
+  UPDATE latch.former_emails f SET approved = true WHERE f.account_id = v_account.id;
+  PERFORM latch._log_action('set_email', 'login', new_email, jsonb_build_object('old_login', v_account.email));
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.set_email(text, text) IS
+  'Changes an account''s email at once, ends its links and tells the old address. False if it is that already. Error '
+  'P0002 if there is no such account, 22023 if the new email is not one, 23505 if it is taken. What stays with the '
+  'account is as for change_email_by_link.';
+REVOKE ALL ON FUNCTION latch.set_email(text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.set_email(text, text) TO latch_admin;
+
+-- set_first_pin
+CREATE OR REPLACE FUNCTION latch.set_first_pin(session_id uuid, sealed_pepper bytea, new_hash text)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._spend_owner_proof(session_id);
+BEGIN
+  INSERT INTO latch.factors (account_id, kind, sealed, pin_hash) VALUES (v_account.id, 'pin', sealed_pepper, new_hash)
+  ON CONFLICT DO NOTHING;
+  IF NOT FOUND THEN
+    RETURN false;
+  END IF;
+  -- Drop failures counted while there was no PIN, so that the new one does not start out locked.
+  PERFORM latch._reset_login(v_account.id::text, 'pin');
+  PERFORM latch._tell_owner(v_account, 'pin_set', latch._take_back_of_session(session_id));
+  RETURN true;
+END
+$$;
+
+COMMENT ON FUNCTION latch.set_first_pin(uuid, bytea, text) IS
+  'Call after prove_owner: sets a PIN. False if there is one already.';
+REVOKE ALL ON FUNCTION latch.set_first_pin(uuid, bytea, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.set_first_pin(uuid, bytea, text) TO latch_server;
+
 -- set_lock_notice_return
 CREATE OR REPLACE FUNCTION latch.set_lock_notice_return(attempt uuid, return_to text)
 RETURNS void
@@ -4556,6 +5850,43 @@ COMMENT ON FUNCTION latch.set_lock_notice_return(uuid, text) IS
   'Call before confirm_lock: the unlock link in the notice of this attempt''s lock keeps return_to.';
 REVOKE ALL ON FUNCTION latch.set_lock_notice_return(uuid, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_lock_notice_return(uuid, text) TO latch_server;
+
+-- set_password_by_link
+CREATE OR REPLACE FUNCTION latch.set_password_by_link(link uuid, new_hash text, new_kind text)
+RETURNS SETOF latch.link_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_mail latch.mail := latch._spend_link(link, '{sign_up,invite,reset}');
+  v_account latch.accounts;
+  v_device text;
+BEGIN
+  IF v_mail.id IS NULL THEN
+    RETURN;
+  ELSIF v_mail.account_id IS NULL THEN
+    v_account := latch._create_account(v_mail.recipient, new_hash, new_kind);
+    IF v_account.id IS NULL THEN
+      RETURN;
+    END IF;
+    PERFORM latch._revoke_access(v_account, NULL);
+  ELSE
+    SELECT * INTO v_account FROM latch.accounts a WHERE a.id = v_mail.account_id;
+    PERFORM latch._replace_password(v_account, new_hash, new_kind, NULL);
+  END IF;
+  v_device := latch.remember_device(v_account.email);
+  PERFORM latch._expect_device(v_account.email_key, v_device);
+  RETURN QUERY SELECT v_account.email COLLATE "default", v_device, NULL::text;
+END
+$$;
+
+COMMENT ON FUNCTION latch.set_password_by_link(uuid, text, text) IS
+  'Spends a sign-up, invite or reset link, sets the password and makes this browser a known device. No row if the '
+  'link is not live.';
+REVOKE ALL ON FUNCTION latch.set_password_by_link(uuid, text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.set_password_by_link(uuid, text, text) TO latch_server;
 
 -- sign_in_with_password
 CREATE OR REPLACE FUNCTION latch.sign_in_with_password(
@@ -4612,6 +5943,44 @@ COMMENT ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text,
 REVOKE ALL ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[], boolean, inet) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[], boolean, inet)
   TO latch_server;
+
+-- take_account_back
+CREATE OR REPLACE FUNCTION latch.take_account_back(link uuid, new_hash text, new_kind text)
+RETURNS SETOF latch.link_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts;
+  v_take_back latch.take_backs := latch._take_back_of_link(link);
+  v_result latch.link_result;
+BEGIN
+  SELECT * INTO v_account FROM latch.accounts a WHERE a.id = v_take_back.account_id FOR NO KEY UPDATE;
+  -- Read again under the lock: this link or an earlier one may have just been used.
+  v_take_back := latch._take_back_of_link(link);
+  IF v_take_back.id IS NULL THEN
+    RETURN;
+  END IF;
+  v_account := latch._undo_since(v_account, v_take_back.signed_in_at, v_take_back.email);
+  IF v_account.id IS NULL THEN
+    RETURN;
+  END IF;
+  PERFORM latch._replace_password(v_account, new_hash, new_kind, NULL);
+
+  v_result.email := v_account.email;
+  v_result.device_token := latch.remember_device(v_account.email);
+  PERFORM latch._note_device_signed_in(v_account.email_key, v_result.device_token, NULL);
+  RETURN NEXT v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch.take_account_back(uuid, text, text) IS
+  'Spends a take-back link: restores the email, removes the factors added since its sign-in, sets the password, ends '
+  'all that the old one earned and makes this browser a known device. No row if the link is not live.';
+REVOKE ALL ON FUNCTION latch.take_account_back(uuid, text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.take_account_back(uuid, text, text) TO latch_server;
 
 -- try_mail_code
 CREATE OR REPLACE FUNCTION latch.try_mail_code(
@@ -4704,7 +6073,8 @@ BEGIN
   WHERE k.id = credential_id;
   RETURN NEXT latch._open_session(
     v_account, CASE WHEN v_after_password THEN '{pwd,passkey,mfa}' ELSE '{passkey,mfa}' END::text[],
-    client_ip, user_agent, presented_session, device_tokens);
+    client_ip, user_agent, presented_session, device_tokens,
+    (SELECT k.take_back_id FROM latch.passkeys k WHERE k.id = credential_id));
 END
 $$;
 
@@ -4729,6 +6099,7 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   v_account latch.accounts := latch._account_of_pending(attempt, 'recovery', pending_token);
+  v_take_back bigint;
 BEGIN
   -- This is the comparison, so it spends the attempt's one read.
   IF latch._spend_read(attempt, 'recovery') IS NULL THEN
@@ -4738,13 +6109,14 @@ BEGIN
     RETURN QUERY SELECT * FROM latch._step_not_offered(pending_token, 'recovery');
     RETURN;
   END IF;
-  DELETE FROM latch.recovery_codes r WHERE r.account_id = v_account.id AND r.code_hash = typed_hash;
+  DELETE FROM latch.recovery_codes r WHERE r.account_id = v_account.id AND r.code_hash = typed_hash
+  RETURNING r.take_back_id INTO v_take_back;
   IF FOUND THEN
     PERFORM latch.clear_login_attempt(attempt);
     PERFORM latch._drop_budgets('totp', v_account.id::text);
     DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch._token_hash(pending_token);
-    RETURN NEXT latch._open_session(v_account, '{pwd,recovery,mfa}', client_ip, user_agent, presented_session,
-                                    device_tokens);
+    RETURN NEXT latch._open_session(
+      v_account, '{pwd,recovery,mfa}', client_ip, user_agent, presented_session, device_tokens, v_take_back);
     PERFORM latch._tell_owner(v_account, 'recovery_code_used');
   ELSE
     RETURN NEXT latch._refused_sign_in(v_account.id, v_account.email, 'wrong');
@@ -4770,18 +6142,20 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   v_account latch.accounts := latch._account_of_pending(attempt, 'totp', pending_token);
+  v_take_back bigint;
 BEGIN
   IF v_account.id IS NULL THEN
     RETURN QUERY SELECT * FROM latch._step_not_offered(pending_token, 'totp');
     RETURN;
   END IF;
   UPDATE latch.factors f SET last_step = step
-  WHERE f.account_id = v_account.id AND f.kind = 'totp' AND f.last_step < step;
+  WHERE f.account_id = v_account.id AND f.kind = 'totp' AND f.last_step < step
+  RETURNING f.take_back_id INTO v_take_back;
   IF FOUND THEN
     PERFORM latch.clear_login_attempt(attempt);
     DELETE FROM latch.pending_sign_ins p WHERE p.token_hash = latch._token_hash(pending_token);
     RETURN NEXT latch._open_session(v_account, '{pwd,otp,mfa}', client_ip, user_agent, presented_session,
-                                    device_tokens);
+                                    device_tokens, v_take_back);
   ELSE
     RETURN NEXT latch._refused_sign_in(v_account.id, v_account.email, 'replayed');
   END IF;
@@ -4998,7 +6372,7 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 DECLARE
-  v_key text COLLATE "C" := latch._account_key(latch._login_key(login));
+  v_key text COLLATE "C" := latch._key_for_operator(login);
   v_account latch.accounts;
   v_target record;
   v_changed boolean;
@@ -5148,18 +6522,18 @@ BEGIN
         claim_factor_attempt, claim_login_attempt, claim_owner_attempt, claim_password_attempt, claimed_factor,
         claimed_password_hash, clear_login_attempt, code_for_lock, confirm_lock, confirm_totp,
         count_unreadable_factors, end_session, factor_is_unreadable, find_ended_link, find_link,
-        find_passkey, find_pending, find_session, find_totp_enrolment, finish_login_attempt,
-        finish_mail, hand_over_mail, has_room_for_passkey, hash_kinds, issue_pass,
-        lease_mail_of_kinds, list_factors, list_passkeys, list_sessions, mark_breached,
-        needs_pass, offer_device, passkey_email, pending_email, prove_owner,
-        prove_password, prune, prune_accounts, recovery_codes_are_unused, redeem_code,
-        rehash_password, rehearse_claim, remember_device, remove_factor, remove_passkey,
-        remove_sessions, rename_passkey, replace_recovery_codes, report_breached_password, request_challenge,
-        request_code, require_passkey, reseal, resend_sign_in_code, reset_login,
-        schema_version, sealed_under, server_health, session_id_of_hash, set_breach_notice_return,
-        set_first_pin, set_lock_notice_return, set_password_by_link, sign_in_with_password, take_challenge,
-        try_mail_code, try_passkey, try_recovery_code, try_totp, unlock_by_code,
-        unlock_by_link, waive_confirmation}'),
+        find_passkey, find_pending, find_session, find_take_back, find_totp_enrolment,
+        finish_login_attempt, finish_mail, hand_over_mail, has_room_for_passkey, hash_kinds,
+        issue_pass, lease_mail_of_kinds, list_factors, list_passkeys, list_passkeys_of_link,
+        list_sessions, mark_breached, needs_pass, offer_device, passkey_email,
+        pending_email, prove_owner, prove_password, prune, prune_accounts,
+        recovery_codes_are_unused, redeem_code, rehash_password, rehearse_claim, remember_device,
+        remove_factor, remove_passkey, remove_sessions, rename_passkey, replace_recovery_codes,
+        report_breached_password, request_challenge, request_code, require_passkey, reseal,
+        resend_sign_in_code, reset_login, schema_version, sealed_under, server_health,
+        session_id_of_hash, set_breach_notice_return, set_first_pin, set_lock_notice_return, set_password_by_link,
+        sign_in_with_password, take_account_back, take_challenge, try_mail_code, try_passkey,
+        try_recovery_code, try_totp, unlock_by_code, unlock_by_link, waive_confirmation}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
         check_grants, check_notes, check_policies, diagnose_login, force_reset,
         likely_taken, login_status, recent_attempts, rehearse_claim, schema_version,

@@ -60,7 +60,7 @@ func TestAnEmailChangesBehindItsLinkAndKeepsTheAccount(t *testing.T) {
 	confirmMove(s.Browser(), token).Expect(204, "")
 	confirmMove(s.Browser(), token).Expect(400, "INVALID_TOKEN")
 
-	check.Equal(t, "link in the notice", s.AwaitMail(bob, "was changed").Token(), "")
+	mentions(t, s.AwaitMail(bob, "was changed").Link(), "/take-back")
 	me := owner.Get("/me")
 	check.Equal(t, "account", me.Text("id")+me.Text("email"), id+robert)
 	set(s.Browser(), reset, fresh).Expect(400, "INVALID_TOKEN")

@@ -130,7 +130,10 @@ func TestALinkHoldsTheEmailForAWeekAndOperatorsFindItForAMonth(t *testing.T) {
 	check.Equal(t, "add", s.sqlState(pgtest.Admin, "SELECT latch.add_account($1, NULL, NULL)", bob), "23505")
 	check.Equal(t, "invite", s.sqlState(pgtest.Admin, "SELECT latch.invite_account($1)", bob), "23505")
 	check.Equal(t, "import", imports(), false)
-	set(s.Browser(), s.mailed("/register", bob).Token(), fresh).Expect(400, "INVALID_TOKEN")
+	s.Browser().Get("/take-back?token="+s.mailed("/password/reset", bob).Token()).Expect(200, "")
+	before := len(s.delivered(bob))
+	check.Equal(t, "answer to a sign-up", string(s.ask("/register", bob).Body), string(s.ask("/register", ada).Body))
+	check.Equal(t, "mails after a second request that day", len(s.delivered(bob)), before)
 
 	age(2 * time.Hour)
 	check.Equal(t, "the page after a week", s.Browser().Get(page).Status, 400)

@@ -13,6 +13,8 @@ DECLARE
   v_holder latch.accounts;
   v_claim latch.claim_result;
   v_spent_until timestamptz;
+  v_take_back bigint := latch._take_back_of_session(session_id);
+  v_link uuid;
 BEGIN
   IF latch._can_be_mailed(v_typed) IS NOT TRUE OR v_typed = v_account.email THEN
     SELECT false, 'invalid' INTO v_claim.compare, v_claim.outcome;
@@ -33,13 +35,14 @@ BEGIN
   IF NOT v_claim.compare THEN
     RETURN;
   END IF;
-  PERFORM latch._tell_owner(v_account, 'email_change_asked');
+  PERFORM latch._tell_owner(v_account, 'email_change_asked', v_take_back);
   PERFORM latch._end_email_change(v_account.id);
   UPDATE latch.accounts a SET pending_email = v_typed WHERE a.id = v_account.id;
 
   SELECT * INTO v_holder FROM latch.accounts a WHERE a.email_key = latch._login_key(v_login) AND a.id <> v_account.id;
   IF NOT FOUND THEN
-    PERFORM latch._queue_mail('email_change', v_typed, v_account.id, 'email_change', NULL, request => v_claim);
+    v_link := latch._queue_mail('email_change', v_typed, v_account.id, 'email_change', NULL, request => v_claim);
+    UPDATE latch.mail m SET asker_take_back_id = v_take_back WHERE m.id = v_link;
   ELSE
     -- Mail the stored address. The typed one may be a look-alike that belongs to someone else.
     PERFORM latch._queue_mail('email_taken', v_holder.email, v_holder.id, NULL, NULL, request => v_claim);

@@ -32,6 +32,12 @@ BEGIN
   RETURN NEXT v_claim;
 
   SELECT * INTO v_account FROM latch.accounts a WHERE a.email_key = latch._login_key(v_login);
+  -- Whoever asks about an email that an account has just left may be an owner who was robbed of it.
+  IF v_account.id IS NULL AND latch._is_held_for_take_back(latch._login_key(v_login), NULL) THEN
+    PERFORM latch._remind_of_take_back(latch._login_key(v_login), v_claim);
+    RETURN;
+  END IF;
+
   -- Mail the stored address. The typed one may be a look-alike that belongs to someone else.
   SELECT m.kind, m.link, coalesce(v_account.email, v_typed) AS recipient INTO v_mail
   FROM (VALUES ('sign_up', false, 'sign_up',            'sign_up'),

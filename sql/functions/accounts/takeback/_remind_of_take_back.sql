@@ -1,0 +1,26 @@
+CREATE OR REPLACE FUNCTION latch._remind_of_take_back(folded text, request latch.claim_result)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_key text COLLATE "C" := folded;
+  v_twin text COLLATE "C" := latch._twin_key(folded);
+  v_held record;
+  v_id uuid;
+BEGIN
+  SELECT t.id, t.account_id, t.email, f.left_at INTO v_held
+  FROM latch.take_backs t
+  JOIN latch.former_emails f ON f.account_id = t.account_id AND f.email = t.email AND f.left_at >= t.signed_in_at
+  WHERE t.email_key IN (v_key, v_twin) AND t.expires_at > clock_timestamp()
+  ORDER BY t.signed_in_at = f.began_at DESC, t.id, f.id LIMIT 1;
+  IF FOUND THEN
+    v_id := latch._queue_mail('email_changed', v_held.email, v_held.account_id, NULL, '1 day', request => request);
+    UPDATE latch.mail m SET take_back_id = v_held.id, queued_at = v_held.left_at WHERE m.id = v_id;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._remind_of_take_back(text, latch.claim_result) IS
+  'Private. Mails an email that is held for a take-back the notice of its change again, with the link. Once a day at '
+  'most.';
+REVOKE ALL ON FUNCTION latch._remind_of_take_back(text, latch.claim_result) FROM PUBLIC;
