@@ -41,17 +41,28 @@ func (q *Queries) DiagnoseLogin(ctx context.Context, login string) ([]Diagnosis,
 }
 
 const forceReset = `-- name: ForceReset :one
+SELECT link, factors_left FROM latch.force_reset($1::text)
+`
+
+func (q *Queries) ForceReset(ctx context.Context, email string) (ForcedReset, error) {
+	row := q.db.QueryRow(ctx, forceReset, email)
+	var i ForcedReset
+	err := row.Scan(&i.Link, &i.FactorsLeft)
+	return i, err
+}
+
+const forceResetAndUndo = `-- name: ForceResetAndUndo :one
 SELECT link, factors_left FROM latch.force_reset($1::text, $2::timestamptz, $3::boolean)
 `
 
-type ForceResetParams struct {
+type ForceResetAndUndoParams struct {
 	Email     string     `json:"email"`
 	UndoSince *time.Time `json:"undo_since"`
 	KeepEmail bool       `json:"keep_email"`
 }
 
-func (q *Queries) ForceReset(ctx context.Context, arg ForceResetParams) (ForcedReset, error) {
-	row := q.db.QueryRow(ctx, forceReset, arg.Email, arg.UndoSince, arg.KeepEmail)
+func (q *Queries) ForceResetAndUndo(ctx context.Context, arg ForceResetAndUndoParams) (ForcedReset, error) {
+	row := q.db.QueryRow(ctx, forceResetAndUndo, arg.Email, arg.UndoSince, arg.KeepEmail)
 	var i ForcedReset
 	err := row.Scan(&i.Link, &i.FactorsLeft)
 	return i, err

@@ -6,6 +6,9 @@ SELECT * FROM latch.diagnose_login(@login::text);
 SELECT latch.unlock_person(@login::text);
 
 -- name: ForceReset :one
+SELECT * FROM latch.force_reset(@email::text);
+
+-- name: ForceResetAndUndo :one
 SELECT * FROM latch.force_reset(@email::text, sqlc.narg(undo_since)::timestamptz, @keep_email::boolean);
 
 -- name: SendResetLink :one

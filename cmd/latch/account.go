@@ -137,7 +137,7 @@ type accountForceResetCommand struct {
 func (c *accountForceResetCommand) Run(ctx context.Context, target *target) error {
 	return c.changeAs(ctx, target, "latch_support", func(queries *db.Queries) (string, error) {
 		since := c.UndoSince.Time(time.Now())
-		reset, err := operate.ForceReset(ctx, queries, db.ForceResetParams{Email: c.Email, UndoSince: since, KeepEmail: c.KeepEmail})
+		reset, err := operate.ForceReset(ctx, queries, db.ForceResetAndUndoParams{Email: c.Email, UndoSince: since, KeepEmail: c.KeepEmail})
 		if err != nil {
 			return "", err
 		}

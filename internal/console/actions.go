@@ -117,7 +117,7 @@ func planForceReset(c *call) (*plan, error) {
 	p := plan{Verb: "Force reset", Danger: true, Effect: "This voids their password, ends their sessions, known devices and links, " +
 		"and mails them. It cannot be undone: they need their mailbox to get back in."}
 	return c.planFor(p, func(ctx context.Context, queries *db.Queries, login string) (string, error) {
-		reset, err := operate.ForceReset(ctx, queries, db.ForceResetParams{Email: login})
+		reset, err := operate.ForceReset(ctx, queries, db.ForceResetAndUndoParams{Email: login})
 		notice := "The password is void, and every session has ended. " + linkWords[reset.Link]
 		if len(reset.FactorsLeft) > 0 {
 			notice += " These stay: " + strings.Join(reset.FactorsLeft, ", ") +

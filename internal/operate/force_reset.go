@@ -16,8 +16,8 @@ import (
 )
 
 // ForceReset voids a password. If the link might go to an intruder, its error gives the commands to choose from.
-func ForceReset(ctx context.Context, queries *db.Queries, request db.ForceResetParams) (db.ForcedReset, error) {
-	reset, err := queries.ForceReset(ctx, request)
+func ForceReset(ctx context.Context, queries *db.Queries, request db.ForceResetAndUndoParams) (db.ForcedReset, error) {
+	reset, err := queries.ForceResetAndUndo(ctx, request)
 	failure, fromSQL := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case !fromSQL:

@@ -4434,7 +4434,8 @@ BEGIN
   INSERT INTO latch.factors (account_id, kind, sealed, last_step, take_back_id)
   VALUES (v_account.id, 'totp', compared, step, latch._take_back_of_session(session_id))
   ON CONFLICT ON CONSTRAINT factors_pkey DO UPDATE
-  SET sealed = excluded.sealed, last_step = excluded.last_step, take_back_id = excluded.take_back_id, created_at = DEFAULT;
+  SET sealed = excluded.sealed, last_step = excluded.last_step, take_back_id = excluded.take_back_id,
+      created_at = DEFAULT;
   PERFORM latch._store_recovery_codes(v_account.id, code_hashes, session_id);
 
   PERFORM latch._end_enrolments(v_account.id);
