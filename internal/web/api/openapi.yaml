@@ -986,7 +986,7 @@ components:
     PIN: {type: string, description: "Six digits, of any script. Spaces and dashes are ignored."}
     Passkey:
       type: object
-      required: [id, name, backedUp, createdAt, lastUsedAt, address, userAgent]
+      required: [id, name, backedUp, createdAt, lastUsedAt]
       properties:
         id: {type: string}
         name: {type: string}
