@@ -3010,6 +3010,9 @@ RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
+  -- The links are about to end, so lift the pause on mail to let the owner ask for another. It comes before the
+  -- login's devices, as in a request for an unlock mail.
+  PERFORM latch._drop_budgets('mail', account.email_key);
   PERFORM latch._reset_login(account.email, 'login');
   UPDATE latch.accounts a SET access_revoked_at = clock_timestamp() WHERE a.id = account.id AND kept_session IS NULL;
   DELETE FROM latch.pending_sign_ins p WHERE p.account_id = account.id;
@@ -3017,8 +3020,6 @@ BEGIN
   DELETE FROM latch.totp_enrolments e WHERE e.session_id = kept_session;
   DELETE FROM latch.challenges c WHERE c.session_id = kept_session;
 
-  -- The links are about to end, so lift the pause on mail to let the owner ask for another.
-  PERFORM latch._drop_budgets('mail', account.email_key);
   -- Lock mail before its links. Pruning does the same, so the two cannot deadlock.
   PERFORM FROM latch.mail m JOIN latch.links l ON l.id = m.id WHERE m.email_key = account.email_key
   ORDER BY m.id FOR NO KEY UPDATE OF m;
@@ -5367,7 +5368,8 @@ BEGIN
     WHERE f.account_id = v_account.id
       AND NOT EXISTS (SELECT FROM latch.accounts a WHERE a.email_key = latch._account_key(f.email_key)));
   PERFORM latch._drop_reason_naming(ARRAY[v_account.email, v_twin, v_account.id::text] || v_former);
-  FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name LOOP
+  -- The mail policy goes first, as in a request for an unlock mail, which then locks the login's devices.
+  FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name <> 'mail', p.name LOOP
     PERFORM latch.forget_login(v_account.email, v_policy);
     PERFORM latch.forget_login(v_account.id::text, v_policy);
     PERFORM latch.forget_login(v_twin, v_policy) WHERE v_twin IS NOT NULL;

@@ -92,6 +92,9 @@ func newScene(g gate, random *rand.Rand, function string) *scene {
 		s.stage("UPDATE latch.accounts SET disabled_at = NULL WHERE email_key = $1 AND disabled_at IS NOT NULL RETURNING id", s.email)
 	}
 	s.account = s.stage("SELECT id FROM latch.accounts WHERE email_key = $1", s.email)
+	if s.account == nil && s.failure == nil { // Another call has just removed it.
+		return newScene(g, random, function)
+	}
 	if strings.HasPrefix(function, "prune") {
 		s.age()
 	}

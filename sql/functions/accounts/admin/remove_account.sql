@@ -26,7 +26,8 @@ BEGIN
     WHERE f.account_id = v_account.id
       AND NOT EXISTS (SELECT FROM latch.accounts a WHERE a.email_key = latch._account_key(f.email_key)));
   PERFORM latch._drop_reason_naming(ARRAY[v_account.email, v_twin, v_account.id::text] || v_former);
-  FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name LOOP
+  -- The mail policy goes first, as in a request for an unlock mail, which then locks the login's devices.
+  FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name <> 'mail', p.name LOOP
     PERFORM latch.forget_login(v_account.email, v_policy);
     PERFORM latch.forget_login(v_account.id::text, v_policy);
     PERFORM latch.forget_login(v_twin, v_policy) WHERE v_twin IS NOT NULL;
