@@ -159,7 +159,7 @@ func TestAServerWithoutMailSaysSoAndAsksNobody(t *testing.T) {
 	t.Parallel()
 	s := confirmingSite(t, func(c *server.Config) { c.SMTPURL = "" })
 	s.signedIn()
-	check.Contains(t, "the log", s.Log.String(), "a stolen password signs in")
+	check.Contains(t, "the log", s.String(), "a stolen password signs in")
 }
 
 func TestALaptopGetsInWhileTheMailIsReadOnAPhone(t *testing.T) {
@@ -222,7 +222,7 @@ func TestNoCodeIsInTheDatabaseOrTheLog(t *testing.T) {
 	stored := pgtest.Value[string](s.DB, pgtest.Monitor, "SELECT max(last_error) FROM latch.mail_queue")
 	check.Equal(t, "secrets hidden in "+stored, strings.Count(stored, "[hidden]"), 2)
 
-	kept := s.Log.String() + pgtest.Value[string](s.DB, pgtest.Superuser, "SELECT schema_to_xml('latch', false, false, '')::text")
+	kept := s.String() + pgtest.Value[string](s.DB, pgtest.Superuser, "SELECT schema_to_xml('latch', false, false, '')::text")
 	for _, code := range codes {
 		check.Equal(t, code+" is kept", strings.Contains(kept, code), false)
 	}

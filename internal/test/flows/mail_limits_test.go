@@ -147,7 +147,7 @@ func TestARelayThatNeverAnswersGetsTwoCopies(t *testing.T) {
 	check.Equal(t, "copies", len(s.Mail.Messages()), 2)
 
 	// A retry that came before the last try was recorded would be put off as that try's failure.
-	servertest.Eventually(t, "the last try's outcome", func() bool { return strings.Contains(s.Log.String(), "twice already") })
+	servertest.Eventually(t, "the last try's outcome", func() bool { return strings.Contains(s.String(), "twice already") })
 	s.DB.Exec(pgtest.Admin, "SELECT latch.retry_dead_mail()")
 	set(s.Browser(), s.Mail.Await(bob, 3).Token(), fresh).Expect(204, "")
 }
