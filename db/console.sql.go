@@ -138,7 +138,7 @@ func (q *Queries) PageOfAdminLog(ctx context.Context, arg PageOfAdminLogParams) 
 }
 
 const pageOfBans = `-- name: PageOfBans :many
-SELECT network, banned_at, until, reason, actor FROM latch.banned_networks
+SELECT network, banned_at, until, reason, actor, refused FROM latch.banned_networks
 WHERE $1::cidr IS NULL OR network && $1::cidr
 ORDER BY banned_at DESC, network LIMIT $3::integer OFFSET $2::integer
 `
@@ -165,6 +165,7 @@ func (q *Queries) PageOfBans(ctx context.Context, arg PageOfBansParams) ([]Latch
 			&i.Until,
 			&i.Reason,
 			&i.Actor,
+			&i.Refused,
 		); err != nil {
 			return nil, err
 		}

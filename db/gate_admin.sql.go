@@ -13,6 +13,20 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
+const allowNetwork = `-- name: AllowNetwork :exec
+SELECT latch.allow_network($1::cidr, $2::text)
+`
+
+type AllowNetworkParams struct {
+	Network netip.Prefix `json:"network"`
+	Reason  *string      `json:"reason"`
+}
+
+func (q *Queries) AllowNetwork(ctx context.Context, arg AllowNetworkParams) error {
+	_, err := q.db.Exec(ctx, allowNetwork, arg.Network, arg.Reason)
+	return err
+}
+
 const annotateActions = `-- name: AnnotateActions :exec
 SELECT latch.annotate_actions($1::text, $2::text)
 `
@@ -76,6 +90,17 @@ func (q *Queries) BeginSiege(ctx context.Context, arg BeginSiegeParams) (time.Ti
 	var begin_siege time.Time
 	err := row.Scan(&begin_siege)
 	return begin_siege, err
+}
+
+const disallowNetwork = `-- name: DisallowNetwork :one
+SELECT latch.disallow_network($1::cidr)
+`
+
+func (q *Queries) DisallowNetwork(ctx context.Context, network netip.Prefix) (bool, error) {
+	row := q.db.QueryRow(ctx, disallowNetwork, network)
+	var disallow_network bool
+	err := row.Scan(&disallow_network)
+	return disallow_network, err
 }
 
 const endSiege = `-- name: EndSiege :one

@@ -150,6 +150,18 @@ type LatchAlert struct {
 	LastAt time.Time `json:"last_at"`
 }
 
+// Each network in which no ban applies. Every other limit does.
+type LatchAllowedNetwork struct {
+	// The network. disallow_network takes it.
+	Network netip.Prefix `json:"network"`
+	// When it was last allowed.
+	AllowedAt time.Time `json:"allowed_at"`
+	// Why, as whoever allowed it said.
+	Reason *string `json:"reason"`
+	// The database user who allowed it.
+	Actor string `json:"actor"`
+}
+
 // Each episode of guessing or stuffing, past ones too, as of the last prune. It ends after an alert_window with no more of it, and is kept for 400 days longer than keep_attempts.
 type LatchAttack struct {
 	// The policy attacked.
@@ -198,7 +210,7 @@ type LatchAttempt struct {
 	Confirmation *string `json:"confirmation"`
 }
 
-// Each ban in force. A ban holds under every policy.
+// Each ban in force. A ban holds under every policy, but not in latch.allowed_networks.
 type LatchBannedNetwork struct {
 	// The network. unban_network takes it.
 	Network netip.Prefix `json:"network"`
@@ -210,6 +222,8 @@ type LatchBannedNetwork struct {
 	Reason *string `json:"reason"`
 	// The database user who banned it.
 	Actor string `json:"actor"`
+	// Claims that it has refused, or would have in a dry run. Renewing it keeps the count. Where bans overlap, the one that lasts longest counts. Past about 1,600 it is an estimate, good to a few percent.
+	Refused int64 `json:"refused"`
 }
 
 // Each budget that is paused or blocked now. In a dry run, each that would be.
@@ -286,6 +300,7 @@ type Network struct {
 	Logins    int64        `json:"logins"`
 	Addresses int64        `json:"addresses"`
 	Succeeded int64        `json:"succeeded"`
+	Narrowest netip.Prefix `json:"narrowest"`
 }
 
 // Always empty: the shape of what check_notes returns.

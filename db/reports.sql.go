@@ -240,7 +240,7 @@ func (q *Queries) SuspectSignIns(ctx context.Context, arg SuspectSignInsParams) 
 }
 
 const topNetworks = `-- name: TopNetworks :many
-SELECT network, failures, logins, addresses, succeeded FROM latch.top_networks($1::timestamptz, $2::timestamptz, $3::text)
+SELECT network, failures, logins, addresses, succeeded, narrowest FROM latch.top_networks($1::timestamptz, $2::timestamptz, $3::text)
 LIMIT $5::integer OFFSET $4::integer
 `
 
@@ -273,6 +273,7 @@ func (q *Queries) TopNetworks(ctx context.Context, arg TopNetworksParams) ([]Net
 			&i.Logins,
 			&i.Addresses,
 			&i.Succeeded,
+			&i.Narrowest,
 		); err != nil {
 			return nil, err
 		}

@@ -45,6 +45,38 @@ func (q *Queries) Alerts(ctx context.Context) ([]LatchAlert, error) {
 	return items, nil
 }
 
+const allowedNetworks = `-- name: AllowedNetworks :many
+SELECT network, allowed_at, reason, actor FROM latch.allowed_networks
+WHERE $1::cidr IS NULL OR network && $1::cidr
+ORDER BY network
+`
+
+// The allowed networks that share an address with a network, or all if it is nil.
+func (q *Queries) AllowedNetworks(ctx context.Context, overlapping *netip.Prefix) ([]LatchAllowedNetwork, error) {
+	rows, err := q.db.Query(ctx, allowedNetworks, overlapping)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []LatchAllowedNetwork{}
+	for rows.Next() {
+		var i LatchAllowedNetwork
+		if err := rows.Scan(
+			&i.Network,
+			&i.AllowedAt,
+			&i.Reason,
+			&i.Actor,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const attacks = `-- name: Attacks :many
 SELECT policy, kind, login, first_at, last_at, failures FROM latch.attacks WHERE policy = $1::text AND last_at >= $2::timestamptz AND first_at < $3::timestamptz
 ORDER BY kind DESC, failures DESC, first_at DESC, login
@@ -94,7 +126,7 @@ func (q *Queries) Attacks(ctx context.Context, arg AttacksParams) ([]LatchAttack
 }
 
 const bannedNetworks = `-- name: BannedNetworks :many
-SELECT network, banned_at, until, reason, actor FROM latch.banned_networks
+SELECT network, banned_at, until, reason, actor, refused FROM latch.banned_networks
 WHERE $1::cidr IS NULL OR network && $1::cidr
 ORDER BY network
 `
@@ -115,6 +147,7 @@ func (q *Queries) BannedNetworks(ctx context.Context, overlapping *netip.Prefix)
 			&i.Until,
 			&i.Reason,
 			&i.Actor,
+			&i.Refused,
 		); err != nil {
 			return nil, err
 		}

@@ -46,3 +46,9 @@ SELECT latch.unban_network(@network::cidr);
 -- name: AnnotateActions :exec
 -- Holds until the transaction ends. An empty string is none.
 SELECT latch.annotate_actions(@reason::text, @operator::text);
+
+-- name: AllowNetwork :exec
+SELECT latch.allow_network(@network::cidr, sqlc.narg(reason)::text);
+
+-- name: DisallowNetwork :one
+SELECT latch.disallow_network(@network::cidr);

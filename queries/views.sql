@@ -28,6 +28,12 @@ SELECT * FROM latch.banned_networks
 WHERE sqlc.narg(overlapping)::cidr IS NULL OR network && sqlc.narg(overlapping)::cidr
 ORDER BY network;
 
+-- name: AllowedNetworks :many
+-- The allowed networks that share an address with a network, or all if it is nil.
+SELECT * FROM latch.allowed_networks
+WHERE sqlc.narg(overlapping)::cidr IS NULL OR network && sqlc.narg(overlapping)::cidr
+ORDER BY network;
+
 -- name: CountBans :one
 SELECT count(*) FROM latch.banned_networks;
 

@@ -439,6 +439,26 @@ CREATE TABLE latch.site_addresses (
 ) WITH (fillfactor=90);
 CREATE INDEX site_addresses_by_age ON latch.site_addresses (policy, opened_at);
 
+-- Private. The refusals of a ban, spread over up to 32 rows so that they never queue on one. A row is made when it is
+-- first needed, since most bans of a long list refuse nobody.
+CREATE TABLE latch.ban_counters (
+  refused    bigint NOT NULL,
+  counter_no integer NOT NULL,
+  network    cidr NOT NULL,
+  PRIMARY KEY (network, counter_no),
+  FOREIGN KEY (network) REFERENCES latch.bans(network) ON DELETE CASCADE
+) WITH (fillfactor=50);
+
+-- Private. Networks in which no ban applies. Read latch.allowed_networks instead.
+CREATE TABLE latch.ban_exceptions (
+  allowed_at timestamptz NOT NULL,
+  network    cidr NOT NULL,
+  actor      text NOT NULL,
+  reason     text,
+  PRIMARY KEY (network)
+);
+CREATE INDEX ban_exceptions_by_address ON latch.ban_exceptions USING spgist (network);
+
 -- ====================================================================================================================
 -- ACCOUNTS, which only latch serve needs
 -- ====================================================================================================================
@@ -1015,6 +1035,7 @@ CREATE TABLE latch.network_result (
   logins    bigint NOT NULL,
   addresses bigint NOT NULL,
   succeeded bigint NOT NULL,
+  narrowest cidr NOT NULL,
   CONSTRAINT holds_no_rows CHECK (false)
 );
 COMMENT ON TABLE latch.network_result IS

@@ -47,7 +47,11 @@ func (c *banCommand) Run(ctx context.Context, target *target) error {
 		if _, refused := errors.AsType[operate.Refusal](err); refused {
 			err = fmt.Errorf("%w. To stop every stranger: latch siege begin", err)
 		}
-		return []string{fmt.Sprintf("Banned %s %s.", c.Network, c.terms())}, err
+		if err != nil {
+			return nil, err
+		}
+		exceptions, err := operate.Exceptions(ctx, queries, c.Network.Prefix)
+		return append([]string{fmt.Sprintf("Banned %s %s.", c.Network, c.terms())}, exceptions...), err
 	})
 }
 

@@ -43,6 +43,26 @@ func TestBanAndUnban(t *testing.T) {
 	expectRows(t, db, 1, "admin_log WHERE (action, reason) = ('unban_network', 'ours')")
 }
 
+func TestAllowAndDisallow(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	refuses(t, as(t, db, pgtest.Admin, "allow", "0.0.0.0/0"), "", "too wide to allow")
+	refuses(t, as(t, db, pgtest.Admin, "allow", "--reason=office"), "", "give the network")
+	refuses(t, as(t, db, pgtest.Support, "allow", "192.0.2.1"), "", "GRANT latch_admin")
+	prints(t, db, pgtest.Admin, "No ban applies to 192.0.2.0/28", "allow", "192.0.2.1/28", "--reason=our\x1boffice")
+	prints(t, db, pgtest.Admin, "where no ban applies: 1, such as 192.0.2.0/28", "ban", "192.0.2.0/24")
+	prints(t, db, pgtest.Admin, "192.0.2.0/28 is allowed, so no ban refuses anyone in 192.0.2.1/32", "ban", "192.0.2.1")
+	check.Equal(t, "a claim from it", outcomeFrom(db, "192.0.2.1"), "compare")
+	check.Equal(t, "a claim from next door", outcomeFrom(db, "192.0.2.16"), "banned")
+	prints(t, db, pgtest.Monitor, `"our\x1boffice"`, "bans")
+	check.Equal(t, "refusals", fmt.Sprint(listed(t, db, pgtest.Monitor, "bans")[0]["refused"]), "1")
+	check.Equal(t, "allowed networks", len(listed(t, db, pgtest.Monitor, "allow")), 1)
+
+	prints(t, db, pgtest.Admin, "not on the list of allowed networks.\n192.0.2.0/28 is allowed", "disallow", "192.0.2.1")
+	prints(t, db, pgtest.Admin, "Bans that touch it: 2.", "disallow", "192.0.2.0/28")
+	check.Equal(t, "a claim afterwards", outcomeFrom(db, "192.0.2.1"), "banned")
+}
+
 func TestBanAList(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)

@@ -60,7 +60,7 @@ func (*siegeStatusCommand) Help() string {
 }
 
 func (*banCommand) Help() string {
-	return `Needs latch_admin. A known device passes a ban. A second ban of a network replaces the first. The widest that can be
+	return `Needs latch_admin. A known device or an allowed network passes a ban. A second ban of a network replaces the first. The widest that can be
 banned is a /8, or an IPv6 /19.
 
 A list has one address or network a line, and at most a million. Comments after # or ;, blank lines and a count after the
@@ -78,4 +78,19 @@ func (*unbanCommand) Help() string {
 	return `Needs latch_admin. It lifts exactly that ban, and names any wider one that still covers the network.`
 }
 
-func (*bansCommand) Help() string { return `Needs latch_monitor.` + helpOnOutput }
+func (*bansCommand) Help() string {
+	return `Needs latch_monitor. REFUSED counts claims, and past about 1,600 is an estimate. Renewing a ban keeps its count.
+
+--json lists only the bans. For the allowed networks, run latch allow --json.` + helpOnOutput
+}
+
+func (*allowCommand) Help() string {
+	return `Needs latch_admin, or latch_monitor to list. No ban applies in an allowed network, whether it is wider or narrower,
+made by hand or loaded from a list. The widest that can be allowed is a /8, or an IPv6 /19.
+
+It lifts no other limit. To spare an office its address's quota and sieges, add it to the policy's exempt_networks.`
+}
+
+func (*disallowCommand) Help() string {
+	return `Needs latch_admin. It undoes latch allow for exactly that network, and bans nothing.`
+}

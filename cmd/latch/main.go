@@ -39,13 +39,15 @@ type commands struct {
 		End    siegeEndCommand    `cmd:"" help:"End a siege, and refill the site quota."`
 		Status siegeStatusCommand `cmd:"" help:"Show the site quota and the latest sieges."`
 	} `cmd:"" help:"Hold off a wide attack."`
-	Ban     banCommand     `cmd:"" help:"Refuse a network, or a list of them, under every policy."`
-	Unban   unbanCommand   `cmd:"" help:"Lift the ban of a network."`
-	Bans    bansCommand    `cmd:"" help:"List the bans in force."`
-	Console consoleCommand `cmd:"" help:"Serve pages that show attacks, and let the help desk act on them."`
-	Prune   pruneCommand   `cmd:"" help:"Remove expired rows."`
-	Watch   watchCommand   `cmd:"" help:"Prune every minute, log alerts and serve metrics, where latch serve does not run."`
-	Doctor  doctorCommand  `cmd:"" help:"Check the installation, and give the fix for each problem."`
+	Ban      banCommand      `cmd:"" help:"Refuse a network, or a list of them, under every policy."`
+	Unban    unbanCommand    `cmd:"" help:"Lift the ban of a network."`
+	Bans     bansCommand     `cmd:"" help:"List the bans in force, and the networks that are exempt from them."`
+	Allow    allowCommand    `cmd:"" help:"Exempt a network from every ban."`
+	Disallow disallowCommand `cmd:"" help:"Let bans apply to an allowed network again."`
+	Console  consoleCommand  `cmd:"" help:"Serve pages that show attacks, and let the help desk act on them."`
+	Prune    pruneCommand    `cmd:"" help:"Remove expired rows."`
+	Watch    watchCommand    `cmd:"" help:"Prune every minute, log alerts and serve metrics, where latch serve does not run."`
+	Doctor   doctorCommand   `cmd:"" help:"Check the installation, and give the fix for each problem."`
 
 	Target  target           `embed:""`
 	Version kong.VersionFlag `env:"-" help:"Print the build and the schema version that it carries."`

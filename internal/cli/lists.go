@@ -44,6 +44,7 @@ func ListAccounts(ctx context.Context, queries *db.Queries, w io.Writer, asJSON 
 }
 
 // ListBans prints the bans in force that share an address with a network, or all if it is nil.
+// For people, the allowed networks follow.
 func ListBans(ctx context.Context, queries *db.Queries, overlapping *netip.Prefix, w io.Writer, asJSON bool) error {
 	bans, err := queries.BannedNetworks(ctx, overlapping)
 	if err != nil {
@@ -51,19 +52,50 @@ func ListBans(ctx context.Context, queries *db.Queries, overlapping *netip.Prefi
 	}
 	list := output.List[db.LatchBannedNetwork]{
 		To: w, AsJSON: asJSON, Empty: "No network is banned.",
-		Header: []string{"NETWORK", "SINCE", "UNTIL", "BY", "REASON"},
+		Header: []string{"NETWORK", "SINCE", "UNTIL", "REFUSED", "BY", "REASON"},
 		Cells: func(ban db.LatchBannedNetwork) []string {
-			reason := "-"
-			if ban.Reason != nil {
-				reason = *ban.Reason
-			}
-			return []string{ban.Network.String(), show.Time(&ban.BannedAt), show.Time(ban.Until), ban.Actor, reason}
+			return []string{ban.Network.String(), show.Time(&ban.BannedAt), show.Time(ban.Until), show.Number(ban.Refused), ban.Actor, orDash(ban.Reason)}
 		},
 	}
 	if overlapping != nil {
 		list.Empty = fmt.Sprintf("No ban touches %s.", overlapping)
 	}
-	return list.Finish(bans)
+	if err := list.Finish(bans); err != nil || asJSON {
+		return err
+	}
+	allowed, err := queries.AllowedNetworks(ctx, overlapping)
+	if err != nil || len(allowed) == 0 {
+		return err
+	}
+	fmt.Fprintln(w, "\nNo ban applies in these allowed networks:")
+	return printAllowed(allowed, w, false)
+}
+
+// ListAllowed prints the networks in which no ban applies.
+func ListAllowed(ctx context.Context, queries *db.Queries, w io.Writer, asJSON bool) error {
+	allowed, err := queries.AllowedNetworks(ctx, nil)
+	if err != nil {
+		return err
+	}
+	return printAllowed(allowed, w, asJSON)
+}
+
+func printAllowed(allowed []db.LatchAllowedNetwork, w io.Writer, asJSON bool) error {
+	list := output.List[db.LatchAllowedNetwork]{
+		To: w, AsJSON: asJSON, Empty: "No network is exempt from bans.",
+		Header: []string{"NETWORK", "SINCE", "BY", "REASON"},
+		Cells: func(a db.LatchAllowedNetwork) []string {
+			return []string{a.Network.String(), show.Time(&a.AllowedAt), a.Actor, orDash(a.Reason)}
+		},
+	}
+	return list.Finish(allowed)
+}
+
+func orDash(text *string) string {
+	if text == nil {
+		return "-"
+	}
+	return *text
 }
 
 // ListLocks prints the locks of a policy, or of all if it is "".

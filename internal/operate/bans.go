@@ -80,6 +80,43 @@ func (b Ban) List(ctx context.Context, queries *db.Queries, list netlist.List, s
 	return lines, err
 }
 
+// Allow exempts a network from every ban.
+func Allow(ctx context.Context, queries *db.Queries, network netip.Prefix, reason string) ([]string, error) {
+	err := queries.AllowNetwork(ctx, db.AllowNetworkParams{Network: network, Reason: Ban{Reason: reason}.reason()})
+	return []string{fmt.Sprintf("No ban applies to %s now. Its quotas, pauses and sieges still do.", network)}, err
+}
+
+// Disallow lets bans apply to exactly this network again, and says what that comes to.
+func Disallow(ctx context.Context, queries *db.Queries, network netip.Prefix) ([]string, error) {
+	wasAllowed, err := queries.DisallowNetwork(ctx, network)
+	if err != nil {
+		return nil, err
+	}
+	bans, err := queries.BannedNetworks(ctx, &network)
+	if err != nil {
+		return nil, err
+	}
+	var lines sentences
+	lines.say(wasAllowed, "Removed %s from the allowed networks. Bans that touch it: %d.", network, len(bans))
+	lines.say(!wasAllowed, "%s was not on the list of allowed networks.", network)
+	exceptions, err := Exceptions(ctx, queries, network)
+	return append(lines, exceptions...), err
+}
+
+// Exceptions says where a ban of this network would refuse nobody, because that is allowed.
+func Exceptions(ctx context.Context, queries *db.Queries, network netip.Prefix) ([]string, error) {
+	allowed, err := queries.AllowedNetworks(ctx, &network)
+	if len(allowed) == 0 {
+		return nil, err
+	}
+	// Each comes before those within it, so one that covers the whole network is first.
+	first := allowed[0].Network
+	if first.Bits() <= network.Bits() {
+		return []string{fmt.Sprintf("%s is allowed, so no ban refuses anyone in %s.", first, network)}, nil
+	}
+	return []string{fmt.Sprintf("Allowed networks within it, where no ban applies: %d, such as %s.", len(allowed), first)}, nil
+}
+
 // Unbanned is what an unban did, and the bans that still touch its network.
 type Unbanned struct {
 	Network  netip.Prefix

@@ -148,6 +148,7 @@ DROP FUNCTION
   latch._claim_mail(latch.policies,text,inet,text[]),
   latch._claim_with_pass(text,text,inet,boolean),
   latch._close_siege(text),
+  latch._count_refusal(bigint),
   latch._diagnose_networks(text),
   latch._failures_so_far(latch.budgets,latch.policies),
   latch._has_enough_unlock_links(text,bigint),
@@ -389,6 +390,29 @@ COMMENT ON COLUMN latch.accounts.pending_email IS
 ALTER TABLE latch.factors_result ADD COLUMN pin_locked boolean NOT NULL, ADD COLUMN pin_locked_until timestamptz;
 COMMENT ON COLUMN latch.factors_result.pin_locked IS 'Whether even the right PIN is refused now.';
 COMMENT ON COLUMN latch.factors_result.pin_locked_until IS 'When that ends. Null if waiting will not end it.';
+
+-- changes/202_alerts.sql
+CREATE TABLE latch.ban_counters (
+  refused    bigint  NOT NULL,
+  counter_no integer NOT NULL,
+  network    cidr    NOT NULL REFERENCES latch.bans ON DELETE CASCADE,
+  PRIMARY KEY (network, counter_no)
+) WITH (fillfactor = 50);
+COMMENT ON TABLE latch.ban_counters IS
+  'Private. The refusals of a ban, spread over up to 32 rows so that they never queue on one. A row is made when it '
+  'is first needed, since most bans of a long list refuse nobody.';
+
+CREATE TABLE latch.ban_exceptions (
+  allowed_at timestamptz NOT NULL,
+  network    cidr PRIMARY KEY,
+  actor      text NOT NULL,
+  reason     text
+);
+CREATE INDEX ban_exceptions_by_address ON latch.ban_exceptions USING spgist (network inet_ops);
+COMMENT ON TABLE latch.ban_exceptions IS
+  'Private. Networks in which no ban applies. Read latch.allowed_networks instead.';
+
+ALTER TABLE latch.network_result ADD COLUMN narrowest cidr NOT NULL;
 
 -- _accept_password
 CREATE OR REPLACE FUNCTION latch._accept_password(claimed uuid)
@@ -746,19 +770,20 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
   v_siege latch.siege_log;
-  v_site latch.site_check;
   v_until timestamptz;
+  v_ban cidr;
 BEGIN
   -- Every stranger's claim asks about bans and sieges by hand, and there is mostly neither. So ask cheaply first.
-  PERFORM FROM latch.bans b WHERE b.network >>= host
-  UNION ALL
+  PERFORM FROM latch.bans b WHERE b.network >>= host UNION ALL
   SELECT FROM latch.siege_log s WHERE s.policy = rules.name AND s.refills_at IS NULL AND s.ends_at > now();
 
   IF FOUND THEN
-    SELECT 'banned', least(b.until, clock_timestamp() + interval '1 hour') INTO v_site.refusal, v_site.retry_at
-    FROM latch.bans b WHERE b.network >>= host AND (b.until > clock_timestamp()) IS NOT FALSE ORDER BY 2 DESC;
+    SELECT b.network, b.until INTO v_ban, v_until FROM latch.bans b
+    WHERE b.network >>= host AND (b.until > clock_timestamp()) IS NOT FALSE
+      AND NOT EXISTS (SELECT FROM latch.ban_exceptions e WHERE e.network >>= host) ORDER BY 2 DESC, 1 DESC;
     IF FOUND THEN
-      RETURN v_site;
+      PERFORM latch._count_refusal(NULL, v_ban);
+      RETURN ROW('banned', least(v_until, clock_timestamp() + interval '1 hour'), false)::latch.site_check;
     END IF;
     SELECT * INTO v_siege FROM latch.siege_log s
     WHERE s.policy = rules.name AND s.refills_at IS NULL AND s.ends_at > clock_timestamp();
@@ -782,10 +807,9 @@ BEGIN
     v_siege := latch._siege_if_spent(rules);
   END IF;
   IF v_siege.ends_at IS NOT NULL THEN
-    PERFORM latch._count_refusal(v_siege.id);
+    PERFORM latch._count_refusal(v_siege.id, NULL);
     RETURN ROW('besieged', v_siege.ends_at, false)::latch.site_check;
-  END IF;
-  IF rules.site_limit IS NULL THEN
+  ELSIF rules.site_limit IS NULL THEN
     RETURN NULL;
   END IF;
 
@@ -802,8 +826,7 @@ BEGIN
       RETURN ROW('besieged', v_until, false)::latch.site_check;
     END IF;
   END IF;
-  v_site.owes_unit := true;
-  RETURN v_site;
+  RETURN ROW(NULL, NULL, true)::latch.site_check; -- No refusal, but comparing it will cost a unit.
 END
 $$;
 
@@ -958,6 +981,37 @@ $$;
 COMMENT ON FUNCTION latch._code_was_granted(text, uuid) IS
   'Private. Whether this login has an unused code with this id.';
 REVOKE ALL ON FUNCTION latch._code_was_granted(text, uuid) FROM PUBLIC;
+
+-- _count_refusal
+CREATE OR REPLACE FUNCTION latch._count_refusal(siege bigint, ban cidr)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_chosen integer := floor(random() * 32);
+  v_step bigint := 1 + coalesce(
+    (SELECT c.refused FROM latch.siege_counters c WHERE (c.siege_id, c.counter_no) = (siege, v_chosen)),
+    (SELECT c.refused FROM latch.ban_counters c WHERE (c.network, c.counter_no) = (ban, v_chosen)), 0) / 50;
+BEGIN
+  IF random() * v_step < 1 THEN
+    -- If the chosen counter is held, any other will do. It may have no row yet, so an advisory lock stands for it.
+    v_chosen := coalesce((SELECT n % 32 FROM generate_series(v_chosen, v_chosen + 31) n
+                          WHERE pg_try_advisory_xact_lock(hashtext('latch refusals'), n % 32) LIMIT 1), v_chosen);
+    UPDATE latch.siege_counters c SET refused = c.refused + v_step, last_at = clock_timestamp()
+    WHERE (c.siege_id, c.counter_no) = (siege, v_chosen);
+    INSERT INTO latch.ban_counters AS c (network, counter_no, refused)
+    SELECT b.network, v_chosen, v_step FROM latch.bans b WHERE b.network = ban FOR KEY SHARE SKIP LOCKED
+    ON CONFLICT (network, counter_no) DO UPDATE SET refused = c.refused + v_step;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._count_refusal(bigint, cidr) IS
+  'Private. Counts one refusal of a siege or of a ban: exactly for about the first 1,600, and then by sampling, to '
+  'within a few percent. Adding a step once in that many times gives the right count on average. The step grows with '
+  'the count, so a million refusals make about 12,000 writes. It waits only if all 32 counters are held, and skips a '
+  'ban that is being lifted.';
+REVOKE ALL ON FUNCTION latch._count_refusal(bigint, cidr) FROM PUBLIC;
 
 -- _counted_logins
 CREATE OR REPLACE FUNCTION latch._counted_logins(policy_name text)
@@ -1146,6 +1200,7 @@ BEGIN
   ), banned AS (
     SELECT b.network, b.until, bool_or(u.signed_in) AS signed_in, bool_or(r.refuses) AS refuses
     FROM used u JOIN rules r ON r.name = u.policy JOIN latch.banned_networks b ON b.network >>= u.client_ip
+    WHERE latch._is_banned(u.client_ip)
     GROUP BY 1, 2 ORDER BY 3 DESC, max(u.at) DESC LIMIT 5
   )
   -- An attack brings many addresses. Name five at most, beginning with those that the owner has signed in from.
@@ -1658,6 +1713,22 @@ $$;
 COMMENT ON FUNCTION latch._inherited_take_back(uuid, bigint[]) IS
   'Private. The earliest of these take-backs that is live and this account''s. It undoes all that the others would.';
 REVOKE ALL ON FUNCTION latch._inherited_take_back(uuid, bigint[]) FROM PUBLIC;
+
+-- _is_banned
+CREATE OR REPLACE FUNCTION latch._is_banned(host inet)
+RETURNS boolean
+LANGUAGE plpgsql STABLE
+AS $$
+BEGIN
+  RETURN EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= host)
+    AND NOT EXISTS (SELECT FROM latch.ban_exceptions e WHERE e.network >>= host);
+END
+$$;
+
+COMMENT ON FUNCTION latch._is_banned(inet) IS
+  'Private. Whether a ban covers a plain address, and no allowed network does. A claim asks the same in _check_site, '
+  'which also needs to know which ban.';
+REVOKE ALL ON FUNCTION latch._is_banned(inet) FROM PUBLIC;
 
 -- _is_familiar
 CREATE OR REPLACE FUNCTION latch._is_familiar(rules latch.policies, spelling text, client_ip inet)
@@ -3254,6 +3325,37 @@ COMMENT ON FUNCTION latch._stop_counting_code(text, uuid) IS
   'copies stay good.';
 REVOKE ALL ON FUNCTION latch._stop_counting_code(text, uuid) FROM PUBLIC;
 
+-- _store_bans
+CREATE OR REPLACE FUNCTION latch._store_bans(networks cidr[], duration interval, why text)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_until timestamptz := CASE WHEN duration IS NOT NULL THEN latch._end_of(duration) END;
+  v_networks cidr[] := ARRAY(SELECT DISTINCT latch._plain_network(n) FROM unnest(networks) n ORDER BY 1);
+  v_too_wide text := (SELECT w.problem FROM latch._too_wide_to_ban(v_networks) w LIMIT 1);
+BEGIN
+  IF v_too_wide IS NOT NULL THEN
+    RAISE invalid_parameter_value USING MESSAGE = v_too_wide, HINT = 'To stop every stranger, call begin_siege.';
+  ELSIF length(why) > 1000 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'the reason is over 1,000 characters', HINT = 'Shorten it.';
+  END IF;
+
+  -- A ban that is renewed keeps its count of refusals. One that had run out starts again.
+  DELETE FROM latch.bans b USING unnest(v_networks) n WHERE b.network = n AND b.until <= now();
+  INSERT INTO latch.bans (network, banned_at, until, reason, actor)
+  SELECT n, now(), v_until, why, session_user FROM unnest(v_networks) n
+  ON CONFLICT (network) DO UPDATE
+  SET banned_at = excluded.banned_at, until = excluded.until, reason = excluded.reason, actor = excluded.actor;
+  RETURN cardinality(v_networks);
+END
+$$;
+
+COMMENT ON FUNCTION latch._store_bans(cidr[], interval, text) IS
+  'Private. Bans these networks, in place of any earlier bans of the same ones, and returns how many there are. It '
+  'stores none if one is too wide.';
+REVOKE ALL ON FUNCTION latch._store_bans(cidr[], interval, text) FROM PUBLIC;
+
 -- _store_recovery_codes
 CREATE OR REPLACE FUNCTION latch._store_recovery_codes(account uuid, code_hashes bytea[], session_id uuid)
 RETURNS void
@@ -3610,6 +3712,49 @@ FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text)
 TO latch_server;
 
+-- allow_network
+CREATE OR REPLACE FUNCTION latch.allow_network(network cidr, reason text DEFAULT NULL)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_network cidr := latch._plain_network(network);
+BEGIN
+  IF EXISTS (SELECT FROM latch._too_wide_to_ban(ARRAY[v_network])) THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = format('%s is too wide to allow: the most is a /8, or an IPv6 /19', v_network),
+      HINT = 'Lift the bans instead.';
+  ELSIF length(reason) > 1000 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'the reason is over 1,000 characters', HINT = 'Shorten it.';
+  END IF;
+
+  INSERT INTO latch.ban_exceptions (network, allowed_at, reason, actor) VALUES (v_network, now(), reason, session_user)
+  ON CONFLICT ON CONSTRAINT ban_exceptions_pkey DO UPDATE
+  SET allowed_at = excluded.allowed_at, reason = excluded.reason, actor = excluded.actor;
+  INSERT INTO latch.admin_actions (action, policy, client_ip, reason) VALUES ('allow_network', '', v_network, reason);
+END
+$$;
+
+COMMENT ON FUNCTION latch.allow_network(cidr, text) IS
+  'Exempts a network from every ban, present or future, wider or narrower. It lifts no other limit. The call is in '
+  'admin_log. Error 22023 if the network is wider than /8, or /19 for IPv6.';
+REVOKE ALL ON FUNCTION latch.allow_network(cidr, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.allow_network(cidr, text) TO latch_admin;
+
+-- allowed_networks
+CREATE OR REPLACE VIEW latch.allowed_networks AS
+SELECT e.network, e.allowed_at, e.reason, e.actor FROM latch.ban_exceptions e;
+
+COMMENT ON VIEW latch.allowed_networks IS 'Each network in which no ban applies. Every other limit does.';
+COMMENT ON COLUMN latch.allowed_networks.network IS 'The network. disallow_network takes it.';
+COMMENT ON COLUMN latch.allowed_networks.allowed_at IS 'When it was last allowed.';
+COMMENT ON COLUMN latch.allowed_networks.reason IS 'Why, as whoever allowed it said.';
+COMMENT ON COLUMN latch.allowed_networks.actor IS 'The database user who allowed it.';
+GRANT SELECT ON latch.allowed_networks TO latch_monitor, latch_support, latch_admin;
+
 -- ask_for_email_change
 CREATE OR REPLACE FUNCTION latch.ask_for_email_change(
   session_id uuid, new_email text, client_ip inet, device_tokens text[], login_salt text DEFAULT '')
@@ -3774,6 +3919,45 @@ COMMENT ON COLUMN latch.attempts.confirmation IS
   'confirm_strangers off; or why no code was needed: known_device, familiar_address, waived, second_step, '
   'cannot_mail, or only_cleared, if the caller used clear_login_attempt. Null for any other attempt.';
 GRANT SELECT ON latch.attempts TO latch_monitor, latch_support, latch_admin;
+
+-- ban_network
+CREATE OR REPLACE FUNCTION latch.ban_network(network cidr, duration interval DEFAULT NULL, reason text DEFAULT NULL)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  PERFORM latch._store_bans(ARRAY[network], duration, reason);
+  INSERT INTO latch.admin_actions (action, policy, client_ip, detail, reason)
+  VALUES ('ban_network', '', latch._plain_network(network), jsonb_build_object('duration', duration), reason);
+END
+$$;
+
+COMMENT ON FUNCTION latch.ban_network(cidr, interval, text) IS
+  'Refuses every claim from a network, under every policy, unless it has a known device or is from an allowed '
+  'network. A null duration has no end. Error 22023 if the network is wider than /8, or /19 for IPv6.';
+REVOKE ALL ON FUNCTION latch.ban_network(cidr, interval, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.ban_network(cidr, interval, text) TO latch_admin;
+
+-- banned_networks
+CREATE OR REPLACE VIEW latch.banned_networks AS
+SELECT b.network, b.banned_at, b.until, b.reason, b.actor,
+       (SELECT coalesce(sum(c.refused), 0) FROM latch.ban_counters c WHERE c.network = b.network)::bigint AS refused
+FROM latch.bans b WHERE (b.until > statement_timestamp()) IS NOT FALSE;
+
+COMMENT ON VIEW latch.banned_networks IS
+  'Each ban in force. A ban holds under every policy, but not in latch.allowed_networks.';
+COMMENT ON COLUMN latch.banned_networks.network IS 'The network. unban_network takes it.';
+COMMENT ON COLUMN latch.banned_networks.banned_at IS 'When it was last banned.';
+COMMENT ON COLUMN latch.banned_networks.until IS 'When the ban ends. Null if it has no end.';
+COMMENT ON COLUMN latch.banned_networks.reason IS 'Why, as whoever banned it said.';
+COMMENT ON COLUMN latch.banned_networks.actor IS 'The database user who banned it.';
+COMMENT ON COLUMN latch.banned_networks.refused IS
+  'Claims that it has refused, or would have in a dry run. Renewing it keeps the count. Where bans overlap, the one '
+  'that lasts longest counts. Past about 1,600 it is an estimate, good to a few percent.';
+GRANT SELECT ON latch.banned_networks TO latch_monitor, latch_support, latch_admin;
 
 -- begin_siege
 CREATE OR REPLACE FUNCTION latch.begin_siege(duration interval, policy text DEFAULT 'login')
@@ -4081,9 +4265,8 @@ BEGIN
   END IF;
 
   -- These policies have no devices, so that all browsers share one budget. The login policy says who is known.
-  v_passes_ban := EXISTS (
-    SELECT FROM latch.banned_networks b JOIN latch.accounts a ON a.id = account_id
-    WHERE b.network >>= latch._plain_address(client_ip) AND latch._pick_device(a.email, device_tokens) IS NOT NULL);
+  v_passes_ban := latch._is_banned(latch._plain_address(client_ip)) AND EXISTS (
+    SELECT FROM latch.accounts a WHERE a.id = account_id AND latch._pick_device(a.email, device_tokens) IS NOT NULL);
   RETURN NEXT latch._claim_for_owner(factor, account_id::text, client_ip, skips_address => v_passes_ban);
 END
 $$;
@@ -4190,7 +4373,7 @@ Any error means do not compare. latch.claim_result describes the columns.
 
 Order. Bans and sieges come first, then the address''s quota, the address+login quota, the budget and the site quota.
 An attempt spends at each limit that it passes, so one that meets a pause still spends quota. It adds no failure
-and does not extend the pause. A refusal that moves no counter writes nothing, not even a log row. A ban or a siege
+and does not extend the pause. A refusal that moves no counter is not logged. A ban or a siege only counts it, and
 spends nothing. A claim that writes survives a crash, even under synchronous_commit = off.
 
 login. Spellings share a budget if they differ only in case, NFKC form, outer white space or invisible
@@ -4552,6 +4735,32 @@ COMMENT ON FUNCTION latch.disable_account(text) IS
   'an operator does ends every take-back link. False if it was disabled already; error P0002 if there is none.';
 REVOKE ALL ON FUNCTION latch.disable_account(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.disable_account(text) TO latch_admin;
+
+-- disallow_network
+CREATE OR REPLACE FUNCTION latch.disallow_network(network cidr)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_network cidr := latch._plain_network(network);
+  v_changed boolean;
+BEGIN
+  DELETE FROM latch.ban_exceptions e WHERE e.network = v_network;
+  v_changed := FOUND;
+  INSERT INTO latch.admin_actions (action, policy, client_ip, detail)
+  VALUES ('disallow_network', '', v_network, jsonb_build_object('changed', v_changed));
+  RETURN v_changed;
+END
+$$;
+
+COMMENT ON FUNCTION latch.disallow_network(cidr) IS
+  'Undoes allow_network for exactly this network, so that bans apply there again. False if it was not allowed. It '
+  'bans nothing, and a wider or narrower allowed network stays.';
+REVOKE ALL ON FUNCTION latch.disallow_network(cidr) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.disallow_network(cidr) TO latch_admin;
 
 -- end_all_sessions
 CREATE OR REPLACE FUNCTION latch.end_all_sessions()
@@ -5205,7 +5414,8 @@ BEGIN
   v_status.banned_networks := ARRAY(
     SELECT DISTINCT b.network
     FROM (SELECT t.client_ip FROM latch.attempt_log t WHERE t.login_key = v_key ORDER BY t.at DESC LIMIT 100) recent
-    JOIN latch.banned_networks b ON b.network >>= recent.client_ip ORDER BY 1);
+    JOIN latch.banned_networks b ON b.network >>= recent.client_ip
+    WHERE latch._is_banned(recent.client_ip) ORDER BY 1);
 
   v_status.state := CASE
     WHEN v_key IS NULL THEN 'invalid'
@@ -5525,7 +5735,7 @@ DECLARE
   v_host inet := latch._plain_address(client_ip);
   v_rate latch.rate_check;
 BEGIN
-  IF v_key IS NULL OR v_mail.enforced AND EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= v_host) THEN
+  IF v_key IS NULL OR v_mail.enforced AND latch._is_banned(v_host) THEN
     RETURN NULL;
   END IF;
   -- The mail policy's budget is left alone, or a stranger who asked for codes would use up the owner's reset mails.
@@ -5602,7 +5812,7 @@ BEGIN
   IF v_account.id IS NULL THEN
     RETURN 'not_pending';
   ELSIF (latch._policy_named('mail')).enforced
-        AND EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= latch._plain_address(client_ip)) THEN
+        AND latch._is_banned(latch._plain_address(client_ip)) THEN
     RETURN 'banned';
   ELSIF latch._earn_code(latch._policy_named('login'), v_account.email, v_id) IS NULL THEN
     RETURN 'enough_sent';
@@ -5947,6 +6157,60 @@ REVOKE ALL ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, te
 GRANT EXECUTE ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[], boolean, inet)
   TO latch_server;
 
+-- suggest_bans
+CREATE OR REPLACE FUNCTION latch.suggest_bans(since timestamptz, policy text DEFAULT 'login')
+RETURNS SETOF latch.suggested_ban_result
+LANGUAGE plpgsql STABLE ROWS 3
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET plan_cache_mode = force_custom_plan
+SET work_mem = '64MB'
+SET jit = off
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  -- Behind a private, carrier-grade NAT or other special address stands a proxy, a VPN or a provider's many customers.
+  v_not_public CONSTANT cidr[] := '{0.0.0.0/32, 10.0.0.0/8, 100.64.0.0/10, 127.0.0.0/8, 169.254.0.0/16, 172.16.0.0/12,
+    192.168.0.0/16, 224.0.0.0/4, 255.255.255.255/32, ::/127, fc00::/7, fe80::/10, ff00::/8}'::cidr[];
+  v_allowed CONSTANT cidr[] := ARRAY(SELECT a.network FROM latch.allowed_networks a);
+BEGIN
+  RETURN QUERY
+  WITH wide AS (
+    SELECT n.network, n.failures, sum(n.failures) OVER () AS all_failures
+    FROM latch.top_networks(since, now(), v_rules.name) n
+  ), narrowed AS MATERIALIZED (
+    SELECT w.network AS within, bannable.failures, bannable.network
+    FROM wide w, LATERAL (
+      SELECT count(*) AS failures, inet_merge(min(t.client_ip), max(t.client_ip)) AS network FROM latch.attempt_log t
+      WHERE t.at >= since AND t.policy = v_rules.name AND t.cleared_at IS NULL AND t.client_ip <<= w.network
+        AND NOT t.client_ip <<= ANY (v_allowed)) bannable
+    WHERE w.failures >= greatest(20, w.all_failures / 10) AND bannable.failures >= greatest(20, w.all_failures / 10)
+  )
+  SELECT n.network, n.failures, honest.succeeded
+  FROM narrowed n, LATERAL (
+    SELECT coalesce(sum(1 + t.repeats) FILTER (WHERE t.client_ip <<= n.network), 0) AS succeeded,
+           count(*) FILTER (WHERE t.at < since AND t.client_ip <<= n.network) AS day_before,
+           count(*) FILTER (WHERE t.at < since) AS all_day_before
+    FROM latch.attempt_log t
+    WHERE t.at >= since - interval '1 day' AND t.policy = v_rules.name AND t.cleared_at IS NOT NULL) honest
+  -- An office or a CDN can carry an attack, and everyone else too.
+  WHERE honest.succeeded * 10 <= n.failures AND honest.day_before * 10 <= honest.all_day_before
+    AND NOT n.network && ANY (v_not_public || v_rules.exempt_networks)
+    AND NOT EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= n.network)
+  ORDER BY n.failures DESC, n.within LIMIT 3;
+END
+$$;
+
+COMMENT ON FUNCTION latch.suggest_bans(timestamptz, text) IS
+  'Up to three networks worth banning in an attack that began at since, worst first. Each carries a tenth of the '
+  'failures, and at least 20, and is narrowed to the addresses that failed. A network is left out if it is private, '
+  'exempt or banned, has over one success to ten failures, or made over a tenth of the sign-ins in the day before. '
+  'succeeded counts from that day on. Against an attack from everywhere there is no row. Failures from an allowed '
+  'network do not count, since no ban would stop them.';
+REVOKE ALL ON FUNCTION latch.suggest_bans(timestamptz, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.suggest_bans(timestamptz, text) TO latch_monitor, latch_support, latch_admin;
+
 -- take_account_back
 CREATE OR REPLACE FUNCTION latch.take_account_back(link uuid, new_hash text, new_kind text)
 RETURNS SETOF latch.link_result
@@ -5984,6 +6248,44 @@ COMMENT ON FUNCTION latch.take_account_back(uuid, text, text) IS
   'all that the old one earned and makes this browser a known device. No row if the link is not live.';
 REVOKE ALL ON FUNCTION latch.take_account_back(uuid, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.take_account_back(uuid, text, text) TO latch_server;
+
+-- top_networks
+CREATE OR REPLACE FUNCTION latch.top_networks(
+  since timestamptz, until timestamptz DEFAULT now(), policy text DEFAULT 'login')
+RETURNS SETOF latch.network_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET plan_cache_mode = force_custom_plan
+SET work_mem = '64MB'
+SET jit = off
+AS $$
+DECLARE
+  v_policy text COLLATE "C" := (latch._policy_named(policy)).name;
+  v_until timestamptz := latch._end_of_span(since, until);
+BEGIN
+  RETURN QUERY
+  SELECT network(set_masklen(t.client_ip, CASE family(t.client_ip) WHEN 4 THEN 16 ELSE 32 END)),
+         count(*) FILTER (WHERE t.cleared_at IS NULL),
+         count(DISTINCT t.login_key) FILTER (WHERE t.cleared_at IS NULL),
+         count(DISTINCT t.client_ip) FILTER (WHERE t.cleared_at IS NULL),
+         coalesce(sum(1 + t.repeats) FILTER (WHERE t.cleared_at IS NOT NULL), 0),
+         inet_merge(min(t.client_ip) FILTER (WHERE t.cleared_at IS NULL),
+                    max(t.client_ip) FILTER (WHERE t.cleared_at IS NULL))
+  FROM latch.attempt_log t
+  WHERE t.at >= since AND t.at < v_until AND t.policy = v_policy AND t.client_ip IS NOT NULL
+  GROUP BY 1 HAVING bool_or(t.cleared_at IS NULL) ORDER BY 2 DESC, 1;
+END
+$$;
+
+COMMENT ON FUNCTION latch.top_networks(timestamptz, timestamptz, text) IS
+  'Each /16, or IPv6 /32, that had failures in the attempt log, worst first. logins and addresses count those that '
+  'failed. Refused attempts that were logged are failures too. narrowest is the smallest network that holds every '
+  'address that failed, and so the one to ban.';
+REVOKE ALL ON FUNCTION latch.top_networks(timestamptz, timestamptz, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.top_networks(timestamptz, timestamptz, text)
+TO latch_monitor, latch_support, latch_admin;
 
 -- try_mail_code
 CREATE OR REPLACE FUNCTION latch.try_mail_code(
@@ -6502,17 +6804,17 @@ BEGIN
     WITH shipped (privilege, names) AS (
       SELECT v.privilege, v.names::text[] FROM (VALUES
       ('DELETE to latch_admin', '{policies}'),
-      ('EXECUTE to latch_admin', '{account_status, activity, add_account, annotate_actions, ban_network,
-        ban_networks, begin_siege, check_backlogs, check_bans, check_durability,
-        check_grants, check_notes, check_policies, diagnose_login, disable_account,
-        enable_account, end_account_sessions, end_all_sessions, end_siege, force_reset,
-        forget_login, hash_kinds, import_accounts_with_states, invite_account, likely_taken,
-        list_accounts, login_status, prune, prune_accounts, recent_attempts,
-        rehearse_claim, remove_account, reset_factors, reset_login, retry_dead_mail,
-        revoke_all_devices, schema_version, send_reset_link, server_health, set_email,
-        set_lockout_enabled, suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks,
-        unban_network, unlock_address, unlock_all, unlock_login, unlock_person,
-        waive_confirmation, withdraw_invitation}'),
+      ('EXECUTE to latch_admin', '{account_status, activity, add_account, allow_network, annotate_actions,
+        ban_network, ban_networks, begin_siege, check_backlogs, check_bans,
+        check_durability, check_grants, check_notes, check_policies, diagnose_login,
+        disable_account, disallow_network, enable_account, end_account_sessions, end_all_sessions,
+        end_siege, force_reset, forget_login, hash_kinds, import_accounts_with_states,
+        invite_account, likely_taken, list_accounts, login_status, prune,
+        prune_accounts, recent_attempts, rehearse_claim, remove_account, reset_factors,
+        reset_login, retry_dead_mail, revoke_all_devices, schema_version, send_reset_link,
+        server_health, set_email, set_lockout_enabled, suggest_bans, suggest_site_limit,
+        suspect_sign_ins, top_networks, unban_network, unlock_address, unlock_all,
+        unlock_login, unlock_person, waive_confirmation, withdraw_invitation}'),
       ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, code_for_lock, finish_login_attempt, issue_pass,
         mark_breached, needs_pass, offer_device, prune, redeem_code,
         remember_device, request_code, reset_login, schema_version, waive_confirmation}'),
@@ -6543,15 +6845,15 @@ BEGIN
         send_reset_link, server_health, suggest_bans, suggest_site_limit, suspect_sign_ins,
         top_networks, unlock_address, unlock_login, unlock_person, waive_confirmation}'),
       ('INSERT to latch_admin', '{policies}'),
-      ('SELECT to latch_admin', '{admin_log, alerts, attacks, attempts, banned_networks,
-        limited_addresses, locked_logins, mail_queue, policies, session_rules,
-        sieges, site_quotas, under_attack}'),
-      ('SELECT to latch_monitor', '{admin_log, alerts, attacks, attempts, banned_networks,
-        limited_addresses, locked_logins, mail_queue, policies, session_rules,
-        sieges, site_quotas, under_attack}'),
-      ('SELECT to latch_support', '{admin_log, alerts, attacks, attempts, banned_networks,
-        limited_addresses, locked_logins, mail_queue, policies, session_rules,
-        sieges, site_quotas, under_attack}'),
+      ('SELECT to latch_admin', '{admin_log, alerts, allowed_networks, attacks, attempts,
+        banned_networks, limited_addresses, locked_logins, mail_queue, policies,
+        session_rules, sieges, site_quotas, under_attack}'),
+      ('SELECT to latch_monitor', '{admin_log, alerts, allowed_networks, attacks, attempts,
+        banned_networks, limited_addresses, locked_logins, mail_queue, policies,
+        session_rules, sieges, site_quotas, under_attack}'),
+      ('SELECT to latch_support', '{admin_log, alerts, allowed_networks, attacks, attempts,
+        banned_networks, limited_addresses, locked_logins, mail_queue, policies,
+        session_rules, sieges, site_quotas, under_attack}'),
       ('UPDATE to latch_admin', '{policies}')) v (privilege, names))
     SELECT format('REVOKE %s%s ON %s %s FROM %s CASCADE', CASE WHEN own.is_shipped THEN 'GRANT OPTION FOR ' END,
                   g.privilege_type, o.kind, o.signature, holder)

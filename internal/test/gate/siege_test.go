@@ -231,7 +231,7 @@ func TestASiegeByHand(t *testing.T) {
 	}
 }
 
-func TestABanRefusesUnderEveryPolicyAndWritesNothing(t *testing.T) {
+func TestABanRefusesUnderEveryPolicyAndSpendsNothing(t *testing.T) {
 	t.Parallel()
 	g := newGate(t)
 	g.signIn(try{login: bob, ip: home})
@@ -241,14 +241,12 @@ func TestABanRefusesUnderEveryPolicyAndWritesNothing(t *testing.T) {
 	check.Equal(t, "status names it", fmt.Sprint(g.status(bob).BannedNetworks), "[192.0.2.0/24]")
 
 	for _, a := range []try{{login: bob, ip: home, device: pass}, {login: "ada", ip: "::ffff:192.0.2.9"}, {login: bob, ip: home, policy: "pin"}} {
-		tx, claim := g.hold(a)
-		check.Equal(t, "outcome", claim.Outcome, "banned")
+		claim := g.expect("banned", a)
 		check.Equal(t, "needs_pass", claim.NeedsPass, false)
 		wantWait(t, "retry_after", claim.RetryAfter, time.Hour)
-		var wrote bool
-		check.NoError(t, tx.QueryRow(t.Context(), "SELECT pg_current_xact_id_if_assigned() IS NOT NULL").Scan(&wrote))
-		check.Equal(t, "wrote", wrote, false)
 	}
+	g.showsTo(pgtest.Owner, `SELECT (SELECT count(*) FROM latch.attempt_log) a, (SELECT count(*) FROM latch.budgets) b,
+		(SELECT count(*) FROM latch.quotas WHERE used > 0) c, (SELECT count(*) FROM latch.passes) d`, "(1,0,0,1)")
 	g.signIn(try{login: bob, ip: home, device: device})
 	g.signIn(try{login: bob, ip: away})
 

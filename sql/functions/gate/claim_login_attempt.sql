@@ -93,7 +93,7 @@ Any error means do not compare. latch.claim_result describes the columns.
 
 Order. Bans and sieges come first, then the address''s quota, the address+login quota, the budget and the site quota.
 An attempt spends at each limit that it passes, so one that meets a pause still spends quota. It adds no failure
-and does not extend the pause. A refusal that moves no counter writes nothing, not even a log row. A ban or a siege
+and does not extend the pause. A refusal that moves no counter is not logged. A ban or a siege only counts it, and
 spends nothing. A claim that writes survives a crash, even under synchronous_commit = off.
 
 login. Spellings share a budget if they differ only in case, NFKC form, outer white space or invisible

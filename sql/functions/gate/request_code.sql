@@ -14,7 +14,7 @@ DECLARE
   v_host inet := latch._plain_address(client_ip);
   v_rate latch.rate_check;
 BEGIN
-  IF v_key IS NULL OR v_mail.enforced AND EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= v_host) THEN
+  IF v_key IS NULL OR v_mail.enforced AND latch._is_banned(v_host) THEN
     RETURN NULL;
   END IF;
   -- The mail policy's budget is left alone, or a stranger who asked for codes would use up the owner's reset mails.

@@ -15,9 +15,8 @@ BEGIN
   END IF;
 
   -- These policies have no devices, so that all browsers share one budget. The login policy says who is known.
-  v_passes_ban := EXISTS (
-    SELECT FROM latch.banned_networks b JOIN latch.accounts a ON a.id = account_id
-    WHERE b.network >>= latch._plain_address(client_ip) AND latch._pick_device(a.email, device_tokens) IS NOT NULL);
+  v_passes_ban := latch._is_banned(latch._plain_address(client_ip)) AND EXISTS (
+    SELECT FROM latch.accounts a WHERE a.id = account_id AND latch._pick_device(a.email, device_tokens) IS NOT NULL);
   RETURN NEXT latch._claim_for_owner(factor, account_id::text, client_ip, skips_address => v_passes_ban);
 END
 $$;

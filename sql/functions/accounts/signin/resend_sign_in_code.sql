@@ -12,7 +12,7 @@ BEGIN
   IF v_account.id IS NULL THEN
     RETURN 'not_pending';
   ELSIF (latch._policy_named('mail')).enforced
-        AND EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= latch._plain_address(client_ip)) THEN
+        AND latch._is_banned(latch._plain_address(client_ip)) THEN
     RETURN 'banned';
   ELSIF latch._earn_code(latch._policy_named('login'), v_account.email, v_id) IS NULL THEN
     RETURN 'enough_sent';

@@ -13,6 +13,8 @@ BEGIN
     RAISE invalid_parameter_value USING MESSAGE = 'the reason is over 1,000 characters', HINT = 'Shorten it.';
   END IF;
 
+  -- A ban that is renewed keeps its count of refusals. One that had run out starts again.
+  DELETE FROM latch.bans b USING unnest(v_networks) n WHERE b.network = n AND b.until <= now();
   INSERT INTO latch.bans (network, banned_at, until, reason, actor)
   SELECT n, now(), v_until, why, session_user FROM unnest(v_networks) n
   ON CONFLICT (network) DO UPDATE

@@ -13,7 +13,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.ban_network(cidr, interval, text) IS
-  'Refuses every claim from a network, under every policy, unless it has a known device. A null duration has no end. '
-  'Error 22023 if the network is wider than /8, or /19 for IPv6.';
+  'Refuses every claim from a network, under every policy, unless it has a known device or is from an allowed '
+  'network. A null duration has no end. Error 22023 if the network is wider than /8, or /19 for IPv6.';
 REVOKE ALL ON FUNCTION latch.ban_network(cidr, interval, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.ban_network(cidr, interval, text) TO latch_admin;

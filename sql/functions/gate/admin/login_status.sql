@@ -48,7 +48,8 @@ BEGIN
   v_status.banned_networks := ARRAY(
     SELECT DISTINCT b.network
     FROM (SELECT t.client_ip FROM latch.attempt_log t WHERE t.login_key = v_key ORDER BY t.at DESC LIMIT 100) recent
-    JOIN latch.banned_networks b ON b.network >>= recent.client_ip ORDER BY 1);
+    JOIN latch.banned_networks b ON b.network >>= recent.client_ip
+    WHERE latch._is_banned(recent.client_ip) ORDER BY 1);
 
   v_status.state := CASE
     WHEN v_key IS NULL THEN 'invalid'

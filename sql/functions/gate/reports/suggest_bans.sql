@@ -13,16 +13,19 @@ DECLARE
   -- Behind a private, carrier-grade NAT or other special address stands a proxy, a VPN or a provider's many customers.
   v_not_public CONSTANT cidr[] := '{0.0.0.0/32, 10.0.0.0/8, 100.64.0.0/10, 127.0.0.0/8, 169.254.0.0/16, 172.16.0.0/12,
     192.168.0.0/16, 224.0.0.0/4, 255.255.255.255/32, ::/127, fc00::/7, fe80::/10, ff00::/8}'::cidr[];
+  v_allowed CONSTANT cidr[] := ARRAY(SELECT a.network FROM latch.allowed_networks a);
 BEGIN
   RETURN QUERY
   WITH wide AS (
     SELECT n.network, n.failures, sum(n.failures) OVER () AS all_failures
     FROM latch.top_networks(since, now(), v_rules.name) n
   ), narrowed AS MATERIALIZED (
-    SELECT w.network AS within, w.failures, (
-      SELECT inet_merge(min(t.client_ip), max(t.client_ip)) FROM latch.attempt_log t
-      WHERE t.at >= since AND t.policy = v_rules.name AND t.cleared_at IS NULL AND t.client_ip <<= w.network) AS network
-    FROM wide w WHERE w.failures >= 20 AND w.failures * 10 >= w.all_failures
+    SELECT w.network AS within, bannable.failures, bannable.network
+    FROM wide w, LATERAL (
+      SELECT count(*) AS failures, inet_merge(min(t.client_ip), max(t.client_ip)) AS network FROM latch.attempt_log t
+      WHERE t.at >= since AND t.policy = v_rules.name AND t.cleared_at IS NULL AND t.client_ip <<= w.network
+        AND NOT t.client_ip <<= ANY (v_allowed)) bannable
+    WHERE w.failures >= greatest(20, w.all_failures / 10) AND bannable.failures >= greatest(20, w.all_failures / 10)
   )
   SELECT n.network, n.failures, honest.succeeded
   FROM narrowed n, LATERAL (
@@ -43,6 +46,7 @@ COMMENT ON FUNCTION latch.suggest_bans(timestamptz, text) IS
   'Up to three networks worth banning in an attack that began at since, worst first. Each carries a tenth of the '
   'failures, and at least 20, and is narrowed to the addresses that failed. A network is left out if it is private, '
   'exempt or banned, has over one success to ten failures, or made over a tenth of the sign-ins in the day before. '
-  'succeeded counts from that day on. Against an attack from everywhere there is no row.';
+  'succeeded counts from that day on. Against an attack from everywhere there is no row. Failures from an allowed '
+  'network do not count, since no ban would stop them.';
 REVOKE ALL ON FUNCTION latch.suggest_bans(timestamptz, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.suggest_bans(timestamptz, text) TO latch_monitor, latch_support, latch_admin;

@@ -18,7 +18,9 @@ BEGIN
          count(*) FILTER (WHERE t.cleared_at IS NULL),
          count(DISTINCT t.login_key) FILTER (WHERE t.cleared_at IS NULL),
          count(DISTINCT t.client_ip) FILTER (WHERE t.cleared_at IS NULL),
-         coalesce(sum(1 + t.repeats) FILTER (WHERE t.cleared_at IS NOT NULL), 0)
+         coalesce(sum(1 + t.repeats) FILTER (WHERE t.cleared_at IS NOT NULL), 0),
+         inet_merge(min(t.client_ip) FILTER (WHERE t.cleared_at IS NULL),
+                    max(t.client_ip) FILTER (WHERE t.cleared_at IS NULL))
   FROM latch.attempt_log t
   WHERE t.at >= since AND t.at < v_until AND t.policy = v_policy AND t.client_ip IS NOT NULL
   GROUP BY 1 HAVING bool_or(t.cleared_at IS NULL) ORDER BY 2 DESC, 1;
@@ -27,7 +29,8 @@ $$;
 
 COMMENT ON FUNCTION latch.top_networks(timestamptz, timestamptz, text) IS
   'Each /16, or IPv6 /32, that had failures in the attempt log, worst first. logins and addresses count those that '
-  'failed. Refused attempts that were logged are failures too.';
+  'failed. Refused attempts that were logged are failures too. narrowest is the smallest network that holds every '
+  'address that failed, and so the one to ban.';
 REVOKE ALL ON FUNCTION latch.top_networks(timestamptz, timestamptz, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.top_networks(timestamptz, timestamptz, text)
 TO latch_monitor, latch_support, latch_admin;

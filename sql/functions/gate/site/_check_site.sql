@@ -5,19 +5,20 @@ LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
   v_siege latch.siege_log;
-  v_site latch.site_check;
   v_until timestamptz;
+  v_ban cidr;
 BEGIN
   -- Every stranger's claim asks about bans and sieges by hand, and there is mostly neither. So ask cheaply first.
-  PERFORM FROM latch.bans b WHERE b.network >>= host
-  UNION ALL
+  PERFORM FROM latch.bans b WHERE b.network >>= host UNION ALL
   SELECT FROM latch.siege_log s WHERE s.policy = rules.name AND s.refills_at IS NULL AND s.ends_at > now();
 
   IF FOUND THEN
-    SELECT 'banned', least(b.until, clock_timestamp() + interval '1 hour') INTO v_site.refusal, v_site.retry_at
-    FROM latch.bans b WHERE b.network >>= host AND (b.until > clock_timestamp()) IS NOT FALSE ORDER BY 2 DESC;
+    SELECT b.network, b.until INTO v_ban, v_until FROM latch.bans b
+    WHERE b.network >>= host AND (b.until > clock_timestamp()) IS NOT FALSE
+      AND NOT EXISTS (SELECT FROM latch.ban_exceptions e WHERE e.network >>= host) ORDER BY 2 DESC, 1 DESC;
     IF FOUND THEN
-      RETURN v_site;
+      PERFORM latch._count_refusal(NULL, v_ban);
+      RETURN ROW('banned', least(v_until, clock_timestamp() + interval '1 hour'), false)::latch.site_check;
     END IF;
     SELECT * INTO v_siege FROM latch.siege_log s
     WHERE s.policy = rules.name AND s.refills_at IS NULL AND s.ends_at > clock_timestamp();
@@ -41,10 +42,9 @@ BEGIN
     v_siege := latch._siege_if_spent(rules);
   END IF;
   IF v_siege.ends_at IS NOT NULL THEN
-    PERFORM latch._count_refusal(v_siege.id);
+    PERFORM latch._count_refusal(v_siege.id, NULL);
     RETURN ROW('besieged', v_siege.ends_at, false)::latch.site_check;
-  END IF;
-  IF rules.site_limit IS NULL THEN
+  ELSIF rules.site_limit IS NULL THEN
     RETURN NULL;
   END IF;
 
@@ -61,8 +61,7 @@ BEGIN
       RETURN ROW('besieged', v_until, false)::latch.site_check;
     END IF;
   END IF;
-  v_site.owes_unit := true;
-  RETURN v_site;
+  RETURN ROW(NULL, NULL, true)::latch.site_check; -- No refusal, but comparing it will cost a unit.
 END
 $$;
 

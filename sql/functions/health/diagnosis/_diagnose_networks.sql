@@ -37,6 +37,7 @@ BEGIN
   ), banned AS (
     SELECT b.network, b.until, bool_or(u.signed_in) AS signed_in, bool_or(r.refuses) AS refuses
     FROM used u JOIN rules r ON r.name = u.policy JOIN latch.banned_networks b ON b.network >>= u.client_ip
+    WHERE latch._is_banned(u.client_ip)
     GROUP BY 1, 2 ORDER BY 3 DESC, max(u.at) DESC LIMIT 5
   )
   -- An attack brings many addresses. Name five at most, beginning with those that the owner has signed in from.
