@@ -37,6 +37,7 @@ sql:
           latch_finding_result: Finding
           latch_note_result: Note
           latch_diagnosis_result: Diagnosis
+          latch_siege_codes_result: SiegeCodes
           latch_forced_reset_result: ForcedReset
           latch_sign_in_result: SignIn
           latch_activity_result: Activity

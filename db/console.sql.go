@@ -83,6 +83,40 @@ func (q *Queries) NetworkLastDay(ctx context.Context, network netip.Prefix) (Net
 	return i, err
 }
 
+const operatorsOfBans = `-- name: OperatorsOfBans :many
+SELECT b.network::cidr AS network, a.operator::text AS operator
+FROM latch.banned_networks b, latch.admin_log a
+WHERE b.network = ANY ($1::cidr[]) AND a.at BETWEEN b.banned_at AND b.banned_at + interval '1 minute'
+  AND a.action = 'ban_network' AND a.client_ip = b.network AND a.operator IS NOT NULL
+ORDER BY a.at
+`
+
+type OperatorsOfBansRow struct {
+	Network  netip.Prefix `json:"network"`
+	Operator string       `json:"operator"`
+}
+
+// Who made each of these bans, where that was a person behind a shared database user.
+func (q *Queries) OperatorsOfBans(ctx context.Context, networks []netip.Prefix) ([]OperatorsOfBansRow, error) {
+	rows, err := q.db.Query(ctx, operatorsOfBans, networks)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []OperatorsOfBansRow{}
+	for rows.Next() {
+		var i OperatorsOfBansRow
+		if err := rows.Scan(&i.Network, &i.Operator); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const pageOfAdminLog = `-- name: PageOfAdminLog :many
 SELECT at, actor::text AS actor, coalesce(operator, '')::text AS operator, action, policy, login,
        coalesce(abbrev(client_ip), '')::text AS address, coalesce(nullif(detail::text, '{}'), '')::text AS detail,
@@ -324,6 +358,72 @@ func (q *Queries) PolicySettings(ctx context.Context, policy string) ([]PolicySe
 			&i.Meaning,
 			&i.Value,
 			&i.QuotedPolicy,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const searchAdminLog = `-- name: SearchAdminLog :many
+SELECT at, actor::text AS actor, coalesce(operator, '')::text AS operator, action, policy, login,
+       coalesce(abbrev(client_ip), '')::text AS address, coalesce(nullif(detail::text, '{}'), '')::text AS detail,
+       coalesce(reason, '')::text AS reason
+FROM latch.admin_log
+WHERE strpos(lower(concat_ws(' ', actor, operator, action, policy, login, abbrev(client_ip), reason) COLLATE "default"),
+             lower($1::text)) > 0
+   OR client_ip && $2::cidr
+ORDER BY at DESC, action, policy, login LIMIT $4::integer OFFSET $3::integer
+`
+
+type SearchAdminLogParams struct {
+	Search      string        `json:"search"`
+	Overlapping *netip.Prefix `json:"overlapping"`
+	Skip        int32         `json:"skip"`
+	MaxRows     int32         `json:"max_rows"`
+}
+
+type SearchAdminLogRow struct {
+	At       time.Time `json:"at"`
+	Actor    string    `json:"actor"`
+	Operator string    `json:"operator"`
+	Action   string    `json:"action"`
+	Policy   string    `json:"policy"`
+	Login    *string   `json:"login"`
+	Address  string    `json:"address"`
+	Detail   string    `json:"detail"`
+	Reason   string    `json:"reason"`
+}
+
+// The rows that hold this text, in any case, or that concern an address of this network.
+func (q *Queries) SearchAdminLog(ctx context.Context, arg SearchAdminLogParams) ([]SearchAdminLogRow, error) {
+	rows, err := q.db.Query(ctx, searchAdminLog,
+		arg.Search,
+		arg.Overlapping,
+		arg.Skip,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []SearchAdminLogRow{}
+	for rows.Next() {
+		var i SearchAdminLogRow
+		if err := rows.Scan(
+			&i.At,
+			&i.Actor,
+			&i.Operator,
+			&i.Action,
+			&i.Policy,
+			&i.Login,
+			&i.Address,
+			&i.Detail,
+			&i.Reason,
 		); err != nil {
 			return nil, err
 		}

@@ -86,6 +86,12 @@ type Diagnosis struct {
 	Explanation string `json:"explanation"`
 	// What to do, in words. Empty if there is nothing to do.
 	Fix string `json:"fix"`
+	// The function that carries out the fix, such as unlock_person. Empty if there is none.
+	Action string `json:"action"`
+	// The login, address or network to call it with, under this row's policy if it takes one. Empty if it takes none.
+	Target string `json:"target"`
+	// For force_reset, the time that would undo this cause.
+	UndoSince *time.Time `json:"undo_since"`
 }
 
 // Always empty: the shape of what claimed_factor and find_totp_enrolment return.
@@ -348,6 +354,16 @@ type Session struct {
 	Email      string    `json:"email"`
 	Methods    []string  `json:"methods"`
 	SignedInAt time.Time `json:"signed_in_at"`
+}
+
+// Always empty: the shape of what siege_codes returns.
+type SiegeCodes struct {
+	// Codes granted on request in the last hour. Anyone can ask.
+	Asked int64 `json:"asked"`
+	// Those that were used, which takes the owner's mailbox.
+	Entered int64 `json:"entered"`
+	// Logins that signed in from a new browser in this hour of the day: the median of the last week. Null if the log does not reach back a day.
+	UsualNewBrowsers *int64 `json:"usual_new_browsers"`
 }
 
 // Always empty: the shape of what the functions that sign in return: a session, or a pending token and the steps that can complete it.

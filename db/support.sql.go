@@ -7,11 +7,75 @@ package db
 
 import (
 	"context"
+	"net/netip"
 	"time"
 )
 
+const besiegedPolicies = `-- name: BesiegedPolicies :many
+SELECT policy FROM latch.site_quotas WHERE besieged_until IS NOT NULL ORDER BY policy
+`
+
+func (q *Queries) BesiegedPolicies(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, besiegedPolicies)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var policy string
+		if err := rows.Scan(&policy); err != nil {
+			return nil, err
+		}
+		items = append(items, policy)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const diagnoseAddress = `-- name: DiagnoseAddress :many
+SELECT blocks, policy, cause, explanation, fix, action, target, undo_since FROM latch.diagnose_address($1::inet, $2::text)
+`
+
+type DiagnoseAddressParams struct {
+	ClientIP netip.Addr `json:"client_ip"`
+	Login    string     `json:"login"`
+}
+
+// An empty login means any.
+func (q *Queries) DiagnoseAddress(ctx context.Context, arg DiagnoseAddressParams) ([]Diagnosis, error) {
+	rows, err := q.db.Query(ctx, diagnoseAddress, arg.ClientIP, arg.Login)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []Diagnosis{}
+	for rows.Next() {
+		var i Diagnosis
+		if err := rows.Scan(
+			&i.Blocks,
+			&i.Policy,
+			&i.Cause,
+			&i.Explanation,
+			&i.Fix,
+			&i.Action,
+			&i.Target,
+			&i.UndoSince,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const diagnoseLogin = `-- name: DiagnoseLogin :many
-SELECT blocks, policy, cause, explanation, fix FROM latch.diagnose_login($1::text)
+SELECT blocks, policy, cause, explanation, fix, action, target, undo_since FROM latch.diagnose_login($1::text)
 `
 
 func (q *Queries) DiagnoseLogin(ctx context.Context, login string) ([]Diagnosis, error) {
@@ -29,6 +93,9 @@ func (q *Queries) DiagnoseLogin(ctx context.Context, login string) ([]Diagnosis,
 			&i.Cause,
 			&i.Explanation,
 			&i.Fix,
+			&i.Action,
+			&i.Target,
+			&i.UndoSince,
 		); err != nil {
 			return nil, err
 		}
@@ -68,6 +135,53 @@ func (q *Queries) ForceResetAndUndo(ctx context.Context, arg ForceResetAndUndoPa
 	return i, err
 }
 
+const recentActions = `-- name: RecentActions :many
+SELECT at, actor::text AS actor, coalesce(operator, '')::text AS operator, action, policy,
+       coalesce(reason, '')::text AS reason
+FROM latch.recent_actions($1::text, $2::integer)
+`
+
+type RecentActionsParams struct {
+	Login   string `json:"login"`
+	MaxRows int32  `json:"max_rows"`
+}
+
+type RecentActionsRow struct {
+	At       time.Time `json:"at"`
+	Actor    string    `json:"actor"`
+	Operator string    `json:"operator"`
+	Action   string    `json:"action"`
+	Policy   string    `json:"policy"`
+	Reason   string    `json:"reason"`
+}
+
+func (q *Queries) RecentActions(ctx context.Context, arg RecentActionsParams) ([]RecentActionsRow, error) {
+	rows, err := q.db.Query(ctx, recentActions, arg.Login, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []RecentActionsRow{}
+	for rows.Next() {
+		var i RecentActionsRow
+		if err := rows.Scan(
+			&i.At,
+			&i.Actor,
+			&i.Operator,
+			&i.Action,
+			&i.Policy,
+			&i.Reason,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const sendResetLink = `-- name: SendResetLink :one
 SELECT latch.send_reset_link($1::text)
 `
@@ -78,6 +192,17 @@ func (q *Queries) SendResetLink(ctx context.Context, email string) (string, erro
 	var send_reset_link string
 	err := row.Scan(&send_reset_link)
 	return send_reset_link, err
+}
+
+const siegeCodes = `-- name: SiegeCodes :one
+SELECT asked, entered, usual_new_browsers FROM latch.siege_codes($1::text)
+`
+
+func (q *Queries) SiegeCodes(ctx context.Context, policy string) (SiegeCodes, error) {
+	row := q.db.QueryRow(ctx, siegeCodes, policy)
+	var i SiegeCodes
+	err := row.Scan(&i.Asked, &i.Entered, &i.UsualNewBrowsers)
+	return i, err
 }
 
 const unlockPerson = `-- name: UnlockPerson :one

@@ -56,3 +56,22 @@ FROM latch.policies p, pg_catalog.pg_attribute c
 WHERE p.name = @policy::text AND c.attrelid = 'latch.policies'::regclass AND c.attnum > 0 AND NOT c.attisdropped
   AND c.attname NOT IN ('name', 'refusal_text')
 ORDER BY c.attnum;
+
+-- name: SearchAdminLog :many
+-- The rows that hold this text, in any case, or that concern an address of this network.
+SELECT at, actor::text AS actor, coalesce(operator, '')::text AS operator, action, policy, login,
+       coalesce(abbrev(client_ip), '')::text AS address, coalesce(nullif(detail::text, '{}'), '')::text AS detail,
+       coalesce(reason, '')::text AS reason
+FROM latch.admin_log
+WHERE strpos(lower(concat_ws(' ', actor, operator, action, policy, login, abbrev(client_ip), reason) COLLATE "default"),
+             lower(@search::text)) > 0
+   OR client_ip && sqlc.narg(overlapping)::cidr
+ORDER BY at DESC, action, policy, login LIMIT @max_rows::integer OFFSET @skip::integer;
+
+-- name: OperatorsOfBans :many
+-- Who made each of these bans, where that was a person behind a shared database user.
+SELECT b.network::cidr AS network, a.operator::text AS operator
+FROM latch.banned_networks b, latch.admin_log a
+WHERE b.network = ANY (@networks::cidr[]) AND a.at BETWEEN b.banned_at AND b.banned_at + interval '1 minute'
+  AND a.action = 'ban_network' AND a.client_ip = b.network AND a.operator IS NOT NULL
+ORDER BY a.at;

@@ -459,6 +459,13 @@ CREATE TABLE latch.ban_exceptions (
 );
 CREATE INDEX ban_exceptions_by_address ON latch.ban_exceptions USING spgist (network);
 
+-- Private. A row for each requested code of the last day that was entered, or whose link was opened.
+CREATE TABLE latch.used_requests (
+  asked_at timestamptz NOT NULL,
+  policy   text COLLATE "C" NOT NULL
+);
+CREATE INDEX used_requests_by_age ON latch.used_requests (asked_at);
+
 -- ====================================================================================================================
 -- ACCOUNTS, which only latch serve needs
 -- ====================================================================================================================
@@ -1070,6 +1077,9 @@ CREATE TABLE latch.diagnosis_result (
   cause       text NOT NULL,
   explanation text NOT NULL,
   fix         text NOT NULL,
+  action      text NOT NULL,
+  target      text NOT NULL,
+  undo_since  timestamptz,
   CONSTRAINT holds_no_rows CHECK (false)
 );
 COMMENT ON TABLE latch.diagnosis_result IS
@@ -1084,6 +1094,12 @@ COMMENT ON COLUMN latch.diagnosis_result.explanation IS
   'What is so, in words. It may quote a mail relay.';
 COMMENT ON COLUMN latch.diagnosis_result.fix IS
   'What to do, in words. Empty if there is nothing to do.';
+COMMENT ON COLUMN latch.diagnosis_result.action IS
+  'The function that carries out the fix, such as unlock_person. Empty if there is none.';
+COMMENT ON COLUMN latch.diagnosis_result.target IS
+  'The login, address or network to call it with, under this row''s policy if it takes one. Empty if it takes none.';
+COMMENT ON COLUMN latch.diagnosis_result.undo_since IS
+  'For force_reset, the time that would undo this cause.';
 
 CREATE TABLE latch.ban_problem_result (
   place   integer NOT NULL,
@@ -1131,3 +1147,19 @@ COMMENT ON TABLE latch.take_back_result IS
   'Always empty: the shape of what find_take_back returns.';
 COMMENT ON COLUMN latch.take_back_result.removes IS
   'Which of passkey, passkey_required, pin, recovery and totp go.';
+
+CREATE TABLE latch.siege_codes_result (
+  asked              bigint NOT NULL,
+  entered            bigint NOT NULL,
+  usual_new_browsers bigint,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.siege_codes_result IS
+  'Always empty: the shape of what siege_codes returns.';
+COMMENT ON COLUMN latch.siege_codes_result.asked IS
+  'Codes granted on request in the last hour. Anyone can ask.';
+COMMENT ON COLUMN latch.siege_codes_result.entered IS
+  'Those that were used, which takes the owner''s mailbox.';
+COMMENT ON COLUMN latch.siege_codes_result.usual_new_browsers IS
+  'Logins that signed in from a new browser in this hour of the day: the median of the last week. Null if the log does '
+  'not reach back a day.';

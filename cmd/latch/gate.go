@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/netip"
 	"os"
 
 	"github.com/pglatch/pglatch/db"
@@ -32,14 +33,15 @@ type policyFlag struct {
 }
 
 type statusCommand struct {
-	Login      string `arg:"" help:"What the person signs in with."`
+	Login      string     `arg:"" help:"What the person signs in with."`
+	Address    netip.Addr `placeholder:"IP" help:"Where they are. A refusal at an address that the login has never used shows only with this."`
 	policyFlag `embed:""`
 	jsonFlag   `embed:""`
 }
 
 func (c *statusCommand) Run(ctx context.Context, target *target) error {
 	return target.withRole(ctx, "latch_monitor", func(queries *db.Queries) error {
-		status, err := operate.ReadStatus(ctx, queries, c.Login, c.Policy)
+		status, err := operate.ReadStatus(ctx, queries, c.Login, c.Policy, c.Address)
 		return present(c.jsonFlag, status, err, cli.PrintStatus)
 	})
 }

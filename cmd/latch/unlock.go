@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/cli"
 	"github.com/pglatch/pglatch/internal/operate"
 	"github.com/pglatch/pglatch/internal/operate/show"
 	"github.com/pglatch/pglatch/internal/store"
@@ -28,41 +31,51 @@ func (c *unlockCommand) Run(ctx context.Context, target *target) error {
 	}
 	return target.nameRole("latch_support", target.withPool(ctx, func(pool *pgxpool.Pool) error {
 		unlock := operate.Unlocker{Pool: pool, Note: store.Note{Reason: c.Reason}}
-		if c.Login != "" {
-			if err := c.unlockLogin(ctx, unlock); err != nil {
-				return err
-			}
+		var loginLifted, addressLifted bool
+		var err error
+		if c.Login != "" && c.AllPolicies {
+			loginLifted, err = unlock.Person(ctx, c.Login)
+		} else if c.Login != "" {
+			loginLifted, err = unlock.Login(ctx, c.Login, cmp.Or(c.Policy, "login"))
 		}
-		if !c.Address.IsValid() {
-			return nil
+		if err == nil && c.Address.IsValid() {
+			addressLifted, err = unlock.Address(ctx, c.Address, c.Policy)
 		}
-		scope := " under the policy " + c.Policy
-		if c.Policy == "" {
-			scope = " under all policies"
+		if err != nil {
+			return err
 		}
-		lifted, err := unlock.Address(ctx, c.Address, c.Policy)
-		return printUnlock(c.Address.String()+scope, "Nothing was counted against", lifted, err)
+		after, err := operate.Diagnose(ctx, db.New(pool), c.Login, c.Address)
+		if err != nil {
+			return fmt.Errorf("the unlock is done, but what still stands could not be read: %w", err)
+		}
+		c.print(loginLifted, addressLifted, after.Unsettled())
+		return nil
 	}))
 }
 
-func (c *unlockCommand) unlockLogin(ctx context.Context, unlock operate.Unlocker) error {
-	if !c.AllPolicies {
-		lifted, err := unlock.Login(ctx, c.Login, cmp.Or(c.Policy, "login"))
-		return printUnlock(c.Login, "Nothing was counted against", lifted, err)
+// print says what was lifted, and what still stands.
+func (c *unlockCommand) print(loginLifted, addressLifted bool, stands operate.Diagnosis) {
+	say := func(what string, lifted bool) {
+		words := "Nothing was counted against"
+		switch {
+		case lifted && stands.Unlocked():
+			words = "Unlocked"
+		case lifted:
+			words = "Dropped what was counted against"
+		case c.AllPolicies:
+			words = "Nothing was lifted for"
+		}
+		fmt.Printf("%s %s.\n", words, show.Text(what))
 	}
-	lifted, err := unlock.Person(ctx, c.Login)
-	if err = printUnlock(c.Login, "Nothing was lifted for", lifted, err); err == nil {
-		fmt.Println("A blocked second step or a limited address would remain. To check: latch status")
+	if c.Login != "" {
+		say(c.Login, loginLifted)
 	}
-	return err
-}
-
-// printUnlock says how an unlock went, unless it failed.
-func printUnlock(what, otherwise string, lifted bool, err error) error {
-	if err == nil && lifted {
-		fmt.Printf("Unlocked %s.\n", show.Text(what))
-	} else if err == nil {
-		fmt.Printf("%s %s.\n", otherwise, show.Text(what))
+	if c.Address.IsValid() && c.Policy == "" {
+		say(c.Address.String()+" under all policies", addressLifted)
+	} else if c.Address.IsValid() {
+		say(c.Address.String()+" under the policy "+c.Policy, addressLifted)
 	}
-	return err
+	if len(stands) > 0 {
+		fmt.Printf("This remains:\n%s\n", strings.Join(cli.CauseLines(stands), "\n"))
+	}
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/pglatch/pglatch/db"
@@ -14,21 +15,7 @@ import (
 
 // PrintStatus writes how the login stands under the policy, then the diagnosis, then the last attempts.
 func PrintStatus(w io.Writer, s operate.Status) error {
-	lines := append(s.Sentences(), "\nUnder every policy:")
-	for _, found := range s.Diagnosis {
-		label := "note"
-		if found.Blocks {
-			label = "STOPS"
-		}
-		words := found.Explanation
-		if found.Policy != "" {
-			words = "[" + found.Policy + "] " + words
-		}
-		lines = append(lines, fmt.Sprintf("  %-5s  %s", label, show.Text(words)))
-		if found.Fix != "" {
-			lines = append(lines, "         "+show.Text(found.Fix))
-		}
-	}
+	lines := slices.Concat(s.Sentences(), []string{"\nUnder every policy:"}, CauseLines(s.Diagnosis))
 	if _, err := fmt.Fprint(w, strings.Join(lines, "\n"), "\n\n"); err != nil {
 		return err
 	}
@@ -47,6 +34,27 @@ func PrintStatus(w io.Writer, s operate.Status) error {
 		},
 	}
 	return list.Finish(s.Attempts)
+}
+
+// CauseLines lists each cause with its fix, and the command that carries that out.
+func CauseLines(causes operate.Diagnosis) (lines []string) {
+	for _, found := range causes {
+		label := "note"
+		if found.Blocks {
+			label = "STOPS"
+		}
+		words := found.Explanation
+		if found.Policy != "" {
+			words = "[" + found.Policy + "] " + words
+		}
+		lines = append(lines, fmt.Sprintf("  %-5s  %s", label, show.Text(words)))
+		for _, advice := range []string{found.Fix, operate.Command(found)} {
+			if advice != "" {
+				lines = append(lines, "         "+show.Text(advice))
+			}
+		}
+	}
+	return lines
 }
 
 // PrintChecks writes doctor's report for people.

@@ -163,6 +163,9 @@ func (s *site) explain(c *call, err error) *refusal {
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		return refused
 	}
+	if _, ok := errors.AsType[operate.EmailChange](err); ok {
+		return &refusal{http.StatusConflict, "Nothing was done: the account’s email has changed, so the link might go to an intruder."}
+	}
 	if refused, ok := errors.AsType[operate.Refusal](err); ok {
 		return &refusal{http.StatusBadRequest, "Refused: " + string(refused)}
 	}

@@ -15,16 +15,16 @@ import (
 	"github.com/pglatch/pglatch/internal/operate/show"
 )
 
-// ForceReset voids a password. If the link might go to an intruder, its error gives the commands to choose from.
+// ForceReset voids a password. If the link might go to an intruder, its error is an EmailChange.
 func ForceReset(ctx context.Context, queries *db.Queries, request db.ForceResetAndUndoParams) (db.ForcedReset, error) {
 	reset, err := queries.ForceResetAndUndo(ctx, request)
 	failure, fromSQL := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case !fromSQL:
 	case failure.Code == pgerrcode.ObjectNotInPrerequisiteState:
-		var change emailChange
+		var change EmailChange
 		if json.Unmarshal([]byte(failure.Detail), &change) == nil {
-			err = change.refusal()
+			err = change
 		}
 	case failure.Code == pgerrcode.InsufficientPrivilege && failure.Hint != "": // A missing grant has no hint.
 		err = Refusal(failure.Message + ". " + failure.Hint)
@@ -34,25 +34,26 @@ func ForceReset(ctx context.Context, queries *db.Queries, request db.ForceResetA
 	return reset, err
 }
 
-// emailChange is the detail of force_reset's error about a change of email.
-type emailChange struct {
+// EmailChange is force_reset's error about a change of email, which the operator must undo or keep.
+type EmailChange struct {
 	From      string    `json:"from"`
 	To        string    `json:"to"`
 	At        time.Time `json:"at"`
 	UndoSince time.Time `json:"undo_since"`
 }
 
-func (c emailChange) refusal() Refusal {
+// Error gives the commands to choose from.
+func (c EmailChange) Error() string {
 	command := func(email, flag string) string {
 		if line, safe := show.ShellLine(ForceResetCommand(email, flag)); safe {
 			return "latch " + line
 		}
 		return "latch account force-reset EMAIL " + flag
 	}
-	return Refusal(fmt.Sprintf("nothing was done: the account's email was %s until %s and is now %s, so the link might go to an intruder.\n"+
+	return fmt.Sprintf("nothing was done: the account's email was %s until %s and is now %s, so the link might go to an intruder.\n"+
 		"If its owner did not change it:\n  %s\nIf the new email is right:\n  %s",
 		show.Text(c.From), show.Time(&c.At), show.Text(c.To),
-		command(c.From, "--undo-since="+c.UndoSince.UTC().Format(time.RFC3339Nano)), command(c.To, "--keep-email")))
+		command(c.From, "--undo-since="+c.UndoSince.UTC().Format(time.RFC3339Nano)), command(c.To, "--keep-email"))
 }
 
 // ForceResetCommand returns the arguments of latch that force a reset. The email cannot be read as a flag.

@@ -2,6 +2,7 @@ package operate
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/pglatch/pglatch/db"
@@ -16,6 +17,8 @@ type SiegeStatus struct {
 	db.SiteQuotaRow
 	BesiegedUntil *time.Time      `json:"besieged_until"`
 	Sieges        []db.LatchSiege `json:"sieges"`
+	// Codes is nil unless the policy is under siege.
+	Codes *db.SiegeCodes `json:"codes,omitempty"`
 }
 
 // ReadSiegeStatus fails if there is no such policy.
@@ -28,6 +31,13 @@ func ReadSiegeStatus(ctx context.Context, queries *db.Queries, policy string) (s
 	status.BesiegedUntil = gate.BesiegedUntil
 	if status.SiteQuotaRow, err = queries.SiteQuota(ctx, policy); err != nil {
 		return status, err
+	}
+	if status.BesiegedUntil != nil {
+		codes, err := queries.SiegeCodes(ctx, policy)
+		if err != nil {
+			return status, err
+		}
+		status.Codes = &codes
 	}
 	status.Sieges, err = queries.Sieges(ctx, db.SiegesParams{Policy: policy, MaxRows: siegesShown})
 	return status, err
@@ -50,9 +60,22 @@ func (s SiegeStatus) State() []string {
 	return lines
 }
 
+// CodesInWords tells a siege's honest people from its bots. It is empty if there is no siege.
+func (s SiegeStatus) CodesInWords() string {
+	if s.Codes == nil {
+		return ""
+	}
+	usual := "The log is too short to say how many new browsers are usual."
+	if s.Codes.UsualNewBrowsers != nil {
+		usual = "This hour usually has " + show.Count(*s.Codes.UsualNewBrowsers, "new browser") + "."
+	}
+	return fmt.Sprintf("In the last hour: %s asked for, %s entered. %s", show.Count(s.Codes.Asked, "code"), show.Number(s.Codes.Entered), usual)
+}
+
 // Sentences says all of it in words.
 func (s SiegeStatus) Sentences() []string {
 	lines := sentences(s.State())
+	lines.say(s.Codes != nil, "%s", s.CodesInWords())
 	if s.SiteLimit == nil {
 		lines.say(true, "Its site quota is off. For a site_limit to set: latch doctor")
 	} else {

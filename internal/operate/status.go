@@ -3,6 +3,7 @@ package operate
 import (
 	"context"
 	"fmt"
+	"net/netip"
 	"strings"
 
 	"github.com/pglatch/pglatch/db"
@@ -21,12 +22,13 @@ type Status struct {
 	// BansInForce counts every ban, since an attempt that one refuses leaves no trace of its login.
 	BansInForce int64 `json:"bans_in_force"`
 	// Diagnosis and Attempts cover every policy, whichever was asked about.
-	Diagnosis []db.Diagnosis    `json:"diagnosis"`
+	Diagnosis Diagnosis         `json:"diagnosis"`
 	Attempts  []db.LatchAttempt `json:"attempts"`
 }
 
-// ReadStatus asks the gate, and under the login policy the accounts layer too.
-func ReadStatus(ctx context.Context, queries *db.Queries, login, policy string) (status Status, err error) {
+// ReadStatus asks the gate, and under the login policy the accounts layer too. address is where the person
+// is, if that is known.
+func ReadStatus(ctx context.Context, queries *db.Queries, login, policy string, address netip.Addr) (status Status, err error) {
 	typed := login
 	status.LockedFactors = []db.Status{}
 	if status.BansInForce, err = queries.CountBans(ctx); err != nil {
@@ -43,14 +45,14 @@ func ReadStatus(ctx context.Context, queries *db.Queries, login, policy string) 
 	if err != nil {
 		return status, err
 	}
-	if status.Diagnosis, err = queries.DiagnoseLogin(ctx, typed); err != nil {
+	if status.Diagnosis, err = Diagnose(ctx, queries, typed, address); err != nil {
 		return status, err
 	}
-	status.Attempts, err = queries.RecentAttempts(ctx, db.RecentAttemptsParams{Login: login, MaxRows: shownAttempts})
+	status.Attempts, err = RecentAttempts(ctx, queries, login, status.Account, shownAttempts)
 	if err != nil || status.Account == nil {
 		return status, err
 	}
-	for _, name := range []string{"totp", "recovery", "pin"} {
+	for _, name := range secondSteps {
 		factor, err := queries.LoginStatus(ctx, db.LoginStatusParams{Login: status.Account.ID.String(), Policy: name})
 		if err != nil {
 			return status, err

@@ -149,6 +149,7 @@ DROP FUNCTION
   latch._claim_with_pass(text,text,inet,boolean),
   latch._close_siege(text),
   latch._count_refusal(bigint),
+  latch._diagnose_locks(text,boolean),
   latch._diagnose_networks(text),
   latch._failures_so_far(latch.budgets,latch.policies),
   latch._has_enough_unlock_links(text,bigint),
@@ -414,6 +415,36 @@ COMMENT ON TABLE latch.ban_exceptions IS
 
 ALTER TABLE latch.network_result ADD COLUMN narrowest cidr NOT NULL;
 
+-- changes/203_diagnosis.sql
+ALTER TABLE latch.diagnosis_result
+  ADD COLUMN action text NOT NULL, ADD COLUMN target text NOT NULL, ADD COLUMN undo_since timestamptz;
+COMMENT ON COLUMN latch.diagnosis_result.action IS
+  'The function that carries out the fix, such as unlock_person. Empty if there is none.';
+COMMENT ON COLUMN latch.diagnosis_result.target IS
+  'The login, address or network to call it with, under this row''s policy if it takes one. Empty if it takes none.';
+COMMENT ON COLUMN latch.diagnosis_result.undo_since IS 'For force_reset, the time that would undo this cause.';
+
+CREATE TABLE latch.used_requests (
+  asked_at timestamptz NOT NULL,
+  policy   text COLLATE "C" NOT NULL
+);
+CREATE INDEX used_requests_by_age ON latch.used_requests (asked_at);
+COMMENT ON TABLE latch.used_requests IS
+  'Private. A row for each requested code of the last day that was entered, or whose link was opened.';
+
+CREATE TABLE latch.siege_codes_result (
+  asked              bigint NOT NULL,
+  entered            bigint NOT NULL,
+  usual_new_browsers bigint,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.siege_codes_result IS 'Always empty: the shape of what siege_codes returns.';
+COMMENT ON COLUMN latch.siege_codes_result.asked IS 'Codes granted on request in the last hour. Anyone can ask.';
+COMMENT ON COLUMN latch.siege_codes_result.entered IS 'Those that were used, which takes the owner''s mailbox.';
+COMMENT ON COLUMN latch.siege_codes_result.usual_new_browsers IS
+  'Logins that signed in from a new browser in this hour of the day: the median of the last week. Null if the log '
+  'does not reach back a day.';
+
 -- _accept_password
 CREATE OR REPLACE FUNCTION latch._accept_password(claimed uuid)
 RETURNS latch.accounts
@@ -576,6 +607,25 @@ $$;
 COMMENT ON FUNCTION latch._add_device(latch.policies, text, boolean) IS
   'Private. Makes room for a new device of this exact spelling, and returns its token. Null if it may have none.';
 REVOKE ALL ON FUNCTION latch._add_device(latch.policies, text, boolean) FROM PUBLIC;
+
+-- _any_address_refused
+CREATE OR REPLACE FUNCTION latch._any_address_refused()
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  RETURN EXISTS (SELECT FROM latch.banned_networks, latch.policies p WHERE p.enforced)
+    OR EXISTS (SELECT FROM latch._spent_quotas q JOIN latch.policies p ON p.name = q.policy
+               WHERE q.login_key = '' AND p.enforced AND p.name <> 'mail')
+    OR EXISTS (SELECT FROM latch.site_addresses a JOIN latch.policies p ON p.name = a.policy
+               WHERE p.enforced AND p.site_limit IS NOT NULL AND a.used >= latch._site_part(p.site_limit)
+                 AND a.opened_at > now() - p.site_window);
+END
+$$;
+
+COMMENT ON FUNCTION latch._any_address_refused() IS
+  'Private. Whether a ban or a quota now refuses some address, whichever login it tries.';
+REVOKE ALL ON FUNCTION latch._any_address_refused() FROM PUBLIC;
 
 -- _any_known_device
 CREATE OR REPLACE FUNCTION latch._any_known_device(rules latch.policies, device_tokens text[])
@@ -1106,6 +1156,59 @@ COMMENT ON FUNCTION latch._describe_claim(latch.claim_result, latch.policies, bi
   'Private. Fills in the columns of a decided claim that a caller words its reply from.';
 REVOKE ALL ON FUNCTION latch._describe_claim(latch.claim_result, latch.policies, bigint, latch.rate_check) FROM PUBLIC;
 
+-- _diagnose_account
+CREATE OR REPLACE FUNCTION latch._diagnose_account(account latch.accounts)
+RETURNS SETOF latch.diagnosis_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  IF account.id IS NULL THEN
+    -- Where only the gate is used, nobody has an account.
+    RETURN QUERY
+    SELECT false, 'login', 'no_account', 'No Latch account has this email. An app with its own users may know it.',
+           'Ask which email they signed up with.', '', '', NULL::timestamptz
+    WHERE EXISTS (SELECT FROM latch.accounts);
+    RETURN;
+  END IF;
+
+  RETURN QUERY
+  SELECT true, 'login', f.cause, f.explanation, f.fix, f.action, '', NULL::timestamptz
+  FROM (VALUES
+    (account.disabled_at IS NOT NULL, 'disabled',
+     format('The account is disabled, since %s.', latch._in_utc(account.disabled_at)),
+     'See why in the admin log. An admin can enable it.', 'enable_account'),
+    (latch._awaits_reset(account), 'reset_forced',
+     format('A reset was forced at %s, and no new password is chosen yet.', latch._in_utc(account.password_changed_at)),
+     'Have them use the mailed link, or send another.', 'send_reset_link'),
+    (account.password_hash IS NULL AND NOT latch._awaits_reset(account), 'no_password', 'The account has no password.',
+     'Send a link to choose one.', 'send_reset_link')
+  ) f (holds, cause, explanation, fix, action)
+  WHERE f.holds;
+
+  RETURN QUERY SELECT * FROM latch._diagnose_locks(account.id::text);
+
+  -- Wrong codes that a right one followed from the same address were the owner's typos.
+  RETURN QUERY
+  WITH steps AS (
+    SELECT t.at, t.compared,
+           max(t.at) FILTER (WHERE t.cleared_at IS NOT NULL) OVER (PARTITION BY t.client_ip) AS last_success
+    FROM latch._latest_attempts(account.id::text) t WHERE t.policy IN ('pin', 'recovery', 'totp')
+  )
+  SELECT false, 'login', 'password_known',
+         format('Someone got past the password and then failed the second step %s times, the last at %s.',
+                count(*), latch._in_utc(max(s.at))),
+         'Unless that was the owner, the password is known to someone else. Force a reset before you unlock.',
+         'force_reset', '', NULL::timestamptz
+  FROM steps s
+  WHERE s.compared AND s.at > greatest(s.last_success, account.password_changed_at, now() - interval '7 days')
+  HAVING count(*) >= 3;
+END
+$$;
+
+COMMENT ON FUNCTION latch._diagnose_account(latch.accounts) IS
+  'Private. What keeps an account from signing in, with the locks under its id. The account may be null.';
+REVOKE ALL ON FUNCTION latch._diagnose_account(latch.accounts) FROM PUBLIC;
+
 -- _diagnose_attempts
 CREATE OR REPLACE FUNCTION latch._diagnose_attempts(folded text, password_changed_at timestamptz)
 RETURNS SETOF latch.diagnosis_result
@@ -1128,14 +1231,15 @@ BEGIN
   SELECT true, f.policy COLLATE "default", 'breached_password',
          format('The password given at %s was right, but was refused because it is in a known breach.',
                 latch._in_utc(f.breached_at)),
-         'Unless they have chosen a new password since, they need a reset link. Unlocking will not help.'
+         'Unless they have chosen a new password since, they need a reset link. Unlocking will not help.',
+         'send_reset_link', '', NULL::timestamptz
   FROM failed f WHERE f.breached_at IS NOT NULL
   UNION ALL
   SELECT true, t.policy, 'awaiting_code',
          format('The password given at %s was right, but came from a new browser and address%s. '
                 'The code that was mailed has not been entered.', latch._in_utc(t.at), ', ' || host(t.client_ip)),
          'If that was them, have them enter the code, or waive it if they have lost their mailbox. If it was not, '
-         'their password is known, and they need a reset link.'
+         'their password is known: force a reset.', 'waive_confirmation', '', NULL
   FROM tried t
   WHERE t.at = t.last_success AND t.confirmation = 'asked' AND t.at > now() - interval '24 hours'
     AND EXISTS (SELECT FROM latch.codes c WHERE (c.login_key, c.policy, c.login) = (folded, t.policy, t.login))
@@ -1145,12 +1249,12 @@ BEGIN
   SELECT false, f.policy, 'wrong_password',
          format('Failed attempts in the last day, with no success since: %s, the last at %s.',
                 f.lately, latch._in_utc(f.last_at)),
-         'If those were theirs, they need a reset link.'
+         'If those were theirs, they need a reset link.', 'send_reset_link', '', NULL
   FROM failed f WHERE f.breached_at IS NULL AND f.lately > 0
   UNION ALL
   SELECT false, '', 'nothing_tried',
          'No attempt at this login is logged in the last day. One that is refused for its address leaves no trace.',
-         'Ask what they type, and for their address: look for it in latch.limited_addresses and latch bans.'
+         'Ask what they type, and for their address.', '', '', NULL
   WHERE NOT EXISTS (SELECT FROM tried t WHERE t.at > now() - interval '24 hours');
 END
 $$;
@@ -1160,18 +1264,103 @@ COMMENT ON FUNCTION latch._diagnose_attempts(text, timestamptz) IS
   'wrong ones, or none at all.';
 REVOKE ALL ON FUNCTION latch._diagnose_attempts(text, timestamptz) FROM PUBLIC;
 
+-- _diagnose_locks
+CREATE OR REPLACE FUNCTION latch._diagnose_locks(login text)
+RETURNS SETOF latch.diagnosis_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_status latch.status_result;
+  v_is_step boolean;
+BEGIN
+  FOR v_status IN SELECT s.* FROM latch.policies p, latch.login_status(login, p.name) s ORDER BY p.name LOOP
+    IF v_status.policy = 'mail' THEN
+      RETURN QUERY
+      SELECT false, 'mail', 'mail_paused',
+             format('So many links were asked for that more may be held back, until %s.',
+                    coalesce(latch._in_utc(v_status.locked_until), 'it is unlocked')),
+             'Have them use the newest link, or send one.', 'send_reset_link', '', NULL::timestamptz
+      WHERE v_status.state IN ('locked', 'blocked') AND v_status.enforced;
+      CONTINUE;
+    END IF;
+
+    v_is_step := v_status.policy IN ('pin', 'recovery', 'totp');
+    RETURN QUERY
+    SELECT v_status.enforced, v_status.policy, f.cause, f.explanation, f.fix,
+           -- unlock_person leaves a blocked second step alone.
+           CASE WHEN v_is_step AND v_status.state = 'blocked' THEN 'unlock_login' ELSE 'unlock_person' END,
+           CASE WHEN v_is_step AND v_status.state = 'blocked' THEN login COLLATE "default" ELSE '' END,
+           NULL::timestamptz
+    FROM (VALUES
+      (v_status.state = 'blocked', 'blocked',
+       format('Blocked after %s failures in a row. Waiting will not end it.', v_status.consecutive_failures),
+       CASE WHEN v_is_step THEN 'Whoever failed had got past the password, and may be the caller. Unblock it only once '
+                                'you are sure who is asking.' ELSE 'Unlock them.' END),
+      (v_status.state = 'locked', 'locked',
+       format('Locked until %s%s.', latch._in_utc(v_status.locked_until),
+              CASE WHEN v_status.known_devices > 0 THEN ', but not for its known devices' END),
+       'Wait, or unlock them.'),
+      (v_status.locked_devices > 0, 'device_locked',
+       format('Known devices that are locked by their own failures: %s of %s.',
+              v_status.locked_devices, v_status.known_devices),
+       'Unlock them.'),
+      (v_status.limited_devices > 0, 'device_limited',
+       format('Known devices that have tried too often: %s of %s.', v_status.limited_devices, v_status.known_devices),
+       'Wait, or unlock them.')
+    ) f (holds, cause, explanation, fix)
+    WHERE f.holds;
+  END LOOP;
+END
+$$;
+
+COMMENT ON FUNCTION latch._diagnose_locks(text) IS
+  'Private. The locks of a login and of its known devices, under every policy.';
+REVOKE ALL ON FUNCTION latch._diagnose_locks(text) FROM PUBLIC;
+
+-- _diagnose_mail
+CREATE OR REPLACE FUNCTION latch._diagnose_mail(folded text)
+RETURNS SETOF latch.diagnosis_result
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_mail latch.mail;
+BEGIN
+  SELECT * INTO v_mail FROM latch.mail m WHERE m.email_key = folded AND m.state <> 'cancelled'
+  ORDER BY m.queued_at DESC LIMIT 1;
+
+  IF v_mail.state = 'dead' THEN
+    RETURN QUERY
+    SELECT false, 'mail', 'mail_dead', format('The last mail to them could not be delivered: %s', v_mail.last_error),
+           'Check the address and the relay. An admin can then call latch.retry_dead_mail().',
+           '', '', NULL::timestamptz;
+  ELSIF v_mail.state = 'queued' AND (v_mail.last_error IS NOT NULL OR v_mail.due_at < now() - interval '1 minute') THEN
+    RETURN QUERY
+    SELECT false, 'mail', 'mail_delayed',
+           format('The last mail to them has waited since %s: %s', latch._in_utc(v_mail.queued_at),
+                  coalesce(v_mail.last_error, 'no server has taken it')),
+           'Check that the server runs and can reach its relay.', '', '', NULL::timestamptz;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._diagnose_mail(text) IS
+  'Private. Whether the newest mail to an email is dead or late. It tells only what mail_queue shows.';
+REVOKE ALL ON FUNCTION latch._diagnose_mail(text) FROM PUBLIC;
+
 -- _diagnose_networks
-CREATE OR REPLACE FUNCTION latch._diagnose_networks(folded text, spelling text)
+CREATE OR REPLACE FUNCTION latch._diagnose_networks(folded text, spelling text, asked inet)
 RETURNS SETOF latch.diagnosis_result
 LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
   -- A claim that an address's quota, a ban or a siege refuses leaves no row. So look at where the login came from
-  -- before, and under which policies.
+  -- before, and under which policies. If an address is asked about, look only there.
   RETURN QUERY
   WITH used AS (
     SELECT t.policy, t.client_ip, bool_or(t.cleared_at IS NOT NULL) AS signed_in, max(t.at) AS at
-    FROM latch._latest_attempts(folded) t GROUP BY 1, 2
+    FROM latch._latest_attempts(folded) t WHERE asked IS NULL GROUP BY 1, 2
+    UNION ALL
+    SELECT p.name, asked, NULL, now() FROM latch.policies p WHERE asked IS NOT NULL
   ), rules AS (
     SELECT p.name, p AS settings,
            p.enforced AND p.name <> 'mail'
@@ -1182,7 +1371,7 @@ BEGIN
     FROM (SELECT latch._network_of(u.client_ip), u.signed_in, u.at FROM used u
           UNION ALL
           (SELECT q.network, false, q.opened_at FROM latch.quotas q
-           WHERE q.login_key = folded AND q.device_id = 0 LIMIT 1000)) n (network, signed_in, at)
+           WHERE q.login_key = folded AND q.device_id = 0 AND asked IS NULL LIMIT 1000)) n (network, signed_in, at)
     GROUP BY 1
   ), limited AS (
     SELECT r.name AS policy, r.refuses, n.network, n.signed_in, q.until, q.whole_address,
@@ -1205,44 +1394,45 @@ BEGIN
   )
   -- An attack brings many addresses. Name five at most, beginning with those that the owner has signed in from.
   SELECT l.refuses, l.policy COLLATE "default", 'address_limited',
-         format('%s, which it has %s from, has tried %s too often, and is refused until %s. Known devices pass.',
-                abbrev(l.network::inet), CASE WHEN l.signed_in THEN 'signed in' ELSE 'been tried' END,
-                CASE WHEN l.whole_address THEN 'this or other logins' ELSE 'this login' END, latch._in_utc(l.until)),
-         format('If that is where they are, wait, or: latch unlock --address %s', host(l.network))
+         format('%s has tried %s too often, and is refused until %s. Known devices pass.',
+                latch._place_in_words(abbrev(l.network::inet), l.signed_in),
+                CASE WHEN l.whole_address THEN 'to sign in' ELSE 'this login' END, latch._in_utc(l.until)),
+         'If that is where they are, wait, or lift its limits.', 'unlock_address', host(l.network), NULL::timestamptz
   FROM limited l WHERE l.place <= 5
   UNION ALL
   SELECT b.refuses, '', 'banned',
-         format('%s, which it has %s from, is banned%s. Known devices pass.', b.network,
-                CASE WHEN b.signed_in THEN 'signed in' ELSE 'been tried' END, ' until ' || latch._in_utc(b.until)),
-         format('If that is where they are, have them use another network, or: latch unban %s', b.network)
+         format('%s is banned%s. Known devices pass.', latch._place_in_words(b.network::text, b.signed_in),
+                ' until ' || latch._in_utc(b.until)),
+         'If that is where they are, have them use another network, or lift the ban.',
+         'unban_network', b.network::text, NULL
   FROM banned b
   UNION ALL
   SELECT b.refuses, b.policy, 'address_besieged',
-         format('%s, which it has %s from, has used its part of the site quota, and is refused until %s. '
-                'Known devices pass.',
-                abbrev(b.network::inet), CASE WHEN b.signed_in THEN 'signed in' ELSE 'been tried' END,
-                latch._in_utc(b.until)),
-         format('If that is where they are, have them ask for a code, or: latch unlock --address %s', host(b.network))
+         format('%s has used its part of the site quota, and is refused until %s. Known devices pass.',
+                latch._place_in_words(abbrev(b.network::inet), b.signed_in), latch._in_utc(b.until)),
+         'If that is where they are, have them ask for a code, or lift its limits.',
+         'unlock_address', host(b.network), NULL
   FROM besieged b WHERE b.place <= 5
   UNION ALL
   SELECT r.refuses, r.name, 'login_besieged',
          'New browsers have failed at this login 10 times in a row, so they are refused. Known devices pass.',
-         'Have them ask for a code, or unlock the login. Look for a client that keeps trying an old password.'
+         'Have them ask for a code, or unlock the login. Look for a client that keeps trying an old password.',
+         'unlock_person', '', NULL
   FROM rules r
   WHERE (r.settings).site_limit IS NOT NULL AND latch._had_enough_until(r.settings, folded, spelling, NULL) IS NOT NULL
   UNION ALL
   SELECT r.refuses, r.name, 'besieged',
          format('New browsers are refused until %s, because of a siege. Known devices pass.',
                 latch._in_utc(q.besieged_until)),
-         'Have them use a browser that has signed in before, a mailed code or your app''s own check.'
+         'Have them use a browser that has signed in before, a mailed code or your app''s own check.', '', '', NULL
   FROM rules r JOIN latch.site_quotas q ON q.policy = r.name WHERE q.besieged_until IS NOT NULL;
 END
 $$;
 
-COMMENT ON FUNCTION latch._diagnose_networks(text, text) IS
+COMMENT ON FUNCTION latch._diagnose_networks(text, text, inet) IS
   'Private. The spent quotas and the bans of the addresses that a login has used, and the sieges: of the site, of '
-  'those addresses and of the login.';
-REVOKE ALL ON FUNCTION latch._diagnose_networks(text, text) FROM PUBLIC;
+  'those addresses and of the login. With asked, that address stands in for the ones it has used.';
+REVOKE ALL ON FUNCTION latch._diagnose_networks(text, text, inet) FROM PUBLIC;
 
 -- _diagnose_takeover
 CREATE OR REPLACE FUNCTION latch._diagnose_takeover(account latch.accounts, named_as text)
@@ -1250,13 +1440,15 @@ RETURNS SETOF latch.diagnosis_result
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_by_former boolean := account.email_key <> latch._account_key(latch._login_key(named_as));
+  v_by_former boolean := account.email_key <> latch._account_key(latch._login_key(named_as))
+    AND account.id::text <> latch._login_key(named_as);
 BEGIN
   RETURN QUERY
   SELECT v_by_former, 'login', CASE WHEN v_by_former THEN 'former_email' ELSE 'email_changed' END,
          format('The account''s email was %s until %s. It now signs in as %s.',
                 f.email, latch._in_utc(f.left_at), account.email),
-         'If its owner did not change it: latch account force-reset EMAIL --undo-since TIME'
+         CASE WHEN f.undone THEN '' ELSE 'If its owner did not change it, force a reset that undoes it.' END,
+         CASE WHEN f.undone THEN '' ELSE 'force_reset' END, '', CASE WHEN NOT f.undone THEN f.began_at END
   FROM latch.former_emails f WHERE f.account_id = account.id AND f.left_at > now() - interval '30 days'
   ORDER BY f.undone, f.left_at LIMIT 5;
 
@@ -1265,7 +1457,7 @@ BEGIN
   SELECT false, 'login', 'passkey_used',
          format('A passkey signed in at %s. It was added at %s, from %s.', latch._in_utc(k.last_used_at),
                 latch._in_utc(k.created_at), coalesce(host(k.client_ip), 'an unknown address')),
-         'If it is not the owner''s: latch account force-reset EMAIL --undo-since TIME'
+         'If it is not the owner''s, force a reset that removes it.', 'force_reset', '', k.created_at
   FROM latch.passkeys k WHERE k.account_id = account.id AND k.last_used_at > now() - interval '7 days';
 END
 $$;
@@ -1803,18 +1995,20 @@ AS $$
 DECLARE
   v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
   v_twin text COLLATE "C" := latch._twin_key(v_key);
+  v_id uuid := substring(v_key FROM '^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$');
 BEGIN
   RETURN coalesce(
     (SELECT a.email_key FROM latch.accounts a WHERE a.email_key = v_key),
     (SELECT a.email_key FROM latch.former_emails f JOIN latch.accounts a ON a.id = f.account_id
      WHERE f.email_key IN (v_key, v_twin) AND f.left_at > now() - interval '30 days' ORDER BY f.id DESC LIMIT 1),
+    (SELECT a.email_key FROM latch.accounts a WHERE a.id = v_id),
     v_key);
 END
 $$;
 
 COMMENT ON FUNCTION latch._key_for_operator(text) IS
   'Private. _account_key for an operator: if no account has this email, the key of the last one that had it in the '
-  'past 30 days.';
+  'past 30 days, or that has it as its id.';
 REVOKE ALL ON FUNCTION latch._key_for_operator(text) FROM PUBLIC;
 
 -- _link_for_merged_notice
@@ -2512,6 +2706,21 @@ COMMENT ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text
   'owner if the browser is new and the account has signed in before. factor_take_back is that of the factor used.';
 REVOKE ALL ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text, text[], bigint) FROM PUBLIC;
 
+-- _place_in_words
+CREATE OR REPLACE FUNCTION latch._place_in_words(place text, signed_in boolean)
+RETURNS text
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+BEGIN
+  RETURN place || CASE signed_in WHEN true THEN ', which it has signed in from,'
+                                 WHEN false THEN ', which it has been tried from,' ELSE '' END;
+END
+$$;
+
+COMMENT ON FUNCTION latch._place_in_words(text, boolean) IS
+  'Private. An address or network as the subject of a sentence, with how a login has used it if that is known.';
+REVOKE ALL ON FUNCTION latch._place_in_words(text, boolean) FROM PUBLIC;
+
 -- _prune_accounts_batch
 CREATE OR REPLACE FUNCTION latch._prune_accounts_batch(horizon timestamptz)
 RETURNS bigint
@@ -2594,6 +2803,11 @@ BEGIN
       SELECT c.ctid FROM latch.codes c WHERE c.created_at <= horizon - interval '24 hours'
       ORDER BY c.created_at LIMIT batch FOR UPDATE SKIP LOCKED))
     RETURNING 1
+  ), requests AS (
+    DELETE FROM latch.used_requests WHERE ctid = ANY (ARRAY(
+      SELECT u.ctid FROM latch.used_requests u WHERE u.asked_at <= horizon - interval '24 hours'
+      ORDER BY u.asked_at LIMIT batch FOR UPDATE SKIP LOCKED))
+    RETURNING 1
   ), waivers AS (
     DELETE FROM latch.waivers WHERE ctid = ANY (ARRAY(
       SELECT w.ctid FROM latch.waivers w WHERE w.expires_at <= horizon
@@ -2609,13 +2823,15 @@ BEGIN
     RETURNING 1
   )
   SELECT (SELECT count(*) FROM codes) + (SELECT count(*) FROM waivers) + (SELECT count(*) FROM addresses)
+    + (SELECT count(*) FROM requests)
   INTO v_removed;
   RETURN v_removed;
 END
 $$;
 
 COMMENT ON FUNCTION latch._prune_confirmations(timestamptz, integer) IS
-  'Private. Removes a batch each of the codes, waivers and familiar addresses that had expired at the horizon.';
+  'Private. Removes a batch each of the codes, used requests, waivers and familiar addresses that had expired at '
+  'the horizon.';
 REVOKE ALL ON FUNCTION latch._prune_confirmations(timestamptz, integer) FROM PUBLIC;
 
 -- _prune_gate_batch
@@ -3308,22 +3524,26 @@ COMMENT ON FUNCTION latch._spend_waiver(latch.policies, text) IS
 REVOKE ALL ON FUNCTION latch._spend_waiver(latch.policies, text) FROM PUBLIC;
 
 -- _stop_counting_code
-CREATE OR REPLACE FUNCTION latch._stop_counting_code(folded text, code_id uuid)
+CREATE OR REPLACE FUNCTION latch._stop_counting_code(folded text, code_id uuid, was_used boolean DEFAULT false)
 RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
 BEGIN
   -- A row that is locked is being deleted anyway.
-  DELETE FROM latch.codes WHERE code_hash = (
-    SELECT c.code_hash FROM latch.codes c WHERE c.login_key = folded AND c.id = code_id AND c.kind <> 'copy'
-    FOR UPDATE SKIP LOCKED);
+  WITH gone AS (
+    DELETE FROM latch.codes WHERE code_hash = (
+      SELECT c.code_hash FROM latch.codes c WHERE c.login_key = folded AND c.id = code_id AND c.kind <> 'copy'
+      FOR UPDATE SKIP LOCKED)
+    RETURNING kind, created_at, policy)
+  INSERT INTO latch.used_requests (asked_at, policy)
+  SELECT g.created_at, g.policy FROM gone g WHERE was_used AND g.kind = 'requested';
 END
 $$;
 
-COMMENT ON FUNCTION latch._stop_counting_code(text, uuid) IS
+COMMENT ON FUNCTION latch._stop_counting_code(text, uuid, boolean) IS
   'Private. Gives a code''s place in its allowance back, because its mail was not sent or has been acted on. Its '
   'copies stay good.';
-REVOKE ALL ON FUNCTION latch._stop_counting_code(text, uuid) FROM PUBLIC;
+REVOKE ALL ON FUNCTION latch._stop_counting_code(text, uuid, boolean) FROM PUBLIC;
 
 -- _store_bans
 CREATE OR REPLACE FUNCTION latch._store_bans(networks cidr[], duration interval, why text)
@@ -4638,6 +4858,45 @@ COMMENT ON FUNCTION latch.confirm_totp(uuid, uuid, bytea, bigint, bytea[]) IS
 REVOKE ALL ON FUNCTION latch.confirm_totp(uuid, uuid, bytea, bigint, bytea[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.confirm_totp(uuid, uuid, bytea, bigint, bytea[]) TO latch_server;
 
+-- diagnose_address
+CREATE OR REPLACE FUNCTION latch.diagnose_address(client_ip inet, login text DEFAULT NULL)
+RETURNS SETOF latch.diagnosis_result
+LANGUAGE plpgsql VOLATILE ROWS 3
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET enable_seqscan = off
+SET jit = off
+AS $$
+DECLARE
+  v_host inet := latch._plain_address(client_ip);
+  v_key text COLLATE "C" := latch._login_key(coalesce(login, ''));
+BEGIN
+  IF v_host IS NULL THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'the address is null', HINT = 'Pass the address that they come from.';
+  END IF;
+
+  RETURN QUERY
+  SELECT * FROM latch._diagnose_networks(v_key, login, v_host) c WHERE c.cause <> 'login_besieged'
+  UNION ALL
+  SELECT p.enforced AND p.name <> 'mail', p.name COLLATE "default", 'logins_limited',
+         format('Logins that %s has tried too often, and may not try until %s at the latest: %s.',
+                abbrev(q.network::inet), latch._in_utc(max(q.limited_until)), count(*)),
+         'If their owners are there, wait, or lift its limits.', 'unlock_address', host(v_host), NULL
+  FROM latch._spent_quotas q JOIN latch.policies p ON p.name = q.policy
+  WHERE v_key IS NULL AND q.network = latch._network_of(v_host) AND q.device_id = 0 AND NOT q.whole_address
+  GROUP BY p.name, q.network
+  ORDER BY 1 DESC, 3, 2;
+END
+$$;
+
+COMMENT ON FUNCTION latch.diagnose_address(inet, text) IS
+  'What refuses an address now, under every policy, in the rows of diagnose_login: banned, address_limited, '
+  'address_besieged or besieged. Its limit at one login counts if that login is given. Without one, logins_limited '
+  'says how many it may not try. No row means that nothing refuses it.';
+REVOKE ALL ON FUNCTION latch.diagnose_address(inet, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.diagnose_address(inet, text) TO latch_monitor, latch_support, latch_admin;
+
 -- diagnose_login
 CREATE OR REPLACE FUNCTION latch.diagnose_login(login text)
 RETURNS SETOF latch.diagnosis_result
@@ -4654,8 +4913,8 @@ DECLARE
     'device_locked', 'device_limited', 'banned', 'address_limited', 'besieged', 'address_besieged', 'login_besieged',
     'awaiting_code'];
   v_gravest_first CONSTANT text[] := v_obstacles || ARRAY[
-    'no_account', 'mail_dead', 'mail_delayed', 'mail_paused', 'wrong_password', 'nothing_tried', 'account_unchecked',
-    'email_changed', 'passkey_used'];
+    'password_known', 'address_unchecked', 'no_account', 'mail_dead', 'mail_delayed', 'mail_paused', 'wrong_password',
+    'nothing_tried', 'account_unchecked', 'email_changed', 'passkey_used'];
   v_sees_accounts CONSTANT boolean := has_function_privilege(latch._caller(), 'latch.account_status(text)', 'EXECUTE');
   v_key text COLLATE "C" := latch._login_key(login);
   v_account latch.accounts;
@@ -4663,7 +4922,7 @@ BEGIN
   IF v_key IS NULL THEN
     RETURN QUERY
     SELECT true, '', 'invalid', 'The login is blank or over 320 characters, so it is always refused.',
-           'Ask what they type.';
+           'Ask what they type.', '', '', NULL::timestamptz;
     RETURN;
   END IF;
 
@@ -4675,24 +4934,35 @@ BEGIN
 
   RETURN QUERY
   WITH causes AS (
-    SELECT * FROM latch._diagnose_locks(coalesce(v_account.email, login), false)
-    UNION ALL SELECT * FROM latch._diagnose_networks(v_key, coalesce(v_account.email, login))
+    SELECT * FROM latch._diagnose_locks(coalesce(v_account.email, login))
+    UNION ALL SELECT * FROM latch._diagnose_networks(v_key, coalesce(v_account.email, login), NULL)
     UNION ALL SELECT * FROM latch._diagnose_attempts(v_key, v_account.password_changed_at)
     UNION ALL SELECT * FROM latch._diagnose_mail(v_key)
     UNION ALL SELECT * FROM latch._diagnose_account(v_account) WHERE v_sees_accounts
     UNION ALL SELECT * FROM latch._diagnose_takeover(v_account, login)
     UNION ALL
     SELECT false, '', 'account_unchecked', 'This role may not see whether it has an account, or what stops one.',
-           'If you use Latch''s accounts, ask someone with latch_support.'
+           'If you use Latch''s accounts, ask someone with latch_support.', '', '', NULL
     WHERE NOT v_sees_accounts
   )
   SELECT c.blocks, c.policy, c.cause,
          CASE WHEN NOT p.enforced AND NOT c.blocks AND c.cause = ANY (v_obstacles)
-              THEN 'In a dry run, so nobody is refused: ' ELSE '' END || c.explanation, c.fix
+              THEN 'In a dry run, so nobody is refused: ' ELSE '' END || c.explanation, c.fix,
+         -- Only a Latch account can be mailed a link or reset.
+         CASE WHEN v_sees_accounts AND v_account.id IS NULL AND c.action IN ('send_reset_link', 'waive_confirmation')
+              THEN '' ELSE c.action END,
+         CASE WHEN c.action = '' OR c.target <> '' THEN c.target
+              ELSE coalesce(v_account.email, login) COLLATE "default" END,
+         c.undo_since
   FROM (SELECT * FROM causes
         UNION ALL
-        SELECT false, '', 'none', 'Nothing that was checked stands in the way.', ''
-        WHERE NOT EXISTS (SELECT FROM causes o WHERE o.blocks)) c
+        SELECT false, '', 'none', 'Nothing that was checked stands in the way.', '', '', '', NULL
+        WHERE NOT EXISTS (SELECT FROM causes o WHERE o.blocks)
+        UNION ALL
+        SELECT false, '', 'address_unchecked',
+               'Some addresses are limited or banned now. If they are at one that this login has never used, they are '
+               'refused and it leaves no trace.', 'Ask for their address, and check it.', '', '', NULL
+        WHERE NOT EXISTS (SELECT FROM causes o WHERE o.blocks) AND latch._any_address_refused()) c
   LEFT JOIN latch.policies p ON p.name = c.policy
   ORDER BY c.blocks DESC, c.cause <> 'none', array_position(v_gravest_first, c.cause), c.policy, c.explanation;
 END
@@ -4700,13 +4970,14 @@ $$;
 
 COMMENT ON FUNCTION latch.diagnose_login(text) IS
   'Why someone cannot sign in, under every policy: a row for each cause, with what blocks first, and an explanation '
-  'and a fix in words. If nothing blocks, the first row has the cause none. These can block: invalid, disabled, '
+  'and a fix, in words and as a function to call. It takes an account''s id too. '
+  'If nothing blocks, the first row has the cause none. These can block: invalid, disabled, '
   'reset_forced, no_password, blocked, breached_password, locked, device_locked, device_limited, banned, '
   'address_limited, besieged, address_besieged, login_besieged, awaiting_code, former_email. These only inform: '
-  'no_account, mail_dead, mail_delayed, mail_paused, email_changed, passkey_used, and, of the last '
+  'no_account, mail_dead, mail_delayed, mail_paused, email_changed, passkey_used, password_known, and, of the last '
   'day, wrong_password and nothing_tried. Only support and admins are told of accounts and their second steps; a '
   'monitor gets account_unchecked. It reads the login''s last 1,000 attempts, so it misses a limit or ban on an '
-  'address that the login has never used.';
+  'address that the login has never used. If there may be one it says address_unchecked: ask diagnose_address.';
 REVOKE ALL ON FUNCTION latch.diagnose_login(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.diagnose_login(text) TO latch_monitor, latch_support, latch_admin;
 
@@ -5479,6 +5750,28 @@ COMMENT ON FUNCTION latch.pending_email(uuid) IS
 REVOKE ALL ON FUNCTION latch.pending_email(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.pending_email(uuid) TO latch_server;
 
+-- recent_actions
+CREATE OR REPLACE FUNCTION latch.recent_actions(login text, max_rows integer DEFAULT 20)
+RETURNS SETOF latch.admin_log
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._login_key(login);
+BEGIN
+  RETURN QUERY
+  SELECT a.at, a.actor, a.action, a.policy, a.login, a.client_ip, a.detail, a.reason, a.operator
+  FROM latch.admin_actions a WHERE a.login_key = v_key AND a.login IS NOT NULL ORDER BY a.at DESC LIMIT max_rows;
+END
+$$;
+
+COMMENT ON FUNCTION latch.recent_actions(text, integer) IS
+  'The newest rows of admin_log about any spelling of a login, newest first. They follow it through a change of email.';
+REVOKE ALL ON FUNCTION latch.recent_actions(text, integer) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.recent_actions(text, integer) TO latch_monitor, latch_support, latch_admin;
+
 -- recovery_codes_are_unused
 CREATE OR REPLACE FUNCTION latch.recovery_codes_are_unused(account uuid, code_hashes bytea[])
 RETURNS boolean
@@ -5528,7 +5821,12 @@ BEGIN
   END IF;
 
   PERFORM latch._lock_devices(v_rules.name, v_key);
-  WITH spent AS (DELETE FROM latch.codes c WHERE c.login_key = v_key AND c.id = v_code.id RETURNING c.kind)
+  WITH spent AS (
+    DELETE FROM latch.codes c WHERE c.login_key = v_key AND c.id = v_code.id RETURNING c.kind, c.created_at, c.policy
+  ), counted AS (
+    INSERT INTO latch.used_requests (asked_at, policy)
+    SELECT s.created_at, s.policy FROM spent s WHERE s.kind = 'requested'
+  )
   SELECT bool_or(s.kind = 'earned') INTO v_was_earned FROM spent s;
   IF v_was_earned IS NULL THEN
     RETURN NULL; -- Another call has just spent it.
@@ -6101,6 +6399,43 @@ COMMENT ON FUNCTION latch.set_password_by_link(uuid, text, text) IS
 REVOKE ALL ON FUNCTION latch.set_password_by_link(uuid, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_password_by_link(uuid, text, text) TO latch_server;
 
+-- siege_codes
+CREATE OR REPLACE FUNCTION latch.siege_codes(policy text DEFAULT 'login')
+RETURNS SETOF latch.siege_codes_result
+LANGUAGE plpgsql STABLE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET enable_seqscan = off
+SET jit = off
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  v_since CONSTANT timestamptz := now() - interval '1 hour';
+  v_result latch.siege_codes_result;
+BEGIN
+  SELECT count(*) INTO v_result.entered FROM latch.used_requests u
+  WHERE u.asked_at > v_since AND u.policy = v_rules.name;
+  SELECT count(*) + v_result.entered INTO v_result.asked FROM latch.codes c
+  WHERE c.created_at > v_since AND (c.policy, c.kind) = (v_rules.name, 'requested');
+
+  SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY hour.logins) INTO v_result.usual_new_browsers
+  FROM generate_series(v_since - interval '168 hours', v_since - interval '24 hours', interval '24 hours') began,
+  LATERAL (
+    SELECT count(DISTINCT t.login_key) AS logins FROM latch.attempt_log t
+    WHERE t.at >= began AND t.at < began + interval '1 hour' AND t.policy = v_rules.name AND t.device_id = 0
+      AND t.cleared_at IS NOT NULL AND t.confirmation IS DISTINCT FROM 'asked') hour
+  WHERE began + interval '1 hour' > (SELECT min(t.at) FROM latch.attempt_log t);
+  RETURN NEXT v_result;
+END
+$$;
+
+COMMENT ON FUNCTION latch.siege_codes(text) IS
+  'One row on how honest people fare in a siege, whose refusals count bots and people alike: the codes asked for and '
+  'entered in the last hour, beside the usual number of new browsers.';
+REVOKE ALL ON FUNCTION latch.siege_codes(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.siege_codes(text) TO latch_monitor, latch_support, latch_admin;
+
 -- sign_in_with_password
 CREATE OR REPLACE FUNCTION latch.sign_in_with_password(
   attempt uuid, breach_checked boolean, client_ip inet, user_agent text, presented_session text, device_tokens text[],
@@ -6656,7 +6991,7 @@ DECLARE
   v_mail latch.mail := latch._spend_link(link, '{unlock}');
 BEGIN
   IF v_mail.id IS NOT NULL THEN
-    PERFORM latch._stop_counting_code(v_mail.email_key, link);
+    PERFORM latch._stop_counting_code(v_mail.email_key, link, was_used => true);
     RETURN QUERY SELECT v_mail.recipient, latch.remember_device(v_mail.recipient), NULL::text;
   END IF;
 END
@@ -6806,22 +7141,23 @@ BEGIN
       ('DELETE to latch_admin', '{policies}'),
       ('EXECUTE to latch_admin', '{account_status, activity, add_account, allow_network, annotate_actions,
         ban_network, ban_networks, begin_siege, check_backlogs, check_bans,
-        check_durability, check_grants, check_notes, check_policies, diagnose_login,
-        disable_account, disallow_network, enable_account, end_account_sessions, end_all_sessions,
-        end_siege, force_reset, forget_login, hash_kinds, import_accounts_with_states,
-        invite_account, likely_taken, list_accounts, login_status, prune,
-        prune_accounts, recent_attempts, rehearse_claim, remove_account, reset_factors,
-        reset_login, retry_dead_mail, revoke_all_devices, schema_version, send_reset_link,
-        server_health, set_email, set_lockout_enabled, suggest_bans, suggest_site_limit,
-        suspect_sign_ins, top_networks, unban_network, unlock_address, unlock_all,
-        unlock_login, unlock_person, waive_confirmation, withdraw_invitation}'),
+        check_durability, check_grants, check_notes, check_policies, diagnose_address,
+        diagnose_login, disable_account, disallow_network, enable_account, end_account_sessions,
+        end_all_sessions, end_siege, force_reset, forget_login, hash_kinds,
+        import_accounts_with_states, invite_account, likely_taken, list_accounts, login_status,
+        prune, prune_accounts, recent_actions, recent_attempts, rehearse_claim,
+        remove_account, reset_factors, reset_login, retry_dead_mail, revoke_all_devices,
+        schema_version, send_reset_link, server_health, set_email, set_lockout_enabled,
+        siege_codes, suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks,
+        unban_network, unlock_address, unlock_all, unlock_login, unlock_person,
+        waive_confirmation, withdraw_invitation}'),
       ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, code_for_lock, finish_login_attempt, issue_pass,
         mark_breached, needs_pass, offer_device, prune, redeem_code,
         remember_device, request_code, reset_login, schema_version, waive_confirmation}'),
       ('EXECUTE to latch_monitor', '{activity, check_backlogs, check_durability, check_grants, check_notes,
-        check_policies, diagnose_login, likely_taken, login_status, recent_attempts,
-        rehearse_claim, schema_version, server_health, suggest_bans, suggest_site_limit,
-        suspect_sign_ins, top_networks}'),
+        check_policies, diagnose_address, diagnose_login, likely_taken, login_status,
+        recent_actions, recent_attempts, rehearse_claim, schema_version, server_health,
+        siege_codes, suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks}'),
       ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_email_change, ask_for_link,
         begin_passkey, begin_totp, cancel_email_change, change_email_by_link, change_password_and_renew,
         claim_factor_attempt, claim_login_attempt, claim_owner_attempt, claim_password_attempt, claimed_factor,
@@ -6840,10 +7176,11 @@ BEGIN
         sign_in_with_password, take_account_back, take_challenge, try_mail_code, try_passkey,
         try_recovery_code, try_totp, unlock_by_code, unlock_by_link, waive_confirmation}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
-        check_grants, check_notes, check_policies, diagnose_login, force_reset,
-        likely_taken, login_status, recent_attempts, rehearse_claim, schema_version,
-        send_reset_link, server_health, suggest_bans, suggest_site_limit, suspect_sign_ins,
-        top_networks, unlock_address, unlock_login, unlock_person, waive_confirmation}'),
+        check_grants, check_notes, check_policies, diagnose_address, diagnose_login,
+        force_reset, likely_taken, login_status, recent_actions, recent_attempts,
+        rehearse_claim, schema_version, send_reset_link, server_health, siege_codes,
+        suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks, unlock_address,
+        unlock_login, unlock_person, waive_confirmation}'),
       ('INSERT to latch_admin', '{policies}'),
       ('SELECT to latch_admin', '{admin_log, alerts, allowed_networks, attacks, attempts,
         banned_networks, limited_addresses, locked_logins, mail_queue, policies,

@@ -56,6 +56,26 @@ func TestDiagnosisNamesEachCause(t *testing.T) {
 			}
 			g.expect("rate_limited", try{login: bob, ip: home})
 		}, "!login:address_limited"},
+		"an address that it never used": {func(g gate) {
+			g.SetLoginPolicy("address_limit = 3")
+			g.signIn(try{login: bob})
+			for i := range 3 {
+				g.fail(1, fromHome(i))
+			}
+			g.expect("rate_limited", try{login: bob, ip: home})
+		}, ":none :address_unchecked"},
+		"wrong codes, then a new password": {func(g gate) {
+			g.signIn(try{login: bob})
+			g.fail(4, try{login: g.addAccount(bob), policy: "totp"})
+			g.diagnoses(pgtest.Support, bob, ":none login:password_known")
+			g.Exec(pgtest.Owner, "SELECT latch._replace_password(a, 'new', 'kind', NULL) FROM latch.accounts a")
+		}, ":none"},
+		"mistyped codes": {func(g gate) {
+			g.signIn(try{login: bob})
+			step := try{login: g.addAccount(bob), policy: "totp", ip: home}
+			g.fail(4, step)
+			g.signIn(step)
+		}, ":none"},
 		"ban and siege": {func(g gate) {
 			g.signIn(try{login: bob, ip: home})
 			g.Exec(pgtest.Admin, "SELECT latch.ban_network('192.0.2.0/24', NULL, 'why'), latch.begin_siege('1 hour')")
@@ -88,7 +108,7 @@ func TestDiagnosisNamesEachCause(t *testing.T) {
 		"second step": {func(g gate) {
 			g.signIn(try{login: bob})
 			g.fail(5, try{login: g.addAccount(bob), policy: "totp"})
-		}, "!totp:locked"},
+		}, "!totp:locked login:password_known"},
 		"no such account": {func(g gate) { g.addAccount("eve@x.test") }, ":none login:no_account :nothing_tried"},
 		"disabled, with no password": {func(g gate) {
 			g.addAccount(bob)
@@ -118,7 +138,7 @@ func TestDiagnosisTellsAMonitorNothingOfAccounts(t *testing.T) {
 	for _, login := range []string{bob, "nobody@x.test"} {
 		g.diagnoses(pgtest.Monitor, login, ":none :nothing_tried :account_unchecked")
 	}
-	g.diagnoses(pgtest.Admin, bob, "!login:disabled !totp:locked :nothing_tried")
+	g.diagnoses(pgtest.Admin, bob, "!login:disabled !totp:locked login:password_known :nothing_tried")
 	g.diagnoses(pgtest.Monitor, " ", "!:invalid")
 
 	tx := g.begin(pgtest.Superuser, "")
@@ -127,4 +147,29 @@ func TestDiagnosisTellsAMonitorNothingOfAccounts(t *testing.T) {
 	var first string
 	check.NoError(t, tx.QueryRow(t.Context(), "SELECT cause FROM latch.diagnose_login($1)", bob).Scan(&first))
 	check.Equal(t, "first cause under SET ROLE", first, "none")
+}
+
+func TestASiegesCodesTellPeopleFromBots(t *testing.T) {
+	t.Parallel()
+	g := newGate(t)
+	const figures = "SELECT concat_ws(' ', asked, entered, usual_new_browsers) FROM latch.siege_codes()"
+	check.Equal(t, "with no history", pgtest.Value[string](g.DB, pgtest.Monitor, figures), "0 0")
+	for _, people := range []int{4, 30, 6} {
+		for i := range people {
+			g.signIn(try{login: fmt.Sprint("member", i)})
+		}
+		g.Elapse(24 * time.Hour)
+	}
+	g.Exec(pgtest.Admin, "SELECT latch.begin_siege('1 hour')")
+	for i := range 8 {
+		person := try{login: fmt.Sprint("member", i)}
+		if code := g.request(person); i < 5 {
+			g.redeem(person, code)
+			g.redeem(person, code)
+		}
+	}
+	check.Equal(t, "asked, entered and usual", pgtest.Value[string](g.DB, pgtest.Monitor, figures), "8 5 6")
+	g.Elapse(25 * time.Hour)
+	g.prune()
+	check.Equal(t, "rows kept", g.Count("latch.used_requests"), 0)
 }

@@ -26,7 +26,12 @@ BEGIN
   END IF;
 
   PERFORM latch._lock_devices(v_rules.name, v_key);
-  WITH spent AS (DELETE FROM latch.codes c WHERE c.login_key = v_key AND c.id = v_code.id RETURNING c.kind)
+  WITH spent AS (
+    DELETE FROM latch.codes c WHERE c.login_key = v_key AND c.id = v_code.id RETURNING c.kind, c.created_at, c.policy
+  ), counted AS (
+    INSERT INTO latch.used_requests (asked_at, policy)
+    SELECT s.created_at, s.policy FROM spent s WHERE s.kind = 'requested'
+  )
   SELECT bool_or(s.kind = 'earned') INTO v_was_earned FROM spent s;
   IF v_was_earned IS NULL THEN
     RETURN NULL; -- Another call has just spent it.

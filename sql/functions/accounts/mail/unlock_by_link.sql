@@ -9,7 +9,7 @@ DECLARE
   v_mail latch.mail := latch._spend_link(link, '{unlock}');
 BEGIN
   IF v_mail.id IS NOT NULL THEN
-    PERFORM latch._stop_counting_code(v_mail.email_key, link);
+    PERFORM latch._stop_counting_code(v_mail.email_key, link, was_used => true);
     RETURN QUERY SELECT v_mail.recipient, latch.remember_device(v_mail.recipient), NULL::text;
   END IF;
 END

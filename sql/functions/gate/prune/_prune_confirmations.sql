@@ -10,6 +10,11 @@ BEGIN
       SELECT c.ctid FROM latch.codes c WHERE c.created_at <= horizon - interval '24 hours'
       ORDER BY c.created_at LIMIT batch FOR UPDATE SKIP LOCKED))
     RETURNING 1
+  ), requests AS (
+    DELETE FROM latch.used_requests WHERE ctid = ANY (ARRAY(
+      SELECT u.ctid FROM latch.used_requests u WHERE u.asked_at <= horizon - interval '24 hours'
+      ORDER BY u.asked_at LIMIT batch FOR UPDATE SKIP LOCKED))
+    RETURNING 1
   ), waivers AS (
     DELETE FROM latch.waivers WHERE ctid = ANY (ARRAY(
       SELECT w.ctid FROM latch.waivers w WHERE w.expires_at <= horizon
@@ -25,11 +30,13 @@ BEGIN
     RETURNING 1
   )
   SELECT (SELECT count(*) FROM codes) + (SELECT count(*) FROM waivers) + (SELECT count(*) FROM addresses)
+    + (SELECT count(*) FROM requests)
   INTO v_removed;
   RETURN v_removed;
 END
 $$;
 
 COMMENT ON FUNCTION latch._prune_confirmations(timestamptz, integer) IS
-  'Private. Removes a batch each of the codes, waivers and familiar addresses that had expired at the horizon.';
+  'Private. Removes a batch each of the codes, used requests, waivers and familiar addresses that had expired at '
+  'the horizon.';
 REVOKE ALL ON FUNCTION latch._prune_confirmations(timestamptz, integer) FROM PUBLIC;

@@ -19,14 +19,15 @@ BEGIN
   SELECT true, f.policy COLLATE "default", 'breached_password',
          format('The password given at %s was right, but was refused because it is in a known breach.',
                 latch._in_utc(f.breached_at)),
-         'Unless they have chosen a new password since, they need a reset link. Unlocking will not help.'
+         'Unless they have chosen a new password since, they need a reset link. Unlocking will not help.',
+         'send_reset_link', '', NULL::timestamptz
   FROM failed f WHERE f.breached_at IS NOT NULL
   UNION ALL
   SELECT true, t.policy, 'awaiting_code',
          format('The password given at %s was right, but came from a new browser and address%s. '
                 'The code that was mailed has not been entered.', latch._in_utc(t.at), ', ' || host(t.client_ip)),
          'If that was them, have them enter the code, or waive it if they have lost their mailbox. If it was not, '
-         'their password is known, and they need a reset link.'
+         'their password is known: force a reset.', 'waive_confirmation', '', NULL
   FROM tried t
   WHERE t.at = t.last_success AND t.confirmation = 'asked' AND t.at > now() - interval '24 hours'
     AND EXISTS (SELECT FROM latch.codes c WHERE (c.login_key, c.policy, c.login) = (folded, t.policy, t.login))
@@ -36,12 +37,12 @@ BEGIN
   SELECT false, f.policy, 'wrong_password',
          format('Failed attempts in the last day, with no success since: %s, the last at %s.',
                 f.lately, latch._in_utc(f.last_at)),
-         'If those were theirs, they need a reset link.'
+         'If those were theirs, they need a reset link.', 'send_reset_link', '', NULL
   FROM failed f WHERE f.breached_at IS NULL AND f.lately > 0
   UNION ALL
   SELECT false, '', 'nothing_tried',
          'No attempt at this login is logged in the last day. One that is refused for its address leaves no trace.',
-         'Ask what they type, and for their address: look for it in latch.limited_addresses and latch bans.'
+         'Ask what they type, and for their address.', '', '', NULL
   WHERE NOT EXISTS (SELECT FROM tried t WHERE t.at > now() - interval '24 hours');
 END
 $$;

@@ -11,13 +11,14 @@ BEGIN
   IF v_mail.state = 'dead' THEN
     RETURN QUERY
     SELECT false, 'mail', 'mail_dead', format('The last mail to them could not be delivered: %s', v_mail.last_error),
-           'Check the address and the relay. An admin can then call latch.retry_dead_mail().';
+           'Check the address and the relay. An admin can then call latch.retry_dead_mail().',
+           '', '', NULL::timestamptz;
   ELSIF v_mail.state = 'queued' AND (v_mail.last_error IS NOT NULL OR v_mail.due_at < now() - interval '1 minute') THEN
     RETURN QUERY
     SELECT false, 'mail', 'mail_delayed',
            format('The last mail to them has waited since %s: %s', latch._in_utc(v_mail.queued_at),
                   coalesce(v_mail.last_error, 'no server has taken it')),
-           'Check the server and its relay: latch doctor';
+           'Check that the server runs and can reach its relay.', '', '', NULL::timestamptz;
   END IF;
 END
 $$;
