@@ -43,6 +43,8 @@ sql:
           latch_activity_result: Activity
           latch_network_result: Network
           latch_suspect_result: Suspect
+          latch_confirmation_result: Confirmations
+          latch_detection_result: Detection
           latch_suggested_ban_result: SuggestedBan
           latch_ban_problem_result: BanProblem
         overrides:

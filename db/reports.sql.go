@@ -78,6 +78,33 @@ func (q *Queries) CheckBans(ctx context.Context, networks []netip.Prefix) ([]Ban
 	return items, nil
 }
 
+const countConfirmations = `-- name: CountConfirmations :one
+SELECT asked, entered, known_device, familiar_address, second_step, waived, cannot_mail, would_ask, only_cleared FROM latch.confirmations($1::timestamptz, $2::timestamptz, $3::text)
+`
+
+type CountConfirmationsParams struct {
+	Since  time.Time `json:"since"`
+	Until  time.Time `json:"until"`
+	Policy string    `json:"policy"`
+}
+
+func (q *Queries) CountConfirmations(ctx context.Context, arg CountConfirmationsParams) (Confirmations, error) {
+	row := q.db.QueryRow(ctx, countConfirmations, arg.Since, arg.Until, arg.Policy)
+	var i Confirmations
+	err := row.Scan(
+		&i.Asked,
+		&i.Entered,
+		&i.KnownDevice,
+		&i.FamiliarAddress,
+		&i.SecondStep,
+		&i.Waived,
+		&i.CannotMail,
+		&i.WouldAsk,
+		&i.OnlyCleared,
+	)
+	return i, err
+}
+
 const databaseTime = `-- name: DatabaseTime :one
 SELECT now()::timestamptz AS now
 `
@@ -87,6 +114,37 @@ func (q *Queries) DatabaseTime(ctx context.Context) (time.Time, error) {
 	var now time.Time
 	err := row.Scan(&now)
 	return now, err
+}
+
+const detectionStatus = `-- name: DetectionStatus :many
+SELECT policy, summarised_to, stale, slow_stuffing, failed_logins, usual_failed_logins FROM latch.detection_status()
+`
+
+func (q *Queries) DetectionStatus(ctx context.Context) ([]Detection, error) {
+	rows, err := q.db.Query(ctx, detectionStatus)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []Detection{}
+	for rows.Next() {
+		var i Detection
+		if err := rows.Scan(
+			&i.Policy,
+			&i.SummarisedTo,
+			&i.Stale,
+			&i.SlowStuffing,
+			&i.FailedLogins,
+			&i.UsualFailedLogins,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const likelyTaken = `-- name: LikelyTaken :many
@@ -165,6 +223,54 @@ func (q *Queries) RecentAttempts(ctx context.Context, arg RecentAttemptsParams) 
 	return items, nil
 }
 
+const staleClients = `-- name: StaleClients :many
+SELECT policy, login, network, first_at, last_at, failures FROM latch.stale_clients
+WHERE policy = $1::text AND last_at >= $2::timestamptz AND first_at < $3::timestamptz
+ORDER BY last_at DESC, login LIMIT $5::integer OFFSET $4::integer
+`
+
+type StaleClientsParams struct {
+	Policy  string    `json:"policy"`
+	Since   time.Time `json:"since"`
+	Until   time.Time `json:"until"`
+	Skip    int32     `json:"skip"`
+	MaxRows int32     `json:"max_rows"`
+}
+
+// Those that overlap a span, the latest first.
+func (q *Queries) StaleClients(ctx context.Context, arg StaleClientsParams) ([]LatchStaleClient, error) {
+	rows, err := q.db.Query(ctx, staleClients,
+		arg.Policy,
+		arg.Since,
+		arg.Until,
+		arg.Skip,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []LatchStaleClient{}
+	for rows.Next() {
+		var i LatchStaleClient
+		if err := rows.Scan(
+			&i.Policy,
+			&i.Login,
+			&i.Network,
+			&i.FirstAt,
+			&i.LastAt,
+			&i.Failures,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const suggestBans = `-- name: SuggestBans :many
 SELECT network, failures, succeeded FROM latch.suggest_bans($1::timestamptz, $2::text)
 `
@@ -195,7 +301,7 @@ func (q *Queries) SuggestBans(ctx context.Context, arg SuggestBansParams) ([]Sug
 }
 
 const suspectSignIns = `-- name: SuspectSignIns :many
-SELECT at, login, client_ip, confidence, reason FROM latch.suspect_sign_ins($1::timestamptz, $2::timestamptz, $3::text)
+SELECT at, login, client_ip, confidence, reason, got_in, reset_at, advice FROM latch.suspect_sign_ins($1::timestamptz, $2::timestamptz, $3::text)
 LIMIT $5::integer OFFSET $4::integer
 `
 
@@ -228,6 +334,9 @@ func (q *Queries) SuspectSignIns(ctx context.Context, arg SuspectSignInsParams) 
 			&i.ClientIP,
 			&i.Confidence,
 			&i.Reason,
+			&i.GotIn,
+			&i.ResetAt,
+			&i.Advice,
 		); err != nil {
 			return nil, err
 		}

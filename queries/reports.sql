@@ -18,6 +18,18 @@ LIMIT @max_rows::integer OFFSET @skip::integer;
 SELECT * FROM latch.suspect_sign_ins(@since::timestamptz, @until::timestamptz, @policy::text)
 LIMIT @max_rows::integer OFFSET @skip::integer;
 
+-- name: CountConfirmations :one
+SELECT * FROM latch.confirmations(@since::timestamptz, @until::timestamptz, @policy::text);
+
+-- name: DetectionStatus :many
+SELECT * FROM latch.detection_status();
+
+-- name: StaleClients :many
+-- Those that overlap a span, the latest first.
+SELECT * FROM latch.stale_clients
+WHERE policy = @policy::text AND last_at >= @since::timestamptz AND first_at < @until::timestamptz
+ORDER BY last_at DESC, login LIMIT @max_rows::integer OFFSET @skip::integer;
+
 -- name: RecentAttempts :many
 SELECT * FROM latch.recent_attempts(@login::text, sqlc.arg(max_rows)::integer + sqlc.arg(skip)::integer)
 OFFSET sqlc.arg(skip)::integer;

@@ -15,6 +15,7 @@ DECLARE
 BEGIN
   LOOP
     v_behind := latch._summarise(v_run.horizon);
+    v_behind := latch._find_slow_attacks() OR v_behind;
     v_batch := latch._prune_gate_batch(v_run);
     v_run.budgets_from := v_batch.budgets_from;
     v_run.quotas_from := v_batch.quotas_from;

@@ -7,6 +7,7 @@ SET lock_timeout = '1s'
 AS $$
 BEGIN
   PERFORM latch._reset_login(login, policy);
+  PERFORM latch._note_recovery(policy, login, NULL);
   IF latch._called_by_operator() THEN
     PERFORM latch._log_action('reset_login', policy, login, NULL);
   END IF;

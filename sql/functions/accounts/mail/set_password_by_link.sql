@@ -21,6 +21,7 @@ BEGIN
   ELSE
     SELECT * INTO v_account FROM latch.accounts a WHERE a.id = v_mail.account_id;
     PERFORM latch._replace_password(v_account, new_hash, new_kind, NULL);
+    PERFORM latch._note_owner_is_back(v_account);
   END IF;
   v_device := latch.remember_device(v_account.email);
   PERFORM latch._expect_device(v_account.email_key, v_device);

@@ -7,6 +7,7 @@ BEGIN
   UPDATE latch.accounts a SET password_hash = new_hash, hash_kind = new_kind, password_changed_at = clock_timestamp()
   WHERE a.id = account.id;
   PERFORM latch._revoke_access(account, kept_session);
+  PERFORM latch._note_recovery('login', account.email, NULL);
 
   -- The last lock is over and its link has ended, so the owner must hear of the next, even on the same day.
   UPDATE latch.mail m SET quiet_until = NULL

@@ -21,6 +21,7 @@ BEGIN
     RETURN;
   END IF;
   PERFORM latch._replace_password(v_account, new_hash, new_kind, NULL);
+  PERFORM latch._note_owner_is_back(v_account);
 
   v_result.email := v_account.email;
   v_result.device_token := latch.remember_device(v_account.email);

@@ -21,8 +21,8 @@ BEGIN
     DELETE FROM latch.attack_log WHERE id = ANY (ARRAY(
       SELECT old.id FROM latch.policies p, LATERAL (
         SELECT a.id FROM latch.attack_log a
-        WHERE a.policy = p.name AND a.kind IN ('guessing', 'stuffing') AND a.login_key IS NULL
-          AND a.last_at <= horizon - p.keep_attempts - v_longer
+        WHERE a.policy = p.name AND a.kind IN ('guessing', 'stuffing', 'slow_stuffing', 'stale_client')
+          AND a.login_key IS NULL AND a.last_at <= horizon - p.keep_attempts - v_longer
         LIMIT batch FOR UPDATE SKIP LOCKED) old))
     RETURNING 1
   ), minutes AS (
@@ -32,8 +32,16 @@ BEGIN
         WHERE m.policy = p.name AND m.at <= horizon - p.keep_attempts - v_longer
         LIMIT batch FOR UPDATE SKIP LOCKED) old))
     RETURNING 1
+  ), hours AS (
+    DELETE FROM latch.stranger_hours WHERE id = ANY (ARRAY(
+      SELECT old.id FROM latch.policies p, LATERAL (
+        SELECT h.id FROM latch.stranger_hours h
+        WHERE h.policy = p.name AND h.at <= horizon - p.keep_attempts - v_longer
+        LIMIT batch FOR UPDATE SKIP LOCKED) old))
+    RETURNING 1
   )
-  SELECT count(*) INTO v_changed FROM (TABLE unnamed UNION ALL TABLE attacks UNION ALL TABLE minutes) changed;
+  SELECT count(*) INTO v_changed
+  FROM (TABLE hours UNION ALL TABLE unnamed UNION ALL TABLE attacks UNION ALL TABLE minutes) changed;
   RETURN v_changed;
 EXCEPTION WHEN lock_not_available THEN
   RETURN 0; -- Give way, and leave these for next time.
