@@ -74,6 +74,29 @@ type ClaimedPassword struct {
 	Outcome string `json:"outcome"`
 }
 
+// Always empty: the shape of what confirmations returns.
+type Confirmations struct {
+	Asked           int64 `json:"asked"`
+	Entered         int64 `json:"entered"`
+	KnownDevice     int64 `json:"known_device"`
+	FamiliarAddress int64 `json:"familiar_address"`
+	SecondStep      int64 `json:"second_step"`
+	Waived          int64 `json:"waived"`
+	CannotMail      int64 `json:"cannot_mail"`
+	WouldAsk        int64 `json:"would_ask"`
+	OnlyCleared     int64 `json:"only_cleared"`
+}
+
+// Always empty: the shape of what detection_status returns.
+type Detection struct {
+	Policy            string     `json:"policy"`
+	SummarisedTo      *time.Time `json:"summarised_to"`
+	Stale             bool       `json:"stale"`
+	SlowStuffing      string     `json:"slow_stuffing"`
+	FailedLogins      int64      `json:"failed_logins"`
+	UsualFailedLogins *int64     `json:"usual_failed_logins"`
+}
+
 // Always empty: the shape of what diagnose_login returns.
 type Diagnosis struct {
 	// True: it refuses a sign-in now, at least from some browsers. False: it is only worth knowing.
@@ -168,11 +191,11 @@ type LatchAllowedNetwork struct {
 	Actor string `json:"actor"`
 }
 
-// Each episode of guessing or stuffing, past ones too, as of the last prune. It ends after an alert_window with no more of it, and is kept for 400 days longer than keep_attempts.
+// Each episode of guessing or stuffing, past ones too, as of the last prune. It ends after an alert_window with no more of it, or a day if it is slow, and is kept for 400 days longer than keep_attempts.
 type LatchAttack struct {
 	// The policy attacked.
 	Policy string `json:"policy"`
-	// guessing or stuffing, as in latch.alerts.
+	// guessing or stuffing, as in latch.alerts. slow_stuffing: for over a day, strangers failed at far more logins than is usual here. detection_status says whether that can be told yet.
 	Kind string `json:"kind"`
 	// The folded login that was guessed at, until it is erased or past keep_attempts. It may be anything a stranger typed.
 	Login *string `json:"login"`
@@ -264,6 +287,22 @@ type LatchSiege struct {
 	Refused int64 `json:"refused"`
 	// An operator began it.
 	ByHand bool `json:"by_hand"`
+}
+
+// Each run of failures that would be guessing, but that came from an address where the login had signed in before, and that 10 logins or fewer use. It is probably an app that retries an old password, and is no attack.
+type LatchStaleClient struct {
+	// The policy that it fails under.
+	Policy string `json:"policy"`
+	// The folded login.
+	Login string `json:"login"`
+	// The address, or IPv6 /56. Null once the log no longer shows it.
+	Network netip.Prefix `json:"network"`
+	// Its first failure.
+	FirstAt time.Time `json:"first_at"`
+	// Its latest failure, as of the last prune that saw it.
+	LastAt time.Time `json:"last_at"`
+	// Logged attempts that were not cleared.
+	Failures int64 `json:"failures"`
 }
 
 // Always empty: the shape of what lease_mail_of_kinds returns.
@@ -432,6 +471,12 @@ type Suspect struct {
 	ClientIP   *netip.Addr `json:"client_ip"`
 	Confidence string      `json:"confidence"`
 	Reason     string      `json:"reason"`
+	// False if it was asked for a mailed code, which was not entered.
+	GotIn bool `json:"got_in"`
+	// When an operator or the owner reset the login afterwards.
+	ResetAt *time.Time `json:"reset_at"`
+	// take_back: force a reset, and undo what followed. force_reset: the password is known, but nobody got in. send_reset: the same, but it may have been the owner, who gave up. Null: nothing, or it is done.
+	Advice *string `json:"advice"`
 }
 
 // Always empty: the shape of what find_take_back returns.

@@ -195,6 +195,8 @@ CREATE TABLE latch.attempt_log (
   claimed_by     text,
   -- What finish_login_attempt decided. See latch.attempts.
   confirmation   text,
+  -- For a right password: when the owner replaced it, leaving whoever gave it with nothing.
+  recovered_at   timestamptz,
   PRIMARY KEY (id)
 ) WITH (autovacuum_vacuum_scale_factor=0.05);
 CREATE INDEX attempt_log_by_login ON latch.attempt_log (login_key, at);
@@ -371,19 +373,22 @@ CREATE TABLE latch.activity_minutes (
 );
 CREATE INDEX activity_by_time ON latch.activity_minutes (policy, at);
 
--- Private. Each episode of guessing or stuffing. Read latch.attacks instead.
+-- Private. Each episode of an attack, or of a stale client. Read latch.attacks and latch.stale_clients instead.
 CREATE TABLE latch.attack_log (
-  id        bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
-  first_at  timestamptz NOT NULL,
-  last_at   timestamptz NOT NULL,
-  failures  bigint NOT NULL,
-  kind      text NOT NULL,
-  policy    text COLLATE "C" NOT NULL,
-  login     text COLLATE "C",
-  login_key text COLLATE "C",
+  id              bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+  first_at        timestamptz NOT NULL,
+  last_at         timestamptz NOT NULL,
+  failures        bigint NOT NULL,
+  kind            text NOT NULL,
+  policy          text COLLATE "C" NOT NULL,
+  login           text COLLATE "C",
+  login_key       text COLLATE "C",
+  -- For slow_stuffing, what suggest_site_limit gave without it. The attack may outlast the log of ordinary days.
+  suggested_limit integer,
   PRIMARY KEY (id),
   FOREIGN KEY (policy) REFERENCES latch.policies(name) ON DELETE CASCADE,
-  CONSTRAINT kind_is_known CHECK (kind = ANY (ARRAY['guessing', 'stuffing']))
+  CONSTRAINT kind_is_known
+    CHECK (kind = ANY (ARRAY['guessing', 'stuffing', 'slow_stuffing', 'stale_client']))
 );
 CREATE INDEX attacks_by_login ON latch.attack_log (login_key, last_at) WHERE login_key IS NOT NULL;
 CREATE INDEX attacks_by_time ON latch.attack_log (policy, kind, last_at);
@@ -438,6 +443,33 @@ CREATE TABLE latch.site_addresses (
   PRIMARY KEY (network, policy)
 ) WITH (fillfactor=90);
 CREATE INDEX site_addresses_by_age ON latch.site_addresses (policy, opened_at);
+
+-- Private. What slow stuffing is judged by, for each hour that had an attempt. It holds no login or address.
+CREATE TABLE latch.stranger_hours (
+  id            bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+  at            timestamptz NOT NULL,
+  -- The latest attempt that it counts.
+  last_at       timestamptz NOT NULL,
+  -- Strangers' attempts that were not cleared.
+  failures      bigint NOT NULL,
+  -- Logins at which a stranger failed, typos and stale clients aside. Each counts once in half a day.
+  failed_logins bigint NOT NULL,
+  -- Logins that signed in. Each counts once in half a day.
+  signed_in     bigint NOT NULL,
+  policy        text COLLATE "C" NOT NULL,
+  PRIMARY KEY (id),
+  FOREIGN KEY (policy) REFERENCES latch.policies(name) ON DELETE CASCADE
+);
+CREATE INDEX stranger_hours_by_time ON latch.stranger_hours (policy, at);
+
+-- Private. One row: the time up to which prune has counted the attempt log into stranger_hours. It is apart from
+-- summary_progress so that an upgraded site learns its usual from the log that it already has.
+CREATE TABLE latch.stranger_progress (
+  counted_to timestamptz NOT NULL,
+  only_row   boolean NOT NULL DEFAULT true,
+  PRIMARY KEY (only_row),
+  CHECK (only_row)
+);
 
 -- Private. The refusals of a ban, spread over up to 32 rows so that they never queue on one. A row is made when it is
 -- first needed, since most bans of a long list refuse nobody.
@@ -1054,10 +1086,20 @@ CREATE TABLE latch.suspect_result (
   client_ip  inet,
   confidence text NOT NULL,
   reason     text NOT NULL,
+  got_in     boolean NOT NULL,
+  reset_at   timestamptz,
+  advice     text,
   CONSTRAINT holds_no_rows CHECK (false)
 );
 COMMENT ON TABLE latch.suspect_result IS
   'Always empty: the shape of what suspect_sign_ins returns.';
+COMMENT ON COLUMN latch.suspect_result.got_in IS
+  'False if it was asked for a mailed code, which was not entered.';
+COMMENT ON COLUMN latch.suspect_result.reset_at IS
+  'When an operator or the owner reset the login afterwards.';
+COMMENT ON COLUMN latch.suspect_result.advice IS
+  'take_back: force a reset, and undo what followed. force_reset: the password is known, but nobody got in. '
+  'send_reset: the same, but it may have been the owner, who gave up. Null: nothing, or it is done.';
 
 CREATE TABLE latch.forced_reset_result (
   link         text NOT NULL,
@@ -1147,6 +1189,33 @@ COMMENT ON TABLE latch.take_back_result IS
   'Always empty: the shape of what find_take_back returns.';
 COMMENT ON COLUMN latch.take_back_result.removes IS
   'Which of passkey, passkey_required, pin, recovery and totp go.';
+
+CREATE TABLE latch.confirmation_result (
+  asked            bigint NOT NULL,
+  entered          bigint NOT NULL,
+  known_device     bigint NOT NULL,
+  familiar_address bigint NOT NULL,
+  second_step      bigint NOT NULL,
+  waived           bigint NOT NULL,
+  cannot_mail      bigint NOT NULL,
+  would_ask        bigint NOT NULL,
+  only_cleared     bigint NOT NULL,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.confirmation_result IS
+  'Always empty: the shape of what confirmations returns.';
+
+CREATE TABLE latch.detection_result (
+  policy              text NOT NULL,
+  summarised_to       timestamptz,
+  stale               boolean NOT NULL,
+  slow_stuffing       text NOT NULL,
+  failed_logins       bigint NOT NULL,
+  usual_failed_logins bigint,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.detection_result IS
+  'Always empty: the shape of what detection_status returns.';
 
 CREATE TABLE latch.siege_codes_result (
   asked              bigint NOT NULL,

@@ -140,6 +140,7 @@ $$;
 
 -- What is no longer used, or cannot be replaced in place.
 DROP FUNCTION
+  latch._activity_between(timestamp with time zone,timestamp with time zone),
   latch._add_siege_counters(bigint),
   latch._address_limit(latch.policies,inet),
   latch._await_second_step(latch.accounts,latch.attempt_log),
@@ -392,6 +393,82 @@ ALTER TABLE latch.factors_result ADD COLUMN pin_locked boolean NOT NULL, ADD COL
 COMMENT ON COLUMN latch.factors_result.pin_locked IS 'Whether even the right PIN is refused now.';
 COMMENT ON COLUMN latch.factors_result.pin_locked_until IS 'When that ends. Null if waiting will not end it.';
 
+-- changes/200_slow_attacks.sql
+ALTER TABLE latch.attack_log
+  DROP CONSTRAINT kind_is_known,
+  ADD CONSTRAINT kind_is_known CHECK (kind IN ('guessing', 'stuffing', 'slow_stuffing', 'stale_client')) NOT VALID,
+  ADD COLUMN suggested_limit integer;
+COMMENT ON TABLE latch.attack_log IS
+  'Private. Each episode of an attack, or of a stale client. Read latch.attacks and latch.stale_clients instead.';
+COMMENT ON COLUMN latch.attack_log.suggested_limit IS
+  'For slow_stuffing, what suggest_site_limit gave without it. The attack may outlast the log of ordinary days.';
+
+CREATE TABLE latch.stranger_hours (
+  id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  at            timestamptz NOT NULL,
+  last_at       timestamptz NOT NULL,
+  failures      bigint NOT NULL,
+  failed_logins bigint NOT NULL,
+  signed_in     bigint NOT NULL,
+  policy        text COLLATE "C" NOT NULL REFERENCES latch.policies ON DELETE CASCADE
+);
+CREATE INDEX stranger_hours_by_time ON latch.stranger_hours (policy, at);
+COMMENT ON TABLE latch.stranger_hours IS
+  'Private. What slow stuffing is judged by, for each hour that had an attempt. It holds no login or address.';
+COMMENT ON COLUMN latch.stranger_hours.last_at IS 'The latest attempt that it counts.';
+COMMENT ON COLUMN latch.stranger_hours.failures IS 'Strangers'' attempts that were not cleared.';
+COMMENT ON COLUMN latch.stranger_hours.failed_logins IS
+  'Logins at which a stranger failed, typos and stale clients aside. Each counts once in half a day.';
+COMMENT ON COLUMN latch.stranger_hours.signed_in IS 'Logins that signed in. Each counts once in half a day.';
+
+CREATE TABLE latch.stranger_progress (
+  counted_to timestamptz NOT NULL,
+  only_row   boolean PRIMARY KEY DEFAULT true CHECK (only_row)
+);
+COMMENT ON TABLE latch.stranger_progress IS
+  'Private. One row: the time up to which prune has counted the attempt log into stranger_hours. It is apart from '
+  'summary_progress so that an upgraded site learns its usual from the log that it already has.';
+INSERT INTO latch.stranger_progress VALUES ('-infinity');
+
+ALTER TABLE latch.attempt_log ADD COLUMN recovered_at timestamptz;
+COMMENT ON COLUMN latch.attempt_log.recovered_at IS
+  'For a right password: when the owner replaced it, leaving whoever gave it with nothing.';
+
+ALTER TABLE latch.suspect_result
+  ADD COLUMN got_in boolean NOT NULL,
+  ADD COLUMN reset_at timestamptz,
+  ADD COLUMN advice text;
+COMMENT ON COLUMN latch.suspect_result.got_in IS 'False if it was asked for a mailed code, which was not entered.';
+COMMENT ON COLUMN latch.suspect_result.reset_at IS 'When an operator or the owner reset the login afterwards.';
+COMMENT ON COLUMN latch.suspect_result.advice IS
+  'take_back: force a reset, and undo what followed. force_reset: the password is known, but nobody got in. '
+  'send_reset: the same, but it may have been the owner, who gave up. Null: nothing, or it is done.';
+
+CREATE TABLE latch.confirmation_result (
+  asked            bigint NOT NULL,
+  entered          bigint NOT NULL,
+  known_device     bigint NOT NULL,
+  familiar_address bigint NOT NULL,
+  second_step      bigint NOT NULL,
+  waived           bigint NOT NULL,
+  cannot_mail      bigint NOT NULL,
+  would_ask        bigint NOT NULL,
+  only_cleared     bigint NOT NULL,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.confirmation_result IS 'Always empty: the shape of what confirmations returns.';
+
+CREATE TABLE latch.detection_result (
+  policy              text NOT NULL,
+  summarised_to       timestamptz,
+  stale               boolean NOT NULL,
+  slow_stuffing       text NOT NULL,
+  failed_logins       bigint NOT NULL,
+  usual_failed_logins bigint,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.detection_result IS 'Always empty: the shape of what detection_status returns.';
+
 -- changes/202_alerts.sql
 CREATE TABLE latch.ban_counters (
   refused    bigint  NOT NULL,
@@ -554,6 +631,20 @@ $$;
 COMMENT ON FUNCTION latch._account_of_password(uuid) IS
   'Private. Locks and returns the enabled account whose password hash this attempt has read, or null.';
 REVOKE ALL ON FUNCTION latch._account_of_password(uuid) FROM PUBLIC;
+
+-- _activity_between
+CREATE OR REPLACE FUNCTION latch._activity_between(after timestamptz, up_to timestamptz)
+RETURNS TABLE (policy text, at timestamptz, succeeded bigint, failed bigint, refused bigint)
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+  SELECT t.policy, t.at, CASE WHEN t.cleared_at IS NULL OR t.confirmation = 'asked' THEN 0 ELSE 1 + t.repeats END::bigint,
+         (t.compared AND t.cleared_at IS NULL)::integer::bigint, (NOT t.compared)::integer::bigint
+  FROM latch.attempt_log t WHERE t.at > after AND t.at <= up_to;
+END;
+
+COMMENT ON FUNCTION latch._activity_between(timestamptz, timestamptz) IS
+  'Private. Each attempt logged after one time and up to another, as what it adds to the counts.';
+REVOKE ALL ON FUNCTION latch._activity_between(timestamptz, timestamptz) FROM PUBLIC;
 
 -- _add_device
 CREATE OR REPLACE FUNCTION latch._add_device(rules latch.policies, spelling text, is_offer boolean)
@@ -1062,6 +1153,60 @@ COMMENT ON FUNCTION latch._count_refusal(bigint, cidr) IS
   'the count, so a million refusals make about 12,000 writes. It waits only if all 32 counters are held, and skips a '
   'ban that is being lifted.';
 REVOKE ALL ON FUNCTION latch._count_refusal(bigint, cidr) FROM PUBLIC;
+
+-- _count_strangers
+CREATE OR REPLACE FUNCTION latch._count_strangers(after timestamptz, up_to timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SET work_mem = '64MB'
+AS $$
+BEGIN
+  WITH tried AS (
+    SELECT t.policy, t.login_key, t.at, t.client_ip, t.cleared_at IS NOT NULL AS succeeded, half.day AS half_day,
+           row_number() OVER (PARTITION BY t.login_key, t.policy, half.day, t.cleared_at IS NULL ORDER BY t.at) AS place
+    FROM latch.attempt_log t, LATERAL (SELECT date_bin('12 hours', t.at, 'epoch') AS day) half
+    WHERE t.at > after AND t.at <= up_to AND t.login_key <> '' AND t.confirmation IS DISTINCT FROM 'asked'
+      AND (t.cleared_at IS NOT NULL OR t.device_id = 0)
+  ), judged AS MATERIALIZED (
+    SELECT t.policy, t.at, t.succeeded, CASE
+      -- A login counts once in half a day, so that neither a retrying app nor a guesser's own account weighs much.
+      WHEN t.place > 1 OR EXISTS (
+          SELECT FROM latch.attempt_log e
+          WHERE e.login_key = t.login_key AND e.at >= t.half_day AND e.at < t.at AND e.policy = t.policy
+            AND (e.cleared_at IS NOT NULL) = t.succeeded AND e.confirmation IS DISTINCT FROM 'asked'
+            AND (t.succeeded OR e.device_id = 0) OFFSET 0) THEN false
+      WHEN t.succeeded THEN true
+      -- A typo is followed by the right password, and a stale client is at the login's own address.
+      ELSE NOT EXISTS (
+          SELECT FROM latch.attempt_log e
+          WHERE e.login_key = t.login_key AND e.at BETWEEN t.at AND t.at + latch._attempt_lifetime()
+            AND e.policy = t.policy AND e.cleared_at IS NOT NULL OFFSET 0)
+        AND NOT EXISTS (
+          SELECT FROM latch._own_addresses own
+          WHERE (own.login_key, own.policy, own.network) = (t.login_key, t.policy, latch._network_of(t.client_ip))
+            AND own.at < t.at OFFSET 0) END AS counts
+    FROM tried t
+  ), hours AS (
+    SELECT j.policy, rounded.at, max(j.at) AS last_at, count(*) FILTER (WHERE NOT j.succeeded) AS failures,
+           count(*) FILTER (WHERE j.counts AND NOT j.succeeded) AS failed_logins,
+           count(*) FILTER (WHERE j.counts AND j.succeeded) AS signed_in,
+           (SELECT h.id FROM latch.stranger_hours h WHERE h.policy = j.policy AND h.at = rounded.at LIMIT 1) AS stored
+    FROM judged j, LATERAL (SELECT date_bin('1 hour', j.at, 'epoch') AS at) rounded
+    WHERE j.policy IN (SELECT p.name FROM latch.policies p) GROUP BY j.policy, rounded.at
+  ), added AS (
+    UPDATE latch.stranger_hours h
+    SET last_at = n.last_at, failures = h.failures + n.failures, failed_logins = h.failed_logins + n.failed_logins,
+        signed_in = h.signed_in + n.signed_in
+    FROM hours n WHERE h.id = n.stored
+  )
+  INSERT INTO latch.stranger_hours (policy, at, last_at, failures, failed_logins, signed_in)
+  SELECT n.policy, n.at, n.last_at, n.failures, n.failed_logins, n.signed_in FROM hours n WHERE n.stored IS NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch._count_strangers(timestamptz, timestamptz) IS
+  'Private. Adds the attempts of a span of time to stranger_hours. The caller holds stranger_progress.';
+REVOKE ALL ON FUNCTION latch._count_strangers(timestamptz, timestamptz) FROM PUBLIC;
 
 -- _counted_logins
 CREATE OR REPLACE FUNCTION latch._counted_logins(policy_name text)
@@ -1742,6 +1887,48 @@ $$;
 COMMENT ON FUNCTION latch._find_device(text) IS
   'Private. The device with this token, or null. It may have expired.';
 REVOKE ALL ON FUNCTION latch._find_device(text) FROM PUBLIC;
+
+-- _find_slow_attacks
+CREATE OR REPLACE FUNCTION latch._find_slow_attacks()
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SET lock_timeout = '100ms'
+AS $$
+DECLARE
+  v_settled timestamptz := (SELECT p.counted_to FROM latch.summary_progress p);
+  v_from timestamptz;
+  v_to timestamptz;
+  v_hour record;
+BEGIN
+  SELECT p.counted_to INTO v_from FROM latch.stranger_progress p FOR UPDATE SKIP LOCKED;
+  IF NOT FOUND OR v_from >= v_settled THEN
+    RETURN false; -- Another call is doing it, or has done it.
+  END IF;
+  v_to := least(v_settled,
+                (SELECT t.at FROM latch.attempt_log t WHERE t.at > v_from ORDER BY t.at OFFSET 50000 LIMIT 1),
+                (SELECT min(t.at) + interval '30 days' FROM latch.attempt_log t WHERE t.at > v_from));
+
+  PERFORM latch._count_strangers(v_from, v_to);
+  FOR v_hour IN
+    SELECT p AS rules, h.last_at FROM latch.policies p, LATERAL (
+      SELECT s.last_at FROM latch.stranger_hours s
+      WHERE s.policy = p.name AND s.at > v_from - interval '1 hour' AND s.last_at > v_from AND s.failed_logins > 0
+      OFFSET 0) h
+    ORDER BY h.last_at
+  LOOP
+    PERFORM latch._record_slow_stuffing(v_hour.rules, v_hour.last_at);
+  END LOOP;
+  UPDATE latch.stranger_progress SET counted_to = v_to;
+  RETURN v_to < v_settled;
+EXCEPTION WHEN lock_not_available THEN
+  RETURN false; -- Give way to a change of policy, and leave this for next time.
+END
+$$;
+
+COMMENT ON FUNCTION latch._find_slow_attacks() IS
+  'Private. Brings stranger_hours up to the other summaries, or by about 50,000 attempts or 30 days towards them, and '
+  'judges each hour that changed. True if there is more to do.';
+REVOKE ALL ON FUNCTION latch._find_slow_attacks() FROM PUBLIC;
 
 -- _grant_code_request
 CREATE OR REPLACE FUNCTION latch._grant_code_request(rules latch.policies, spelling text, code_id uuid)
@@ -2502,6 +2689,52 @@ COMMENT ON FUNCTION latch._note_device_signed_in(text, text, bigint) IS
   'Private. Records that a known device of this login holds a session, and what its next sessions inherit.';
 REVOKE ALL ON FUNCTION latch._note_device_signed_in(text, text, bigint) FROM PUBLIC;
 
+-- _note_owner_is_back
+CREATE OR REPLACE FUNCTION latch._note_owner_is_back(account latch.accounts)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  -- A factor outlives a password, so whoever signed in before the newest one was added may still have a way in.
+  PERFORM latch._note_recovery('login', account.email, greatest(
+    '-infinity', CASE WHEN account.passkey_required THEN account.passkey_required_at END,
+    (SELECT max(k.created_at) FROM latch.passkeys k WHERE k.account_id = account.id),
+    (SELECT max(f.created_at) FROM latch.factors f WHERE f.account_id = account.id),
+    (SELECT max(r.created_at) FROM latch.recovery_codes r WHERE r.account_id = account.id)));
+END
+$$;
+
+COMMENT ON FUNCTION latch._note_owner_is_back(latch.accounts) IS
+  'Private. Tells the gate which sign-ins a new password, set by a mailed link, has left with nothing.';
+REVOKE ALL ON FUNCTION latch._note_owner_is_back(latch.accounts) FROM PUBLIC;
+
+-- _note_recovery
+CREATE OR REPLACE FUNCTION latch._note_recovery(policy_name text, spelling text, undone_since timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SET enable_seqscan = off
+SET jit = off
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._login_key(spelling);
+BEGIN
+  UPDATE latch.attempt_log SET recovered_at = clock_timestamp() WHERE id = ANY (ARRAY(
+    SELECT t.id FROM latch.attempt_log t
+    -- Only the newest, because an attack on this login may have logged very many.
+    WHERE t.id = ANY (ARRAY(
+        SELECT n.id FROM (SELECT * FROM latch.attempt_log r WHERE r.login_key = v_key ORDER BY r.at DESC LIMIT 2000) n
+        WHERE (n.policy, n.login) = (policy_name, spelling) AND n.cleared_at IS NOT NULL AND n.device_id = 0
+          AND n.recovered_at IS NULL AND (n.confirmation = 'asked' OR n.at >= undone_since)))
+    FOR NO KEY UPDATE SKIP LOCKED));
+END
+$$;
+
+COMMENT ON FUNCTION latch._note_recovery(text, text, timestamptz) IS
+  'Private. Records that a login''s password was replaced, so that reports stop advising a reset. That settles right '
+  'passwords that never got in. One that did may be the intruder who replaced it, so those are settled only from '
+  'undone_since, which the caller passes if it knows that the owner has the login back. It waits for no attempt.';
+REVOKE ALL ON FUNCTION latch._note_recovery(text, text, timestamptz) FROM PUBLIC;
+
 -- _notice_recipients
 CREATE OR REPLACE FUNCTION latch._notice_recipients(account latch.accounts, take_back bigint)
 RETURNS TABLE (email text, take_back_id bigint)
@@ -2705,6 +2938,28 @@ COMMENT ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text
   'Private. Completes a sign-in: a new session in place of the one presented, a known device, and a mail to the '
   'owner if the browser is new and the account has signed in before. factor_take_back is that of the factor used.';
 REVOKE ALL ON FUNCTION latch._open_session(latch.accounts, text[], inet, text, text, text[], bigint) FROM PUBLIC;
+
+-- _own_addresses
+CREATE OR REPLACE VIEW latch._own_addresses AS
+SELECT t.policy, t.login_key, t.at, n.network
+FROM latch.attempt_log t,
+     LATERAL (SELECT network(set_masklen(t.client_ip, CASE family(t.client_ip) WHEN 4 THEN 32 ELSE 56 END))
+                       AS network) n
+WHERE t.cleared_at IS NOT NULL
+  -- A password alone proves nothing, if something more was asked for.
+  AND (t.device_id <> 0 OR coalesce(t.confirmation, '') NOT IN ('asked', 'second_step'))
+  -- A guesser can use a proxy, a carrier or an office too. Only some callers make addresses familiar, so look in the
+  -- log as well.
+  AND NOT t.client_ip <<= ANY ('{127.0.0.0/8, ::1/128}'::cidr[])
+  AND NOT EXISTS (SELECT FROM latch.familiar_addresses f WHERE (f.network, f.policy) = (n.network, t.policy) OFFSET 10)
+  AND NOT EXISTS (
+    SELECT DISTINCT near.login_key
+    FROM (SELECT o.login_key, o.client_ip, o.cleared_at FROM latch.attempt_log o
+          WHERE o.at <= t.at ORDER BY o.at DESC LIMIT 500) near
+    WHERE near.cleared_at IS NOT NULL AND near.client_ip <<= n.network OFFSET 10);
+
+COMMENT ON VIEW latch._own_addresses IS
+  'Private. Each sign-in that shows an address to be its login''s own. Look it up by login_key and network.';
 
 -- _place_in_words
 CREATE OR REPLACE FUNCTION latch._place_in_words(place text, signed_in boolean)
@@ -2949,6 +3204,62 @@ COMMENT ON FUNCTION latch._prune_site(timestamptz, integer) IS
   'also folds the counters of sieges that are over into their records.';
 REVOKE ALL ON FUNCTION latch._prune_site(timestamptz, integer) FROM PUBLIC;
 
+-- _prune_summaries
+CREATE OR REPLACE FUNCTION latch._prune_summaries(horizon timestamptz, batch integer)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_longer CONSTANT interval := interval '400 days';
+  v_changed bigint;
+BEGIN
+  WITH unnamed AS (
+    UPDATE latch.attack_log SET login = NULL, login_key = NULL WHERE id = ANY (ARRAY(
+      SELECT old.id FROM latch.policies p, LATERAL (
+        SELECT a.id FROM latch.attack_log a
+        WHERE a.policy = p.name AND a.login_key IS NOT NULL AND a.last_at <= horizon - p.keep_attempts
+          -- While the search for attacks can still find its attempts, the login keeps them from counting twice.
+          AND (a.last_at <= horizon - p.alert_window OR NOT EXISTS (
+            SELECT FROM latch.attempt_log t WHERE t.login_key = a.login_key AND t.at <= a.last_at AND t.policy = p.name
+            OFFSET 0))
+        LIMIT batch FOR UPDATE SKIP LOCKED) old))
+    RETURNING 1
+  ), attacks AS (
+    DELETE FROM latch.attack_log WHERE id = ANY (ARRAY(
+      SELECT old.id FROM latch.policies p, LATERAL (
+        SELECT a.id FROM latch.attack_log a
+        WHERE a.policy = p.name AND a.kind IN ('guessing', 'stuffing', 'slow_stuffing', 'stale_client')
+          AND a.login_key IS NULL AND a.last_at <= horizon - p.keep_attempts - v_longer
+        LIMIT batch FOR UPDATE SKIP LOCKED) old))
+    RETURNING 1
+  ), minutes AS (
+    DELETE FROM latch.activity_minutes WHERE id = ANY (ARRAY(
+      SELECT old.id FROM latch.policies p, LATERAL (
+        SELECT m.id FROM latch.activity_minutes m
+        WHERE m.policy = p.name AND m.at <= horizon - p.keep_attempts - v_longer
+        LIMIT batch FOR UPDATE SKIP LOCKED) old))
+    RETURNING 1
+  ), hours AS (
+    DELETE FROM latch.stranger_hours WHERE id = ANY (ARRAY(
+      SELECT old.id FROM latch.policies p, LATERAL (
+        SELECT h.id FROM latch.stranger_hours h
+        WHERE h.policy = p.name AND h.at <= horizon - p.keep_attempts - v_longer
+        LIMIT batch FOR UPDATE SKIP LOCKED) old))
+    RETURNING 1
+  )
+  SELECT count(*) INTO v_changed
+  FROM (TABLE hours UNION ALL TABLE unnamed UNION ALL TABLE attacks UNION ALL TABLE minutes) changed;
+  RETURN v_changed;
+EXCEPTION WHEN lock_not_available THEN
+  RETURN 0; -- Give way, and leave these for next time.
+END
+$$;
+
+COMMENT ON FUNCTION latch._prune_summaries(timestamptz, integer) IS
+  'Private. Takes the login out of a batch of attacks that are past keep_attempts, and removes summaries 400 days '
+  'after that. Returns how many rows it changed.';
+REVOKE ALL ON FUNCTION latch._prune_summaries(timestamptz, integer) FROM PUBLIC;
+
 -- _queue_lock_notice
 CREATE OR REPLACE FUNCTION latch._queue_lock_notice(claimed uuid)
 RETURNS void
@@ -3117,6 +3428,186 @@ COMMENT ON FUNCTION latch._read_budget(latch.policies, text, text, bigint) IS
   'outcome is null for any other.';
 REVOKE ALL ON FUNCTION latch._read_budget(latch.policies, text, text, bigint) FROM PUBLIC;
 
+-- _record_guessing
+CREATE OR REPLACE FUNCTION latch._record_guessing(rules latch.policies, moment timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_since timestamptz := moment - rules.alert_window;
+BEGIN
+  IF rules.guessing_failures IS NULL THEN
+    RETURN;
+  END IF;
+
+  WITH failing AS (
+    SELECT t.login_key, CASE WHEN starts_with(t.login_key, 'SHA256:') THEN min(t.login) ELSE t.login_key END AS login,
+           min(t.at) AS first_at, max(t.at) AS last_at, count(*) AS failures
+    FROM latch.attempt_log t
+    WHERE t.at > v_since AND t.at <= moment AND t.policy = rules.name AND t.cleared_at IS NULL AND t.login_key <> ''
+    GROUP BY t.login_key
+    HAVING count(*) >= rules.guessing_failures OR t.login_key IN (
+      SELECT a.login_key FROM latch.attack_log a
+      WHERE a.policy = rules.name AND a.login_key IS NOT NULL AND a.last_at > v_since)
+  ), judged AS MATERIALIZED (
+    SELECT f.*, CASE WHEN EXISTS (
+      SELECT FROM latch._stale_failures s WHERE (s.login_key, s.policy, s.at) = (f.login_key, rules.name, f.last_at)
+      OFFSET 0) THEN 'stale_client' ELSE 'guessing' END AS kind
+    FROM failing f
+  ), matched AS MATERIALIZED (
+    SELECT j.*, (SELECT a.id FROM latch.attack_log a
+                 WHERE (a.login_key, a.policy, a.kind) = (j.login_key, rules.name, j.kind) AND a.last_at > v_since
+                 LIMIT 1) AS episode
+    FROM judged j
+  ), extended AS (
+    UPDATE latch.attack_log a SET last_at = m.last_at, failures = a.failures + (
+      SELECT count(*) FROM latch.attempt_log t
+      WHERE t.login_key = m.login_key AND t.at > a.last_at AND t.at <= m.last_at
+        AND t.policy = rules.name AND t.cleared_at IS NULL)
+    FROM matched m WHERE a.id = m.episode AND a.last_at < m.last_at
+  )
+  INSERT INTO latch.attack_log (policy, kind, login_key, login, first_at, last_at, failures)
+  SELECT rules.name, b.kind, b.login_key, b.login, b.first_at, b.last_at, b.failures FROM matched b
+  WHERE b.episode IS NULL AND b.failures >= rules.guessing_failures
+    -- Hold one of its attempts, so that an erasure of the login either came first or waits and sees the episode.
+    -- Prefer one that is not open, which no sign-in will want.
+    AND EXISTS (
+      SELECT FROM latch.attempt_log t
+      WHERE t.login_key = b.login_key AND t.at BETWEEN b.first_at AND b.last_at AND t.policy = rules.name
+        AND t.cleared_at IS NULL
+      ORDER BY latch._is_open(t), t.at LIMIT 1 FOR KEY SHARE);
+END
+$$;
+
+COMMENT ON FUNCTION latch._record_guessing(latch.policies, timestamptz) IS
+  'Private. Begins an episode, of guessing or of a stale client, for each login that met guessing_failures in the '
+  'alert window before a moment, and adds new failures to those under way.';
+REVOKE ALL ON FUNCTION latch._record_guessing(latch.policies, timestamptz) FROM PUBLIC;
+
+-- _record_slow_stuffing
+CREATE OR REPLACE FUNCTION latch._record_slow_stuffing(rules latch.policies, moment timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_day CONSTANT interval := interval '24 hours';
+  v_episode latch.attack_log;
+  v_is_open boolean;
+  v_too_many numeric;
+  v_found record;
+BEGIN
+  -- Most days are far from any threshold, so spare them the search for the usual.
+  PERFORM FROM latch.stranger_hours h WHERE h.policy = rules.name AND h.at > moment - v_day AND h.at <= moment
+  HAVING sum(h.failed_logins) >= rules.stuffing_logins;
+  IF NOT FOUND THEN
+    RETURN;
+  END IF;
+  v_too_many := 3 * latch._usual_failed_logins(rules.name, moment) + 2::numeric * rules.stuffing_logins;
+  IF v_too_many IS NULL THEN
+    RETURN;
+  END IF;
+  SELECT * INTO v_episode FROM latch.attack_log a
+  WHERE (a.policy, a.kind) = (rules.name, 'slow_stuffing') ORDER BY a.last_at DESC LIMIT 1;
+  v_is_open := v_episode.last_at > moment - v_day;
+
+  WITH hours AS (
+    -- No hour gives more than a sixth of a day's threshold, so a burst or a bad morning is not enough.
+    SELECT h.at, h.last_at, least(h.failed_logins, v_too_many / 6) AS failed FROM latch.stranger_hours h
+    WHERE h.policy = rules.name AND h.at > moment - 2 * v_day AND h.at <= moment
+      AND (v_is_open OR h.at > v_episode.last_at) IS NOT FALSE
+  ), running AS (
+    -- The failures so far, less a steady two thirds of the threshold. That falls until the attack, and rises during it.
+    SELECT h.*, sum(h.failed) OVER (ORDER BY h.at) - v_too_many * 2 / 3 * extract(epoch FROM h.at - moment) / 86400
+                  AS excess
+    FROM hours h
+  )
+  SELECT sum(r.failed) FILTER (WHERE r.at > moment - v_day) AS last_day,
+         sum(r.failed) FILTER (WHERE r.at <= moment - v_day) AS day_before,
+         (array_agg(r.at ORDER BY r.excess - r.failed))[1] AS first_at,
+         (array_agg(r.last_at ORDER BY r.excess DESC) FILTER (WHERE r.at > moment - v_day))[1] AS last_at
+  INTO v_found FROM running r;
+
+  -- It takes less to go on than to begin, so that an attack near the threshold does not come and go.
+  IF v_is_open AND v_found.last_day >= v_too_many * 2 / 3 THEN
+    UPDATE latch.attack_log a SET last_at = greatest(a.last_at, v_found.last_at) WHERE a.id = v_episode.id
+    RETURNING * INTO v_episode;
+  ELSIF v_found.last_day >= v_too_many AND v_found.day_before >= v_too_many THEN
+    INSERT INTO latch.attack_log (policy, kind, first_at, last_at, failures)
+    VALUES (rules.name, 'slow_stuffing', least(v_found.first_at, v_found.last_at), v_found.last_at, 0)
+    RETURNING * INTO v_episode;
+    v_episode.suggested_limit := latch._site_limit_for(rules, moment);
+  ELSE
+    RETURN;
+  END IF;
+  UPDATE latch.attack_log a SET suggested_limit = v_episode.suggested_limit, failures = (
+    SELECT coalesce(sum(h.failures), 0) FROM latch.stranger_hours h
+    WHERE h.policy = rules.name AND h.at BETWEEN a.first_at AND a.last_at)
+  WHERE a.id = v_episode.id;
+END
+$$;
+
+COMMENT ON FUNCTION latch._record_slow_stuffing(latch.policies, timestamptz) IS
+  'Private. Begins an episode of slow stuffing if, on each of the two days before a moment, strangers failed at three '
+  'times the usual number of logins plus twice stuffing_logins. It goes on while a day has two thirds of that.';
+REVOKE ALL ON FUNCTION latch._record_slow_stuffing(latch.policies, timestamptz) FROM PUBLIC;
+
+-- _record_stuffing
+CREATE OR REPLACE FUNCTION latch._record_stuffing(rules latch.policies, moment timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_since timestamptz := moment - rules.alert_window;
+  v_episode latch.attack_log;
+  v_found record;
+BEGIN
+  IF rules.stuffing_logins IS NULL THEN
+    RETURN;
+  END IF;
+  SELECT * INTO v_episode FROM latch.attack_log a
+  WHERE (a.policy, a.kind) = (rules.name, 'stuffing') AND a.last_at > v_since ORDER BY a.last_at DESC LIMIT 1;
+
+  WITH tried AS (
+    SELECT t.at, bool_or(t.cleared_at IS NOT NULL) OVER login AS succeeded, row_number() OVER login = 1 AS is_first
+    FROM latch.attempt_log t WHERE t.at > v_since AND t.at <= moment AND t.policy = rules.name AND t.login_key <> ''
+      AND t.confirmation IS DISTINCT FROM 'asked' -- It has neither failed nor succeeded.
+    WINDOW login AS (PARTITION BY t.login_key)
+  ), rates AS (
+    SELECT min(t.at) AS first_at, max(t.at) AS last_at,
+           sum(count(*)) OVER (ORDER BY second RANGE BETWEEN CURRENT ROW AND '1 minute' FOLLOWING) AS minute_after,
+           sum(count(*)) OVER (ORDER BY second RANGE BETWEEN '1 minute' PRECEDING AND CURRENT ROW) AS minute_before
+    FROM tried t, LATERAL (SELECT date_trunc('second', t.at) AS second) rounded WHERE NOT t.succeeded GROUP BY second
+  ), span AS (
+    -- Ordinary typos fall before and after the attack. It is the part that runs at a fifth of its peak rate or more.
+    SELECT min(r.first_at) FILTER (WHERE 5 * r.minute_after >= peak.rate) AS first_at,
+           max(r.last_at) FILTER (WHERE 5 * r.minute_before >= peak.rate) AS last_at
+    FROM rates r, (SELECT max(minute_after) AS rate FROM rates) peak
+  )
+  SELECT s.first_at, s.last_at,
+         count(*) FILTER (WHERE t.is_first) AS logins,
+         count(*) FILTER (WHERE t.is_first AND NOT t.succeeded) AS failed_logins,
+         count(*) FILTER (WHERE NOT t.succeeded AND t.at <= s.last_at
+                            AND coalesce(t.at > v_episode.last_at, t.at >= s.first_at)) AS new_failures
+  INTO v_found FROM span s, tried t GROUP BY s.first_at, s.last_at;
+
+  IF NOT FOUND OR v_found.new_failures = 0
+     OR v_found.failed_logins < greatest(rules.stuffing_logins, rules.stuffing_share * v_found.logins) THEN
+    RETURN;
+  ELSIF v_episode.id IS NULL THEN
+    INSERT INTO latch.attack_log (policy, kind, first_at, last_at, failures)
+    VALUES (rules.name, 'stuffing', v_found.first_at, v_found.last_at, v_found.new_failures);
+  ELSE
+    UPDATE latch.attack_log a SET last_at = v_found.last_at, failures = a.failures + v_found.new_failures
+    WHERE a.id = v_episode.id;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._record_stuffing(latch.policies, timestamptz) IS
+  'Private. Begins or extends an episode of stuffing, if the policy''s thresholds were met in the alert window before '
+  'a moment.';
+REVOKE ALL ON FUNCTION latch._record_stuffing(latch.policies, timestamptz) FROM PUBLIC;
+
 -- _redeem_account_code
 CREATE OR REPLACE FUNCTION latch._redeem_account_code(login text, code text, trusted_ip inet)
 RETURNS text
@@ -3223,6 +3714,29 @@ COMMENT ON FUNCTION latch._remind_of_take_back(text, latch.claim_result) IS
   'Private. Mails an email that is held for a take-back the notice of its change again, with the link. Once a day at '
   'most.';
 REVOKE ALL ON FUNCTION latch._remind_of_take_back(text, latch.claim_result) FROM PUBLIC;
+
+-- _replace_password
+CREATE OR REPLACE FUNCTION latch._replace_password(
+  account latch.accounts, new_hash text, new_kind text, kept_session uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  UPDATE latch.accounts a SET password_hash = new_hash, hash_kind = new_kind, password_changed_at = clock_timestamp()
+  WHERE a.id = account.id;
+  PERFORM latch._revoke_access(account, kept_session);
+  PERFORM latch._note_recovery('login', account.email, NULL);
+
+  -- The last lock is over and its link has ended, so the owner must hear of the next, even on the same day.
+  UPDATE latch.mail m SET quiet_until = NULL
+  WHERE m.account_id = account.id AND m.kind = 'lock_notice' AND m.quiet_until IS NOT NULL;
+  PERFORM latch._tell_owner(account, 'password_changed');
+END
+$$;
+
+COMMENT ON FUNCTION latch._replace_password(latch.accounts, text, text, uuid) IS
+  'Private. Stores a new password for a locked account, ends what the old one earned, and tells the owner.';
+REVOKE ALL ON FUNCTION latch._replace_password(latch.accounts, text, text, uuid) FROM PUBLIC;
 
 -- _reserve_email
 CREATE OR REPLACE FUNCTION latch._reserve_email(folded text, for_account uuid)
@@ -3370,6 +3884,43 @@ COMMENT ON FUNCTION latch._siege_if_spent(latch.policies) IS
   'a unit left. The record decides nothing: the shares do.';
 REVOKE ALL ON FUNCTION latch._siege_if_spent(latch.policies) FROM PUBLIC;
 
+-- _site_limit_for
+CREATE OR REPLACE FUNCTION latch._site_limit_for(rules latch.policies, moment timestamptz)
+RETURNS integer
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+  v_since timestamptz := moment - interval '30 days';
+  v_attacks tstzmultirange := latch._slow_attack_times(rules.name);
+  -- A long attack pushes the ordinary days out of the log, so it keeps what they gave.
+  v_before integer := (SELECT max(a.suggested_limit) FROM latch.attack_log a
+                       WHERE (a.policy, a.kind) = (rules.name, 'slow_stuffing') AND a.last_at > v_since);
+BEGIN
+  RETURN greatest(v_before, (
+    WITH windows AS (
+      SELECT min(t.at) AS first_at,
+             count(*) FILTER (WHERE t.cleared_at IS NULL AND t.device_id = 0
+                                AND (t.client_ip <<= ANY (rules.exempt_networks)) IS NOT TRUE) AS failures,
+             sum(1 + t.repeats) FILTER (WHERE t.cleared_at IS NOT NULL AND t.confirmation IS DISTINCT FROM 'asked')
+               AS successes
+      FROM latch.attempt_log t
+      WHERE t.policy = rules.name AND t.compared AND t.at > v_since AND t.at <= moment AND NOT t.at <@ v_attacks
+      GROUP BY date_bin(rules.site_window, t.at, 'epoch')
+    ), usual AS (
+      SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY w.failures) AS failures FROM windows w
+    )
+    -- A window is an attack if its failures are far above the median's, and are not explained by as many successes.
+    SELECT greatest(50, 3 * max(w.failures) FILTER (WHERE w.failures <= greatest(10 + 5 * u.failures, w.successes)))
+    FROM windows w, usual u
+    -- Less than most of a week may have missed the busiest day.
+    HAVING min(w.first_at) <= moment - interval '6 days'));
+END
+$$;
+
+COMMENT ON FUNCTION latch._site_limit_for(latch.policies, timestamptz) IS
+  'Private. What suggest_site_limit gives at a moment.';
+REVOKE ALL ON FUNCTION latch._site_limit_for(latch.policies, timestamptz) FROM PUBLIC;
+
 -- _site_part
 CREATE OR REPLACE FUNCTION latch._site_part(site_limit integer)
 RETURNS integer
@@ -3379,6 +3930,18 @@ RETURN greatest(10, site_limit / 10);
 COMMENT ON FUNCTION latch._site_part(integer) IS
   'Private. How much of a site quota one address may use.';
 REVOKE ALL ON FUNCTION latch._site_part(integer) FROM PUBLIC;
+
+-- _slow_attack_times
+CREATE OR REPLACE FUNCTION latch._slow_attack_times(policy_name text)
+RETURNS tstzmultirange
+LANGUAGE sql STABLE
+RETURN (
+  SELECT coalesce(range_agg(tstzrange(a.first_at - interval '3 hours', a.last_at + interval '24 hours')), '{}')
+  FROM latch.attack_log a WHERE (a.policy, a.kind) = (policy_name, 'slow_stuffing'));
+
+COMMENT ON FUNCTION latch._slow_attack_times(text) IS
+  'Private. The times of slow stuffing, with a margin: its start is blurred, and its end is known only a day later.';
+REVOKE ALL ON FUNCTION latch._slow_attack_times(text) FROM PUBLIC;
 
 -- _spend_quota
 CREATE OR REPLACE FUNCTION latch._spend_quota(
@@ -3522,6 +4085,33 @@ $$;
 COMMENT ON FUNCTION latch._spend_waiver(latch.policies, text) IS
   'Private. Spends the waiver of this exact spelling. False if it has none.';
 REVOKE ALL ON FUNCTION latch._spend_waiver(latch.policies, text) FROM PUBLIC;
+
+-- _stale_failures
+CREATE OR REPLACE VIEW latch._stale_failures AS
+SELECT t.policy, t.login_key, t.at, judged.network
+FROM latch.attempt_log t JOIN latch.policies p ON p.name = t.policy, LATERAL (
+  SELECT (array_agg(n.network ORDER BY n.failures DESC) FILTER (WHERE n.is_own))[1] AS network
+  FROM (
+    SELECT g.network, g.failures, CASE WHEN 4 * g.failures < sum(g.failures) OVER () THEN false ELSE EXISTS (
+      SELECT FROM latch._own_addresses own
+      WHERE (own.login_key, own.policy, own.network) = (t.login_key, t.policy, g.network) AND own.at < g.first_at
+      OFFSET 0) END AS is_own
+    FROM (
+      SELECT network(set_masklen(f.client_ip, CASE family(f.client_ip) WHEN 4 THEN 32 ELSE 56 END)) AS network,
+             count(*) AS failures, min(f.at) AS first_at
+      FROM (SELECT r.at, r.client_ip FROM latch.attempt_log r
+            WHERE r.login_key = t.login_key AND r.at > t.at - p.alert_window AND r.at <= t.at AND r.policy = t.policy
+              AND r.cleared_at IS NULL LIMIT 1000) f
+      GROUP BY 1) g
+    OFFSET 0) n
+  HAVING sum(n.failures) < 1000 AND coalesce(sum(n.failures) FILTER (WHERE NOT n.is_own), 0)
+                                    < least(p.guessing_failures, sum(n.failures) / 2)) judged
+WHERE t.cleared_at IS NULL;
+
+COMMENT ON VIEW latch._stale_failures IS
+  'Private. Each failure that ends an alert window of a probable stale client: most of the login''s failures came from '
+  'its own addresses, and the rest are too few for an alert. So a stale client hides no guesser. It is a view so that '
+  'public views can use it. Look it up by login_key and at.';
 
 -- _stop_counting_code
 CREATE OR REPLACE FUNCTION latch._stop_counting_code(folded text, code_id uuid, was_used boolean DEFAULT false)
@@ -3696,6 +4286,34 @@ COMMENT ON FUNCTION latch._tell_owner(latch.accounts, text, bigint) IS
   'Private. Queues a notice to the owner of an account, with the link of this take-back if it is live.';
 REVOKE ALL ON FUNCTION latch._tell_owner(latch.accounts, text, bigint) FROM PUBLIC;
 
+-- _times_under_attack
+CREATE OR REPLACE FUNCTION latch._times_under_attack(rules latch.policies, since timestamptz, until timestamptz)
+RETURNS tstzmultirange
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+  -- A run's first and last sign-ins can lie just outside its failures.
+  v_margin CONSTANT interval := interval '1 minute';
+BEGIN
+  RETURN (
+    SELECT range_agg(tstzrange(s.first_at - v_margin, s.last_at + v_margin)) FROM (
+      SELECT a.first_at, a.last_at FROM latch.attack_log a WHERE (a.policy, a.kind) = (rules.name, 'stuffing')
+      UNION ALL
+      SELECT lower(slow), upper(slow) FROM unnest(latch._slow_attack_times(rules.name)) slow
+      UNION ALL
+      SELECT s.started_at, s.ends_at FROM latch.sieges s WHERE s.policy = rules.name
+      UNION ALL
+      -- An attack that prune has not seen yet.
+      SELECT a.first_at, a.last_at FROM latch.alerts a
+      WHERE (a.policy, a.kind) = (rules.name, 'stuffing') AND until > now() - rules.alert_window
+    ) s WHERE s.last_at + v_margin >= since AND s.first_at - v_margin <= until);
+END
+$$;
+
+COMMENT ON FUNCTION latch._times_under_attack(latch.policies, timestamptz, timestamptz) IS
+  'Private. The times in a span at which a policy was under stuffing, fast or slow, or under siege.';
+REVOKE ALL ON FUNCTION latch._times_under_attack(latch.policies, timestamptz, timestamptz) FROM PUBLIC;
+
 -- _undo_since
 CREATE OR REPLACE FUNCTION latch._undo_since(account latch.accounts, since timestamptz, restored_email text)
 RETURNS latch.accounts
@@ -3763,6 +4381,41 @@ $$;
 COMMENT ON FUNCTION latch._unreturned_devices(text) IS
   'Private. How many of a spelling''s device tokens have never been presented.';
 REVOKE ALL ON FUNCTION latch._unreturned_devices(text) FROM PUBLIC;
+
+-- _usual_failed_logins
+CREATE OR REPLACE FUNCTION latch._usual_failed_logins(policy_name text, moment timestamptz)
+RETURNS numeric
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+  v_day CONSTANT interval := interval '24 hours';
+  v_attacks tstzmultirange := latch._slow_attack_times(policy_name);
+  v_first timestamptz := (SELECT min(h.at) FROM latch.stranger_hours h WHERE h.policy = policy_name);
+  v_signed_in numeric := (SELECT coalesce(sum(h.signed_in), 0) FROM latch.stranger_hours h
+                          WHERE h.policy = policy_name AND h.at > moment - v_day AND h.at <= moment);
+BEGIN
+  RETURN (
+    WITH ordinary AS (
+      -- The last two days are the ones being judged.
+      SELECT began FROM generate_series(moment - 3 * v_day, v_first, -v_day) began
+      WHERE NOT tstzrange(began, began + v_day) && v_attacks ORDER BY began DESC LIMIT 28
+    ), usual AS (
+      SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY d.failed_logins) AS failed_logins,
+             percentile_disc(0.5) WITHIN GROUP (ORDER BY d.signed_in) AS signed_in
+      FROM ordinary o, LATERAL (
+        SELECT coalesce(sum(h.failed_logins), 0) AS failed_logins, coalesce(sum(h.signed_in), 0) AS signed_in
+        FROM latch.stranger_hours h WHERE h.policy = policy_name AND h.at > o.began AND h.at <= o.began + v_day) d
+      HAVING count(*) >= 4
+    )
+    -- More people make more mistakes. The 10 keeps a nearly idle site's ratio from swinging.
+    SELECT greatest(u.failed_logins, 1) * greatest(1, (v_signed_in + 10) / (u.signed_in + 10)) FROM usual u);
+END
+$$;
+
+COMMENT ON FUNCTION latch._usual_failed_logins(text, timestamptz) IS
+  'Private. The failed logins to expect in the day before a moment: the median of the last 28 days that had no slow '
+  'attack, raised if more people signed in. Null until there are 6 days of history.';
+REVOKE ALL ON FUNCTION latch._usual_failed_logins(text, timestamptz) FROM PUBLIC;
 
 -- _withdraw_lock_notice
 CREATE OR REPLACE FUNCTION latch._withdraw_lock_notice(account uuid, claimed uuid)
@@ -3931,6 +4584,27 @@ REVOKE ALL ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boole
 FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text)
 TO latch_server;
+
+-- attacks
+CREATE OR REPLACE VIEW latch.attacks AS
+SELECT a.policy, a.kind, a.login, a.first_at, a.last_at, a.failures FROM latch.attack_log a
+WHERE a.kind <> 'stale_client';
+
+COMMENT ON VIEW latch.attacks IS
+  'Each episode of guessing or stuffing, past ones too, as of the last prune. It ends after an alert_window with no '
+  'more of it, or a day if it is slow, and is kept for 400 days longer than keep_attempts.';
+COMMENT ON COLUMN latch.attacks.policy IS 'The policy attacked.';
+COMMENT ON COLUMN latch.attacks.kind IS
+  'guessing or stuffing, as in latch.alerts. slow_stuffing: for over a day, strangers failed at far more logins than '
+  'is usual here. detection_status says whether that can be told yet.';
+COMMENT ON COLUMN latch.attacks.login IS
+  'The folded login that was guessed at, until it is erased or past keep_attempts. It may be anything a stranger '
+  'typed.';
+COMMENT ON COLUMN latch.attacks.first_at IS 'Its first failure.';
+COMMENT ON COLUMN latch.attacks.last_at IS 'Its latest failure.';
+COMMENT ON COLUMN latch.attacks.failures IS
+  'Logged attempts that were not cleared. A siege''s refusals are in latch.sieges.';
+GRANT SELECT ON latch.attacks TO latch_monitor, latch_support, latch_admin;
 
 -- allow_network
 CREATE OR REPLACE FUNCTION latch.allow_network(network cidr, reason text DEFAULT NULL)
@@ -4858,6 +5532,79 @@ COMMENT ON FUNCTION latch.confirm_totp(uuid, uuid, bytea, bigint, bytea[]) IS
 REVOKE ALL ON FUNCTION latch.confirm_totp(uuid, uuid, bytea, bigint, bytea[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.confirm_totp(uuid, uuid, bytea, bigint, bytea[]) TO latch_server;
 
+-- confirmations
+CREATE OR REPLACE FUNCTION latch.confirmations(
+  since timestamptz, until timestamptz DEFAULT now(), policy text DEFAULT 'login')
+RETURNS SETOF latch.confirmation_result
+LANGUAGE plpgsql STABLE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET plan_cache_mode = force_custom_plan
+SET jit = off
+AS $$
+DECLARE
+  v_policy text COLLATE "C" := (latch._policy_named(policy)).name;
+  v_until timestamptz := latch._end_of_span(since, until);
+BEGIN
+  RETURN QUERY
+  SELECT coalesce(sum(1 + a.repeats) FILTER (WHERE a.confirmation IN ('asked', 'entered')), 0),
+         coalesce(sum(1 + a.repeats) FILTER (WHERE a.confirmation = 'entered'), 0),
+         coalesce(sum(1 + a.repeats) FILTER (WHERE a.confirmation = 'known_device'), 0),
+         coalesce(sum(1 + a.repeats) FILTER (WHERE a.confirmation = 'familiar_address'), 0),
+         coalesce(sum(1 + a.repeats) FILTER (WHERE a.confirmation = 'second_step'), 0),
+         coalesce(sum(1 + a.repeats) FILTER (WHERE a.confirmation = 'waived'), 0),
+         coalesce(sum(1 + a.repeats) FILTER (WHERE a.confirmation = 'cannot_mail'), 0),
+         coalesce(sum(1 + a.repeats) FILTER (WHERE a.confirmation = 'would_ask'), 0),
+         coalesce(sum(1 + a.repeats) FILTER (WHERE a.confirmation = 'only_cleared'), 0)
+  FROM latch.attempts a WHERE a.at >= since AND a.at < v_until AND a.policy = v_policy AND a.cleared;
+END
+$$;
+
+COMMENT ON FUNCTION latch.confirmations(timestamptz, timestamptz, text) IS
+  'One row that counts the right passwords in the attempt log: those asked for a mailed code, those of them that '
+  'entered it, and those that skipped it, by the reasons of latch.attempts.confirmation.';
+REVOKE ALL ON FUNCTION latch.confirmations(timestamptz, timestamptz, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.confirmations(timestamptz, timestamptz, text)
+TO latch_monitor, latch_support, latch_admin;
+
+-- detection_status
+CREATE OR REPLACE FUNCTION latch.detection_status()
+RETURNS SETOF latch.detection_result
+LANGUAGE plpgsql STABLE ROWS 10
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET jit = off
+AS $$
+DECLARE
+  v_counted_to timestamptz := (SELECT nullif(p.counted_to, '-infinity') FROM latch.stranger_progress p);
+  -- An hourly prune is in time.
+  v_stale boolean := (v_counted_to > now() - interval '90 minutes') IS NOT TRUE;
+BEGIN
+  RETURN QUERY
+  SELECT p.name COLLATE "default", v_counted_to, v_stale, CASE
+           WHEN p.stuffing_logins IS NULL THEN 'off'
+           WHEN EXISTS (SELECT FROM latch.attack_log a WHERE (a.policy, a.kind) = (p.name, 'slow_stuffing')
+                          AND a.last_at > now() - interval '24 hours') THEN 'under_way'
+           WHEN v_stale THEN 'unchecked'
+           WHEN usual IS NULL THEN 'too_new'
+           ELSE 'none' END,
+         (SELECT coalesce(sum(h.failed_logins), 0) FROM latch.stranger_hours h
+          WHERE h.policy = p.name AND h.at > now() - interval '24 hours')::bigint,
+         usual::bigint
+  FROM latch.policies p, latch._usual_failed_logins(p.name, now()) usual ORDER BY p.name;
+END
+$$;
+
+COMMENT ON FUNCTION latch.detection_status() IS
+  'For each policy, how far the absence of an attack can be trusted. summarised_to is null if prune has never run, and '
+  'stale is true then or if it is 90 minutes behind. slow_stuffing is under_way or none; or it cannot be told: '
+  'unchecked while stale, too_new with under 6 days of history, or off if stuffing_logins is null. failed_logins is '
+  'how many strangers failed at in the last day, without typos and stale clients, each counted once in half a day.';
+REVOKE ALL ON FUNCTION latch.detection_status() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.detection_status() TO latch_monitor, latch_support, latch_admin;
+
 -- diagnose_address
 CREATE OR REPLACE FUNCTION latch.diagnose_address(client_ip inet, login text DEFAULT NULL)
 RETURNS SETOF latch.diagnosis_result
@@ -5557,26 +6304,20 @@ LANGUAGE plpgsql STABLE
 SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
-SET enable_nestloop = off -- Resets come in a burst that is newer than the statistics.
 SET jit = off
 AS $$
 BEGIN
   RETURN QUERY
-  WITH latest AS (
+  SELECT latest.* FROM (
     SELECT DISTINCT ON (s.login) s.* FROM latch.suspect_sign_ins(since, until, likely_taken.policy) s
-    WHERE s.confidence = 'high' ORDER BY s.login, s.at DESC
-  )
-  SELECT l.* FROM latest l WHERE NOT EXISTS (
-    SELECT FROM latch.admin_log a
-    WHERE a.action IN ('force_reset', 'reset_login') AND a.policy = likely_taken.policy
-      AND a.login = l.login AND a.at >= l.at AND a.at >= since)
-  ORDER BY l.at DESC;
+    WHERE s.advice = 'take_back' ORDER BY s.login, s.at DESC) latest
+  ORDER BY latest.at DESC;
 END
 $$;
 
 COMMENT ON FUNCTION latch.likely_taken(timestamptz, timestamptz, text) IS
-  'The latest suspect sign-in of high confidence of each login, newest first. A login that an operator has reset '
-  'since is left out, because a second forced reset would void the owner''s new password.';
+  'The latest suspect sign-in of high confidence that got in, of each login, newest first. A login that an operator '
+  'has reset since, or its owner has recovered, is left out: a forced reset would void the owner''s new password.';
 REVOKE ALL ON FUNCTION latch.likely_taken(timestamptz, timestamptz, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.likely_taken(timestamptz, timestamptz, text)
 TO latch_monitor, latch_support, latch_admin;
@@ -5749,6 +6490,48 @@ COMMENT ON FUNCTION latch.pending_email(uuid) IS
   'The new email that an account has asked for and not confirmed, whether or not it is taken. Empty if there is none.';
 REVOKE ALL ON FUNCTION latch.pending_email(uuid) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.pending_email(uuid) TO latch_server;
+
+-- prune
+CREATE OR REPLACE FUNCTION latch.prune()
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '2ms'
+SET jit = off
+SET enable_seqscan = off
+SET enable_bitmapscan = off
+AS $$
+DECLARE
+  v_run latch.prune_runs := latch._resume_prune('gate');
+  v_batch record;
+  v_behind boolean;
+BEGIN
+  LOOP
+    v_behind := latch._summarise(v_run.horizon);
+    v_behind := latch._find_slow_attacks() OR v_behind;
+    v_batch := latch._prune_gate_batch(v_run);
+    v_run.budgets_from := v_batch.budgets_from;
+    v_run.quotas_from := v_batch.quotas_from;
+    EXIT WHEN v_batch.removed > 0 OR v_behind;
+    -- A whole batch was held by others. Read on, since 0 tells the caller that nothing is left.
+    CONTINUE WHEN v_run.budgets_from IS NOT NULL OR v_run.quotas_from IS NOT NULL;
+    v_run := latch._next_prune_pass(v_run);
+    EXIT WHEN v_run.pass = 0;
+  END LOOP;
+  PERFORM latch._save_prune(v_run);
+  RETURN greatest(v_batch.removed, v_behind::integer);
+END
+$$;
+
+COMMENT ON FUNCTION latch.prune() IS
+  'Updates the summaries, removes up to 5,000 expired rows from each table and returns how many, or 1 if it only has '
+  'more to summarise. Schedule it, and repeat, committing each time, until it returns 0. It never removes a live lock '
+  'or waits for a claim. The loop ends even while rows keep expiring: calls under 10 seconds apart are one run of at '
+  'most two passes, and a pass removes what had expired when it began. Loops that overlap share a run, so the later '
+  'one may leave its newest rows for the next.';
+REVOKE ALL ON FUNCTION latch.prune() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.prune() TO latch_app, latch_server, latch_admin;
 
 -- recent_actions
 CREATE OR REPLACE FUNCTION latch.recent_actions(login text, max_rows integer DEFAULT 20)
@@ -6136,6 +6919,7 @@ SET lock_timeout = '1s'
 AS $$
 BEGIN
   PERFORM latch._reset_login(login, policy);
+  PERFORM latch._note_recovery(policy, login, NULL);
   IF latch._called_by_operator() THEN
     PERFORM latch._log_action('reset_login', policy, login, NULL);
   END IF;
@@ -6386,6 +7170,7 @@ BEGIN
   ELSE
     SELECT * INTO v_account FROM latch.accounts a WHERE a.id = v_mail.account_id;
     PERFORM latch._replace_password(v_account, new_hash, new_kind, NULL);
+    PERFORM latch._note_owner_is_back(v_account);
   END IF;
   v_device := latch.remember_device(v_account.email);
   PERFORM latch._expect_device(v_account.email_key, v_device);
@@ -6492,6 +7277,47 @@ REVOKE ALL ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, te
 GRANT EXECUTE ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[], boolean, inet)
   TO latch_server;
 
+-- stale_clients
+CREATE OR REPLACE VIEW latch.stale_clients AS
+WITH fresh AS (
+  -- Those that prune has not recorded yet.
+  SELECT n.policy, n.login_key,
+         CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
+         min(n.at) AS first_at, max(n.at) AS last_at, count(*) AS failures
+  FROM (SELECT t.at, t.policy, t.login, t.login_key, t.cleared_at FROM latch.attempt_log t
+        WHERE t.at > (SELECT statement_timestamp() - max(alert_window) FROM latch.policies)
+        ORDER BY t.at DESC LIMIT 5000) n
+  JOIN latch.policies p ON p.name = n.policy
+  WHERE n.cleared_at IS NULL AND n.at > statement_timestamp() - p.alert_window
+  GROUP BY n.policy, n.login_key, p.guessing_failures, p.alert_window
+  HAVING count(*) >= p.guessing_failures AND NOT EXISTS (
+    SELECT FROM latch.attack_log e
+    WHERE (e.login_key, e.policy, e.kind) = (n.login_key, n.policy, 'stale_client')
+      AND e.last_at > statement_timestamp() - p.alert_window)
+), episodes AS (
+  SELECT f.*, false AS recorded FROM fresh f
+  UNION ALL
+  SELECT e.policy, e.login_key, e.login, e.first_at, e.last_at, e.failures, true
+  FROM latch.attack_log e WHERE e.kind = 'stale_client' AND e.login_key IS NOT NULL
+)
+SELECT e.policy::text AS policy, e.login::text AS login, stale.network::cidr AS network,
+       e.first_at::timestamptz AS first_at, e.last_at::timestamptz AS last_at, e.failures::bigint AS failures
+FROM episodes e LEFT JOIN LATERAL (
+  SELECT s.network FROM latch._stale_failures s
+  WHERE (s.login_key, s.policy, s.at) = (e.login_key, e.policy, e.last_at) LIMIT 1) stale ON true
+WHERE e.recorded OR stale.network IS NOT NULL;
+
+COMMENT ON VIEW latch.stale_clients IS
+  'Each run of failures that would be guessing, but that came from an address where the login had signed in before, '
+  'and that 10 logins or fewer use. It is probably an app that retries an old password, and is no attack.';
+COMMENT ON COLUMN latch.stale_clients.policy IS 'The policy that it fails under.';
+COMMENT ON COLUMN latch.stale_clients.login IS 'The folded login.';
+COMMENT ON COLUMN latch.stale_clients.network IS 'The address, or IPv6 /56. Null once the log no longer shows it.';
+COMMENT ON COLUMN latch.stale_clients.first_at IS 'Its first failure.';
+COMMENT ON COLUMN latch.stale_clients.last_at IS 'Its latest failure, as of the last prune that saw it.';
+COMMENT ON COLUMN latch.stale_clients.failures IS 'Logged attempts that were not cleared.';
+GRANT SELECT ON latch.stale_clients TO latch_monitor, latch_support, latch_admin;
+
 -- suggest_bans
 CREATE OR REPLACE FUNCTION latch.suggest_bans(since timestamptz, policy text DEFAULT 'login')
 RETURNS SETOF latch.suggested_ban_result
@@ -6546,6 +7372,138 @@ COMMENT ON FUNCTION latch.suggest_bans(timestamptz, text) IS
 REVOKE ALL ON FUNCTION latch.suggest_bans(timestamptz, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.suggest_bans(timestamptz, text) TO latch_monitor, latch_support, latch_admin;
 
+-- suggest_site_limit
+CREATE OR REPLACE FUNCTION latch.suggest_site_limit(policy text DEFAULT 'login')
+RETURNS integer
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET jit = off
+AS $$
+BEGIN
+  RETURN latch._site_limit_for(latch._policy_named(policy), now());
+END
+$$;
+
+COMMENT ON FUNCTION latch.suggest_site_limit(text) IS
+  'A site_limit for this policy: three times the strangers'' failures in the busiest ordinary window of the last 30 '
+  'days, and at least 50. A window is not ordinary if its failures outnumber both its successes and five times the '
+  'median window''s failures plus 10, or during slow stuffing. For 30 days after that, it is no lower than before. '
+  'Null until the log reaches back 6 days.';
+REVOKE ALL ON FUNCTION latch.suggest_site_limit(text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.suggest_site_limit(text) TO latch_monitor, latch_support, latch_admin;
+
+-- suspect_sign_ins
+CREATE OR REPLACE FUNCTION latch.suspect_sign_ins(
+  since timestamptz, until timestamptz DEFAULT now(), policy text DEFAULT 'login')
+RETURNS SETOF latch.suspect_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET plan_cache_mode = force_custom_plan
+SET work_mem = '64MB'
+SET jit = off
+SET enable_nestloop = off -- An attack is newer than the statistics, so the planner expects far too few rows.
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+  v_until timestamptz := latch._end_of_span(since, until);
+  v_near CONSTANT interval := interval '1 day'; -- Failures further than this from a sign-in say nothing about it.
+  v_guesses CONSTANT integer := 3;
+  v_overdue CONSTANT timestamptz := now() - interval '15 minutes'; -- An owner has entered the code by then.
+  v_attacks tstzmultirange := latch._times_under_attack(v_rules, since, v_until);
+BEGIN
+  RETURN QUERY
+  -- A login that failed and also succeeded at one address was mistyped by its owner, so only the rest count.
+  WITH pairs AS (
+    SELECT latch._network_of(t.client_ip) AS network, t.login_key, bool_or(t.cleared_at IS NOT NULL) AS succeeded,
+           count(*) AS attempts, min(t.at) AS first_at, max(t.at) AS last_at
+    FROM latch.attempt_log t
+    WHERE t.at >= since - v_near AND t.at < v_until + v_near AND t.policy = v_rules.name AND t.device_id = 0
+    GROUP BY 1, 2
+  ), failing_addresses AS (
+    SELECT p.network, count(*) FILTER (WHERE NOT p.succeeded) AS logins,
+           min(p.login_key) FILTER (WHERE NOT p.succeeded) AS one_login,
+           min(p.first_at) FILTER (WHERE NOT p.succeeded) AS first_at,
+           max(p.last_at) FILTER (WHERE NOT p.succeeded) AS last_at
+    FROM pairs p WHERE NOT p.network <<= ANY (v_rules.exempt_networks) GROUP BY p.network
+    -- An address that many people share has a few failures too, but far more successes.
+    HAVING count(*) FILTER (WHERE p.succeeded) BETWEEN 1 AND 3 * count(*) FILTER (WHERE NOT p.succeeded)
+  ), guessed_logins AS (
+    SELECT p.login_key FROM pairs p WHERE NOT p.succeeded GROUP BY p.login_key HAVING sum(p.attempts) >= v_guesses
+  ), judged AS MATERIALIZED (
+    SELECT t.at, t.login, t.login_key, t.client_ip, t.recovered_at, t.confirmation IS DISTINCT FROM 'asked' AS got_in,
+           CASE
+      WHEN t.at BETWEEN f.first_at - v_near AND f.last_at + v_near
+           AND (f.logins > 1 OR NOT latch._is_typo_of(f.one_login, t.login_key))
+        THEN format('the address failed at %s other login%s', f.logins, CASE WHEN f.logins > 1 THEN 's' END)
+      -- Guessing does not find a mailed code, and a stale client does not guess.
+      WHEN g.login_key IS NOT NULL AND t.confirmation IS DISTINCT FROM 'entered' AND v_guesses <= (
+          SELECT sum(enough.guesses) FROM (
+            SELECT source.guesses FROM (
+              SELECT latch._network_of(guess.client_ip) AS network, count(*) AS guesses, min(guess.at) AS first_at
+              FROM latch.attempt_log guess
+              WHERE guess.login_key = t.login_key AND guess.at BETWEEN t.at - v_near AND t.at
+                AND guess.policy = t.policy AND guess.cleared_at IS NULL AND guess.device_id = 0
+              GROUP BY 1 OFFSET 0) source
+            WHERE source.network <> latch._network_of(t.client_ip) AND NOT EXISTS (
+              SELECT FROM latch._own_addresses own
+              WHERE (own.login_key, own.policy, own.network) = (t.login_key, t.policy, source.network)
+                AND own.at < source.first_at OFFSET 0)
+            LIMIT v_guesses) enough)
+        THEN 'it followed strangers'' guesses from other addresses' END AS evidence
+    FROM latch.attempt_log t
+    LEFT JOIN failing_addresses f ON f.network = latch._network_of(t.client_ip)
+    LEFT JOIN guessed_logins g ON g.login_key = t.login_key
+    WHERE t.at >= since AND t.at < v_until AND t.policy = v_rules.name AND t.device_id = 0 AND t.cleared_at IS NOT NULL
+  ), explained AS (
+    SELECT j.*, NOT j.got_in AND j.at < v_overdue AS abandoned, coalesce(j.evidence, CASE
+      WHEN NOT j.got_in AND j.at < v_overdue AND j.at <@ v_attacks THEN 'its code was never entered, during an attack'
+      END) AS sign
+    FROM judged j
+  ), ranked AS (
+    -- An owner whose login is being guessed at still signs in, mostly from where they always have.
+    SELECT e.*, e.sign IS NOT NULL AND (
+      SELECT true FROM latch.attempt_log usual
+      WHERE usual.login_key = e.login_key AND usual.at < e.at - v_near AND usual.policy = v_rules.name
+        AND usual.cleared_at IS NOT NULL AND usual.confirmation IS DISTINCT FROM 'asked'
+        AND usual.client_ip = e.client_ip LIMIT 1) IS NULL AS high
+    FROM explained e WHERE e.sign IS NOT NULL OR e.abandoned OR e.at <@ v_attacks
+  ), resets AS (
+    SELECT a.login, max(a.at) AS at FROM latch.admin_actions a
+    WHERE a.action IN ('force_reset', 'reset_login') AND a.policy = v_rules.name AND a.at >= since GROUP BY a.login
+  )
+  SELECT r.at, r.login COLLATE "default", r.client_ip, CASE WHEN r.high THEN 'high' ELSE 'low' END,
+         CASE WHEN r.high THEN r.sign
+              WHEN r.sign IS NOT NULL THEN r.sign || ', but this login has used the address before'
+              WHEN r.abandoned THEN 'its code was never entered'
+              ELSE 'a new browser during an attack' END,
+         r.got_in, greatest(reset.at, r.recovered_at),
+         CASE WHEN reset.at IS NOT NULL OR r.recovered_at IS NOT NULL THEN NULL
+              WHEN r.high AND r.got_in THEN 'take_back'
+              WHEN r.high AND r.abandoned THEN 'force_reset'
+              WHEN r.abandoned THEN 'send_reset' END
+  FROM ranked r LEFT JOIN resets reset ON reset.login = r.login AND reset.at >= r.at
+  ORDER BY r.high DESC, r.at DESC;
+END
+$$;
+
+COMMENT ON FUNCTION latch.suspect_sign_ins(timestamptz, timestamptz, text) IS
+  'Right passwords from a new browser that may have been an intruder''s, high confidence first and then newest first. '
+  'high: within a day, its address failed at other logins, or strangers elsewhere had made 3 or more guesses at this '
+  'one. low: the same, but the login had used that address over a day before; or there is no evidence but that '
+  'stuffing or a siege was under way. A login that fails and also succeeds at one address counts as mistyped, as does '
+  'a single near miss of it. An exempt network is no evidence, nor is an address with over three times as many logins '
+  'that succeed as fail. So an intruder who gets in, and uses each address once, is only low. A password whose '
+  'mailed code was not entered in 15 minutes is always listed, and is high during an attack. latch.suspect_result '
+  'describes got_in, reset_at and advice. It reads the attempt log from a day '
+  'before since, and finds nothing past keep_attempts. A login may be anything a stranger typed.';
+REVOKE ALL ON FUNCTION latch.suspect_sign_ins(timestamptz, timestamptz, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.suspect_sign_ins(timestamptz, timestamptz, text)
+TO latch_monitor, latch_support, latch_admin;
+
 -- take_account_back
 CREATE OR REPLACE FUNCTION latch.take_account_back(link uuid, new_hash text, new_kind text)
 RETURNS SETOF latch.link_result
@@ -6570,6 +7528,7 @@ BEGIN
     RETURN;
   END IF;
   PERFORM latch._replace_password(v_account, new_hash, new_kind, NULL);
+  PERFORM latch._note_owner_is_back(v_account);
 
   v_result.email := v_account.email;
   v_result.device_token := latch.remember_device(v_account.email);
@@ -6822,18 +7781,23 @@ WITH seen AS (
   -- An alert sees only its alert_window. An episode that is still open knows the start.
   SELECT e.kind, e.policy, e.login, e.failures, 0, 0, e.first_at, e.last_at, true
   FROM latch.attacks e JOIN latch.policies p ON p.name = e.policy
-  WHERE e.last_at > statement_timestamp() - p.alert_window
+  WHERE e.last_at > statement_timestamp() - p.alert_window AND e.kind <> 'slow_stuffing'
+  UNION ALL
+  -- A slow attack raises no alert.
+  SELECT e.kind, e.policy, NULL, e.failures, 0, 0, e.first_at, e.last_at, false
+  FROM latch.policies p JOIN latch.attack_log e ON (e.policy, e.kind) = (p.name, 'slow_stuffing')
+  WHERE e.last_at > statement_timestamp() - interval '24 hours' AND p.stuffing_logins IS NOT NULL
 ), signs AS (
   SELECT s.kind, s.policy, s.login, max(s.failures) FILTER (WHERE NOT s.is_episode) AS failures,
          max(s.logins) AS logins, max(s.addresses) AS addresses, max(s.last_at) AS last_at,
          coalesce(max(s.first_at) FILTER (WHERE s.is_episode), min(s.first_at)) AS first_at,
          max(s.failures) AS all_failures, -- The two counts overlap, so they cannot be added.
-         bool_or(s.is_episode) AS recorded
+         bool_or(s.is_episode) OR s.kind = 'slow_stuffing' AS recorded
   FROM seen s GROUP BY s.kind, s.policy, s.login HAVING NOT bool_and(s.is_episode)
 ), traced AS (
   -- A wide attack that outlasts a site window is recorded in pieces: a burst of stuffing each time that the quota
   -- refills, and then a siege. So go back to the first of a run of sieges, and then to the burst that caused it.
-  SELECT s.*, CASE WHEN s.kind = 'guessing' THEN s.first_at ELSE (
+  SELECT s.*, CASE WHEN s.kind IN ('guessing', 'slow_stuffing') THEN s.first_at ELSE (
     SELECT least(run.began, (
       SELECT min(e.first_at) FROM latch.attacks e
       WHERE (e.policy, e.kind) = (s.policy, 'stuffing') AND e.last_at >= run.began - interval '1 minute'))
@@ -6854,16 +7818,17 @@ SELECT t.kind::text AS kind, t.policy, t.login, t.since::timestamptz AS since,
 FROM traced t;
 
 COMMENT ON VIEW latch.under_attack IS
-  'Each alert and each spent site quota, with its start. A policy is under attack while it has a row. A siege that an '
-  'operator chose is no attack.';
-COMMENT ON COLUMN latch.under_attack.kind IS 'guessing or stuffing, as in latch.alerts, or quota_spent.';
+  'Each alert, slow attack and spent site quota, with its start. A policy is under attack while it has a row. A siege '
+  'that an operator chose is no attack.';
+COMMENT ON COLUMN latch.under_attack.kind IS 'guessing or stuffing, as in latch.alerts; slow_stuffing; or quota_spent.';
 COMMENT ON COLUMN latch.under_attack.policy IS 'The policy under attack.';
 COMMENT ON COLUMN latch.under_attack.login IS 'The login that is guessed at, as in latch.alerts.';
 COMMENT ON COLUMN latch.under_attack.since IS 'When it began. A wide attack is followed back through its sieges.';
 COMMENT ON COLUMN latch.under_attack.policy_since IS 'The since of a wide attack, or else of the earliest guessing.';
-COMMENT ON COLUMN latch.under_attack.failures IS 'As in latch.alerts. For quota_spent, the units used.';
-COMMENT ON COLUMN latch.under_attack.logins IS 'As in latch.alerts. 0 for quota_spent.';
-COMMENT ON COLUMN latch.under_attack.addresses IS 'As in latch.alerts. 0 for quota_spent.';
+COMMENT ON COLUMN latch.under_attack.failures IS
+  'As in latch.alerts. For quota_spent, the units used. For slow_stuffing, all of its failures.';
+COMMENT ON COLUMN latch.under_attack.logins IS 'As in latch.alerts. 0 for the other kinds.';
+COMMENT ON COLUMN latch.under_attack.addresses IS 'As in latch.alerts. 0 for the other kinds.';
 COMMENT ON COLUMN latch.under_attack.first_at IS 'The first failure of its episode. Now for quota_spent.';
 COMMENT ON COLUMN latch.under_attack.last_at IS 'Its latest failure. Now for quota_spent.';
 COMMENT ON COLUMN latch.under_attack.all_failures IS 'The failures of its episode or its alert, whichever is more.';
@@ -7141,23 +8106,24 @@ BEGIN
       ('DELETE to latch_admin', '{policies}'),
       ('EXECUTE to latch_admin', '{account_status, activity, add_account, allow_network, annotate_actions,
         ban_network, ban_networks, begin_siege, check_backlogs, check_bans,
-        check_durability, check_grants, check_notes, check_policies, diagnose_address,
-        diagnose_login, disable_account, disallow_network, enable_account, end_account_sessions,
-        end_all_sessions, end_siege, force_reset, forget_login, hash_kinds,
-        import_accounts_with_states, invite_account, likely_taken, list_accounts, login_status,
-        prune, prune_accounts, recent_actions, recent_attempts, rehearse_claim,
-        remove_account, reset_factors, reset_login, retry_dead_mail, revoke_all_devices,
-        schema_version, send_reset_link, server_health, set_email, set_lockout_enabled,
-        siege_codes, suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks,
-        unban_network, unlock_address, unlock_all, unlock_login, unlock_person,
-        waive_confirmation, withdraw_invitation}'),
+        check_durability, check_grants, check_notes, check_policies, confirmations,
+        detection_status, diagnose_address, diagnose_login, disable_account, disallow_network,
+        enable_account, end_account_sessions, end_all_sessions, end_siege, force_reset,
+        forget_login, hash_kinds, import_accounts_with_states, invite_account, likely_taken,
+        list_accounts, login_status, prune, prune_accounts, recent_actions,
+        recent_attempts, rehearse_claim, remove_account, reset_factors, reset_login,
+        retry_dead_mail, revoke_all_devices, schema_version, send_reset_link, server_health,
+        set_email, set_lockout_enabled, siege_codes, suggest_bans, suggest_site_limit,
+        suspect_sign_ins, top_networks, unban_network, unlock_address, unlock_all,
+        unlock_login, unlock_person, waive_confirmation, withdraw_invitation}'),
       ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, code_for_lock, finish_login_attempt, issue_pass,
         mark_breached, needs_pass, offer_device, prune, redeem_code,
         remember_device, request_code, reset_login, schema_version, waive_confirmation}'),
       ('EXECUTE to latch_monitor', '{activity, check_backlogs, check_durability, check_grants, check_notes,
-        check_policies, diagnose_address, diagnose_login, likely_taken, login_status,
-        recent_actions, recent_attempts, rehearse_claim, schema_version, server_health,
-        siege_codes, suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks}'),
+        check_policies, confirmations, detection_status, diagnose_address, diagnose_login,
+        likely_taken, login_status, recent_actions, recent_attempts, rehearse_claim,
+        schema_version, server_health, siege_codes, suggest_bans, suggest_site_limit,
+        suspect_sign_ins, top_networks}'),
       ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_email_change, ask_for_link,
         begin_passkey, begin_totp, cancel_email_change, change_email_by_link, change_password_and_renew,
         claim_factor_attempt, claim_login_attempt, claim_owner_attempt, claim_password_attempt, claimed_factor,
@@ -7176,21 +8142,21 @@ BEGIN
         sign_in_with_password, take_account_back, take_challenge, try_mail_code, try_passkey,
         try_recovery_code, try_totp, unlock_by_code, unlock_by_link, waive_confirmation}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
-        check_grants, check_notes, check_policies, diagnose_address, diagnose_login,
-        force_reset, likely_taken, login_status, recent_actions, recent_attempts,
-        rehearse_claim, schema_version, send_reset_link, server_health, siege_codes,
-        suggest_bans, suggest_site_limit, suspect_sign_ins, top_networks, unlock_address,
-        unlock_login, unlock_person, waive_confirmation}'),
+        check_grants, check_notes, check_policies, confirmations, detection_status,
+        diagnose_address, diagnose_login, force_reset, likely_taken, login_status,
+        recent_actions, recent_attempts, rehearse_claim, schema_version, send_reset_link,
+        server_health, siege_codes, suggest_bans, suggest_site_limit, suspect_sign_ins,
+        top_networks, unlock_address, unlock_login, unlock_person, waive_confirmation}'),
       ('INSERT to latch_admin', '{policies}'),
       ('SELECT to latch_admin', '{admin_log, alerts, allowed_networks, attacks, attempts,
         banned_networks, limited_addresses, locked_logins, mail_queue, policies,
-        session_rules, sieges, site_quotas, under_attack}'),
+        session_rules, sieges, site_quotas, stale_clients, under_attack}'),
       ('SELECT to latch_monitor', '{admin_log, alerts, allowed_networks, attacks, attempts,
         banned_networks, limited_addresses, locked_logins, mail_queue, policies,
-        session_rules, sieges, site_quotas, under_attack}'),
+        session_rules, sieges, site_quotas, stale_clients, under_attack}'),
       ('SELECT to latch_support', '{admin_log, alerts, allowed_networks, attacks, attempts,
         banned_networks, limited_addresses, locked_logins, mail_queue, policies,
-        session_rules, sieges, site_quotas, under_attack}'),
+        session_rules, sieges, site_quotas, stale_clients, under_attack}'),
       ('UPDATE to latch_admin', '{policies}')) v (privilege, names))
     SELECT format('REVOKE %s%s ON %s %s FROM %s CASCADE', CASE WHEN own.is_shipped THEN 'GRANT OPTION FOR ' END,
                   g.privilege_type, o.kind, o.signature, holder)
