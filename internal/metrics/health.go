@@ -14,8 +14,11 @@ import (
 )
 
 var (
-	alertsDesc     = describe("latch_alerts", "Rows in latch.alerts, of the kind guessing or stuffing. Absent when 0.", "kind", "policy")
-	lockedDesc     = describe("latch_locked_logins", "Logins in latch.locked_logins. Absent when 0.", "policy")
+	alertsDesc   = describe("latch_alerts", "Rows in latch.alerts, of the kind guessing or stuffing. Absent when 0.", "kind", "policy")
+	lockedDesc   = describe("latch_locked_logins", "Logins in latch.locked_logins, estimated from a sample once the budgets pass 32 MiB. Absent when 0.", "policy")
+	attemptsDesc = describe("latch_gate_attempts_total", "Attempts that succeeded, failed or were refused, as latch.activity counts them. "+
+		"It is seconds behind, or minutes in a flood, and stalls if nothing prunes.", "policy", "result")
+	summarisedDesc = describe("latch_summarised_timestamp_seconds", "The time up to which prune has searched the log for attacks, or 0.")
 	besiegedDesc   = describe("latch_under_siege", "1 during a siege, a dry run's too, and otherwise 0.", "policy")
 	siteUsedDesc   = describe("latch_site_quota_used", "Units of the site quota spent in this window. Absent while the quota is off.", "policy")
 	siteLimitDesc  = describe("latch_site_quota_limit", "The policy's site_limit. Absent while the quota is off.", "policy")
@@ -42,14 +45,16 @@ type Health struct {
 }
 
 type reading struct {
-	Alerts            []alert `json:"alerts"`
-	AlertCounts       []tally `json:"alert_counts"`
-	LockedLogins      []tally `json:"locked_logins"`
-	Sites             []site  `json:"sites"`
-	Bans              float64 `json:"bans"`
-	MailQueued        float64 `json:"mail_queued"`
-	MailDead          float64 `json:"mail_dead"`
-	MailOldestSeconds float64 `json:"mail_oldest_seconds"`
+	Alerts            []alert    `json:"alerts"`
+	AlertCounts       []tally    `json:"alert_counts"`
+	LockedLogins      []tally    `json:"locked_logins"`
+	Attempts          []attempts `json:"attempts"`
+	SummarisedTo      float64    `json:"summarised_to"`
+	Sites             []site     `json:"sites"`
+	Bans              float64    `json:"bans"`
+	MailQueued        float64    `json:"mail_queued"`
+	MailDead          float64    `json:"mail_dead"`
+	MailOldestSeconds float64    `json:"mail_oldest_seconds"`
 
 	at time.Time
 }
@@ -57,6 +62,26 @@ type reading struct {
 type tally struct {
 	Kind, Policy string
 	Count        float64
+}
+
+// attempts is one policy's running totals.
+type attempts struct {
+	Policy                     string
+	Succeeded, Failed, Refused float64
+}
+
+// keepRising holds each total at its last value until it has passed that. The newest attempts are counted before
+// they are final, so a late success or an erasure can lower a total, and Prometheus would take that for a reset.
+func (r *reading) keepRising(last *reading) {
+	for i, now := range r.Attempts {
+		for _, before := range last.Attempts {
+			if before.Policy == now.Policy {
+				r.Attempts[i] = attempts{
+					now.Policy, max(now.Succeeded, before.Succeeded), max(now.Failed, before.Failed), max(now.Refused, before.Refused),
+				}
+			}
+		}
+	}
 }
 
 // site is how one policy stands against a wide attack. Limit is nil if its site quota is off.
@@ -89,6 +114,7 @@ func (h *Health) Refresh(ctx context.Context) error {
 
 	logged := map[subject]bool{}
 	if last := h.last.Load(); last != nil {
+		next.keepRising(last)
 		for _, a := range last.Alerts {
 			logged[a.subject] = true
 		}
@@ -107,7 +133,7 @@ func (h *Health) Refresh(ctx context.Context) error {
 func (h *Health) Describe(descs chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{
 		alertsDesc, lockedDesc, besiegedDesc, siteUsedDesc, siteLimitDesc, refusalsDesc, bansDesc,
-		mailQueuedDesc, mailDeadDesc, mailOldestDesc, refreshedDesc,
+		mailQueuedDesc, mailDeadDesc, mailOldestDesc, refreshedDesc, attemptsDesc, summarisedDesc,
 	} {
 		descs <- desc
 	}
@@ -132,6 +158,12 @@ func (h *Health) Collect(metrics chan<- prometheus.Metric) {
 	}
 	for _, locked := range last.LockedLogins {
 		gauge(lockedDesc, locked.Count, locked.Policy)
+	}
+	gauge(summarisedDesc, last.SummarisedTo)
+	for _, total := range last.Attempts {
+		for result, count := range map[string]float64{"succeeded": total.Succeeded, "failed": total.Failed, "refused": total.Refused} {
+			metrics <- prometheus.MustNewConstMetric(attemptsDesc, prometheus.CounterValue, count, total.Policy, result)
+		}
 	}
 	gauge(bansDesc, last.Bans)
 	for _, site := range last.Sites {

@@ -1,6 +1,6 @@
 // Package metrics exports the server's activity to Prometheus, and logs each new alert that the database raises.
 //
-// Counters are this process's own. The gauges in health.go are the whole database's, and are read by a background
+// The metrics in this file are this process's own. Those in health.go are the whole database's, and are read by a background
 // job, so that scraping cannot run their query. Every label comes from a fixed set of words or from the names of
 // policies: a client can neither add a series nor appear in one.
 package metrics

@@ -48,6 +48,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.instance }} cannot read alerts, locks or the mail queue. Its log says why."
+      - alert: LatchNotPruning
+        expr: time() - max(latch_summarised_timestamp_seconds) > 900
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Pruning has stopped or fallen behind, so attacks go unrecorded and attempts uncounted. Run latch doctor."
       - alert: LatchOverloaded
         expr: rate(latch_overload_refusals_total[2m]) > 0
         for: 5m

@@ -251,3 +251,20 @@ func TestTheRulesAndThePageNameRealMetrics(t *testing.T) {
 		}
 	}
 }
+
+func TestOtherAppsAttemptsAreCountedAndTheCountNeverFalls(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	guessInSQL(db, bob)
+	db.Elapse(time.Minute)
+	s := withMetrics(t, db)
+	const failed = `latch_gate_attempts_total{policy="login",result="failed"}`
+	s.awaitMetric(failed, 5)
+	s.awaitMetric(`latch_gate_attempts_total{policy="login",result="refused"}`, 5)
+
+	db.Exec(pgtest.Admin, "SELECT latch.forget_login($1), latch.ban_network('203.0.113.0/24')", bob)
+	s.awaitMetric("latch_banned_networks", 1)
+	if got := s.scrape()[failed]; got != 5 {
+		t.Errorf("an erasure made the count %v", got)
+	}
+}

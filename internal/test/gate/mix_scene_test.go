@@ -41,6 +41,8 @@ var plainArguments = map[string][]string{
 	"until":                                             {"2040-01-01"},
 	"bucket":                                            {"1000 days"},
 	"max_rows":                                          {"10"},
+	"after":                                             {"-infinity"},
+	"min_age":                                           {"0"},
 	"duration":                                          {"50 ms"},
 	"policy":                                            {"login", "login", "login", "mail"},
 	"factor":                                            {"pin", "totp"},

@@ -21,6 +21,12 @@ BEGIN
     UPDATE latch.activity_minutes m
     SET succeeded = m.succeeded + n.succeeded, failed = m.failed + n.failed, refused = m.refused + n.refused
     FROM minutes n WHERE m.id = n.stored
+  ), totalled AS (
+    INSERT INTO latch.activity_totals AS t (policy, succeeded, failed, refused)
+    SELECT n.policy, sum(n.succeeded), sum(n.failed), sum(n.refused) FROM minutes n GROUP BY n.policy
+    ON CONFLICT (policy) DO UPDATE
+    SET succeeded = t.succeeded + excluded.succeeded, failed = t.failed + excluded.failed,
+        refused = t.refused + excluded.refused
   )
   INSERT INTO latch.activity_minutes (policy, at, succeeded, failed, refused)
   SELECT n.policy, n.at, n.succeeded, n.failed, n.refused FROM minutes n WHERE n.stored IS NULL;
@@ -28,6 +34,6 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._count_activity(timestamptz, timestamptz) IS
-  'Private. Adds the attempts of a span of time, and the sieges'' new refusals, to activity_minutes. The caller holds '
-  'summary_progress, so no other is adding.';
+  'Private. Adds the attempts of a span of time, and the sieges'' new refusals, to activity_minutes and '
+  'activity_totals. The caller holds summary_progress, so no other is adding.';
 REVOKE ALL ON FUNCTION latch._count_activity(timestamptz, timestamptz) FROM PUBLIC;

@@ -41,6 +41,9 @@ BEGIN
   PERFORM latch._count_activity(v_done.counted_to, least(v_to, horizon - latch._attempt_lifetime()));
   UPDATE latch.summary_progress
   SET searched_to = v_to, counted_to = greatest(counted_to, least(v_to, horizon - latch._attempt_lifetime()));
+  IF v_to = horizon THEN
+    PERFORM latch._count_alert_windows();
+  END IF;
   RETURN v_to < horizon;
 EXCEPTION WHEN lock_not_available THEN
   RETURN false; -- Give way to an erasure or a change of policy, and leave this for next time.
