@@ -471,6 +471,31 @@ CREATE TABLE latch.stranger_progress (
   CHECK (only_row)
 );
 
+-- Private. What prune last counted in an alert window that holds more attempts than latch.alerts reads.
+CREATE TABLE latch.alert_counts (
+  policy       text COLLATE "C" NOT NULL,
+  -- The episode that names the login, so that erasure has one place to reach. Null for the whole policy's row.
+  attack_id    bigint,
+  counted_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
+  first_at     timestamptz,
+  last_at      timestamptz,
+  failures     bigint NOT NULL,
+  logins       bigint NOT NULL,
+  logins_tried bigint NOT NULL,
+  addresses    bigint NOT NULL,
+  FOREIGN KEY (policy) REFERENCES latch.policies(name) ON DELETE CASCADE
+);
+
+-- Private. Running totals of what prune adds to activity_minutes. They never fall, so metrics can count by them.
+CREATE TABLE latch.activity_totals (
+  policy    text COLLATE "C" NOT NULL,
+  succeeded bigint NOT NULL,
+  failed    bigint NOT NULL,
+  refused   bigint NOT NULL,
+  PRIMARY KEY (policy),
+  FOREIGN KEY (policy) REFERENCES latch.policies(name) ON DELETE CASCADE
+);
+
 -- Private. The refusals of a ban, spread over up to 32 rows so that they never queue on one. A row is made when it is
 -- first needed, since most bans of a long list refuse nobody.
 CREATE TABLE latch.ban_counters (

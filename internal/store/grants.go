@@ -16,6 +16,7 @@ var Grants = []struct {
 	{"latch.annotate_actions(text, text)", []string{"latch_admin", "latch_support"}},
 	{"latch.ask_for_email_change(uuid, text, inet, text[], text)", []string{"latch_server"}},
 	{"latch.ask_for_link(text, text, inet, text[], text, text)", []string{"latch_server"}},
+	{"latch.attempts_after(timestamp with time zone, integer, interval)", []string{"latch_admin", "latch_monitor", "latch_support"}},
 	{"latch.ban_network(cidr, interval, text)", []string{"latch_admin"}},
 	{"latch.ban_networks(cidr[], interval, text)", []string{"latch_admin"}},
 	{"latch.begin_passkey(uuid, text)", []string{"latch_server"}},

@@ -469,6 +469,32 @@ CREATE TABLE latch.detection_result (
 );
 COMMENT ON TABLE latch.detection_result IS 'Always empty: the shape of what detection_status returns.';
 
+-- changes/201_summaries.sql
+CREATE TABLE latch.alert_counts (
+  policy       text COLLATE "C" NOT NULL REFERENCES latch.policies ON DELETE CASCADE,
+  attack_id    bigint,
+  counted_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
+  first_at     timestamptz,
+  last_at      timestamptz,
+  failures     bigint NOT NULL,
+  logins       bigint NOT NULL,
+  logins_tried bigint NOT NULL,
+  addresses    bigint NOT NULL
+);
+COMMENT ON TABLE latch.alert_counts IS
+  'Private. What prune last counted in an alert window that holds more attempts than latch.alerts reads.';
+COMMENT ON COLUMN latch.alert_counts.attack_id IS
+  'The episode that names the login, so that erasure has one place to reach. Null for the whole policy''s row.';
+
+CREATE TABLE latch.activity_totals (
+  policy    text COLLATE "C" PRIMARY KEY REFERENCES latch.policies ON DELETE CASCADE,
+  succeeded bigint NOT NULL,
+  failed    bigint NOT NULL,
+  refused   bigint NOT NULL
+);
+COMMENT ON TABLE latch.activity_totals IS
+  'Private. Running totals of what prune adds to activity_minutes. They never fall, so metrics can count by them.';
+
 -- changes/202_alerts.sql
 CREATE TABLE latch.ban_counters (
   refused    bigint  NOT NULL,
@@ -732,6 +758,71 @@ $$;
 COMMENT ON FUNCTION latch._any_known_device(latch.policies, text[]) IS
   'Private. The id of a device that one of a browser''s tokens stands for, whatever its login, or 0.';
 REVOKE ALL ON FUNCTION latch._any_known_device(latch.policies, text[]) FROM PUBLIC;
+
+-- _attempt_totals
+CREATE OR REPLACE FUNCTION latch._attempt_totals()
+RETURNS TABLE (policy text, succeeded bigint, failed bigint, refused bigint)
+LANGUAGE plpgsql STABLE
+SET enable_seqscan = off
+AS $$
+DECLARE
+  v_from CONSTANT timestamptz := (SELECT p.counted_to FROM latch.summary_progress p);
+  -- An attempt looks like a failure until it is cleared, so give the newest some seconds.
+  v_to CONSTANT timestamptz := least(statement_timestamp() - interval '10 seconds', (
+    SELECT t.at FROM latch.attempt_log t WHERE t.at > v_from ORDER BY t.at OFFSET 20000 LIMIT 1));
+BEGIN
+  RETURN QUERY
+  WITH counts (policy, succeeded, failed, refused) AS (
+    SELECT t.policy, t.succeeded, t.failed, t.refused FROM latch.activity_totals t
+    UNION ALL
+    SELECT a.policy, a.succeeded, a.failed, a.refused FROM latch._activity_between(v_from, v_to) a
+    UNION ALL
+    SELECT r.policy, 0, 0, r.refused FROM latch._new_refusals() r
+  )
+  SELECT p.name COLLATE "default", coalesce(sum(c.succeeded), 0)::bigint, coalesce(sum(c.failed), 0)::bigint,
+         coalesce(sum(c.refused), 0)::bigint
+  FROM latch.policies p LEFT JOIN counts c ON c.policy = p.name GROUP BY p.name;
+END
+$$;
+
+COMMENT ON FUNCTION latch._attempt_totals() IS
+  'Private. Each policy''s running totals: what prune has counted, and the next 20,000 attempts.';
+REVOKE ALL ON FUNCTION latch._attempt_totals() FROM PUBLIC;
+
+-- _await_log_writers
+CREATE OR REPLACE FUNCTION latch._await_log_writers()
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+DECLARE
+  v_deadline CONSTANT timestamptz := clock_timestamp() + interval '2 seconds';
+  v_writers text[];
+  v_process integer;
+BEGIN
+  -- A writer locks the table before it reads the clock, and until it ends. Asking for a lock that conflicts would hold
+  -- up every claim, so watch pg_locks. A transaction that has been prepared has no process, and a new name.
+  LOOP
+    SELECT array_agg(l.virtualtransaction), min(l.pid) INTO v_writers, v_process FROM pg_locks l
+    WHERE l.relation = 'latch.attempt_log'::regclass AND l.mode = 'RowExclusiveLock'
+      AND l.database = (SELECT d.oid FROM pg_database d WHERE d.datname = current_database())
+      AND l.pid IS DISTINCT FROM pg_backend_pid()
+      AND (v_writers IS NULL OR l.virtualtransaction = ANY (v_writers) OR l.pid IS NULL);
+    EXIT WHEN v_writers IS NULL;
+    IF clock_timestamp() > v_deadline THEN
+      RAISE lock_not_available USING
+        MESSAGE = coalesce('the open transaction of process ' || v_process, 'a prepared transaction')
+          || ' may still commit an attempt',
+        HINT = 'Call again once it has ended.';
+    END IF;
+    PERFORM pg_sleep(0.02);
+  END LOOP;
+END
+$$;
+
+COMMENT ON FUNCTION latch._await_log_writers() IS
+  'Private. Waits until each transaction that is writing to the attempt log now has ended, and not for later ones. '
+  'Error 55P03 after 2 seconds.';
+REVOKE ALL ON FUNCTION latch._await_log_writers() FROM PUBLIC;
 
 -- _await_second_step
 CREATE OR REPLACE FUNCTION latch._await_second_step(
@@ -1122,6 +1213,128 @@ $$;
 COMMENT ON FUNCTION latch._code_was_granted(text, uuid) IS
   'Private. Whether this login has an unused code with this id.';
 REVOKE ALL ON FUNCTION latch._code_was_granted(text, uuid) FROM PUBLIC;
+
+-- _count_activity
+CREATE OR REPLACE FUNCTION latch._count_activity(after timestamptz, up_to timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  WITH refusals AS (
+    SELECT * FROM latch._new_refusals()
+  ), noted AS (
+    INSERT INTO latch.summarised_refusals AS s (siege_id, refused) SELECT r.siege_id, r.refused FROM refusals r
+    ON CONFLICT (siege_id) DO UPDATE SET refused = s.refused + excluded.refused
+  ), new_counts (policy, at, succeeded, failed, refused) AS (
+    SELECT * FROM latch._activity_between(after, up_to)
+    UNION ALL
+    SELECT r.policy, r.at, 0, 0, r.refused FROM refusals r
+  ), minutes AS (
+    SELECT n.policy, rounded.at, sum(n.succeeded) AS succeeded, sum(n.failed) AS failed, sum(n.refused) AS refused,
+           (SELECT m.id FROM latch.activity_minutes m WHERE m.policy = n.policy AND m.at = rounded.at LIMIT 1) AS stored
+    FROM new_counts n, LATERAL (SELECT date_bin('1 minute', n.at, 'epoch') AS at) rounded
+    WHERE n.policy IN (SELECT p.name FROM latch.policies p) GROUP BY n.policy, rounded.at
+  ), added AS (
+    UPDATE latch.activity_minutes m
+    SET succeeded = m.succeeded + n.succeeded, failed = m.failed + n.failed, refused = m.refused + n.refused
+    FROM minutes n WHERE m.id = n.stored
+  ), totalled AS (
+    INSERT INTO latch.activity_totals AS t (policy, succeeded, failed, refused)
+    SELECT n.policy, sum(n.succeeded), sum(n.failed), sum(n.refused) FROM minutes n GROUP BY n.policy
+    ON CONFLICT (policy) DO UPDATE
+    SET succeeded = t.succeeded + excluded.succeeded, failed = t.failed + excluded.failed,
+        refused = t.refused + excluded.refused
+  )
+  INSERT INTO latch.activity_minutes (policy, at, succeeded, failed, refused)
+  SELECT n.policy, n.at, n.succeeded, n.failed, n.refused FROM minutes n WHERE n.stored IS NULL;
+END
+$$;
+
+COMMENT ON FUNCTION latch._count_activity(timestamptz, timestamptz) IS
+  'Private. Adds the attempts of a span of time, and the sieges'' new refusals, to activity_minutes and '
+  'activity_totals. The caller holds summary_progress, so no other is adding.';
+REVOKE ALL ON FUNCTION latch._count_activity(timestamptz, timestamptz) FROM PUBLIC;
+
+-- _count_alert_windows
+CREATE OR REPLACE FUNCTION latch._count_alert_windows()
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SET plan_cache_mode = force_custom_plan
+AS $$
+DECLARE
+  v_unread timestamptz;
+  v_policy record;
+BEGIN
+  -- A run of prune ends with a second pass, which need not count a flood again.
+  IF EXISTS (SELECT FROM latch.alert_counts c WHERE c.counted_at > clock_timestamp() - interval '30 seconds') THEN
+    RETURN;
+  END IF;
+  DELETE FROM latch.alert_counts;
+  v_unread := (SELECT max(t.at) FROM latch.attempt_log t
+               WHERE t.at < (SELECT min(n.at) FROM latch._newest_attempts n));
+
+  FOR v_policy IN
+    SELECT p.name, statement_timestamp() - p.alert_window AS since FROM latch.policies p
+    WHERE v_unread > statement_timestamp() - p.alert_window ORDER BY p.name
+  LOOP
+    WITH tried AS (
+      SELECT t.at, t.client_ip, bool_or(t.cleared_at IS NOT NULL) OVER login AS succeeded,
+             row_number() OVER login = 1 AS is_first
+      FROM latch.attempt_log t WHERE t.at > v_policy.since AND t.policy = v_policy.name AND t.login_key IS NOT NULL
+      -- Grouping by the bare column would tempt the planner to read the whole log in the order of logins.
+      WINDOW login AS (PARTITION BY t.login_key || '')
+    )
+    INSERT INTO latch.alert_counts (policy, first_at, last_at, failures, logins, logins_tried, addresses)
+    SELECT v_policy.name, min(t.at) FILTER (WHERE NOT t.succeeded), max(t.at) FILTER (WHERE NOT t.succeeded),
+           count(*) FILTER (WHERE NOT t.succeeded), count(*) FILTER (WHERE t.is_first AND NOT t.succeeded),
+           count(*) FILTER (WHERE t.is_first), count(DISTINCT t.client_ip) FILTER (WHERE NOT t.succeeded)
+    FROM tried t;
+
+    INSERT INTO latch.alert_counts (policy, attack_id, first_at, last_at, failures, logins, logins_tried, addresses)
+    SELECT v_policy.name, worst.id, counted.first_at, counted.last_at, counted.failures, 1, 1, counted.addresses
+    FROM (SELECT a.id, a.login_key FROM latch.attack_log a
+          WHERE a.policy = v_policy.name AND a.login_key IS NOT NULL AND a.last_at > v_policy.since
+          ORDER BY a.failures DESC, a.id LIMIT 1000) worst,
+    LATERAL (
+      SELECT min(t.at) AS first_at, max(t.at) AS last_at, count(*) AS failures, count(DISTINCT t.client_ip) AS addresses
+      FROM latch.attempt_log t
+      WHERE t.login_key = worst.login_key AND t.at > v_policy.since AND t.policy = v_policy.name
+        AND t.cleared_at IS NULL) counted;
+  END LOOP;
+END
+$$;
+
+COMMENT ON FUNCTION latch._count_alert_windows() IS
+  'Private. Rewrites alert_counts for each policy whose alert window reaches back past _newest_attempts. The caller '
+  'holds summary_progress, and has just recorded the episodes.';
+REVOKE ALL ON FUNCTION latch._count_alert_windows() FROM PUBLIC;
+
+-- _count_locked_logins
+CREATE OR REPLACE FUNCTION latch._count_locked_logins()
+RETURNS TABLE (policy text, count bigint)
+LANGUAGE plpgsql STABLE
+SET work_mem = '64MB'
+AS $$
+DECLARE
+  -- Budgets have no index of locks, which every claim would pay for. So read this share of them: 32 MiB at most.
+  v_share CONSTANT float8 := 32.0 * 1024 * 1024 / greatest(1, pg_relation_size('latch.budgets'));
+BEGIN
+  IF v_share >= 1 THEN
+    RETURN QUERY
+    SELECT l.policy COLLATE "default", count(DISTINCT l.login) FROM latch.locked_logins l GROUP BY l.policy;
+  ELSE
+    -- A view cannot be sampled. The fixed seed keeps the estimate steady from one reading to the next.
+    RETURN QUERY
+    SELECT b.policy COLLATE "default", round(count(*) / v_share)::bigint
+    FROM latch.budgets b TABLESAMPLE SYSTEM (100 * v_share) REPEATABLE (0) JOIN latch.policies p ON p.name = b.policy
+    WHERE b.locked_until > statement_timestamp() OR b.streak >= p.max_failures GROUP BY b.policy;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._count_locked_logins() IS
+  'Private. How many logins of each policy are locked or blocked. Past 32 MiB of budgets it is an estimate.';
+REVOKE ALL ON FUNCTION latch._count_locked_logins() FROM PUBLIC;
 
 -- _count_refusal
 CREATE OR REPLACE FUNCTION latch._count_refusal(siege bigint, ban cidr)
@@ -2636,6 +2849,19 @@ $$;
 COMMENT ON FUNCTION latch._new_code(latch.policies, text, text, uuid) IS
   'Private. Makes a code of 60 random bits, such as K7QM-2XPD-9RTB. It checks no allowance.';
 REVOKE ALL ON FUNCTION latch._new_code(latch.policies, text, text, uuid) FROM PUBLIC;
+
+-- _newest_attempts
+CREATE OR REPLACE VIEW latch._newest_attempts AS
+SELECT t.at, t.policy, t.login, t.login_key, t.client_ip, t.cleared_at, t.confirmation
+FROM latch.attempt_log t
+WHERE t.at > (SELECT statement_timestamp() - max(alert_window) FROM latch.policies)
+  -- With a bound on both sides, the planner expects few rows and uses the index.
+  AND t.at < (SELECT timestamptz 'infinity')
+-- If the planner saw the number, it might expect fewer rows than that, and read the whole window to sort it.
+ORDER BY t.at DESC LIMIT (SELECT 20000);
+
+COMMENT ON VIEW latch._newest_attempts IS
+  'Private. What the alerts read of the log: the longest alert window, or its newest 20,000 attempts.';
 
 -- _note_code_entered
 CREATE OR REPLACE FUNCTION latch._note_code_entered(code latch.codes, was_earned boolean, host inet)
@@ -4182,6 +4408,64 @@ COMMENT ON FUNCTION latch._store_recovery_codes(uuid, bytea[], uuid) IS
   'Private. Replaces the recovery codes of an account.';
 REVOKE ALL ON FUNCTION latch._store_recovery_codes(uuid, bytea[], uuid) FROM PUBLIC;
 
+-- _summarise
+CREATE OR REPLACE FUNCTION latch._summarise(horizon timestamptz)
+RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SET lock_timeout = '100ms'
+SET work_mem = '64MB'
+AS $$
+DECLARE
+  v_done latch.summary_progress;
+  v_to timestamptz;
+  v_step record;
+  v_steps integer := 0;
+  v_reached timestamptz;
+BEGIN
+  SELECT * INTO v_done FROM latch.summary_progress FOR UPDATE SKIP LOCKED;
+  IF NOT FOUND OR v_done.searched_to >= horizon THEN
+    RETURN false; -- Another call is doing it, or has done it.
+  END IF;
+  v_to := least(horizon, (SELECT t.at FROM latch.attempt_log t WHERE t.at > v_done.searched_to
+                          ORDER BY t.at OFFSET 50000 LIMIT 1));
+
+  -- Look back as latch.alerts would have, twice in each alert window that had a failure.
+  FOR v_step IN
+    SELECT t.policy, max(t.at) AS moment
+    FROM latch.attempt_log t JOIN latch.policies p ON p.name = t.policy
+    WHERE t.at > v_done.searched_to AND t.at <= v_to AND t.cleared_at IS NULL
+    GROUP BY t.policy, floor(date_part('epoch', t.at) * 2 / date_part('epoch', p.alert_window))
+    ORDER BY moment
+  LOOP
+    -- A long, quiet log has few rows and many steps, so bound those too.
+    IF v_steps >= 200 AND v_step.moment > v_reached THEN
+      v_to := v_reached;
+      EXIT;
+    END IF;
+    v_steps := v_steps + 1;
+    v_reached := v_step.moment;
+    PERFORM latch._record_guessing(latch._policy_named(v_step.policy), v_step.moment);
+    PERFORM latch._record_stuffing(latch._policy_named(v_step.policy), v_step.moment);
+  END LOOP;
+
+  -- An attempt is counted once it can no longer be cleared, when it is known whether it failed.
+  PERFORM latch._count_activity(v_done.counted_to, least(v_to, horizon - latch._attempt_lifetime()));
+  UPDATE latch.summary_progress
+  SET searched_to = v_to, counted_to = greatest(counted_to, least(v_to, horizon - latch._attempt_lifetime()));
+  IF v_to = horizon THEN
+    PERFORM latch._count_alert_windows();
+  END IF;
+  RETURN v_to < horizon;
+EXCEPTION WHEN lock_not_available THEN
+  RETURN false; -- Give way to an erasure or a change of policy, and leave this for next time.
+END
+$$;
+
+COMMENT ON FUNCTION latch._summarise(timestamptz) IS
+  'Private. Brings the summaries up to the horizon, or by about 50,000 attempts or 200 searches towards it. True if '
+  'there is more to do.';
+REVOKE ALL ON FUNCTION latch._summarise(timestamptz) FROM PUBLIC;
+
 -- _take_back_of_link
 CREATE OR REPLACE FUNCTION latch._take_back_of_link(link uuid)
 RETURNS latch.take_backs
@@ -4606,6 +4890,65 @@ COMMENT ON COLUMN latch.attacks.failures IS
   'Logged attempts that were not cleared. A siege''s refusals are in latch.sieges.';
 GRANT SELECT ON latch.attacks TO latch_monitor, latch_support, latch_admin;
 
+-- alerts
+CREATE OR REPLACE VIEW latch.alerts AS
+WITH tried AS (
+  SELECT n.policy, CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
+         bool_or(n.cleared_at IS NOT NULL) AS succeeded,
+         count(*) FILTER (WHERE n.cleared_at IS NULL) AS failures,
+         array_agg(n.client_ip) FILTER (WHERE n.cleared_at IS NULL) AS client_ips,
+         min(n.at) FILTER (WHERE n.cleared_at IS NULL) AS first_at,
+         max(n.at) FILTER (WHERE n.cleared_at IS NULL) AS last_at
+  FROM latch._newest_attempts n JOIN latch.policies p ON p.name = n.policy
+  WHERE n.at > statement_timestamp() - p.alert_window AND n.login_key IS NOT NULL
+  GROUP BY n.login_key, n.policy
+), counts AS (
+  -- sqlc reads a union's types from its first branch, so the null goes there.
+  SELECT 'stuffing'::text AS kind, f.policy, NULL::text AS login, sum(f.failures) AS failures, count(*) AS logins,
+         (SELECT count(*) FROM tried a WHERE a.policy = f.policy) AS logins_tried,
+         (SELECT count(DISTINCT ip) FROM tried a, unnest(a.client_ips) ip
+          WHERE a.policy = f.policy AND NOT a.succeeded) AS addresses,
+         min(f.first_at) AS first_at, max(f.last_at) AS last_at
+  FROM tried f WHERE NOT f.succeeded GROUP BY f.policy
+  UNION ALL
+  SELECT 'guessing', g.policy, g.login, g.failures, 1, 1,
+         (SELECT count(DISTINCT ip) FROM unnest(g.client_ips) ip), g.first_at, g.last_at
+  FROM tried g WHERE g.failures >= (SELECT min(guessing_failures) FROM latch.policies)
+  UNION ALL
+  -- In a flood the newest attempts are only part of the window, and prune has counted the whole.
+  SELECT CASE WHEN c.attack_id IS NULL THEN 'stuffing' ELSE 'guessing' END, c.policy, named.login, c.failures,
+         c.logins, c.logins_tried, c.addresses, c.first_at, c.last_at
+  FROM latch.alert_counts c,
+       LATERAL (SELECT (SELECT e.login FROM latch.attack_log e WHERE e.id = c.attack_id) AS login) named
+  WHERE c.attack_id IS NULL OR named.login IS NOT NULL
+)
+-- The two counts of one attack overlap, so they cannot be added.
+SELECT c.kind::text AS kind, c.policy, c.login, max(c.failures)::integer AS failures, max(c.logins)::integer AS logins,
+       max(c.addresses)::integer AS addresses,
+       min(c.first_at)::timestamptz AS first_at, max(c.last_at)::timestamptz AS last_at
+FROM counts c JOIN latch.policies p ON p.name = c.policy
+WHERE c.last_at > statement_timestamp() - p.alert_window
+  AND CASE c.kind WHEN 'guessing' THEN c.failures >= p.guessing_failures
+      ELSE c.logins >= p.stuffing_logins AND c.logins >= coalesce(p.stuffing_share, 0) * c.logins_tried END
+GROUP BY c.kind, c.policy, c.login;
+
+COMMENT ON VIEW latch.alerts IS
+  'Attacks within each policy''s alert_window. latch.attacks has the earlier ones. An alert refuses nothing. It '
+  'cannot count a refusal that moved no counter, which is not logged, nor attempts that prune has removed. It '
+  'reads the newest 20,000 attempts. If the window holds more, it adds what the last prune counted in all of it: '
+  'stuffing, and each policy''s 1,000 most guessed logins.';
+COMMENT ON COLUMN latch.alerts.kind IS
+  'guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.';
+COMMENT ON COLUMN latch.alerts.policy IS 'The policy under attack, whose thresholds were met.';
+COMMENT ON COLUMN latch.alerts.login IS
+  'The folded login, or one spelling of a very long one. Null for stuffing. It may be anything a stranger typed.';
+COMMENT ON COLUMN latch.alerts.failures IS 'Logged attempts that were not cleared, refused ones included.';
+COMMENT ON COLUMN latch.alerts.logins IS 'How many logins they tried.';
+COMMENT ON COLUMN latch.alerts.addresses IS 'How many addresses they came from.';
+COMMENT ON COLUMN latch.alerts.first_at IS 'The earliest of them.';
+COMMENT ON COLUMN latch.alerts.last_at IS 'The latest of them.';
+GRANT SELECT ON latch.alerts TO latch_monitor, latch_support, latch_admin;
+
 -- allow_network
 CREATE OR REPLACE FUNCTION latch.allow_network(network cidr, reason text DEFAULT NULL)
 RETURNS void
@@ -4813,6 +5156,49 @@ COMMENT ON COLUMN latch.attempts.confirmation IS
   'confirm_strangers off; or why no code was needed: known_device, familiar_address, waived, second_step, '
   'cannot_mail, or only_cleared, if the caller used clear_login_attempt. Null for any other attempt.';
 GRANT SELECT ON latch.attempts TO latch_monitor, latch_support, latch_admin;
+
+-- attempts_after
+-- It is volatile so that the rows are read in a snapshot taken after the wait.
+CREATE OR REPLACE FUNCTION latch.attempts_after(
+  after timestamptz, max_rows integer DEFAULT 1000, min_age interval DEFAULT '6 minutes')
+RETURNS SETOF latch.attempts
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET enable_seqscan = off
+SET enable_bitmapscan = off
+SET jit = off
+AS $$
+DECLARE
+  v_before CONSTANT timestamptz := clock_timestamp() - min_age;
+BEGIN
+  IF (after IS NOT NULL AND max_rows > 0 AND v_before <= clock_timestamp()) IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'an argument is null, max_rows is under 1, or min_age is negative',
+      HINT = 'To start at the oldest attempt, pass ''-infinity''.';
+  ELSIF pg_is_in_recovery() OR current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
+    RAISE object_not_in_prerequisite_state USING
+      MESSAGE = 'on a standby or in an earlier snapshot, an attempt that commits late would be missed',
+      HINT = 'Call this on the primary, at the isolation level READ COMMITTED.';
+  END IF;
+  PERFORM latch._await_log_writers();
+  RETURN QUERY
+  SELECT * FROM latch.attempts a WHERE a.at > after AND a.at < v_before
+  ORDER BY a.at FETCH FIRST (max_rows) ROWS WITH TIES;
+END
+$$;
+
+COMMENT ON FUNCTION latch.attempts_after(timestamptz, integer, interval) IS
+  'The next rows of latch.attempts, oldest first, for a log shipper. Pass the last at that it returned, and each row '
+  'comes exactly once, unless it is pruned or erased first. Rows of equal time come together, even past max_rows. It '
+  'waits for the claims under way, and raises 55P03 if a transaction that wrote to the log stays open for 2 seconds. '
+  'A row is held back until it is min_age old. For 5 minutes it can be cleared or merged into another, and for 6 it '
+  'can gain repeats. After that only its confirmation changes, from asked to entered, for a day. Error 55000 on a '
+  'standby, or above READ COMMITTED.';
+REVOKE ALL ON FUNCTION latch.attempts_after(timestamptz, integer, interval) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.attempts_after(timestamptz, integer, interval)
+TO latch_monitor, latch_support, latch_admin;
 
 -- ban_network
 CREATE OR REPLACE FUNCTION latch.ban_network(network cidr, duration interval DEFAULT NULL, reason text DEFAULT NULL)
@@ -7035,6 +7421,51 @@ COMMENT ON FUNCTION latch.send_reset_link(text) IS
 REVOKE ALL ON FUNCTION latch.send_reset_link(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.send_reset_link(text) TO latch_support, latch_admin;
 
+-- server_health
+CREATE OR REPLACE FUNCTION latch.server_health()
+RETURNS jsonb
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET enable_bitmapscan = off -- It would read all of an alert window to find the newest attempts.
+SET jit = off
+AS $$
+BEGIN
+  RETURN (
+    WITH alerts AS MATERIALIZED (SELECT a.kind, a.policy, a.login, a.failures, a.logins, a.addresses, a.first_at
+                                 FROM latch.alerts a),
+    -- The order does not depend on the counts, so a long list is cut at much the same place each time.
+    listed AS (SELECT * FROM alerts a ORDER BY a.login IS NOT NULL, a.policy, a.login LIMIT 1000),
+    counted AS (SELECT a.kind, a.policy, count(*) AS count FROM alerts a GROUP BY a.kind, a.policy),
+    sites AS (SELECT q.policy, q.site_limit, q.used, q.besieged_until IS NOT NULL AS besieged,
+                     (SELECT coalesce(sum(s.refused), 0) FROM latch.sieges s WHERE s.policy = q.policy) AS refused
+              FROM latch.site_quotas q)
+    SELECT jsonb_build_object(
+      'alerts', (SELECT jsonb_agg(listed) FROM listed),
+      'alert_counts', (SELECT jsonb_agg(counted) FROM counted),
+      'locked_logins', (SELECT jsonb_agg(locked) FROM latch._count_locked_logins() locked),
+      'attempts', (SELECT jsonb_agg(totals) FROM latch._attempt_totals() totals),
+      'summarised_to', (SELECT extract(epoch FROM s.searched_to) FROM latch.summary_progress s
+                        WHERE isfinite(s.searched_to)),
+      'sites', (SELECT jsonb_agg(sites) FROM sites),
+      'bans', (SELECT count(*) FROM latch.banned_networks),
+      -- Each of these states has an index, so the week's sent mail is not read.
+      'mail_dead', (SELECT count(*) FROM latch.mail d WHERE d.state = 'dead'),
+      'mail_queued', count(*),
+      -- A notice that is held back on purpose starts to age when it falls due.
+      'mail_oldest_seconds', extract(epoch FROM statement_timestamp() - min(
+        CASE WHEN m.tries > 0 THEN m.queued_at WHEN m.due_at <= statement_timestamp() THEN m.due_at END)))
+    FROM latch.mail m WHERE m.state = 'queued');
+END
+$$;
+
+COMMENT ON FUNCTION latch.server_health() IS
+  'Counts of attempts, alerts, locked logins, site quotas, bans and unsent mail for the metrics, and up to 1,000 '
+  'alerts for the log. It names no login but theirs. It reads a bounded part of the log and of the budgets.';
+REVOKE ALL ON FUNCTION latch.server_health() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.server_health() TO latch_server, latch_monitor, latch_support, latch_admin;
+
 -- set_breach_notice_return
 CREATE OR REPLACE FUNCTION latch.set_breach_notice_return(attempt uuid, return_to text)
 RETURNS void
@@ -8105,25 +8536,25 @@ BEGIN
       SELECT v.privilege, v.names::text[] FROM (VALUES
       ('DELETE to latch_admin', '{policies}'),
       ('EXECUTE to latch_admin', '{account_status, activity, add_account, allow_network, annotate_actions,
-        ban_network, ban_networks, begin_siege, check_backlogs, check_bans,
-        check_durability, check_grants, check_notes, check_policies, confirmations,
-        detection_status, diagnose_address, diagnose_login, disable_account, disallow_network,
-        enable_account, end_account_sessions, end_all_sessions, end_siege, force_reset,
-        forget_login, hash_kinds, import_accounts_with_states, invite_account, likely_taken,
-        list_accounts, login_status, prune, prune_accounts, recent_actions,
-        recent_attempts, rehearse_claim, remove_account, reset_factors, reset_login,
-        retry_dead_mail, revoke_all_devices, schema_version, send_reset_link, server_health,
-        set_email, set_lockout_enabled, siege_codes, suggest_bans, suggest_site_limit,
-        suspect_sign_ins, top_networks, unban_network, unlock_address, unlock_all,
-        unlock_login, unlock_person, waive_confirmation, withdraw_invitation}'),
+        attempts_after, ban_network, ban_networks, begin_siege, check_backlogs,
+        check_bans, check_durability, check_grants, check_notes, check_policies,
+        confirmations, detection_status, diagnose_address, diagnose_login, disable_account,
+        disallow_network, enable_account, end_account_sessions, end_all_sessions, end_siege,
+        force_reset, forget_login, hash_kinds, import_accounts_with_states, invite_account,
+        likely_taken, list_accounts, login_status, prune, prune_accounts,
+        recent_actions, recent_attempts, rehearse_claim, remove_account, reset_factors,
+        reset_login, retry_dead_mail, revoke_all_devices, schema_version, send_reset_link,
+        server_health, set_email, set_lockout_enabled, siege_codes, suggest_bans,
+        suggest_site_limit, suspect_sign_ins, top_networks, unban_network, unlock_address,
+        unlock_all, unlock_login, unlock_person, waive_confirmation, withdraw_invitation}'),
       ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, code_for_lock, finish_login_attempt, issue_pass,
         mark_breached, needs_pass, offer_device, prune, redeem_code,
         remember_device, request_code, reset_login, schema_version, waive_confirmation}'),
-      ('EXECUTE to latch_monitor', '{activity, check_backlogs, check_durability, check_grants, check_notes,
-        check_policies, confirmations, detection_status, diagnose_address, diagnose_login,
-        likely_taken, login_status, recent_actions, recent_attempts, rehearse_claim,
-        schema_version, server_health, siege_codes, suggest_bans, suggest_site_limit,
-        suspect_sign_ins, top_networks}'),
+      ('EXECUTE to latch_monitor', '{activity, attempts_after, check_backlogs, check_durability, check_grants,
+        check_notes, check_policies, confirmations, detection_status, diagnose_address,
+        diagnose_login, likely_taken, login_status, recent_actions, recent_attempts,
+        rehearse_claim, schema_version, server_health, siege_codes, suggest_bans,
+        suggest_site_limit, suspect_sign_ins, top_networks}'),
       ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_email_change, ask_for_link,
         begin_passkey, begin_totp, cancel_email_change, change_email_by_link, change_password_and_renew,
         claim_factor_attempt, claim_login_attempt, claim_owner_attempt, claim_password_attempt, claimed_factor,
@@ -8141,12 +8572,13 @@ BEGIN
         session_id_of_hash, set_breach_notice_return, set_first_pin, set_lock_notice_return, set_password_by_link,
         sign_in_with_password, take_account_back, take_challenge, try_mail_code, try_passkey,
         try_recovery_code, try_totp, unlock_by_code, unlock_by_link, waive_confirmation}'),
-      ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, check_backlogs, check_durability,
-        check_grants, check_notes, check_policies, confirmations, detection_status,
-        diagnose_address, diagnose_login, force_reset, likely_taken, login_status,
-        recent_actions, recent_attempts, rehearse_claim, schema_version, send_reset_link,
-        server_health, siege_codes, suggest_bans, suggest_site_limit, suspect_sign_ins,
-        top_networks, unlock_address, unlock_login, unlock_person, waive_confirmation}'),
+      ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, attempts_after, check_backlogs,
+        check_durability, check_grants, check_notes, check_policies, confirmations,
+        detection_status, diagnose_address, diagnose_login, force_reset, likely_taken,
+        login_status, recent_actions, recent_attempts, rehearse_claim, schema_version,
+        send_reset_link, server_health, siege_codes, suggest_bans, suggest_site_limit,
+        suspect_sign_ins, top_networks, unlock_address, unlock_login, unlock_person,
+        waive_confirmation}'),
       ('INSERT to latch_admin', '{policies}'),
       ('SELECT to latch_admin', '{admin_log, alerts, allowed_networks, attacks, attempts,
         banned_networks, limited_addresses, locked_logins, mail_queue, policies,
