@@ -8,7 +8,7 @@ import (
 // People type their password into the email field. So text that is no account's and is not shaped like an email is
 // neither logged nor stored.
 
-// emailShape is that of SQL's _login_for: a name, an @ and a domain that ends in a dot and letters.
+// emailShape is that of SQL's _looks_like_email: a name, an @ and a domain that ends in a dot and letters.
 var emailShape = regexp.MustCompile(`^[^@]+@([a-z0-9\x{A1}-\x{10FFFF}-]+\.)+([a-z\x{A1}-\x{10FFFF}]{2,}|xn--[a-z0-9-]+)$`)
 
 // LooksLikeEmail reports whether typed text is safe to repeat. An @ is not enough, since many passwords have one.

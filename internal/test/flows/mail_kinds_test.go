@@ -15,7 +15,7 @@ func TestEveryKindOfMailMeetsTheLimit(t *testing.T) {
 	t.Parallel()
 	s := unstartedSite(t)
 	writers := pgtest.Values[string](s.DB, pgtest.Owner, `SELECT proname::text FROM pg_proc
-		WHERE pronamespace = 'latch'::regnamespace AND prosrc ~* 'INSERT\s+INTO\s+latch\.mail\M' AND proname <> '_tell_of_new_browser'`)
+		WHERE pronamespace = 'latch'::regnamespace AND prosrc ~* 'INSERT\s+INTO\s+latch\.mail\M'`)
 	check.Equal(t, "functions that queue mail", strings.Join(writers, " "), "_queue_mail")
 
 	links := map[string]string{

@@ -81,7 +81,7 @@ func TestPruningKeepsLiveSessionsAndUnsentMail(t *testing.T) {
 		return pgtest.Value[int](s.DB, pgtest.Server, "SELECT latch.prune_accounts()")
 	}
 	check.Equal(t, "after 6 days", prune(6), 0)
-	check.Equal(t, "after 7 days", prune(1), 1)
+	check.Equal(t, "after 7 days, the sent mail and the take-back", prune(1), 2)
 	check.Equal(t, "sessions", s.DB.Count("latch.sessions"), 1)
 	check.Equal(t, "after 31 days", prune(24), 1)
 	check.Equal(t, "sessions", s.DB.Count("latch.sessions"), 0)

@@ -173,7 +173,7 @@ func TestWhateverAnIntruderDoesTheFirstLinkUndoesIt(t *testing.T) {
 	for seed := range uint64(games) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			s := newSite(t)
-			owner := s.signedIn()
+			owner := s.longKnown()
 			olderKey := s.addPasskey(owner)
 			i := &intruder{site: s, email: bob, password: right, passwords: []string{right}}
 			i.arrive(s.Browser())
@@ -212,8 +212,7 @@ func TestAMailboxThiefPassesNoOlderFactor(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(3) {
 		s := newSite(t)
-		owner := &intruder{site: s, email: bob, password: right}
-		owner.arrive(s.Browser())
+		owner := &intruder{site: s, browser: s.longKnown(), email: bob, password: right}
 		moves := []string{"sign in from a new browser", "sign in from a new browser", "add a passkey", "sign in with a passkey", "sign out and in"}
 		random := rand.New(rand.NewPCG(seed, 1))
 		random.Shuffle(len(moves), func(a, b int) { moves[a], moves[b] = moves[b], moves[a] })

@@ -29,10 +29,17 @@ func (s *site) arrived(email string) (messages []mailtest.Message) {
 	return messages
 }
 
+// longKnown returns a browser of Bob's whose first sign-in can no longer be taken back.
+func (s *site) longKnown() *servertest.Browser {
+	owner := s.signedIn()
+	s.DB.Exec(pgtest.Owner, "DELETE FROM latch.take_backs")
+	return owner
+}
+
 // brokenInto returns a site where Bob has signed in, and then someone else.
 func brokenInto(t *testing.T) (s *site, owner, intruder *servertest.Browser) {
 	s = newSite(t)
-	return s, s.signedIn(), s.signedIn()
+	return s, s.longKnown(), s.signedIn()
 }
 
 func (s *site) moveTo(browser *servertest.Browser, email string) {
@@ -94,7 +101,7 @@ func TestALaterLinkCannotUndoTheUndoing(t *testing.T) {
 func TestAMailedCodeStillLeavesALinkInLaterNotices(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.signedIn()
+	s.longKnown()
 	s.ConfirmStrangers()
 	intruder := s.Browser()
 	pending := intruder.Login(bob, right).Expect(403, "SECOND_FACTOR_REQUIRED").Text("pendingToken")
@@ -162,14 +169,14 @@ func TestAFloodOfSignInsKeepsTheEarliestLinkInFewRows(t *testing.T) {
 	}
 	check.Equal(t, "take-backs", s.DB.Count("latch.take_backs"), 10)
 	check.Equal(t, "links of the mail that went and the one that waits", pgtest.Value[string](s.DB, pgtest.Owner,
-		"SELECT string_agg(take_back_id::text, ' ' ORDER BY due_at) FROM latch.mail"), "1 2")
+		"SELECT string_agg(take_back_id::text, ' ' ORDER BY due_at) FROM latch.mail"), "2 3")
 }
 
 func TestSupportUndoesOnlyWhatALinkCould(t *testing.T) {
 	t.Parallel()
 	const undo = "SELECT latch.force_reset($1, now() - interval '1 hour')"
 	s := newSite(t)
-	owner := s.signedIn()
+	owner := s.longKnown()
 	s.addPasskey(owner)
 	s.signedIn()
 	check.Equal(t, "a factor older than the link", s.sqlState(pgtest.Support, undo, bob), "42501")
@@ -203,4 +210,24 @@ func TestAfterAResetAnIntrudersPasskeyIsShownAndMailedAtOnce(t *testing.T) {
 	mails := s.delivered(bob)
 	takeBack(owner, mails[len(mails)-1].Token(), fresh).Expect(204, "")
 	s.use(intruder, key, "").Expect(401, "INVALID_PASSKEY")
+}
+
+func TestAnIntruderWhoSignsInBeforeTheOwnerLeavesALink(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	set(s.Browser(), s.mailed("/register", ada).Token(), right).Expect(204, "")
+	intruder := s.Browser()
+	intruder.Login(ada, right).Expect(200, "")
+	s.moveTo(intruder, evil)
+	takeBack(s.Browser(), s.AwaitMail(ada, "was changed").Token(), fresh).Expect(204, "")
+}
+
+func TestTheFirstSignInOfTheBrowserThatSignedUpLeavesNoLink(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	owner := s.Browser()
+	set(owner, s.mailed("/register", ada).Token(), right).Expect(204, "")
+	owner.Login(ada, right).Expect(200, "")
+	setPIN(owner)
+	check.Equal(t, "link", s.AwaitMail(ada, "PIN").Token(), "")
 }

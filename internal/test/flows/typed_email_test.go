@@ -14,11 +14,14 @@ import (
 func TestAPasswordTypedAsTheEmailIsKeptNowhere(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
+	owner := s.signedIn()
 	for _, typed := range []string{"my hunter2 horse", "P@hunter2", "hunter2@2024.1!", "hunter2" + strings.Repeat("é", 200)} {
 		browser := s.Browser()
 		browser.Login(typed, wrong).Expect(401, "INVALID_CREDENTIALS")
 		browser.Post("/password/reset", object{"email": typed}).Expect(202, "")
 		browser.Post("/unlock/request", object{"email": typed}).Expect(202, "")
+		browser.Post("/register", object{"email": typed}).Expect(400, "INVALID_REQUEST")
+		askToMove(owner, typed).Expect(400, "INVALID_REQUEST")
 		browser.Post("/unlock", object{"email": typed, "code": "K7QM-2XPD-9RTB"})
 	}
 	check.Equal(t, "attempts", s.DB.Count("latch.attempts WHERE login LIKE 'not an email %'"), 12)

@@ -18,7 +18,7 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.disable_account(text) IS
-  'Stops an account from signing in, and ends its sessions, links, devices and pending tokens. Nothing else that '
-  'an operator does ends every take-back link. False if it was disabled already; error P0002 if there is none.';
+  'Stops an account from signing in, and ends its sessions, links, take-backs, devices and pending tokens. '
+  'False if it was disabled already; error P0002 if there is none.';
 REVOKE ALL ON FUNCTION latch.disable_account(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.disable_account(text) TO latch_admin;

@@ -22,7 +22,7 @@ BEGIN
 
   IF keep_email THEN
     UPDATE latch.former_emails f SET approved = true WHERE f.account_id = v_account.id;
-  ELSIF latch._login_key(email) IS DISTINCT FROM latch._login_key(coalesce(v_restored, '')) THEN
+  ELSIF email IS DISTINCT FROM v_restored THEN -- Naming that email vouches for it, but not for a look-alike.
     PERFORM latch._check_email_is_owners(v_account, email, undo_since);
   END IF;
   IF undo_since IS NOT NULL THEN

@@ -20,11 +20,13 @@ BEGIN
   PERFORM latch._forget_old_attempts(a.id::text) FROM latch.accounts a WHERE a.email_key = v_key;
 
   v_account := latch._account_named(email);
-  -- What is logged under a former email that another account has now is left to that account.
+  -- Former and pending emails go too, unless another account has one now or could take it back.
   v_former := ARRAY(
-    SELECT DISTINCT f.email_key FROM latch.former_emails f
-    WHERE f.account_id = v_account.id
-      AND NOT EXISTS (SELECT FROM latch.accounts a WHERE a.email_key = latch._account_key(f.email_key)));
+    SELECT e.email_key FROM (
+      SELECT f.email_key FROM latch.former_emails f WHERE f.account_id = v_account.id
+      UNION SELECT latch._login_key(pending) FROM unnest(array_remove(ARRAY[v_account.pending_email], NULL)) pending) e
+    WHERE NOT EXISTS (SELECT FROM latch.accounts a WHERE a.email_key = latch._account_key(e.email_key))
+      AND NOT latch._is_held_for_take_back(e.email_key, v_account.id));
   PERFORM latch._drop_reason_naming(ARRAY[v_account.email, v_twin, v_account.id::text] || v_former);
   -- The mail policy goes first, as in a request for an unlock mail, which then locks the login's devices.
   FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name <> 'mail', p.name LOOP
@@ -39,6 +41,8 @@ BEGIN
   -- Delete the account after the gate's rows. A claim that holds a budget may be about to queue mail, and the
   -- foreign key would make it wait for a deleted account.
   DELETE FROM latch.accounts a WHERE a.id = v_account.id;
+  -- Or a second call would find an earlier holder of this email, and erase that account.
+  DELETE FROM latch.former_emails f WHERE f.email_key IN (v_key, v_twin);
   -- Sign-up mail has no account_id, so the cascade missed it.
   DELETE FROM latch.mail m WHERE m.email_key = ANY (ARRAY[v_key, v_twin] || v_former);
   PERFORM latch._log_action('remove_account', 'login', NULL, NULL);

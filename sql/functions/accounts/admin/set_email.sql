@@ -14,7 +14,10 @@ BEGIN
       HINT = 'Pass one address, such as name@example.com, with no spaces.';
   ELSIF new_email = v_account.email THEN
     RETURN false;
-  ELSIF (latch._change_email(v_account, new_email)).id IS NULL THEN
+  END IF;
+  -- A link that an intruder holds would undo this.
+  DELETE FROM latch.take_backs t WHERE t.account_id = v_account.id AND t.email <> new_email;
+  IF (latch._change_email(v_account, new_email)).id IS NULL THEN
     RAISE unique_violation USING
       MESSAGE = 'the new email already has an account', HINT = 'Spellings that fold alike are one email.';
   END IF;
@@ -25,8 +28,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.set_email(text, text) IS
-  'Changes an account''s email at once, ends its links and tells the old address. False if it is that already. Error '
-  'P0002 if there is no such account, 22023 if the new email is not one, 23505 if it is taken. What stays with the '
-  'account is as for change_email_by_link.';
+  'Changes an account''s email at once, ends its links, even take-backs to another email, and tells the old address. '
+  'False if it is that already. Error P0002 if there is no such account, 22023 if the new email is not one, 23505 if '
+  'it is taken. What stays with the account is as for change_email_by_link.';
 REVOKE ALL ON FUNCTION latch.set_email(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_email(text, text) TO latch_admin;

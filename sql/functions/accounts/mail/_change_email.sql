@@ -29,6 +29,10 @@ BEGIN
   SELECT account.id, moment, coalesce((latch._live_take_back(take_back)).signed_in_at, moment), account.email,
          account.email_key
   FROM clock_timestamp() moment;
+  -- A return to an earlier email ends the links to those in between, which an intruder may hold.
+  DELETE FROM latch.take_backs t
+  WHERE t.account_id = account.id AND t.email <> new_email
+    AND t.id > (SELECT min(e.id) FROM latch._take_backs_to(v_key) e WHERE e.email = new_email);
 
   -- Old sign-up links and invitations end too: they would work again now that the address has no account.
   PERFORM latch._end_links(ARRAY(
@@ -48,6 +52,6 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._change_email(latch.accounts, text, bigint, boolean) IS
-  'Private. Gives a locked account another email, ends its links and tells the old address. Sessions, factors and '
-  'take-backs stay, and known devices and failures if keeps_devices. Null if another account has that email.';
+  'Private. Gives a locked account another email, ends its links and tells the old address. Sessions and factors '
+  'stay, and known devices and failures if keeps_devices. Null if another account has that email.';
 REVOKE ALL ON FUNCTION latch._change_email(latch.accounts, text, bigint, boolean) FROM PUBLIC;

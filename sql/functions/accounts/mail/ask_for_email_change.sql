@@ -10,13 +10,15 @@ DECLARE
   v_account latch.accounts := latch._spend_owner_proof(session_id);
   v_typed text COLLATE "C" := btrim(new_email, E' \t\r\n');
   v_login text;
-  v_holder latch.accounts;
+  v_key text COLLATE "C";
+  v_holder record;
   v_claim latch.claim_result;
   v_spent_until timestamptz;
   v_take_back bigint := latch._take_back_of_session(session_id);
   v_link uuid;
 BEGIN
-  IF latch._can_be_mailed(v_typed) IS NOT TRUE OR v_typed = v_account.email THEN
+  IF latch._can_be_mailed(v_typed) IS NOT TRUE OR NOT latch._looks_like_email(latch._login_key(v_typed))
+     OR v_typed = v_account.email THEN
     SELECT false, 'invalid' INTO v_claim.compare, v_claim.outcome;
     RETURN NEXT latch._describe_claim(v_claim, latch._policy_named('mail'), 0, NULL);
     RETURN;
@@ -39,7 +41,11 @@ BEGIN
   PERFORM latch._end_email_change(v_account.id);
   UPDATE latch.accounts a SET pending_email = v_typed WHERE a.id = v_account.id;
 
-  SELECT * INTO v_holder FROM latch.accounts a WHERE a.email_key = latch._login_key(v_login) AND a.id <> v_account.id;
+  v_key := latch._login_key(v_login);
+  SELECT a.id, a.email INTO v_holder FROM latch.accounts a WHERE a.email_key = v_key AND a.id <> v_account.id
+  UNION ALL
+  SELECT t.account_id, t.email FROM latch._take_backs_to(v_key) t WHERE t.account_id <> v_account.id
+  LIMIT 1;
   IF NOT FOUND THEN
     v_link := latch._queue_mail('email_change', v_typed, v_account.id, 'email_change', NULL, request => v_claim);
     UPDATE latch.mail m SET asker_take_back_id = v_take_back WHERE m.id = v_link;

@@ -2,14 +2,8 @@ CREATE OR REPLACE FUNCTION latch._is_held_for_take_back(folded text, for_account
 RETURNS boolean
 LANGUAGE plpgsql VOLATILE
 AS $$
-DECLARE
-  v_key text COLLATE "C" := folded;
-  v_twin text COLLATE "C" := latch._twin_key(folded);
 BEGIN
-  RETURN EXISTS (
-    SELECT FROM latch.take_backs t
-    WHERE t.email_key IN (v_key, v_twin) AND t.account_id IS DISTINCT FROM for_account
-      AND t.expires_at > clock_timestamp());
+  RETURN EXISTS (SELECT FROM latch._take_backs_to(folded) t WHERE t.account_id IS DISTINCT FROM for_account);
 END
 $$;
 
