@@ -941,6 +941,10 @@ BEGIN
   SELECT account.id, moment, coalesce((latch._live_take_back(take_back)).signed_in_at, moment), account.email,
          account.email_key
   FROM clock_timestamp() moment;
+  -- A return to an earlier email ends the links to those in between, which an intruder may hold.
+  DELETE FROM latch.take_backs t
+  WHERE t.account_id = account.id AND t.email <> new_email
+    AND t.id > (SELECT min(e.id) FROM latch._take_backs_to(v_key) e WHERE e.email = new_email);
 
   -- Old sign-up links and invitations end too: they would work again now that the address has no account.
   PERFORM latch._end_links(ARRAY(
@@ -960,8 +964,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._change_email(latch.accounts, text, bigint, boolean) IS
-  'Private. Gives a locked account another email, ends its links and tells the old address. Sessions, factors and '
-  'take-backs stay, and known devices and failures if keeps_devices. Null if another account has that email.';
+  'Private. Gives a locked account another email, ends its links and tells the old address. Sessions and factors '
+  'stay, and known devices and failures if keeps_devices. Null if another account has that email.';
 REVOKE ALL ON FUNCTION latch._change_email(latch.accounts, text, bigint, boolean) FROM PUBLIC;
 
 -- _check_email_is_owners
@@ -2354,14 +2358,8 @@ CREATE OR REPLACE FUNCTION latch._is_held_for_take_back(folded text, for_account
 RETURNS boolean
 LANGUAGE plpgsql VOLATILE
 AS $$
-DECLARE
-  v_key text COLLATE "C" := folded;
-  v_twin text COLLATE "C" := latch._twin_key(folded);
 BEGIN
-  RETURN EXISTS (
-    SELECT FROM latch.take_backs t
-    WHERE t.email_key IN (v_key, v_twin) AND t.account_id IS DISTINCT FROM for_account
-      AND t.expires_at > clock_timestamp());
+  RETURN EXISTS (SELECT FROM latch._take_backs_to(folded) t WHERE t.account_id IS DISTINCT FROM for_account);
 END
 $$;
 
@@ -2550,16 +2548,13 @@ RETURNS text
 LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
-  -- A name, an @ and a domain that ends in a dot and letters. An @ alone is common in passwords.
-  v_email_shape CONSTANT text :=
-    E'^[^@]+@([a-z0-9\u00A1-\U0010FFFF-]+[.])+([a-z\u00A1-\U0010FFFF]{2,}|xn--[a-z0-9-]+)$';
   v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
 BEGIN
   -- Each spelling's failures expire by themselves. A real account is always claimed under one spelling, so an
   -- unknown email must be too, or the length of its pauses would show that it has no account.
   RETURN coalesce((SELECT a.email FROM latch.accounts a WHERE a.email_key = v_key), CASE
     WHEN v_key IS NULL THEN ''
-    WHEN v_key ~ v_email_shape AND latch._is_email(v_key) AND latch._login_key(v_key) = v_key THEN v_key
+    WHEN latch._looks_like_email(v_key) AND latch._login_key(v_key) = v_key THEN v_key
     -- This may be a password in the wrong field. Its digest is counted like any login, so the answers are the same.
     -- The salt is not in the database, so a copy of that cannot be used to test guesses at the text.
     ELSE 'not an email ' || left(encode(sha256(convert_to(concat(salt, v_key), 'UTF8')), 'hex'), 16) END);
@@ -2570,6 +2565,22 @@ COMMENT ON FUNCTION latch._login_for(text, text) IS
   'Private. The one spelling that typed text is claimed under: an account''s stored email, a folded email that nobody '
   'has, or a salted digest of any other text.';
 REVOKE ALL ON FUNCTION latch._login_for(text, text) FROM PUBLIC;
+
+-- _looks_like_email
+CREATE OR REPLACE FUNCTION latch._looks_like_email(folded text)
+RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+BEGIN
+  RETURN latch._is_email(folded) AND folded COLLATE "C" ~
+    E'^[^@]+@([a-z0-9\u00A1-\U0010FFFF-]+[.])+([a-z\u00A1-\U0010FFFF]{2,}|xn--[a-z0-9-]+)$';
+END
+$$;
+
+COMMENT ON FUNCTION latch._looks_like_email(text) IS
+  'Private. Whether folded text has a name, an @ and a domain that ends in a dot and letters. Other text may be a '
+  'password in the wrong field, since many have an @.';
+REVOKE ALL ON FUNCTION latch._looks_like_email(text) FROM PUBLIC;
 
 -- _mail_limit
 CREATE OR REPLACE FUNCTION latch._mail_limit(
@@ -3126,7 +3137,9 @@ BEGIN
   v_device := latch._find_device(v_result.device_token);
   SELECT * INTO v_presented FROM latch.sessions s
   WHERE s.token_hash = latch._token_hash(presented_session) AND s.account_id = account.id AND latch._session_is_live(s);
-  v_is_new := v_device.signed_in IS NOT TRUE AND v_presented.id IS NULL AND NOT account.awaits_first_sign_in;
+  -- An account's first browser is taken for its owner's only if it set the password or entered a code.
+  v_is_new := v_device.signed_in IS NOT TRUE AND v_presented.id IS NULL
+    AND NOT (account.awaits_first_sign_in AND v_device.expected IS TRUE);
 
   -- An intruder stays under their first take-back, in the same browser or through a factor that they added.
   v_take_back := latch._inherited_take_back(
@@ -3919,17 +3932,20 @@ RETURNS void
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
-  v_key text COLLATE "C" := folded;
-  v_twin text COLLATE "C" := latch._twin_key(folded);
   v_held record;
   v_id uuid;
 BEGIN
+  -- Skip an account whose email is changing. If it is being taken back, it needs the budget that this request holds.
   SELECT t.id, t.account_id, t.email, f.left_at INTO v_held
-  FROM latch.take_backs t
+  FROM latch._take_backs_to(folded) t
   JOIN latch.former_emails f ON f.account_id = t.account_id AND f.email = t.email AND f.left_at >= t.signed_in_at
-  WHERE t.email_key IN (v_key, v_twin) AND t.expires_at > clock_timestamp()
-  ORDER BY t.signed_in_at = f.began_at DESC, t.id, f.id LIMIT 1;
+  JOIN latch.accounts a ON a.id = t.account_id
+  ORDER BY t.signed_in_at = f.began_at DESC, t.id, f.id LIMIT 1 FOR KEY SHARE OF a SKIP LOCKED;
   IF FOUND THEN
+    -- A reminder of a later link may have gone to the intruder, so it holds nothing back.
+    UPDATE latch.mail m SET quiet_until = NULL
+    WHERE m.account_id = v_held.account_id AND m.kind = 'email_changed' AND m.quiet_until IS NOT NULL
+      AND m.take_back_id > v_held.id;
     v_id := latch._queue_mail('email_changed', v_held.email, v_held.account_id, NULL, '1 day', request => request);
     UPDATE latch.mail m SET take_back_id = v_held.id, queued_at = v_held.left_at WHERE m.id = v_id;
   END IF;
@@ -4495,6 +4511,24 @@ COMMENT ON FUNCTION latch._take_back_of_session(uuid) IS
   'Private. The id of the take-back that would undo this session''s changes, if any. It may have ended.';
 REVOKE ALL ON FUNCTION latch._take_back_of_session(uuid) FROM PUBLIC;
 
+-- _take_backs_to
+CREATE OR REPLACE FUNCTION latch._take_backs_to(folded text)
+RETURNS SETOF latch.take_backs
+LANGUAGE plpgsql VOLATILE ROWS 1
+AS $$
+DECLARE
+  v_key text COLLATE "C" := folded;
+  v_twin text COLLATE "C" := latch._twin_key(folded);
+BEGIN
+  RETURN QUERY
+  SELECT * FROM latch.take_backs t WHERE t.email_key IN (v_key, v_twin) AND t.expires_at > clock_timestamp();
+END
+$$;
+
+COMMENT ON FUNCTION latch._take_backs_to(text) IS
+  'Private. The live take-backs that would restore any spelling of this email.';
+REVOKE ALL ON FUNCTION latch._take_backs_to(text) FROM PUBLIC;
+
 -- _tell_of_new_browser
 CREATE OR REPLACE FUNCTION latch._tell_of_new_browser(
   account latch.accounts, email text, take_back bigint, client_ip inet, user_agent text)
@@ -5005,13 +5039,15 @@ DECLARE
   v_account latch.accounts := latch._spend_owner_proof(session_id);
   v_typed text COLLATE "C" := btrim(new_email, E' \t\r\n');
   v_login text;
-  v_holder latch.accounts;
+  v_key text COLLATE "C";
+  v_holder record;
   v_claim latch.claim_result;
   v_spent_until timestamptz;
   v_take_back bigint := latch._take_back_of_session(session_id);
   v_link uuid;
 BEGIN
-  IF latch._can_be_mailed(v_typed) IS NOT TRUE OR v_typed = v_account.email THEN
+  IF latch._can_be_mailed(v_typed) IS NOT TRUE OR NOT latch._looks_like_email(latch._login_key(v_typed))
+     OR v_typed = v_account.email THEN
     SELECT false, 'invalid' INTO v_claim.compare, v_claim.outcome;
     RETURN NEXT latch._describe_claim(v_claim, latch._policy_named('mail'), 0, NULL);
     RETURN;
@@ -5034,7 +5070,11 @@ BEGIN
   PERFORM latch._end_email_change(v_account.id);
   UPDATE latch.accounts a SET pending_email = v_typed WHERE a.id = v_account.id;
 
-  SELECT * INTO v_holder FROM latch.accounts a WHERE a.email_key = latch._login_key(v_login) AND a.id <> v_account.id;
+  v_key := latch._login_key(v_login);
+  SELECT a.id, a.email INTO v_holder FROM latch.accounts a WHERE a.email_key = v_key AND a.id <> v_account.id
+  UNION ALL
+  SELECT t.account_id, t.email FROM latch._take_backs_to(v_key) t WHERE t.account_id <> v_account.id
+  LIMIT 1;
   IF NOT FOUND THEN
     v_link := latch._queue_mail('email_change', v_typed, v_account.id, 'email_change', NULL, request => v_claim);
     UPDATE latch.mail m SET asker_take_back_id = v_take_back WHERE m.id = v_link;
@@ -5077,7 +5117,8 @@ BEGIN
       MESSAGE = format('no link has the purpose %L', left(purpose, 63)), HINT = 'Pass sign_up, reset or unlock.';
   ELSIF octet_length(return_to) > 2048 THEN
     RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
-  ELSIF purpose = 'sign_up' AND NOT latch._can_be_mailed(v_typed) THEN
+  ELSIF purpose = 'sign_up'
+        AND NOT (latch._can_be_mailed(v_typed) AND latch._looks_like_email(latch._login_key(v_typed))) THEN
     SELECT false, 'invalid' INTO v_claim.compare, v_claim.outcome;
     RETURN NEXT latch._describe_claim(v_claim, latch._policy_named('mail'), 0, NULL);
     RETURN;
@@ -6135,8 +6176,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.disable_account(text) IS
-  'Stops an account from signing in, and ends its sessions, links, devices and pending tokens. Nothing else that '
-  'an operator does ends every take-back link. False if it was disabled already; error P0002 if there is none.';
+  'Stops an account from signing in, and ends its sessions, links, take-backs, devices and pending tokens. '
+  'False if it was disabled already; error P0002 if there is none.';
 REVOKE ALL ON FUNCTION latch.disable_account(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.disable_account(text) TO latch_admin;
 
@@ -6389,7 +6430,7 @@ BEGIN
 
   IF keep_email THEN
     UPDATE latch.former_emails f SET approved = true WHERE f.account_id = v_account.id;
-  ELSIF latch._login_key(email) IS DISTINCT FROM latch._login_key(coalesce(v_restored, '')) THEN
+  ELSIF email IS DISTINCT FROM v_restored THEN -- Naming that email vouches for it, but not for a look-alike.
     PERFORM latch._check_email_is_owners(v_account, email, undo_since);
   END IF;
   IF undo_since IS NOT NULL THEN
@@ -7039,11 +7080,13 @@ BEGIN
   PERFORM latch._forget_old_attempts(a.id::text) FROM latch.accounts a WHERE a.email_key = v_key;
 
   v_account := latch._account_named(email);
-  -- What is logged under a former email that another account has now is left to that account.
+  -- Former and pending emails go too, unless another account has one now or could take it back.
   v_former := ARRAY(
-    SELECT DISTINCT f.email_key FROM latch.former_emails f
-    WHERE f.account_id = v_account.id
-      AND NOT EXISTS (SELECT FROM latch.accounts a WHERE a.email_key = latch._account_key(f.email_key)));
+    SELECT e.email_key FROM (
+      SELECT f.email_key FROM latch.former_emails f WHERE f.account_id = v_account.id
+      UNION SELECT latch._login_key(pending) FROM unnest(array_remove(ARRAY[v_account.pending_email], NULL)) pending) e
+    WHERE NOT EXISTS (SELECT FROM latch.accounts a WHERE a.email_key = latch._account_key(e.email_key))
+      AND NOT latch._is_held_for_take_back(e.email_key, v_account.id));
   PERFORM latch._drop_reason_naming(ARRAY[v_account.email, v_twin, v_account.id::text] || v_former);
   -- The mail policy goes first, as in a request for an unlock mail, which then locks the login's devices.
   FOR v_policy IN SELECT p.name FROM latch.policies p ORDER BY p.name <> 'mail', p.name LOOP
@@ -7058,6 +7101,8 @@ BEGIN
   -- Delete the account after the gate's rows. A claim that holds a budget may be about to queue mail, and the
   -- foreign key would make it wait for a deleted account.
   DELETE FROM latch.accounts a WHERE a.id = v_account.id;
+  -- Or a second call would find an earlier holder of this email, and erase that account.
+  DELETE FROM latch.former_emails f WHERE f.email_key IN (v_key, v_twin);
   -- Sign-up mail has no account_id, so the cascade missed it.
   DELETE FROM latch.mail m WHERE m.email_key = ANY (ARRAY[v_key, v_twin] || v_former);
   PERFORM latch._log_action('remove_account', 'login', NULL, NULL);
@@ -7509,7 +7554,10 @@ BEGIN
       HINT = 'Pass one address, such as name@example.com, with no spaces.';
   ELSIF new_email = v_account.email THEN
     RETURN false;
-  ELSIF (latch._change_email(v_account, new_email)).id IS NULL THEN
+  END IF;
+  -- A link that an intruder holds would undo this.
+  DELETE FROM latch.take_backs t WHERE t.account_id = v_account.id AND t.email <> new_email;
+  IF (latch._change_email(v_account, new_email)).id IS NULL THEN
     RAISE unique_violation USING
       MESSAGE = 'the new email already has an account', HINT = 'Spellings that fold alike are one email.';
   END IF;
@@ -7520,9 +7568,9 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.set_email(text, text) IS
-  'Changes an account''s email at once, ends its links and tells the old address. False if it is that already. Error '
-  'P0002 if there is no such account, 22023 if the new email is not one, 23505 if it is taken. What stays with the '
-  'account is as for change_email_by_link.';
+  'Changes an account''s email at once, ends its links, even take-backs to another email, and tells the old address. '
+  'False if it is that already. Error P0002 if there is no such account, 22023 if the new email is not one, 23505 if '
+  'it is taken. What stays with the account is as for change_email_by_link.';
 REVOKE ALL ON FUNCTION latch.set_email(text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_email(text, text) TO latch_admin;
 
