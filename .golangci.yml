@@ -32,6 +32,13 @@ linters:
             - github.com/pglatch/pglatch/internal/metrics
             - github.com/pglatch/pglatch/internal/store
             - github.com/pglatch/pglatch/internal/web
+            - github.com/pglatch/pglatch/internal/webhook
+        webhook:
+          files: ["${base-path}/internal/webhook/**", "!$test"]
+          list-mode: lax
+          deny: *internal
+          allow:
+            - github.com/pglatch/pglatch/internal/operate/show
         web:
           files: ["${base-path}/internal/web/**", "!$test"]
           list-mode: lax

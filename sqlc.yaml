@@ -46,6 +46,7 @@ sql:
           latch_confirmation_result: Confirmations
           latch_detection_result: Detection
           latch_suggested_ban_result: SuggestedBan
+          latch_alert_post_result: AlertPost
           latch_ban_problem_result: BanProblem
         overrides:
           - { db_type: uuid, go_type: github.com/google/uuid.UUID }

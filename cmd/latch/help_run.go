@@ -46,7 +46,22 @@ the whole database, and latch_database_up. With --dev, --metrics-listen must be 
 
 Each new row of latch.alerts is logged as a warning with the message "alert" and the fields kind, policy, login, failures,
 logins, addresses and first_at. Each process logs an alert once, and again only if the alert ends and returns or the
-process restarts. Of more than 1,000 alerts at once, all are counted but only 1,000 are logged, stuffing first.`
+process restarts. Of more than 1,000 alerts at once, all are counted but only 1,000 are logged, stuffing first.
+
+--alert-url needs latch_admin, or latch_app and latch_monitor. Each POST is one JSON object:
+
+	text         A line for people. Dots, colons and @ in a login are
+	             bracketed, so that a chat makes no link or mention of it.
+	id, event    The incident, and begin or end. If an answer is lost, the
+	             same pair is posted again.
+	kind         guessing, stuffing, slow_stuffing or siege.
+	database, policy, by_hand, dry_run, since, ended_at
+	login        For guessing: exactly what a stranger typed, folded. Past five
+	             logins in an hour, the rest share one incident with none.
+	failures, logins, addresses    The most that were seen at once.
+
+Any answer but 2xx is retried, at most 5 minutes apart, until a day after the incident. Redirects are not followed. An
+attack does not end during a siege, which hides it. One that returns within 10 minutes must then stay away for as long.`
 }
 
 func (*consoleCommand) Help() string {

@@ -13,10 +13,11 @@ import (
 )
 
 type serveCommand struct {
-	Config        server.Config `embed:""`
-	SecretFile    string        `placeholder:"FILE" help:"A file whose one line is the secret, in place of the variable LATCH_SECRET, which has no flag. The secret is 32 characters or more, from 'openssl rand -hex 32', and the same on every server. To rotate it, list several with commas: the first signs and all verify. With neither, the server refuses to start, except with --dev."`
-	SMTPURLFile   string        `name:"smtp-url-file" placeholder:"FILE" help:"A file whose one line is --smtp-url. Setting both is an error."`
-	ConsoleListen string        `default:"127.0.0.1:8081" placeholder:"HOST:PORT" help:"Where --dev starts the console, as an admin, on loopback. If that is busy, it takes a free port. Unset: 127.0.0.1:8081."`
+	Config           server.Config `embed:""`
+	SecretFile       string        `placeholder:"FILE" help:"A file whose one line is the secret, in place of the variable LATCH_SECRET, which has no flag. The secret is 32 characters or more, from 'openssl rand -hex 32', and the same on every server. To rotate it, list several with commas: the first signs and all verify. With neither, the server refuses to start, except with --dev."`
+	SMTPURLFile      string        `name:"smtp-url-file" placeholder:"FILE" help:"A file whose one line is --smtp-url. Setting both is an error."`
+	alertURLFileFlag `embed:""`
+	ConsoleListen    string `default:"127.0.0.1:8081" placeholder:"HOST:PORT" help:"Where --dev starts the console, as an admin, on loopback. If that is busy, it takes a free port. Unset: 127.0.0.1:8081."`
 }
 
 func (c *serveCommand) Run(ctx context.Context, target *target) (err error) {
@@ -37,6 +38,9 @@ func (c *serveCommand) Run(ctx context.Context, target *target) (err error) {
 		return err
 	}
 	if config.SMTPURL, err = settingOrFile(config.SMTPURL, "--smtp-url (or LATCH_SMTP_URL)", c.SMTPURLFile, "LATCH_SMTP_URL_FILE"); err != nil {
+		return err
+	}
+	if config.AlertURL, err = c.alertURL(config.AlertURL); err != nil {
 		return err
 	}
 	if target.Dev {

@@ -31,6 +31,14 @@ func settingOrFile(value, direct, path, variable string) (string, error) {
 	return value, nil
 }
 
+type alertURLFileFlag struct {
+	AlertURLFile string `name:"alert-url-file" placeholder:"FILE" help:"A file whose one line is --alert-url. Setting both is an error."`
+}
+
+func (f alertURLFileFlag) alertURL(direct string) (string, error) {
+	return settingOrFile(direct, "--alert-url (or LATCH_ALERT_URL)", f.AlertURLFile, "LATCH_ALERT_URL_FILE")
+}
+
 // readSetting returns a file's one line, without the line ending and byte-order mark that an editor may have added.
 func readSetting(path string) (string, error) {
 	file, err := os.Open(path)

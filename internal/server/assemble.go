@@ -25,6 +25,7 @@ import (
 	"github.com/pglatch/pglatch/internal/web/api"
 	"github.com/pglatch/pglatch/internal/web/forward"
 	"github.com/pglatch/pglatch/internal/web/pages"
+	"github.com/pglatch/pglatch/internal/webhook"
 )
 
 func (s *Server) assemble(ctx context.Context, config Config) error {
@@ -33,6 +34,9 @@ func (s *Server) assemble(ctx context.Context, config Config) error {
 		return err
 	}
 	if err := config.checkFloor(); err != nil {
+		return err
+	}
+	if s.webhook, err = webhook.New(config.AlertURL); err != nil {
 		return err
 	}
 	front, err := s.listen(ctx, config)

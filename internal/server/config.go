@@ -27,6 +27,7 @@ type Config struct {
 	MailDir        string        `placeholder:"DIR" help:"Write each mail to this folder as an .eml file, in place of --smtp-url. Unset: none; with --dev and no relay, mail under --data-dir."`
 	MailFrom       string        `placeholder:"ADDRESS" help:"The sender of mail, which the relay must allow. Unset: latch@ and the host of --public-url."`
 	MetricsListen  string        `placeholder:"HOST:PORT" help:"Serve Prometheus metrics here, at /metrics. Anyone who can connect may read them, so keep it private; with --dev it must be loopback. Unset: no metrics."`
+	AlertURL       string        `name:"alert-url" placeholder:"URL" help:"POST JSON here when an attack or a siege begins or ends; a Slack webhook will do. It must be https, or loopback. Give every server the same. To keep it out of the process list, use the variable or --alert-url-file. Unset: alerts are only logged."`
 	DisableSignUp  bool          `help:"Refuse /register and the sign-up links already mailed. Accounts then come from latch account add, invite and import. Unset: anyone may sign up."`
 	SiteName       string        `placeholder:"NAME" help:"Your name in pages, mails and authenticator apps: one line of up to 60 characters, with no colon. Unset: the host of --public-url."`
 	Logo           string        `placeholder:"FILE" help:"An SVG, PNG, JPEG or WebP file of up to 1 MiB, for the top of each page. It can load nothing from elsewhere. Unset: Latch's icon."`

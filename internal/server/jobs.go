@@ -12,6 +12,7 @@ import (
 	"github.com/pglatch/pglatch/internal/credential/password"
 	"github.com/pglatch/pglatch/internal/metrics"
 	"github.com/pglatch/pglatch/internal/store"
+	"github.com/pglatch/pglatch/internal/webhook"
 )
 
 const (
@@ -47,6 +48,16 @@ func (s *Server) startJobs(ctx context.Context, jobs *sync.WaitGroup) {
 	if s.outbox != nil {
 		start("mail", every(500*time.Millisecond), s.outbox.Dispatch)
 	}
+	if s.webhook != nil {
+		startAlerts(ctx, jobs, s.log, s.queries, s.webhook)
+	}
+}
+
+// startAlerts looks for what has begun or ended, and posts it. One post a second is what Slack allows.
+func startAlerts(ctx context.Context, jobs *sync.WaitGroup, log *slog.Logger, queries *db.Queries, hook *webhook.Webhook) {
+	post := func(ctx context.Context) error { return hook.PostNext(ctx, queries, log) }
+	jobs.Go(func() { repeat(ctx, log, "queue alerts", sparingly, queries.QueueAlerts) })
+	jobs.Go(func() { repeat(ctx, log, "post alerts", every(time.Second), post) })
 }
 
 // repeat runs a job now and after each rest, even if it failed or hung.

@@ -19,6 +19,7 @@ import (
 	"github.com/pglatch/pglatch/internal/credential/breach"
 	"github.com/pglatch/pglatch/internal/mail/outbox"
 	"github.com/pglatch/pglatch/internal/web"
+	"github.com/pglatch/pglatch/internal/webhook"
 )
 
 const (
@@ -42,6 +43,7 @@ type Server struct {
 	queries         *db.Queries // for background jobs, which do not queue
 	breaches        *breach.Checker
 	outbox          *outbox.Outbox
+	webhook         *webhook.Webhook // Nil without --alert-url.
 	handler         http.Handler
 	log             *slog.Logger
 }

@@ -12,11 +12,13 @@ import (
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/metrics"
 	"github.com/pglatch/pglatch/internal/store"
+	"github.com/pglatch/pglatch/internal/webhook"
 )
 
 // WatchConfig is the settings of Watch, which mean what they do in Config. Its tags are the flags of `latch watch`.
 type WatchConfig struct {
 	MetricsListen string `placeholder:"HOST:PORT" help:"Serve Prometheus metrics here, at /metrics. Anyone who can connect may read them, so keep it private; with --dev it must be loopback. Unset: no metrics."`
+	AlertURL      string `name:"alert-url" placeholder:"URL" help:"POST JSON here when an attack or a siege begins or ends; a Slack webhook will do. It must be https, or loopback. Give every server the same. To keep it out of the process list, use the variable or --alert-url-file. Unset: alerts are only logged."`
 
 	DatabaseURL string       `kong:"-"`
 	Log         *slog.Logger `kong:"-"`
@@ -27,6 +29,10 @@ type WatchConfig struct {
 // It runs those that its database user may, and warns of the others.
 func Watch(ctx context.Context, config WatchConfig) error {
 	log := config.Log
+	hook, err := webhook.New(config.AlertURL)
+	if err != nil {
+		return err
+	}
 	listener, err := listenForScrapes(ctx, config.MetricsListen, config.Dev)
 	if err != nil {
 		return err
@@ -52,6 +58,10 @@ func Watch(ctx context.Context, config WatchConfig) error {
 		return fmt.Errorf("permission denied: %s", grant("latch_admin"))
 	case !mayRead && listener != nil:
 		return fmt.Errorf("permission denied for --metrics-listen: %s", grant("latch_monitor"))
+	case !mayRead && hook != nil:
+		return fmt.Errorf("permission denied for --alert-url: %s", grant("latch_monitor"))
+	case prune == nil && hook != nil:
+		return fmt.Errorf("permission denied for --alert-url: %s", grant("latch_app"))
 	case !mayRead:
 		log.Warn("alerts are not logged", "fix", grant("latch_monitor"))
 	case prune == nil:
@@ -67,6 +77,9 @@ func Watch(ctx context.Context, config WatchConfig) error {
 	}
 	if mayRead {
 		jobs.Go(func() { repeat(ctx, log, "health", sparingly, refresh) })
+	}
+	if hook != nil {
+		startAlerts(ctx, &jobs, log, queries, hook)
 	}
 	failed := make(chan error, 1)
 	if listener != nil {

@@ -27,6 +27,8 @@ BEGIN
   DELETE FROM latch.exemptions e WHERE e.login_key = v_key AND e.policy = v_rules.name;
 
   UPDATE latch.attack_log a SET login = NULL, login_key = NULL WHERE a.login_key = v_key AND a.policy = v_rules.name;
+  UPDATE latch.incidents i SET login = NULL, login_key = NULL, ended_at = coalesce(i.ended_at, clock_timestamp())
+  WHERE i.login_key = v_key AND i.policy = v_rules.name;
 
   -- Keep the admin log's rows, but take the login out of them, and the reason, which may describe the person.
   UPDATE latch.admin_actions a SET login = NULL, login_key = NULL, reason = NULL, detail = a.detail - 'old_login'

@@ -6,6 +6,7 @@ DECLARE
   v_passes bigint;
   v_bans bigint;
   v_addresses bigint;
+  v_incidents bigint;
 BEGIN
   DELETE FROM latch.passes WHERE token_hash = ANY (ARRAY(
     SELECT p.token_hash FROM latch.passes p WHERE p.expires_at <= horizon LIMIT batch FOR UPDATE SKIP LOCKED));
@@ -13,6 +14,10 @@ BEGIN
   DELETE FROM latch.bans WHERE network = ANY (ARRAY(
     SELECT b.network FROM latch.bans b WHERE b.until <= horizon LIMIT batch FOR UPDATE SKIP LOCKED));
   GET DIAGNOSTICS v_bans = ROW_COUNT;
+  DELETE FROM latch.incidents WHERE id = ANY (ARRAY(
+    SELECT i.id FROM latch.incidents i WHERE i.seen_at <= horizon - interval '24 hours'
+    LIMIT batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_incidents = ROW_COUNT;
 
   DELETE FROM latch.site_addresses WHERE ctid = ANY (ARRAY(
     SELECT expired.ctid FROM latch.policies p, LATERAL (
@@ -32,13 +37,13 @@ BEGIN
   UPDATE latch.siege_log s SET refused = s.refused + total.refused
   FROM (SELECT f.siege_id, sum(f.refused) AS refused FROM folded f GROUP BY f.siege_id) total
   WHERE s.id = total.siege_id;
-  RETURN v_passes + v_bans + v_addresses;
+  RETURN v_passes + v_bans + v_incidents + v_addresses;
 EXCEPTION WHEN lock_not_available THEN
   RETURN 0; -- Give way to a claim, and leave these for next time.
 END
 $$;
 
 COMMENT ON FUNCTION latch._prune_site(timestamptz, integer) IS
-  'Private. Removes a batch of expired passes, bans and addresses'' parts of the site quota, and returns how many. It '
-  'also folds the counters of sieges that are over into their records.';
+  'Private. Removes a batch of expired passes, bans, incidents and addresses'' parts of the site quota, and returns '
+  'how many. It also folds the counters of sieges that are over into their records.';
 REVOKE ALL ON FUNCTION latch._prune_site(timestamptz, integer) FROM PUBLIC;
