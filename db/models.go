@@ -28,6 +28,23 @@ type Activity struct {
 	Refused   int64     `json:"refused"`
 }
 
+// Always empty: the shape of what lease_alert returns.
+type AlertPost struct {
+	ID        uuid.UUID  `json:"id"`
+	Event     string     `json:"event"`
+	Kind      string     `json:"kind"`
+	Database  string     `json:"database"`
+	Policy    string     `json:"policy"`
+	Login     *string    `json:"login"`
+	Since     time.Time  `json:"since"`
+	EndedAt   *time.Time `json:"ended_at"`
+	Failures  int64      `json:"failures"`
+	Logins    int64      `json:"logins"`
+	Addresses int64      `json:"addresses"`
+	ByHand    bool       `json:"by_hand"`
+	DryRun    bool       `json:"dry_run"`
+}
+
 // Always empty: the shape of what check_bans returns.
 type BanProblem struct {
 	Place   int32  `json:"place"`

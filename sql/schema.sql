@@ -516,6 +516,31 @@ CREATE TABLE latch.ban_exceptions (
 );
 CREATE INDEX ban_exceptions_by_address ON latch.ban_exceptions USING spgist (network);
 
+-- Private. The outbox of --alert-url: each recent attack or siege, and which of its two events is next to post.
+-- due_at is when that may be tried, so it is both the lease and the backoff. came_back means that the same thing had
+-- ended less than 10 minutes before.
+CREATE TABLE latch.incidents (
+  id        uuid NOT NULL DEFAULT gen_random_uuid(),
+  since     timestamptz NOT NULL,
+  seen_at   timestamptz NOT NULL,
+  ended_at  timestamptz,
+  due_at    timestamptz NOT NULL,
+  failures  bigint NOT NULL,
+  logins    bigint NOT NULL,
+  addresses bigint NOT NULL,
+  tries     integer NOT NULL DEFAULT 0,
+  by_hand   boolean NOT NULL,
+  came_back boolean NOT NULL,
+  to_post   text DEFAULT 'begin',
+  kind      text NOT NULL,
+  policy    text COLLATE "C" NOT NULL,
+  login     text COLLATE "C",
+  login_key text COLLATE "C",
+  PRIMARY KEY (id),
+  CONSTRAINT to_post_is_an_event CHECK (to_post = ANY (ARRAY['begin', 'end']))
+) WITH (fillfactor=50);
+CREATE INDEX incidents_by_login ON latch.incidents (login_key) WHERE login_key IS NOT NULL;
+
 -- Private. A row for each requested code of the last day that was entered, or whose link was opened.
 CREATE TABLE latch.used_requests (
   asked_at timestamptz NOT NULL,
@@ -1241,6 +1266,25 @@ CREATE TABLE latch.detection_result (
 );
 COMMENT ON TABLE latch.detection_result IS
   'Always empty: the shape of what detection_status returns.';
+
+CREATE TABLE latch.alert_post_result (
+  id        uuid NOT NULL,
+  event     text NOT NULL,
+  kind      text NOT NULL,
+  database  text NOT NULL,
+  policy    text NOT NULL,
+  login     text,
+  since     timestamptz NOT NULL,
+  ended_at  timestamptz,
+  failures  bigint NOT NULL,
+  logins    bigint NOT NULL,
+  addresses bigint NOT NULL,
+  by_hand   boolean NOT NULL,
+  dry_run   boolean NOT NULL,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.alert_post_result IS
+  'Always empty: the shape of what lease_alert returns.';
 
 CREATE TABLE latch.siege_codes_result (
   asked              bigint NOT NULL,

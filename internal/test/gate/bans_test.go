@@ -59,7 +59,7 @@ func TestAnAllowedNetworkEscapesBansAndNothingElse(t *testing.T) {
 	g.expect("banned", try{login: bob, ip: "192.0.2.16"})
 	check.Equal(t, "a code is given", g.request(office) != "", true)
 	check.Equal(t, "bans in its status", len(g.status(bob).BannedNetworks), 0)
-	g.shows("SELECT count(*) FROM latch.diagnose_login('"+bob+"') WHERE cause = 'banned'", "(0)")
+	g.shows("SELECT cause, blocks FROM latch.diagnose_login('"+bob+"') WHERE cause IN ('banned', 'allowed')", "(allowed,f)")
 
 	g.Exec(pgtest.Admin, "SELECT latch.begin_siege('1 hour')")
 	g.expect("besieged", office)

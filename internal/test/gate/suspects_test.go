@@ -26,6 +26,7 @@ func TestAStaleClientIsNoAttackAndHidesNone(t *testing.T) {
 	for range 2 {
 		g.shows(allStale, "(ada,"+home+"/32)")
 		g.shows(allAttacks)
+		g.posts()
 		g.pruneAll()
 	}
 	g.Elapse(20 * time.Minute)

@@ -7,7 +7,7 @@ SET lock_timeout = '1s'
 SET jit = off
 AS $$
 DECLARE
-  v_settling CONSTANT interval := '10 minutes';
+  v_settling CONSTANT interval := interval '10 minutes';
   v_now timestamptz;
   v_sign record;
 BEGIN

@@ -57,6 +57,13 @@ BEGIN
          'unban_network', b.network::text, NULL
   FROM banned b
   UNION ALL
+  (SELECT false, '', 'allowed',
+          format('%s is allowed, so the ban there does not apply. Other limits do.',
+                 latch._place_in_words(a.network::text, bool_or(u.signed_in))), '', '', '', NULL
+   FROM used u JOIN latch.allowed_networks a ON a.network >>= u.client_ip
+   WHERE EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= u.client_ip)
+   GROUP BY a.network ORDER BY max(u.at) DESC LIMIT 5)
+  UNION ALL
   SELECT b.refuses, b.policy, 'address_besieged',
          format('%s has used its part of the site quota, and is refused until %s. Known devices pass.',
                 latch._place_in_words(abbrev(b.network::inet), b.signed_in), latch._in_utc(b.until)),

@@ -14,7 +14,7 @@ DECLARE
     'awaiting_code'];
   v_gravest_first CONSTANT text[] := v_obstacles || ARRAY[
     'password_known', 'address_unchecked', 'no_account', 'mail_dead', 'mail_delayed', 'mail_paused', 'wrong_password',
-    'nothing_tried', 'account_unchecked', 'email_changed', 'passkey_used'];
+    'nothing_tried', 'account_unchecked', 'email_changed', 'passkey_used', 'allowed'];
   v_sees_accounts CONSTANT boolean := has_function_privilege(latch._caller(), 'latch.account_status(text)', 'EXECUTE');
   v_key text COLLATE "C" := latch._login_key(login);
   v_account latch.accounts;
@@ -74,9 +74,10 @@ COMMENT ON FUNCTION latch.diagnose_login(text) IS
   'If nothing blocks, the first row has the cause none. These can block: invalid, disabled, '
   'reset_forced, no_password, blocked, breached_password, locked, device_locked, device_limited, banned, '
   'address_limited, besieged, address_besieged, login_besieged, awaiting_code, former_email. These only inform: '
-  'no_account, mail_dead, mail_delayed, mail_paused, email_changed, passkey_used, password_known, and, of the last '
-  'day, wrong_password and nothing_tried. Only support and admins are told of accounts and their second steps; a '
-  'monitor gets account_unchecked. It reads the login''s last 1,000 attempts, so it misses a limit or ban on an '
-  'address that the login has never used. If there may be one it says address_unchecked: ask diagnose_address.';
+  'allowed, no_account, mail_dead, mail_delayed, mail_paused, email_changed, passkey_used, password_known, and, of '
+  'the last day, wrong_password and nothing_tried. Only support and admins are told of accounts and their second '
+  'steps; a monitor gets account_unchecked. It reads the login''s last 1,000 attempts, so it misses a limit or ban '
+  'on an address that the login has never used. If there may be one it says address_unchecked: ask '
+  'diagnose_address.';
 REVOKE ALL ON FUNCTION latch.diagnose_login(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.diagnose_login(text) TO latch_monitor, latch_support, latch_admin;
