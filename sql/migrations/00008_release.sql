@@ -518,6 +518,48 @@ COMMENT ON TABLE latch.ban_exceptions IS
 
 ALTER TABLE latch.network_result ADD COLUMN narrowest cidr NOT NULL;
 
+CREATE TABLE latch.incidents (
+  id        uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+  since     timestamptz NOT NULL,
+  seen_at   timestamptz NOT NULL,
+  ended_at  timestamptz,
+  due_at    timestamptz NOT NULL,
+  failures  bigint  NOT NULL,
+  logins    bigint  NOT NULL,
+  addresses bigint  NOT NULL,
+  tries     integer NOT NULL DEFAULT 0,
+  by_hand   boolean NOT NULL,
+  came_back boolean NOT NULL,
+  to_post   text DEFAULT 'begin' CONSTRAINT to_post_is_an_event CHECK (to_post IN ('begin', 'end')),
+  kind      text NOT NULL,
+  policy    text COLLATE "C" NOT NULL,
+  login     text COLLATE "C",
+  login_key text COLLATE "C"
+) WITH (fillfactor = 50);
+CREATE INDEX incidents_by_login ON latch.incidents (login_key) WHERE login_key IS NOT NULL;
+COMMENT ON TABLE latch.incidents IS
+  'Private. The outbox of --alert-url: each recent attack or siege, and which of its two events is next to post. '
+  'due_at is when that may be tried, so it is both the lease and the backoff. came_back means that the same thing had '
+  'ended less than 10 minutes before.';
+
+CREATE TABLE latch.alert_post_result (
+  id        uuid    NOT NULL,
+  event     text    NOT NULL,
+  kind      text    NOT NULL,
+  database  text    NOT NULL,
+  policy    text    NOT NULL,
+  login     text,
+  since     timestamptz NOT NULL,
+  ended_at  timestamptz,
+  failures  bigint  NOT NULL,
+  logins    bigint  NOT NULL,
+  addresses bigint  NOT NULL,
+  by_hand   boolean NOT NULL,
+  dry_run   boolean NOT NULL,
+  CONSTRAINT holds_no_rows CHECK (false)
+);
+COMMENT ON TABLE latch.alert_post_result IS 'Always empty: the shape of what lease_alert returns.';
+
 -- changes/203_diagnosis.sql
 ALTER TABLE latch.diagnosis_result
   ADD COLUMN action text NOT NULL, ADD COLUMN target text NOT NULL, ADD COLUMN undo_since timestamptz;
@@ -997,6 +1039,24 @@ COMMENT ON FUNCTION latch._check_email_is_owners(latch.accounts, text, timestamp
   'Private. Error 55000 if an operator named the account by a former email, or its email changed in the last 7 days, '
   'and undoing since that time leaves the change in place.';
 REVOKE ALL ON FUNCTION latch._check_email_is_owners(latch.accounts, text, timestamptz) FROM PUBLIC;
+
+-- _check_may_post_alerts
+CREATE OR REPLACE FUNCTION latch._check_may_post_alerts()
+RETURNS void
+LANGUAGE plpgsql STABLE
+AS $$
+BEGIN
+  IF NOT has_function_privilege(latch._caller(), 'latch.server_health()', 'EXECUTE') THEN
+    RAISE insufficient_privilege USING
+      MESSAGE = 'permission denied to post alerts', HINT = 'A user with latch_app needs latch_monitor too.';
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch._check_may_post_alerts() IS
+  'Private. Error 42501 unless the caller may read alerts. An app''s user alone could otherwise read and silence them, '
+  'and a grant cannot ask for two roles.';
+REVOKE ALL ON FUNCTION latch._check_may_post_alerts() FROM PUBLIC;
 
 -- _check_site
 CREATE OR REPLACE FUNCTION latch._check_site(
@@ -1769,6 +1829,13 @@ BEGIN
          'unban_network', b.network::text, NULL
   FROM banned b
   UNION ALL
+  (SELECT false, '', 'allowed',
+          format('%s is allowed, so the ban there does not apply. Other limits do.',
+                 latch._place_in_words(a.network::text, bool_or(u.signed_in))), '', '', '', NULL
+   FROM used u JOIN latch.allowed_networks a ON a.network >>= u.client_ip
+   WHERE EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= u.client_ip)
+   GROUP BY a.network ORDER BY max(u.at) DESC LIMIT 5)
+  UNION ALL
   SELECT b.refuses, b.policy, 'address_besieged',
          format('%s has used its part of the site quota, and is refused until %s. Known devices pass.',
                 latch._place_in_words(abbrev(b.network::inet), b.signed_in), latch._in_utc(b.until)),
@@ -2295,6 +2362,44 @@ $$;
 COMMENT ON FUNCTION latch._hold_attempt(uuid, text, text) IS
   'Private. Locks an open attempt of this login and policy, so that it cannot be withdrawn. False if there is none.';
 REVOKE ALL ON FUNCTION latch._hold_attempt(uuid, text, text) FROM PUBLIC;
+
+-- _incidents_now
+CREATE OR REPLACE FUNCTION latch._incidents_now(moment timestamptz)
+RETURNS TABLE (policy text, kind text, login text, since timestamptz, failures bigint, logins bigint,
+               addresses bigint, by_hand boolean)
+LANGUAGE plpgsql STABLE
+AS $$
+BEGIN
+  RETURN QUERY
+  WITH named_lately AS (
+    SELECT i.policy, count(*) AS logins FROM latch.incidents i
+    WHERE i.login IS NOT NULL AND (i.ended_at < moment - interval '1 hour') IS NOT TRUE GROUP BY 1
+  ), signs AS (
+    SELECT a.policy, CASE a.kind WHEN 'quota_spent' THEN 'siege' ELSE a.kind END AS kind,
+           CASE WHEN i.id IS NOT NULL OR coalesce(n.logins, 0) + row_number() OVER worst <= 5 THEN a.login END AS login,
+           a.since, a.all_failures AS failures, a.logins, a.addresses, false AS by_hand
+    FROM latch.under_attack a
+    LEFT JOIN latch.incidents i ON (i.policy, i.login) = (a.policy, a.login) AND i.ended_at IS NULL
+    LEFT JOIN named_lately n ON n.policy = a.policy
+    WINDOW worst AS (PARTITION BY a.policy, a.kind, i.id IS NULL ORDER BY a.failures DESC, a.login)
+    UNION ALL
+    -- A short siege may have come and gone since the last look. A site_limit of 0 is a setting, and no news.
+    SELECT s.policy, 'siege', NULL, s.started_at, 0, 0, 0, s.by_hand
+    FROM latch.sieges s JOIN latch.policies p ON p.name = s.policy
+    WHERE s.ends_at > moment - interval '10 minutes' AND (s.by_hand OR p.site_limit > 0)
+      AND (s.by_hand AND s.ends_at > moment OR NOT EXISTS (
+        SELECT FROM latch.incidents i WHERE (i.policy, i.kind) = (s.policy, 'siege') AND i.seen_at >= s.started_at))
+  )
+  SELECT s.policy::text COLLATE "default", s.kind, s.login::text COLLATE "default", min(s.since),
+         sum(s.failures)::bigint, sum(s.logins), max(s.addresses)::bigint, bool_and(s.by_hand)
+  FROM signs s GROUP BY s.policy, s.kind, s.login;
+END
+$$;
+
+COMMENT ON FUNCTION latch._incidents_now(timestamptz) IS
+  'Private. The attacks and sieges to tell someone of. Guessing is told by login for five logins of a policy in an '
+  'hour. The rest share one row with no login, so a guesser cannot flood the channel.';
+REVOKE ALL ON FUNCTION latch._incidents_now(timestamptz) FROM PUBLIC;
 
 -- _inherited_take_back
 CREATE OR REPLACE FUNCTION latch._inherited_take_back(account uuid, candidates bigint[])
@@ -3406,6 +3511,7 @@ DECLARE
   v_passes bigint;
   v_bans bigint;
   v_addresses bigint;
+  v_incidents bigint;
 BEGIN
   DELETE FROM latch.passes WHERE token_hash = ANY (ARRAY(
     SELECT p.token_hash FROM latch.passes p WHERE p.expires_at <= horizon LIMIT batch FOR UPDATE SKIP LOCKED));
@@ -3413,6 +3519,10 @@ BEGIN
   DELETE FROM latch.bans WHERE network = ANY (ARRAY(
     SELECT b.network FROM latch.bans b WHERE b.until <= horizon LIMIT batch FOR UPDATE SKIP LOCKED));
   GET DIAGNOSTICS v_bans = ROW_COUNT;
+  DELETE FROM latch.incidents WHERE id = ANY (ARRAY(
+    SELECT i.id FROM latch.incidents i WHERE i.seen_at <= horizon - interval '24 hours'
+    LIMIT batch FOR UPDATE SKIP LOCKED));
+  GET DIAGNOSTICS v_incidents = ROW_COUNT;
 
   DELETE FROM latch.site_addresses WHERE ctid = ANY (ARRAY(
     SELECT expired.ctid FROM latch.policies p, LATERAL (
@@ -3432,15 +3542,15 @@ BEGIN
   UPDATE latch.siege_log s SET refused = s.refused + total.refused
   FROM (SELECT f.siege_id, sum(f.refused) AS refused FROM folded f GROUP BY f.siege_id) total
   WHERE s.id = total.siege_id;
-  RETURN v_passes + v_bans + v_addresses;
+  RETURN v_passes + v_bans + v_incidents + v_addresses;
 EXCEPTION WHEN lock_not_available THEN
   RETURN 0; -- Give way to a claim, and leave these for next time.
 END
 $$;
 
 COMMENT ON FUNCTION latch._prune_site(timestamptz, integer) IS
-  'Private. Removes a batch of expired passes, bans and addresses'' parts of the site quota, and returns how many. It '
-  'also folds the counters of sieges that are over into their records.';
+  'Private. Removes a batch of expired passes, bans, incidents and addresses'' parts of the site quota, and returns '
+  'how many. It also folds the counters of sieges that are over into their records.';
 REVOKE ALL ON FUNCTION latch._prune_site(timestamptz, integer) FROM PUBLIC;
 
 -- _prune_summaries
@@ -6088,7 +6198,7 @@ DECLARE
     'awaiting_code'];
   v_gravest_first CONSTANT text[] := v_obstacles || ARRAY[
     'password_known', 'address_unchecked', 'no_account', 'mail_dead', 'mail_delayed', 'mail_paused', 'wrong_password',
-    'nothing_tried', 'account_unchecked', 'email_changed', 'passkey_used'];
+    'nothing_tried', 'account_unchecked', 'email_changed', 'passkey_used', 'allowed'];
   v_sees_accounts CONSTANT boolean := has_function_privilege(latch._caller(), 'latch.account_status(text)', 'EXECUTE');
   v_key text COLLATE "C" := latch._login_key(login);
   v_account latch.accounts;
@@ -6148,10 +6258,11 @@ COMMENT ON FUNCTION latch.diagnose_login(text) IS
   'If nothing blocks, the first row has the cause none. These can block: invalid, disabled, '
   'reset_forced, no_password, blocked, breached_password, locked, device_locked, device_limited, banned, '
   'address_limited, besieged, address_besieged, login_besieged, awaiting_code, former_email. These only inform: '
-  'no_account, mail_dead, mail_delayed, mail_paused, email_changed, passkey_used, password_known, and, of the last '
-  'day, wrong_password and nothing_tried. Only support and admins are told of accounts and their second steps; a '
-  'monitor gets account_unchecked. It reads the login''s last 1,000 attempts, so it misses a limit or ban on an '
-  'address that the login has never used. If there may be one it says address_unchecked: ask diagnose_address.';
+  'allowed, no_account, mail_dead, mail_delayed, mail_paused, email_changed, passkey_used, password_known, and, of '
+  'the last day, wrong_password and nothing_tried. Only support and admins are told of accounts and their second '
+  'steps; a monitor gets account_unchecked. It reads the login''s last 1,000 attempts, so it misses a limit or ban '
+  'on an address that the login has never used. If there may be one it says address_unchecked: ask '
+  'diagnose_address.';
 REVOKE ALL ON FUNCTION latch.diagnose_login(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.diagnose_login(text) TO latch_monitor, latch_support, latch_admin;
 
@@ -6495,6 +6606,8 @@ BEGIN
   DELETE FROM latch.exemptions e WHERE e.login_key = v_key AND e.policy = v_rules.name;
 
   UPDATE latch.attack_log a SET login = NULL, login_key = NULL WHERE a.login_key = v_key AND a.policy = v_rules.name;
+  UPDATE latch.incidents i SET login = NULL, login_key = NULL, ended_at = coalesce(i.ended_at, clock_timestamp())
+  WHERE i.login_key = v_key AND i.policy = v_rules.name;
 
   -- Keep the admin log's rows, but take the login out of them, and the reason, which may describe the person.
   UPDATE latch.admin_actions a SET login = NULL, login_key = NULL, reason = NULL, detail = a.detail - 'old_login'
@@ -6642,6 +6755,40 @@ COMMENT ON FUNCTION latch.invite_account(text) IS
   'works) or just_queued (in the last minute). Error 22023 if the email is not one, 23505 if it has an account.';
 REVOKE ALL ON FUNCTION latch.invite_account(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.invite_account(text) TO latch_admin;
+
+-- lease_alert
+CREATE OR REPLACE FUNCTION latch.lease_alert()
+RETURNS SETOF latch.alert_post_result
+LANGUAGE plpgsql VOLATILE ROWS 1
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  PERFORM latch._check_may_post_alerts();
+  RETURN QUERY
+  WITH chosen AS MATERIALIZED (
+    SELECT i.id FROM latch.incidents i
+    WHERE (i.to_post = 'begin' OR i.to_post = 'end' AND i.ended_at IS NOT NULL) AND i.due_at <= clock_timestamp()
+      -- If the same thing has happened twice, its first end must not arrive after its second beginning.
+      AND NOT EXISTS (
+        SELECT FROM latch.incidents earlier
+        WHERE (earlier.policy, earlier.kind, earlier.login) IS NOT DISTINCT FROM (i.policy, i.kind, i.login)
+          AND earlier.to_post IS NOT NULL AND earlier.ended_at < i.seen_at AND earlier.id <> i.id)
+    ORDER BY i.kind = 'guessing', i.due_at LIMIT 1 FOR UPDATE SKIP LOCKED)
+  UPDATE latch.incidents i SET due_at = clock_timestamp() + interval '1 minute', tries = i.tries + 1
+  FROM chosen WHERE i.id = chosen.id
+  RETURNING i.id, i.to_post, i.kind, current_database()::text COLLATE "default", i.policy COLLATE "default",
+            i.login COLLATE "default", i.since, i.ended_at, i.failures, i.logins, i.addresses, i.by_hand,
+            EXISTS (SELECT FROM latch.policies p WHERE p.name = i.policy AND NOT p.enforced);
+END
+$$;
+
+COMMENT ON FUNCTION latch.lease_alert() IS
+  'The next event to post, if one is due, with sieges and wide attacks first. No other caller gets it for a minute. '
+  'Commit, post it, and then call settle_alert.';
+REVOKE ALL ON FUNCTION latch.lease_alert() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.lease_alert() TO latch_app, latch_server, latch_admin;
 
 -- lease_mail_of_kinds
 CREATE OR REPLACE FUNCTION latch.lease_mail_of_kinds(kinds text[])
@@ -6959,6 +7106,61 @@ COMMENT ON FUNCTION latch.prune() IS
   'one may leave its newest rows for the next.';
 REVOKE ALL ON FUNCTION latch.prune() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.prune() TO latch_app, latch_server, latch_admin;
+
+-- queue_alerts
+CREATE OR REPLACE FUNCTION latch.queue_alerts()
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+SET jit = off
+AS $$
+DECLARE
+  v_settling CONSTANT interval := interval '10 minutes';
+  v_now timestamptz;
+  v_sign record;
+BEGIN
+  PERFORM latch._check_may_post_alerts();
+  IF NOT pg_try_advisory_xact_lock(hashtext('latch incidents'), 0) THEN
+    RETURN; -- Another server is looking.
+  END IF;
+  v_now := clock_timestamp();
+
+  FOR v_sign IN SELECT * FROM latch._incidents_now(v_now) LOOP
+    UPDATE latch.incidents i
+    SET seen_at = v_now, failures = greatest(i.failures, v_sign.failures), logins = greatest(i.logins, v_sign.logins),
+        addresses = greatest(i.addresses, v_sign.addresses)
+    WHERE (i.policy, i.kind, i.login) IS NOT DISTINCT FROM (v_sign.policy, v_sign.kind, v_sign.login)
+      AND i.ended_at IS NULL;
+    CONTINUE WHEN FOUND;
+    INSERT INTO latch.incidents
+      (policy, kind, login, login_key, since, seen_at, due_at, failures, logins, addresses, by_hand, came_back)
+    VALUES (v_sign.policy, v_sign.kind, v_sign.login, latch._login_key(coalesce(v_sign.login, '')), v_sign.since,
+            v_now, v_now, v_sign.failures, v_sign.logins, v_sign.addresses, v_sign.by_hand, EXISTS (
+              SELECT FROM latch.incidents i
+              WHERE (i.policy, i.kind, i.login) IS NOT DISTINCT FROM (v_sign.policy, v_sign.kind, v_sign.login)
+                AND i.ended_at > v_now - v_settling));
+  END LOOP;
+
+  -- A siege's refusals are not logged, so an attack fades from sight behind one. It is over only if it stays away
+  -- for a minute after the siege.
+  UPDATE latch.incidents i SET seen_at = v_now
+  WHERE i.ended_at IS NULL AND i.kind <> 'siege' AND EXISTS (
+    SELECT FROM latch.incidents s
+    WHERE (s.policy, s.kind) = (i.policy, 'siege') AND s.seen_at > v_now - interval '1 minute');
+
+  -- What has come back once must stay away for longer, or an attack that hovers at a threshold would post each time.
+  UPDATE latch.incidents i SET ended_at = v_now
+  WHERE i.ended_at IS NULL AND i.seen_at < v_now - CASE WHEN i.came_back AND NOT i.by_hand THEN v_settling ELSE '0' END;
+END
+$$;
+
+COMMENT ON FUNCTION latch.queue_alerts() IS
+  'Compares under_attack and sieges with what it saw last, and queues an event for each that has begun or ended. '
+  'Any number of servers may call it. A caller with latch_app needs latch_monitor too.';
+REVOKE ALL ON FUNCTION latch.queue_alerts() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.queue_alerts() TO latch_app, latch_server, latch_admin;
 
 -- recent_actions
 CREATE OR REPLACE FUNCTION latch.recent_actions(login text, max_rows integer DEFAULT 20)
@@ -7662,6 +7864,32 @@ COMMENT ON FUNCTION latch.set_password_by_link(uuid, text, text) IS
   'link is not live.';
 REVOKE ALL ON FUNCTION latch.set_password_by_link(uuid, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_password_by_link(uuid, text, text) TO latch_server;
+
+-- settle_alert
+CREATE OR REPLACE FUNCTION latch.settle_alert(incident uuid, event text, delivered boolean)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  PERFORM latch._check_may_post_alerts();
+  IF delivered THEN
+    UPDATE latch.incidents i SET to_post = CASE event WHEN 'begin' THEN 'end' END, tries = 0, due_at = clock_timestamp()
+    WHERE (i.id, i.to_post) = (incident, event);
+  ELSE
+    UPDATE latch.incidents i SET due_at = clock_timestamp() + interval '1 second' * least(2 ^ least(i.tries, 9), 300)
+    WHERE (i.id, i.to_post) = (incident, event);
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.settle_alert(uuid, text, boolean) IS
+  'Records how the post of a leased event went. One that failed is due again after 2 seconds, doubling up to 5 '
+  'minutes, until prune drops it a day after its incident was last seen.';
+REVOKE ALL ON FUNCTION latch.settle_alert(uuid, text, boolean) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.settle_alert(uuid, text, boolean) TO latch_app, latch_server, latch_admin;
 
 -- siege_codes
 CREATE OR REPLACE FUNCTION latch.siege_codes(policy text DEFAULT 'login')
@@ -8589,15 +8817,17 @@ BEGIN
         confirmations, detection_status, diagnose_address, diagnose_login, disable_account,
         disallow_network, enable_account, end_account_sessions, end_all_sessions, end_siege,
         force_reset, forget_login, hash_kinds, import_accounts_with_states, invite_account,
-        likely_taken, list_accounts, login_status, prune, prune_accounts,
-        recent_actions, recent_attempts, rehearse_claim, remove_account, reset_factors,
-        reset_login, retry_dead_mail, revoke_all_devices, schema_version, send_reset_link,
-        server_health, set_email, set_lockout_enabled, siege_codes, suggest_bans,
-        suggest_site_limit, suspect_sign_ins, top_networks, unban_network, unlock_address,
-        unlock_all, unlock_login, unlock_person, waive_confirmation, withdraw_invitation}'),
+        lease_alert, likely_taken, list_accounts, login_status, prune,
+        prune_accounts, queue_alerts, recent_actions, recent_attempts, rehearse_claim,
+        remove_account, reset_factors, reset_login, retry_dead_mail, revoke_all_devices,
+        schema_version, send_reset_link, server_health, set_email, set_lockout_enabled,
+        settle_alert, siege_codes, suggest_bans, suggest_site_limit, suspect_sign_ins,
+        top_networks, unban_network, unlock_address, unlock_all, unlock_login,
+        unlock_person, waive_confirmation, withdraw_invitation}'),
       ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, code_for_lock, finish_login_attempt, issue_pass,
-        mark_breached, needs_pass, offer_device, prune, redeem_code,
-        remember_device, request_code, reset_login, schema_version, waive_confirmation}'),
+        lease_alert, mark_breached, needs_pass, offer_device, prune,
+        queue_alerts, redeem_code, remember_device, request_code, reset_login,
+        schema_version, settle_alert, waive_confirmation}'),
       ('EXECUTE to latch_monitor', '{activity, attempts_after, check_backlogs, check_durability, check_grants,
         check_notes, check_policies, confirmations, detection_status, diagnose_address,
         diagnose_login, likely_taken, login_status, recent_actions, recent_attempts,
@@ -8610,16 +8840,17 @@ BEGIN
         count_unreadable_factors, end_session, factor_is_unreadable, find_ended_link, find_link,
         find_passkey, find_pending, find_session, find_take_back, find_totp_enrolment,
         finish_login_attempt, finish_mail, hand_over_mail, has_room_for_passkey, hash_kinds,
-        issue_pass, lease_mail_of_kinds, list_factors, list_passkeys, list_passkeys_of_link,
-        list_sessions, mark_breached, needs_pass, offer_device, passkey_email,
-        pending_email, prove_owner, prove_password, prune, prune_accounts,
-        recovery_codes_are_unused, redeem_code, rehash_password, rehearse_claim, remember_device,
-        remove_factor, remove_passkey, remove_sessions, rename_passkey, replace_recovery_codes,
-        report_breached_password, request_challenge, request_code, require_passkey, reseal,
-        resend_sign_in_code, reset_login, schema_version, sealed_under, server_health,
-        session_id_of_hash, set_breach_notice_return, set_first_pin, set_lock_notice_return, set_password_by_link,
-        sign_in_with_password, take_account_back, take_challenge, try_mail_code, try_passkey,
-        try_recovery_code, try_totp, unlock_by_code, unlock_by_link, waive_confirmation}'),
+        issue_pass, lease_alert, lease_mail_of_kinds, list_factors, list_passkeys,
+        list_passkeys_of_link, list_sessions, mark_breached, needs_pass, offer_device,
+        passkey_email, pending_email, prove_owner, prove_password, prune,
+        prune_accounts, queue_alerts, recovery_codes_are_unused, redeem_code, rehash_password,
+        rehearse_claim, remember_device, remove_factor, remove_passkey, remove_sessions,
+        rename_passkey, replace_recovery_codes, report_breached_password, request_challenge, request_code,
+        require_passkey, reseal, resend_sign_in_code, reset_login, schema_version,
+        sealed_under, server_health, session_id_of_hash, set_breach_notice_return, set_first_pin,
+        set_lock_notice_return, set_password_by_link, settle_alert, sign_in_with_password, take_account_back,
+        take_challenge, try_mail_code, try_passkey, try_recovery_code, try_totp,
+        unlock_by_code, unlock_by_link, waive_confirmation}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, attempts_after, check_backlogs,
         check_durability, check_grants, check_notes, check_policies, confirmations,
         detection_status, diagnose_address, diagnose_login, force_reset, likely_taken,
