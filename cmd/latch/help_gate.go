@@ -29,15 +29,16 @@ reset before you lift that block, with the command that latch status gives.`
 
 func (*reportCommand) Help() string {
 	return `Needs latch_monitor. It gives a verdict on this moment. Then, for a span of at most 10 years, it draws a timeline with
-the sieges marked, and lists the attacks, networks and suspect sign-ins, and the commands to run next. It covers one
-policy, and names any other that has an alert.
+the sieges marked, and lists the attacks, networks and suspect sign-ins, and the commands to run next. It details one
+policy, and names any other that is under attack or siege, or was attacked in the span. It says what it could not check.
 
-"Under attack" means an alert or a spent site quota. The exit code is 0 either way. A siege's refusals raise no alert, so
-during one begun by hand, the timeline's refusals show whether the attack goes on. Until a prune records an attack, its
-start and count reach back only one alert_window.
+"Under attack" means an alert, slow stuffing or a spent site quota. The exit code is 0 either way. A siege's refusals
+raise no alert, so during one begun by hand, the timeline's refusals show whether the attack goes on. Until a prune
+records an attack, its start and count reach back only one alert_window.
 
-It suggests the bans that the SQL function latch.suggest_bans finds, and a forced reset for each suspect sign-in of high
-confidence that no reset has followed. Commands are quoted for a shell, and leave out --database-url. None is given for a
+It suggests the bans that the SQL function latch.suggest_bans finds, and the advice of latch.suspect_sign_ins for each
+login that no operator has reset since, and its owner has not recovered.
+Commands are quoted for a shell, and leave out --database-url. None is given for a
 login with a backslash or an invisible character.
 
 Long lists are cut, and --json has them whole. To write every reset to a file, to read and then run:

@@ -45,8 +45,14 @@ func TestReportOnAQuietDay(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)
 	prints(t, db, pgtest.Monitor, "No attempts.", "report")
-	if printed := prints(t, db, pgtest.Monitor, `"next":[]`, "report", "--json"); strings.Count(printed, "[]") != 6 {
-		t.Errorf("want six empty lists: %s", printed)
+	prints(t, db, pgtest.Monitor, "No prune has run", "report")
+	db.Exec(pgtest.App, "SELECT latch.prune()")
+	db.Elapse(2 * time.Hour)
+	prints(t, db, pgtest.Monitor, "The summaries are stale", "report")
+	db.Exec(pgtest.App, "SELECT latch.prune()")
+	prints(t, db, pgtest.Monitor, "A slow attack cannot be told yet", "report")
+	if printed := prints(t, db, pgtest.Monitor, `"next":[]`, "report", "--json"); strings.Count(printed, "[]") != 8 {
+		t.Errorf("want eight empty lists: %s", printed)
 	}
 	failTimes(db, 1, ada, "login")
 	signInFrom(db, ada, "192.0.2.1")
@@ -80,7 +86,7 @@ func TestReportFollowsAnAttackFromBeforeAPruneUntilItIsPast(t *testing.T) {
 		!strings.Contains(printed, "13 succeeded from it") || !strings.Contains(printed, "could misread them: 1 command") {
 		t.Errorf("got %q", printed)
 	}
-	prints(t, db, pgtest.Monitor, "Not under attack now.\nThe policy login has an alert", "report", "--policy=pin")
+	prints(t, db, pgtest.Monitor, "The policy login is UNDER ATTACK.", "report", "--policy=pin")
 	found := reported(t, db)
 	if len(found.Attacks) != 1 || found.Attacks[0].Recorded || found.Attacks[0].Failures != 200 {
 		t.Fatalf("before a prune: %+v", found.Attacks)
@@ -163,6 +169,45 @@ func TestReportSuggestsAResetThatAShellRuns(t *testing.T) {
 	shell.Dir, shell.Env = t.TempDir(), []string{"PATH=" + filepath.Dir(servertest.Binary(t)), "DATABASE_URL=" + db.URL(pgtest.Support)}
 	succeeds(t, shell, "")
 	expectRows(t, db, 1, "admin_log WHERE action = 'force_reset'")
+}
+
+func TestReportAdvisesWhatFitsEachRightPassword(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	ask := func(login, address string) {
+		attempt := pgtest.Value[string](db, pgtest.App, "SELECT attempt::text FROM latch.claim_login_attempt($1, $2::text::inet)", login, address)
+		db.Exec(pgtest.App, "SELECT latch.finish_login_attempt($1::text::uuid, $2::text::inet)", attempt, address)
+	}
+	stuff(db, 10, "203.0.113.0")
+	ask("known@example.com", "203.0.113.1")
+	ask("unsure@example.com", "192.0.2.1")
+	ask("taken@example.com", "203.0.113.2")
+	signInFrom(db, "taken@example.com", "203.0.113.2")
+	db.Elapse(time.Hour)
+
+	found := reported(t, db)
+	check.Equal(t, "advice", strings.Join(suggested(found, "latch account"), "\n"),
+		"latch account force-reset taken@example.com --undo-since="+found.Suspects[0].At.UTC().Format(time.RFC3339)+
+			"\nlatch account force-reset known@example.com\nlatch account send-reset unsure@example.com")
+	prints(t, db, pgtest.Monitor, "Right passwords whose code was not entered: 3", "report")
+	t.Log(prints(t, db, pgtest.Monitor, "Mailed codes: 3 asked for, 0 entered\n  1 skipped: the app calls clear_login_attempt", "report"))
+}
+
+func TestReportNamesAStaleClient(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	signInFrom(db, ada, "192.0.2.1")
+	db.Elapse(48 * time.Hour)
+	for range 3 {
+		db.Elapse(16 * time.Minute)
+		db.Exec(pgtest.App, "SELECT count(*) FROM generate_series(1, 10) n, latch.claim_login_attempt($1, inet '192.0.2.1' + 0 * n)", ada)
+		db.Exec(pgtest.App, "SELECT latch.prune()")
+	}
+	prints(t, db, pgtest.Monitor, "Probable stale clients", "report")
+	if found := reported(t, db); found.Now.UnderAttack || len(found.Attacks) > 0 || len(suggested(found, "latch")) > 0 {
+		t.Errorf("a stale client is no attack: %+v", found)
+	}
+	check.Equal(t, "bans", pgtest.Value[int](db, pgtest.Monitor, "SELECT count(*) FROM latch.suggest_bans(now() - interval '1 hour')"), 0)
 }
 
 func TestOnlyTheThreeWorstPublicNetworksAreSuggested(t *testing.T) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/pglatch/pglatch/db"
@@ -23,7 +24,11 @@ func PrintReport(w io.Writer, r *report.Report) error {
 	fmt.Fprintln(text, strings.Join(r.Now.Sentences(), "\n"))
 	fmt.Fprintf(text, "\nPolicy %s, from %s to %s\n%s", show.Text(r.Policy), show.Time(&r.Since), show.Time(&r.Until), timeline(r))
 
-	table(text, "Attacks", r.Attacks, rowsShown, []string{"KIND", "FIRST", "LAST", "FAILURES", "LOGIN"}, func(a report.Attack) []string {
+	attacks := "Attacks"
+	if report.Unchecked(r.Now.Detection) != "" {
+		attacks = "Attacks, of those looked for"
+	}
+	table(text, attacks, r.Attacks, rowsShown, []string{"KIND", "FIRST", "LAST", "FAILURES", "LOGIN"}, func(a report.Attack) []string {
 		last, login := show.Time(&a.LastAt), "-"
 		if a.Ongoing {
 			last = "ongoing"
@@ -36,13 +41,18 @@ func PrintReport(w io.Writer, r *report.Report) error {
 	table(text, "Networks with failures", r.Networks, rowsShown, []string{"NETWORK", "FAILURES", "LOGINS", "ADDRESSES", "SUCCEEDED"}, func(n db.Network) []string {
 		return []string{n.Network.String(), show.Number(n.Failures), show.Number(n.Logins), show.Number(n.Addresses), show.Number(n.Succeeded)}
 	})
-	table(text, "Suspect sign-ins", r.Suspects, suspectsShown, []string{"AT", "CONFIDENCE", "FROM", "WHY", "LOGIN"}, func(s db.Suspect) []string {
-		from := "-"
-		if s.ClientIP != nil {
-			from = s.ClientIP.String()
-		}
-		return []string{show.Time(&s.At), s.Confidence, from, s.Reason, s.Login}
-	})
+	if len(r.StaleClients) > 0 {
+		table(text, "Probable stale clients", r.StaleClients, rowsShown, []string{"FROM", "FIRST", "LAST", "FAILURES", "LOGIN"}, func(s db.LatchStaleClient) []string {
+			from := "-"
+			if s.Network.IsValid() {
+				from = s.Network.String()
+			}
+			return []string{from, show.Time(&s.FirstAt), show.Time(&s.LastAt), show.Number(s.Failures), s.Login}
+		})
+	}
+	suspects(text, "Suspect sign-ins", r.Suspects, true)
+	suspects(text, "Right passwords whose code was not entered", r.Suspects, false)
+	fmt.Fprintf(text, "\nMailed codes: %s\n", strings.Join(report.CodesInWords(r.Codes), "\n  "))
 
 	if len(r.Next) > 0 {
 		fmt.Fprintln(text, "\nNext")
@@ -56,6 +66,21 @@ func PrintReport(w io.Writer, r *report.Report) error {
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
+}
+
+// suspects lists those that got in, or those that did not.
+func suspects(text *strings.Builder, title string, all []db.Suspect, gotIn bool) {
+	rows := slices.DeleteFunc(slices.Clone(all), func(s db.Suspect) bool { return s.GotIn != gotIn })
+	table(text, title, rows, suspectsShown, []string{"AT", "CONFIDENCE", "FROM", "WHY", "LOGIN"}, func(s db.Suspect) []string {
+		from, why := "-", s.Reason
+		if s.ClientIP != nil {
+			from = s.ClientIP.String()
+		}
+		if s.ResetAt != nil {
+			why += "; reset since"
+		}
+		return []string{show.Time(&s.At), s.Confidence, from, why, s.Login}
+	})
 }
 
 func table[Row any](text *strings.Builder, title string, rows []Row, shown int, header []string, cells func(Row) []string) {

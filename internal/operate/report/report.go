@@ -22,20 +22,22 @@ type Request struct {
 	Flags []string
 }
 
-// Report is one policy over one span. Its lists are whole.
+// Report is one policy over one span, with a word on each other policy that needs a look. Its lists are whole.
 type Report struct {
 	Policy string `json:"policy"`
 	// Now is about this moment, whatever the span.
-	Now           Verdict         `json:"now"`
-	Since         time.Time       `json:"since"`
-	Until         time.Time       `json:"until"`
-	BucketSeconds int64           `json:"bucket_seconds"`
-	Activity      []db.Activity   `json:"activity"`
-	Sieges        []db.LatchSiege `json:"sieges"`
-	Attacks       []Attack        `json:"attacks"`
-	Networks      []db.Network    `json:"networks"`
-	Suspects      []db.Suspect    `json:"suspects"`
-	Next          []Step          `json:"next"`
+	Now           Verdict               `json:"now"`
+	Since         time.Time             `json:"since"`
+	Until         time.Time             `json:"until"`
+	BucketSeconds int64                 `json:"bucket_seconds"`
+	Activity      []db.Activity         `json:"activity"`
+	Sieges        []db.LatchSiege       `json:"sieges"`
+	Attacks       []Attack              `json:"attacks"`
+	Networks      []db.Network          `json:"networks"`
+	Suspects      []db.Suspect          `json:"suspects"`
+	StaleClients  []db.LatchStaleClient `json:"stale_clients"`
+	Codes         db.Confirmations      `json:"codes"`
+	Next          []Step                `json:"next"`
 }
 
 // Read needs latch_monitor, and only the gate.
@@ -59,6 +61,9 @@ func Read(ctx context.Context, queries *db.Queries, request Request) (*Report, e
 	if r.Now, err = readVerdict(ctx, queries, site, now); err != nil {
 		return nil, err
 	}
+	if err = r.readCoverage(ctx, queries); err != nil {
+		return nil, err
+	}
 	if r.Activity, err = queries.Activity(ctx, db.ActivityParams{
 		Since: since, Until: until, Bucket: duration.Duration(bucket).Interval(), Policy: policy,
 	}); err != nil {
@@ -78,19 +83,24 @@ func Read(ctx context.Context, queries *db.Queries, request Request) (*Report, e
 	if r.Suspects, err = queries.SuspectSignIns(ctx, db.SuspectSignInsParams{Since: since, Until: until, Policy: policy, MaxRows: everyRow}); err != nil {
 		return nil, err
 	}
+	if r.StaleClients, err = queries.StaleClients(ctx, db.StaleClientsParams{Since: since, Until: until, Policy: policy, MaxRows: everyRow}); err != nil {
+		return nil, err
+	}
+	if r.Codes, err = queries.CountConfirmations(ctx, db.CountConfirmationsParams{Since: since, Until: until, Policy: policy}); err != nil {
+		return nil, err
+	}
 	var bans []db.SuggestedBan
 	if r.Now.UnderAttack {
-		if bans, err = queries.SuggestBans(ctx, db.SuggestBansParams{Since: *r.Now.Since, Policy: policy}); err != nil {
+		// A slow attack may be a month old, and only the networks that it uses now are worth a ban.
+		began := *r.Now.Since
+		if r.Now.SlowStuffing && now.Sub(began) > day {
+			began = now.Add(-day)
+		}
+		if bans, err = queries.SuggestBans(ctx, db.SuggestBansParams{Since: began, Policy: policy}); err != nil {
 			return nil, err
 		}
 	}
-	var taken []string
-	if len(r.Suspects) > 0 {
-		if taken, err = queries.LikelyTaken(ctx, db.LikelyTakenParams{Since: since, Until: until, Policy: policy}); err != nil {
-			return nil, err
-		}
-	}
-	r.Next = r.steps(bans, taken, request.Flags)
+	r.Next = r.steps(bans, request.Flags)
 	return r, nil
 }
 

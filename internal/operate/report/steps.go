@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/operate"
 	"github.com/pglatch/pglatch/internal/operate/show"
 )
 
@@ -19,7 +17,7 @@ type Step struct {
 	Commands []string `json:"commands"`
 }
 
-func (r *Report) steps(bans []db.SuggestedBan, taken, flags []string) []Step {
+func (r *Report) steps(bans []db.SuggestedBan, flags []string) []Step {
 	steps := []Step{}
 	add := func(why string, commands ...[]string) {
 		step := Step{Why: why, Commands: []string{}}
@@ -50,34 +48,35 @@ func (r *Report) steps(bans []db.SuggestedBan, taken, flags []string) []Step {
 			b.Network, show.Count(b.Failures, "failure"), show.Number(b.Succeeded)),
 			[]string{"ban", b.Network.String(), "--for=1d", "--reason=attack"})
 	}
-	if len(taken) > 0 {
-		var resets [][]string
-		for _, login := range taken {
+	for _, remedy := range remedies {
+		suspects := r.advised(remedy.advice)
+		var commands [][]string
+		for _, s := range suspects {
 			// Under any other policy, a login is not an account's email.
-			if r.Policy == defaultPolicy && strings.Contains(login, "@") {
-				resets = append(resets, operate.ForceResetCommand(login, "--undo-since="+show.Time(r.firstSuspicion(login))))
+			if r.Policy == defaultPolicy && strings.Contains(s.Login, "@") {
+				commands = append(commands, remedy.command(s))
 			}
 		}
-		add(fmt.Sprintf("Take back %s with a sign-in of high confidence. In an app of your own, void\n"+
-			"the password, end the sessions and call latch.reset_login.", show.Count(int64(len(taken)), "login")), resets...)
+		if len(suspects) > 0 {
+			add(fmt.Sprintf(remedy.why, show.Count(int64(len(suspects)), "login")), commands...)
+		}
 	}
 	if i := slices.IndexFunc(now.ongoing, func(a Attack) bool { return a.Login != nil }); i >= 0 {
 		add("See how the most guessed login stands.", withOperand(underPolicy("status"), *now.ongoing[i].Login))
 	}
-	if now.Stuffing && now.site.SiteLimit == nil {
+	if (now.Stuffing || now.SlowStuffing) && now.site.SiteLimit == nil {
 		add("The site quota is off. Get a site_limit that would bound the next attack.", []string{"doctor"})
 	}
-	return steps
-}
-
-// firstSuspicion is when a login's earliest sign-in of high confidence began.
-func (r *Report) firstSuspicion(login string) (first *time.Time) {
-	for _, suspect := range r.Suspects {
-		if suspect.Login == login && suspect.Confidence == "high" && (first == nil || suspect.At.Before(*first)) {
-			first = &suspect.At
-		}
+	if len(r.StaleClients) > 0 {
+		add("Ask the owner of each stale client to give it the new password. It needs no ban and no reset.")
 	}
-	return first
+	for _, other := range now.Others {
+		add("Look at another policy.", []string{"report", "--policy=" + other.Policy, "--since=" + show.Time(&r.Since)})
+	}
+	if now.Detection.Stale {
+		add("Bring the summaries up to date, and then look again. latch serve and latch watch keep them so.", []string{"prune"})
+	}
+	return steps
 }
 
 // withOperand appends a login so that it cannot be read as a flag.

@@ -19,12 +19,16 @@ type Verdict struct {
 	UnderAttack   bool       `json:"under_attack"`
 	Since         *time.Time `json:"since"`
 	Stuffing      bool       `json:"stuffing"`
+	SlowStuffing  bool       `json:"slow_stuffing"`
 	GuessedLogins int        `json:"guessed_logins"`
 	QuotaSpent    bool       `json:"site_quota_spent"`
 	BesiegedUntil *time.Time `json:"besieged_until"`
 	Enforced      bool       `json:"enforced"`
-	// Elsewhere names the other policies that have an alert.
-	Elsewhere []string `json:"other_policies_with_alerts"`
+	// Elsewhere names the other policies that are under attack.
+	Elsewhere []string      `json:"other_policies_with_alerts"`
+	Others    []OtherPolicy `json:"other_policies"`
+	// Detection says how far "not under attack" can be trusted.
+	Detection db.Detection `json:"detection"`
 
 	ongoing []Attack
 	site    operate.SiegeStatus
@@ -35,7 +39,7 @@ func readVerdict(ctx context.Context, queries *db.Queries, site operate.SiegeSta
 	signs, err := queries.UnderAttack(ctx, db.UnderAttackParams{MaxRows: everyRow})
 	for _, sign := range signs {
 		if sign.Policy != site.Policy {
-			if sign.Kind != "quota_spent" && !slices.Contains(v.Elsewhere, sign.Policy) {
+			if !slices.Contains(v.Elsewhere, sign.Policy) {
 				v.Elsewhere = append(v.Elsewhere, sign.Policy)
 			}
 			continue
@@ -47,6 +51,8 @@ func readVerdict(ctx context.Context, queries *db.Queries, site operate.SiegeSta
 			continue
 		case "stuffing":
 			v.Stuffing = true
+		case "slow_stuffing":
+			v.SlowStuffing = true
 		case "guessing":
 			v.GuessedLogins++
 		}
@@ -60,18 +66,30 @@ func readVerdict(ctx context.Context, queries *db.Queries, site operate.SiegeSta
 // Sentences says it in words.
 func (v Verdict) Sentences() []string {
 	lines := []string{"Not under attack now."}
+	unchecked := Unchecked(v.Detection)
 	if v.UnderAttack {
 		lines = []string{fmt.Sprintf("UNDER ATTACK since %s (%s).", show.Time(v.Since), v.ago(*v.Since))}
 	} else if v.BesiegedUntil != nil && v.Enforced {
 		lines = []string{"No alert now, but a siege hides an attack from the alerts. Judge by the refusals below."}
+	} else if len(v.Elsewhere) > 0 {
+		lines = []string{fmt.Sprintf("No alert under the policy %s, but another has one.", show.Text(v.site.Policy))}
+	} else if unchecked != "" {
+		lines[0] += " That covers only the present alerts."
 	}
 	var latestGuess time.Time
 	for _, a := range v.ongoing {
-		if a.Kind == "stuffing" {
+		switch {
+		case a.Kind == "stuffing":
 			lines = append(lines, fmt.Sprintf("Credential stuffing: %s, the latest %s.", show.Count(a.Failures, "failure"), v.ago(a.LastAt)))
-		} else if a.LastAt.After(latestGuess) {
+		case a.Kind == "slow_stuffing":
+			lines = append(lines, fmt.Sprintf("Slow stuffing: %s, the latest %s.", show.Count(a.Failures, "failure"), v.ago(a.LastAt)))
+		case a.LastAt.After(latestGuess):
 			latestGuess = a.LastAt
 		}
+	}
+	if d := v.Detection; d.UsualFailedLogins != nil && !d.Stale {
+		lines = append(lines, fmt.Sprintf("Strangers failed at %s in the last day. The usual is %s.",
+			show.Count(d.FailedLogins, "login"), show.Number(*d.UsualFailedLogins)))
 	}
 	if v.GuessedLogins > 0 {
 		lines = append(lines, fmt.Sprintf("Guessing at %s, the latest guess %s.", show.Count(int64(v.GuessedLogins), "login"), v.ago(latestGuess)))
@@ -87,8 +105,11 @@ func (v Verdict) Sentences() []string {
 	} else if !v.Enforced {
 		lines = append(lines, "The policy is a dry run, so it refuses nobody.")
 	}
-	for _, policy := range v.Elsewhere {
-		lines = append(lines, fmt.Sprintf("The policy %s has an alert: see it with --policy.", show.Text(policy)))
+	if unchecked != "" {
+		lines = append(lines, unchecked)
+	}
+	for _, other := range v.Others {
+		lines = append(lines, other.sentence())
 	}
 	return lines
 }

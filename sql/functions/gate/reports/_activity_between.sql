@@ -2,7 +2,8 @@ CREATE OR REPLACE FUNCTION latch._activity_between(after timestamptz, up_to time
 RETURNS TABLE (policy text, at timestamptz, succeeded bigint, failed bigint, refused bigint)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-  SELECT t.policy, t.at, CASE WHEN t.cleared_at IS NULL OR t.confirmation = 'asked' THEN 0 ELSE 1 + t.repeats END::bigint,
+  SELECT t.policy, t.at,
+         CASE WHEN t.cleared_at IS NULL OR t.confirmation = 'asked' THEN 0 ELSE 1 + t.repeats END::bigint,
          (t.compared AND t.cleared_at IS NULL)::integer::bigint, (NOT t.compared)::integer::bigint
   FROM latch.attempt_log t WHERE t.at > after AND t.at <= up_to;
 END;

@@ -19,12 +19,16 @@ BEGIN
   WITH wide AS (
     SELECT n.network, n.failures, sum(n.failures) OVER () AS all_failures
     FROM latch.top_networks(since, now(), v_rules.name) n
+  ), stale AS MATERIALIZED (
+    SELECT s.login, s.network FROM latch.stale_clients s
+    WHERE s.policy = v_rules.name AND s.last_at >= since - v_rules.alert_window AND s.network IS NOT NULL
   ), narrowed AS MATERIALIZED (
     SELECT w.network AS within, bannable.failures, bannable.network
     FROM wide w, LATERAL (
       SELECT count(*) AS failures, inet_merge(min(t.client_ip), max(t.client_ip)) AS network FROM latch.attempt_log t
       WHERE t.at >= since AND t.policy = v_rules.name AND t.cleared_at IS NULL AND t.client_ip <<= w.network
-        AND NOT t.client_ip <<= ANY (v_allowed)) bannable
+        AND NOT t.client_ip <<= ANY (v_allowed)
+        AND (t.login_key, latch._network_of(t.client_ip)) NOT IN (SELECT s.login, s.network FROM stale s)) bannable
     WHERE w.failures >= greatest(20, w.all_failures / 10) AND bannable.failures >= greatest(20, w.all_failures / 10)
   )
   SELECT n.network, n.failures, honest.succeeded
@@ -33,7 +37,8 @@ BEGIN
            count(*) FILTER (WHERE t.at < since AND t.client_ip <<= n.network) AS day_before,
            count(*) FILTER (WHERE t.at < since) AS all_day_before
     FROM latch.attempt_log t
-    WHERE t.at >= since - interval '1 day' AND t.policy = v_rules.name AND t.cleared_at IS NOT NULL) honest
+    WHERE t.at >= since - interval '1 day' AND t.policy = v_rules.name AND t.cleared_at IS NOT NULL
+      AND t.confirmation IS DISTINCT FROM 'asked') honest
   -- An office or a CDN can carry an attack, and everyone else too.
   WHERE honest.succeeded * 10 <= n.failures AND honest.day_before * 10 <= honest.all_day_before
     AND NOT n.network && ANY (v_not_public || v_rules.exempt_networks)
@@ -47,6 +52,6 @@ COMMENT ON FUNCTION latch.suggest_bans(timestamptz, text) IS
   'failures, and at least 20, and is narrowed to the addresses that failed. A network is left out if it is private, '
   'exempt or banned, has over one success to ten failures, or made over a tenth of the sign-ins in the day before. '
   'succeeded counts from that day on. Against an attack from everywhere there is no row. Failures from an allowed '
-  'network do not count, since no ban would stop them.';
+  'network do not count, since no ban would stop them. Nor do a stale client''s.';
 REVOKE ALL ON FUNCTION latch.suggest_bans(timestamptz, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.suggest_bans(timestamptz, text) TO latch_monitor, latch_support, latch_admin;

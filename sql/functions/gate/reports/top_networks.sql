@@ -18,7 +18,8 @@ BEGIN
          count(*) FILTER (WHERE t.cleared_at IS NULL),
          count(DISTINCT t.login_key) FILTER (WHERE t.cleared_at IS NULL),
          count(DISTINCT t.client_ip) FILTER (WHERE t.cleared_at IS NULL),
-         coalesce(sum(1 + t.repeats) FILTER (WHERE t.cleared_at IS NOT NULL), 0),
+         coalesce(sum(1 + t.repeats) FILTER (WHERE t.cleared_at IS NOT NULL
+                                               AND t.confirmation IS DISTINCT FROM 'asked'), 0),
          inet_merge(min(t.client_ip) FILTER (WHERE t.cleared_at IS NULL),
                     max(t.client_ip) FILTER (WHERE t.cleared_at IS NULL))
   FROM latch.attempt_log t
