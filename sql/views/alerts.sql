@@ -8,6 +8,7 @@ WITH tried AS (
          max(n.at) FILTER (WHERE n.cleared_at IS NULL) AS last_at
   FROM latch._newest_attempts n JOIN latch.policies p ON p.name = n.policy
   WHERE n.at > statement_timestamp() - p.alert_window AND n.login_key IS NOT NULL
+    AND n.confirmation IS DISTINCT FROM 'asked' -- It has neither failed nor succeeded.
   GROUP BY n.login_key, n.policy
 ), counts AS (
   -- sqlc reads a union's types from its first branch, so the null goes there.
@@ -37,13 +38,17 @@ FROM counts c JOIN latch.policies p ON p.name = c.policy
 WHERE c.last_at > statement_timestamp() - p.alert_window
   AND CASE c.kind WHEN 'guessing' THEN c.failures >= p.guessing_failures
       ELSE c.logins >= p.stuffing_logins AND c.logins >= coalesce(p.stuffing_share, 0) * c.logins_tried END
-GROUP BY c.kind, c.policy, c.login;
+GROUP BY c.kind, c.policy, c.login, p.guessing_failures
+-- A stale client has few addresses, which spares a flood the look-up.
+HAVING CASE WHEN c.kind = 'stuffing' OR max(c.addresses) - 4 >= p.guessing_failures THEN true ELSE (
+  SELECT true FROM latch._stale_failures s
+  WHERE (s.login_key, s.policy, s.at) = (c.login, c.policy, max(c.last_at)) LIMIT 1) IS NULL END;
 
 COMMENT ON VIEW latch.alerts IS
   'Attacks within each policy''s alert_window. latch.attacks has the earlier ones. An alert refuses nothing. It '
   'cannot count a refusal that moved no counter, which is not logged, nor attempts that prune has removed. It '
   'reads the newest 20,000 attempts. If the window holds more, it adds what the last prune counted in all of it: '
-  'stuffing, and each policy''s 1,000 most guessed logins.';
+  'stuffing, and each policy''s 1,000 most guessed logins. It leaves out latch.stale_clients.';
 COMMENT ON COLUMN latch.alerts.kind IS
   'guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.';
 COMMENT ON COLUMN latch.alerts.policy IS 'The policy under attack, whose thresholds were met.';

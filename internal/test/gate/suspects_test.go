@@ -27,6 +27,7 @@ func TestAStaleClientIsNoAttackAndHidesNone(t *testing.T) {
 		g.shows(allStale, "(ada,"+home+"/32)")
 		g.shows(allAttacks)
 		g.posts()
+		g.shows("SELECT kind FROM latch.alerts UNION ALL SELECT kind FROM latch.under_attack")
 		g.pruneAll()
 	}
 	g.Elapse(20 * time.Minute)

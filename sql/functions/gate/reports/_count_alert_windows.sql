@@ -23,6 +23,7 @@ BEGIN
       SELECT t.at, t.client_ip, bool_or(t.cleared_at IS NOT NULL) OVER login AS succeeded,
              row_number() OVER login = 1 AS is_first
       FROM latch.attempt_log t WHERE t.at > v_policy.since AND t.policy = v_policy.name AND t.login_key IS NOT NULL
+        AND t.confirmation IS DISTINCT FROM 'asked'
       -- Grouping by the bare column would tempt the planner to read the whole log in the order of logins.
       WINDOW login AS (PARTITION BY t.login_key || '')
     )
