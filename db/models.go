@@ -176,7 +176,7 @@ type ForcedReset struct {
 	FactorsLeft []string `json:"factors_left"`
 }
 
-// Attacks within each policy's alert_window. latch.attacks has the earlier ones. An alert refuses nothing. It cannot count a refusal that moved no counter, which is not logged, nor attempts that prune has removed. It reads the newest 20,000 attempts. If the window holds more, it adds what the last prune counted in all of it: stuffing, and each policy's 1,000 most guessed logins.
+// Attacks within each policy's alert_window. latch.attacks has the earlier ones. An alert refuses nothing. It cannot count a refusal that moved no counter, which is not logged, nor attempts that prune has removed. It reads the newest 20,000 attempts. If the window holds more, it adds what the last prune counted in all of it: stuffing, and each policy's 1,000 most guessed logins. It leaves out latch.stale_clients.
 type LatchAlert struct {
 	// guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.
 	Kind string `json:"kind"`

@@ -705,7 +705,8 @@ CREATE OR REPLACE FUNCTION latch._activity_between(after timestamptz, up_to time
 RETURNS TABLE (policy text, at timestamptz, succeeded bigint, failed bigint, refused bigint)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-  SELECT t.policy, t.at, CASE WHEN t.cleared_at IS NULL OR t.confirmation = 'asked' THEN 0 ELSE 1 + t.repeats END::bigint,
+  SELECT t.policy, t.at,
+         CASE WHEN t.cleared_at IS NULL OR t.confirmation = 'asked' THEN 0 ELSE 1 + t.repeats END::bigint,
          (t.compared AND t.cleared_at IS NULL)::integer::bigint, (NOT t.compared)::integer::bigint
   FROM latch.attempt_log t WHERE t.at > after AND t.at <= up_to;
 END;
@@ -1345,6 +1346,7 @@ BEGIN
       SELECT t.at, t.client_ip, bool_or(t.cleared_at IS NOT NULL) OVER login AS succeeded,
              row_number() OVER login = 1 AS is_first
       FROM latch.attempt_log t WHERE t.at > v_policy.since AND t.policy = v_policy.name AND t.login_key IS NOT NULL
+        AND t.confirmation IS DISTINCT FROM 'asked'
       -- Grouping by the bare column would tempt the planner to read the whole log in the order of logins.
       WINDOW login AS (PARTITION BY t.login_key || '')
     )
@@ -5034,6 +5036,47 @@ COMMENT ON COLUMN latch.attacks.failures IS
   'Logged attempts that were not cleared. A siege''s refusals are in latch.sieges.';
 GRANT SELECT ON latch.attacks TO latch_monitor, latch_support, latch_admin;
 
+-- stale_clients
+CREATE OR REPLACE VIEW latch.stale_clients AS
+WITH fresh AS (
+  -- Those that prune has not recorded yet.
+  SELECT n.policy, n.login_key,
+         CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
+         min(n.at) AS first_at, max(n.at) AS last_at, count(*) AS failures
+  FROM (SELECT t.at, t.policy, t.login, t.login_key, t.cleared_at FROM latch.attempt_log t
+        WHERE t.at > (SELECT statement_timestamp() - max(alert_window) FROM latch.policies)
+        ORDER BY t.at DESC LIMIT 5000) n
+  JOIN latch.policies p ON p.name = n.policy
+  WHERE n.cleared_at IS NULL AND n.at > statement_timestamp() - p.alert_window
+  GROUP BY n.policy, n.login_key, p.guessing_failures, p.alert_window
+  HAVING count(*) >= p.guessing_failures AND NOT EXISTS (
+    SELECT FROM latch.attack_log e
+    WHERE (e.login_key, e.policy, e.kind) = (n.login_key, n.policy, 'stale_client')
+      AND e.last_at > statement_timestamp() - p.alert_window)
+), episodes AS (
+  SELECT f.*, false AS recorded FROM fresh f
+  UNION ALL
+  SELECT e.policy, e.login_key, e.login, e.first_at, e.last_at, e.failures, true
+  FROM latch.attack_log e WHERE e.kind = 'stale_client' AND e.login_key IS NOT NULL
+)
+SELECT e.policy::text AS policy, e.login::text AS login, stale.network::cidr AS network,
+       e.first_at::timestamptz AS first_at, e.last_at::timestamptz AS last_at, e.failures::bigint AS failures
+FROM episodes e LEFT JOIN LATERAL (
+  SELECT s.network FROM latch._stale_failures s
+  WHERE (s.login_key, s.policy, s.at) = (e.login_key, e.policy, e.last_at) LIMIT 1) stale ON true
+WHERE e.recorded OR stale.network IS NOT NULL;
+
+COMMENT ON VIEW latch.stale_clients IS
+  'Each run of failures that would be guessing, but that came from an address where the login had signed in before, '
+  'and that 10 logins or fewer use. It is probably an app that retries an old password, and is no attack.';
+COMMENT ON COLUMN latch.stale_clients.policy IS 'The policy that it fails under.';
+COMMENT ON COLUMN latch.stale_clients.login IS 'The folded login.';
+COMMENT ON COLUMN latch.stale_clients.network IS 'The address, or IPv6 /56. Null once the log no longer shows it.';
+COMMENT ON COLUMN latch.stale_clients.first_at IS 'Its first failure.';
+COMMENT ON COLUMN latch.stale_clients.last_at IS 'Its latest failure, as of the last prune that saw it.';
+COMMENT ON COLUMN latch.stale_clients.failures IS 'Logged attempts that were not cleared.';
+GRANT SELECT ON latch.stale_clients TO latch_monitor, latch_support, latch_admin;
+
 -- alerts
 CREATE OR REPLACE VIEW latch.alerts AS
 WITH tried AS (
@@ -5045,6 +5088,7 @@ WITH tried AS (
          max(n.at) FILTER (WHERE n.cleared_at IS NULL) AS last_at
   FROM latch._newest_attempts n JOIN latch.policies p ON p.name = n.policy
   WHERE n.at > statement_timestamp() - p.alert_window AND n.login_key IS NOT NULL
+    AND n.confirmation IS DISTINCT FROM 'asked' -- It has neither failed nor succeeded.
   GROUP BY n.login_key, n.policy
 ), counts AS (
   -- sqlc reads a union's types from its first branch, so the null goes there.
@@ -5074,13 +5118,17 @@ FROM counts c JOIN latch.policies p ON p.name = c.policy
 WHERE c.last_at > statement_timestamp() - p.alert_window
   AND CASE c.kind WHEN 'guessing' THEN c.failures >= p.guessing_failures
       ELSE c.logins >= p.stuffing_logins AND c.logins >= coalesce(p.stuffing_share, 0) * c.logins_tried END
-GROUP BY c.kind, c.policy, c.login;
+GROUP BY c.kind, c.policy, c.login, p.guessing_failures
+-- A stale client has few addresses, which spares a flood the look-up.
+HAVING CASE WHEN c.kind = 'stuffing' OR max(c.addresses) - 4 >= p.guessing_failures THEN true ELSE (
+  SELECT true FROM latch._stale_failures s
+  WHERE (s.login_key, s.policy, s.at) = (c.login, c.policy, max(c.last_at)) LIMIT 1) IS NULL END;
 
 COMMENT ON VIEW latch.alerts IS
   'Attacks within each policy''s alert_window. latch.attacks has the earlier ones. An alert refuses nothing. It '
   'cannot count a refusal that moved no counter, which is not logged, nor attempts that prune has removed. It '
   'reads the newest 20,000 attempts. If the window holds more, it adds what the last prune counted in all of it: '
-  'stuffing, and each policy''s 1,000 most guessed logins.';
+  'stuffing, and each policy''s 1,000 most guessed logins. It leaves out latch.stale_clients.';
 COMMENT ON COLUMN latch.alerts.kind IS
   'guessing: many failures on one login. stuffing: many logins that failed and did not succeed, one row a policy.';
 COMMENT ON COLUMN latch.alerts.policy IS 'The policy under attack, whose thresholds were met.';
@@ -7984,47 +8032,6 @@ REVOKE ALL ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, te
 GRANT EXECUTE ON FUNCTION latch.sign_in_with_password(uuid, boolean, inet, text, text, text[], boolean, inet)
   TO latch_server;
 
--- stale_clients
-CREATE OR REPLACE VIEW latch.stale_clients AS
-WITH fresh AS (
-  -- Those that prune has not recorded yet.
-  SELECT n.policy, n.login_key,
-         CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
-         min(n.at) AS first_at, max(n.at) AS last_at, count(*) AS failures
-  FROM (SELECT t.at, t.policy, t.login, t.login_key, t.cleared_at FROM latch.attempt_log t
-        WHERE t.at > (SELECT statement_timestamp() - max(alert_window) FROM latch.policies)
-        ORDER BY t.at DESC LIMIT 5000) n
-  JOIN latch.policies p ON p.name = n.policy
-  WHERE n.cleared_at IS NULL AND n.at > statement_timestamp() - p.alert_window
-  GROUP BY n.policy, n.login_key, p.guessing_failures, p.alert_window
-  HAVING count(*) >= p.guessing_failures AND NOT EXISTS (
-    SELECT FROM latch.attack_log e
-    WHERE (e.login_key, e.policy, e.kind) = (n.login_key, n.policy, 'stale_client')
-      AND e.last_at > statement_timestamp() - p.alert_window)
-), episodes AS (
-  SELECT f.*, false AS recorded FROM fresh f
-  UNION ALL
-  SELECT e.policy, e.login_key, e.login, e.first_at, e.last_at, e.failures, true
-  FROM latch.attack_log e WHERE e.kind = 'stale_client' AND e.login_key IS NOT NULL
-)
-SELECT e.policy::text AS policy, e.login::text AS login, stale.network::cidr AS network,
-       e.first_at::timestamptz AS first_at, e.last_at::timestamptz AS last_at, e.failures::bigint AS failures
-FROM episodes e LEFT JOIN LATERAL (
-  SELECT s.network FROM latch._stale_failures s
-  WHERE (s.login_key, s.policy, s.at) = (e.login_key, e.policy, e.last_at) LIMIT 1) stale ON true
-WHERE e.recorded OR stale.network IS NOT NULL;
-
-COMMENT ON VIEW latch.stale_clients IS
-  'Each run of failures that would be guessing, but that came from an address where the login had signed in before, '
-  'and that 10 logins or fewer use. It is probably an app that retries an old password, and is no attack.';
-COMMENT ON COLUMN latch.stale_clients.policy IS 'The policy that it fails under.';
-COMMENT ON COLUMN latch.stale_clients.login IS 'The folded login.';
-COMMENT ON COLUMN latch.stale_clients.network IS 'The address, or IPv6 /56. Null once the log no longer shows it.';
-COMMENT ON COLUMN latch.stale_clients.first_at IS 'Its first failure.';
-COMMENT ON COLUMN latch.stale_clients.last_at IS 'Its latest failure, as of the last prune that saw it.';
-COMMENT ON COLUMN latch.stale_clients.failures IS 'Logged attempts that were not cleared.';
-GRANT SELECT ON latch.stale_clients TO latch_monitor, latch_support, latch_admin;
-
 -- suggest_bans
 CREATE OR REPLACE FUNCTION latch.suggest_bans(since timestamptz, policy text DEFAULT 'login')
 RETURNS SETOF latch.suggested_ban_result
@@ -8047,12 +8054,16 @@ BEGIN
   WITH wide AS (
     SELECT n.network, n.failures, sum(n.failures) OVER () AS all_failures
     FROM latch.top_networks(since, now(), v_rules.name) n
+  ), stale AS MATERIALIZED (
+    SELECT s.login, s.network FROM latch.stale_clients s
+    WHERE s.policy = v_rules.name AND s.last_at >= since - v_rules.alert_window AND s.network IS NOT NULL
   ), narrowed AS MATERIALIZED (
     SELECT w.network AS within, bannable.failures, bannable.network
     FROM wide w, LATERAL (
       SELECT count(*) AS failures, inet_merge(min(t.client_ip), max(t.client_ip)) AS network FROM latch.attempt_log t
       WHERE t.at >= since AND t.policy = v_rules.name AND t.cleared_at IS NULL AND t.client_ip <<= w.network
-        AND NOT t.client_ip <<= ANY (v_allowed)) bannable
+        AND NOT t.client_ip <<= ANY (v_allowed)
+        AND (t.login_key, latch._network_of(t.client_ip)) NOT IN (SELECT s.login, s.network FROM stale s)) bannable
     WHERE w.failures >= greatest(20, w.all_failures / 10) AND bannable.failures >= greatest(20, w.all_failures / 10)
   )
   SELECT n.network, n.failures, honest.succeeded
@@ -8061,7 +8072,8 @@ BEGIN
            count(*) FILTER (WHERE t.at < since AND t.client_ip <<= n.network) AS day_before,
            count(*) FILTER (WHERE t.at < since) AS all_day_before
     FROM latch.attempt_log t
-    WHERE t.at >= since - interval '1 day' AND t.policy = v_rules.name AND t.cleared_at IS NOT NULL) honest
+    WHERE t.at >= since - interval '1 day' AND t.policy = v_rules.name AND t.cleared_at IS NOT NULL
+      AND t.confirmation IS DISTINCT FROM 'asked') honest
   -- An office or a CDN can carry an attack, and everyone else too.
   WHERE honest.succeeded * 10 <= n.failures AND honest.day_before * 10 <= honest.all_day_before
     AND NOT n.network && ANY (v_not_public || v_rules.exempt_networks)
@@ -8075,7 +8087,7 @@ COMMENT ON FUNCTION latch.suggest_bans(timestamptz, text) IS
   'failures, and at least 20, and is narrowed to the addresses that failed. A network is left out if it is private, '
   'exempt or banned, has over one success to ten failures, or made over a tenth of the sign-ins in the day before. '
   'succeeded counts from that day on. Against an attack from everywhere there is no row. Failures from an allowed '
-  'network do not count, since no ban would stop them.';
+  'network do not count, since no ban would stop them. Nor do a stale client''s.';
 REVOKE ALL ON FUNCTION latch.suggest_bans(timestamptz, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.suggest_bans(timestamptz, text) TO latch_monitor, latch_support, latch_admin;
 
@@ -8271,7 +8283,8 @@ BEGIN
          count(*) FILTER (WHERE t.cleared_at IS NULL),
          count(DISTINCT t.login_key) FILTER (WHERE t.cleared_at IS NULL),
          count(DISTINCT t.client_ip) FILTER (WHERE t.cleared_at IS NULL),
-         coalesce(sum(1 + t.repeats) FILTER (WHERE t.cleared_at IS NOT NULL), 0),
+         coalesce(sum(1 + t.repeats) FILTER (WHERE t.cleared_at IS NOT NULL
+                                               AND t.confirmation IS DISTINCT FROM 'asked'), 0),
          inet_merge(min(t.client_ip) FILTER (WHERE t.cleared_at IS NULL),
                     max(t.client_ip) FILTER (WHERE t.cleared_at IS NULL))
   FROM latch.attempt_log t
