@@ -15,8 +15,9 @@ BEGIN
   IF NOT FOUND OR v_done.searched_to >= horizon THEN
     RETURN false; -- Another call is doing it, or has done it.
   END IF;
-  v_to := least(horizon, (SELECT t.at FROM latch.attempt_log t WHERE t.at > v_done.searched_to
-                          ORDER BY t.at OFFSET 50000 LIMIT 1));
+  v_to := (SELECT t.at FROM latch.attempt_log t WHERE t.at > v_done.searched_to ORDER BY t.at OFFSET 50000 LIMIT 1);
+  -- Each search reads a whole alert window. In a flood, steps of 50,000 would read the same rows over and over.
+  v_to := least(horizon, v_to + (SELECT least(min(p.alert_window) / 2, '5 minutes') FROM latch.policies p));
 
   -- Look back as latch.alerts would have, twice in each alert window that had a failure.
   FOR v_step IN
@@ -51,6 +52,6 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._summarise(timestamptz) IS
-  'Private. Brings the summaries up to the horizon, or by about 50,000 attempts or 200 searches towards it. True if '
-  'there is more to do.';
+  'Private. Brings the summaries up to the horizon, or towards it by 50,000 attempts and a few minutes more, or by '
+  '200 searches. True if there is more to do.';
 REVOKE ALL ON FUNCTION latch._summarise(timestamptz) FROM PUBLIC;

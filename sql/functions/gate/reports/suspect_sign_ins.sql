@@ -19,12 +19,19 @@ DECLARE
   v_attacks tstzmultirange := latch._times_under_attack(v_rules, since, v_until);
 BEGIN
   RETURN QUERY
-  -- A login that failed and also succeeded at one address was mistyped by its owner, so only the rest count.
-  WITH pairs AS (
+  WITH signed_in AS MATERIALIZED (
+    SELECT latch._network_of(t.client_ip) AS network, t.login_key FROM latch.attempt_log t
+    WHERE t.at >= since AND t.at < v_until AND t.policy = v_rules.name AND t.device_id = 0 AND t.cleared_at IS NOT NULL
+  ), pairs AS (
+    -- A login that failed and also succeeded at one address was mistyped by its owner, so only the rest count.
     SELECT latch._network_of(t.client_ip) AS network, t.login_key, bool_or(t.cleared_at IS NOT NULL) AS succeeded,
            count(*) AS attempts, min(t.at) AS first_at, max(t.at) AS last_at
     FROM latch.attempt_log t
+    LEFT JOIN (SELECT DISTINCT s.network FROM signed_in s) n ON n.network = latch._network_of(t.client_ip)
+    LEFT JOIN (SELECT DISTINCT s.login_key FROM signed_in s) l ON l.login_key = t.login_key
     WHERE t.at >= since - v_near AND t.at < v_until + v_near AND t.policy = v_rules.name AND t.device_id = 0
+      -- Most of a flood shares neither an address nor a login with any sign-in, and is costly to group.
+      AND (n.network IS NOT NULL OR l.login_key IS NOT NULL)
     GROUP BY 1, 2
   ), failing_addresses AS (
     SELECT p.network, count(*) FILTER (WHERE NOT p.succeeded) AS logins,
