@@ -4554,8 +4554,9 @@ BEGIN
   IF NOT FOUND OR v_done.searched_to >= horizon THEN
     RETURN false; -- Another call is doing it, or has done it.
   END IF;
-  v_to := least(horizon, (SELECT t.at FROM latch.attempt_log t WHERE t.at > v_done.searched_to
-                          ORDER BY t.at OFFSET 50000 LIMIT 1));
+  v_to := (SELECT t.at FROM latch.attempt_log t WHERE t.at > v_done.searched_to ORDER BY t.at OFFSET 50000 LIMIT 1);
+  -- Each search reads a whole alert window. In a flood, steps of 50,000 would read the same rows over and over.
+  v_to := least(horizon, v_to + (SELECT least(min(p.alert_window) / 2, '5 minutes') FROM latch.policies p));
 
   -- Look back as latch.alerts would have, twice in each alert window that had a failure.
   FOR v_step IN
@@ -4590,8 +4591,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._summarise(timestamptz) IS
-  'Private. Brings the summaries up to the horizon, or by about 50,000 attempts or 200 searches towards it. True if '
-  'there is more to do.';
+  'Private. Brings the summaries up to the horizon, or towards it by 50,000 attempts and a few minutes more, or by '
+  '200 searches. True if there is more to do.';
 REVOKE ALL ON FUNCTION latch._summarise(timestamptz) FROM PUBLIC;
 
 -- _take_back_of_link
@@ -8135,12 +8136,19 @@ DECLARE
   v_attacks tstzmultirange := latch._times_under_attack(v_rules, since, v_until);
 BEGIN
   RETURN QUERY
-  -- A login that failed and also succeeded at one address was mistyped by its owner, so only the rest count.
-  WITH pairs AS (
+  WITH signed_in AS MATERIALIZED (
+    SELECT latch._network_of(t.client_ip) AS network, t.login_key FROM latch.attempt_log t
+    WHERE t.at >= since AND t.at < v_until AND t.policy = v_rules.name AND t.device_id = 0 AND t.cleared_at IS NOT NULL
+  ), pairs AS (
+    -- A login that failed and also succeeded at one address was mistyped by its owner, so only the rest count.
     SELECT latch._network_of(t.client_ip) AS network, t.login_key, bool_or(t.cleared_at IS NOT NULL) AS succeeded,
            count(*) AS attempts, min(t.at) AS first_at, max(t.at) AS last_at
     FROM latch.attempt_log t
+    LEFT JOIN (SELECT DISTINCT s.network FROM signed_in s) n ON n.network = latch._network_of(t.client_ip)
+    LEFT JOIN (SELECT DISTINCT s.login_key FROM signed_in s) l ON l.login_key = t.login_key
     WHERE t.at >= since - v_near AND t.at < v_until + v_near AND t.policy = v_rules.name AND t.device_id = 0
+      -- Most of a flood shares neither an address nor a login with any sign-in, and is costly to group.
+      AND (n.network IS NOT NULL OR l.login_key IS NOT NULL)
     GROUP BY 1, 2
   ), failing_addresses AS (
     SELECT p.network, count(*) FILTER (WHERE NOT p.succeeded) AS logins,
