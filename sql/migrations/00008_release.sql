@@ -3922,6 +3922,9 @@ BEGIN
     SELECT t.at, bool_or(t.cleared_at IS NOT NULL) OVER login AS succeeded, row_number() OVER login = 1 AS is_first
     FROM latch.attempt_log t WHERE t.at > v_since AND t.at <= moment AND t.policy = rules.name AND t.login_key <> ''
       AND t.confirmation IS DISTINCT FROM 'asked' -- It has neither failed nor succeeded.
+      AND t.login_key NOT IN (SELECT a.login_key FROM latch.attack_log a
+                              WHERE (a.policy, a.kind) = (rules.name, 'stale_client') AND a.last_at > v_since
+                                AND a.login_key IS NOT NULL)
     WINDOW login AS (PARTITION BY t.login_key)
   ), rates AS (
     SELECT min(t.at) AS first_at, max(t.at) AS last_at,
@@ -5098,7 +5101,11 @@ WITH tried AS (
          (SELECT count(DISTINCT ip) FROM tried a, unnest(a.client_ips) ip
           WHERE a.policy = f.policy AND NOT a.succeeded) AS addresses,
          min(f.first_at) AS first_at, max(f.last_at) AS last_at
-  FROM tried f WHERE NOT f.succeeded GROUP BY f.policy
+  FROM tried f WHERE NOT f.succeeded AND (f.policy, f.login) NOT IN (
+    SELECT e.policy, e.login FROM latch.policies p
+    JOIN latch.attack_log e ON (e.policy, e.kind) = (p.name, 'stale_client')
+    WHERE e.last_at > statement_timestamp() - p.alert_window AND e.login IS NOT NULL)
+  GROUP BY f.policy
   UNION ALL
   SELECT 'guessing', g.policy, g.login, g.failures, 1, 1,
          (SELECT count(DISTINCT ip) FROM unnest(g.client_ips) ip), g.first_at, g.last_at

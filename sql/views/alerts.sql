@@ -17,7 +17,11 @@ WITH tried AS (
          (SELECT count(DISTINCT ip) FROM tried a, unnest(a.client_ips) ip
           WHERE a.policy = f.policy AND NOT a.succeeded) AS addresses,
          min(f.first_at) AS first_at, max(f.last_at) AS last_at
-  FROM tried f WHERE NOT f.succeeded GROUP BY f.policy
+  FROM tried f WHERE NOT f.succeeded AND (f.policy, f.login) NOT IN (
+    SELECT e.policy, e.login FROM latch.policies p
+    JOIN latch.attack_log e ON (e.policy, e.kind) = (p.name, 'stale_client')
+    WHERE e.last_at > statement_timestamp() - p.alert_window AND e.login IS NOT NULL)
+  GROUP BY f.policy
   UNION ALL
   SELECT 'guessing', g.policy, g.login, g.failures, 1, 1,
          (SELECT count(DISTINCT ip) FROM unnest(g.client_ips) ip), g.first_at, g.last_at

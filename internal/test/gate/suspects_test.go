@@ -45,6 +45,22 @@ func TestAStaleClientIsNoAttackAndHidesNone(t *testing.T) {
 	g.shows(allStale)
 }
 
+func TestManyStaleClientsAreNoStuffing(t *testing.T) {
+	t.Parallel()
+	g := newGate(t)
+	g.SetLoginPolicy("stuffing_logins = 3")
+	for n := range 3 {
+		g.signIn(try{login: fmt.Sprint("owner", n), ip: fmt.Sprint("198.18.0.", n)})
+	}
+	g.Elapse(time.Hour)
+	for n := range 3 {
+		g.claimTimes(10, try{login: fmt.Sprint("owner", n), ip: fmt.Sprint("198.18.0.", n)})
+	}
+	g.pruneAll()
+	g.shows("SELECT count(*) FROM latch.stale_clients", "(3)")
+	g.shows("SELECT kind FROM latch.attacks UNION ALL SELECT kind FROM latch.alerts")
+}
+
 func TestOnlyTheOwnersAddressMakesAStaleClient(t *testing.T) {
 	t.Parallel()
 	g := newGate(t)

@@ -17,6 +17,9 @@ BEGIN
     SELECT t.at, bool_or(t.cleared_at IS NOT NULL) OVER login AS succeeded, row_number() OVER login = 1 AS is_first
     FROM latch.attempt_log t WHERE t.at > v_since AND t.at <= moment AND t.policy = rules.name AND t.login_key <> ''
       AND t.confirmation IS DISTINCT FROM 'asked' -- It has neither failed nor succeeded.
+      AND t.login_key NOT IN (SELECT a.login_key FROM latch.attack_log a
+                              WHERE (a.policy, a.kind) = (rules.name, 'stale_client') AND a.last_at > v_since
+                                AND a.login_key IS NOT NULL)
     WINDOW login AS (PARTITION BY t.login_key)
   ), rates AS (
     SELECT min(t.at) AS first_at, max(t.at) AS last_at,
