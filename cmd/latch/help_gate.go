@@ -37,9 +37,8 @@ raise no alert, so during one begun by hand, the timeline's refusals show whethe
 records an attack, its start and count reach back only one alert_window.
 
 It suggests the bans that the SQL function latch.suggest_bans finds, and the advice of latch.suspect_sign_ins for each
-login that no operator has reset since, and its owner has not recovered.
-Commands are quoted for a shell, and leave out --database-url. None is given for a
-login with a backslash or an invisible character.
+login that no operator has reset since, and its owner has not recovered. Commands are quoted for a shell, and leave out
+--database-url. None is given for a login with a backslash or an invisible character.
 
 Long lists are cut, and --json has them whole. To write every reset to a file, to read and then run:
 
