@@ -34,7 +34,7 @@ WHERE EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= n);
 
 -- name: NetworkLastDay :one
 SELECT count(*) FILTER (WHERE NOT cleared) AS failures,
-       count(DISTINCT folded_login) FILTER (WHERE cleared) AS logins_signed_in
+       count(DISTINCT folded_login) FILTER (WHERE cleared AND confirmation <> 'asked') AS logins_signed_in
 FROM latch.attempts WHERE at > now() - interval '1 day' AND client_ip <<= @network::cidr;
 
 -- name: PageOfAdminLog :many

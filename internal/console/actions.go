@@ -19,18 +19,25 @@ import (
 type action struct {
 	function string
 	plan     func(*call) (*plan, error)
+	// label is on the button of a cause that this fixes, and subject is the parameter that takes the cause's target.
+	label, subject string
 }
 
 var actions = map[string]action{
-	"unlock":          {"unlock_person", planUnlock},
-	"send-reset-link": {"send_reset_link", planResetLink},
-	"force-reset":     {"force_reset", planForceReset},
-	"waive-code":      {"waive_confirmation", planWaiveCode},
-	"unlock-address":  {"unlock_address", planUnlockAddress},
-	"ban":             {"ban_network", planBan},
-	"unban":           {"unban_network", planUnban},
-	"begin-siege":     {"begin_siege", planBeginSiege},
-	"end-siege":       {"end_siege", planEndSiege},
+	"unlock":          {"unlock_person", planUnlock, "Unlock", "login"},
+	"unblock-step":    {"unlock_login", planUnblockStep, "Unblock second step", "login"},
+	"enable":          {"enable_account", planEnable, "Enable account", "login"},
+	"send-reset-link": {"send_reset_link", planResetLink, "Send reset link", "login"},
+	"force-reset":     {"force_reset", planForceReset, "Force reset", "login"},
+	"waive-code":      {"waive_confirmation", planWaiveCode, "Waive code", "login"},
+	"unlock-address":  {"unlock_address", planUnlockAddress, "Lift limits", "network"},
+	"unban":           {"unban_network", planUnban, "Unban", "network"},
+	"reset-suspects":  {function: "force_reset", plan: planResetSuspects},
+	"ban":             {function: "ban_network", plan: planBan},
+	"allow":           {function: "allow_network", plan: planAllow},
+	"disallow":        {function: "disallow_network", plan: planDisallow},
+	"begin-siege":     {function: "begin_siege", plan: planBeginSiege},
+	"end-siege":       {function: "end_siege", plan: planEndSiege},
 }
 
 // FormPaths lists the pages that take a form, for the test that walks them all.
@@ -51,22 +58,42 @@ type plan struct {
 	// NeedsReason refuses a form whose reason is blank.
 	NeedsReason bool
 	// Terms are the lengths of time to choose from, if the action has one. The first is the default.
-	Terms []term
+	Terms     []term
+	TermLabel string
+	// Choices, if there are any, take the place of the one button.
+	Choices []choice
+	// Warning is something that the operator may not know.
+	Warning string
 	// Evidence is the address of a part that helps to decide.
 	Evidence string
 	// Back is the page to return to.
 	Back string
 	// run returns what to tell the operator.
 	run func(ctx context.Context, queries *db.Queries, answer answer) (string, error)
+	// caution is set by run if something remains to be done.
+	caution bool
+	// each takes the place of run in an action on many accounts.
+	each []step
 }
+
+// A step has a transaction of its own, so that it holds no other account's locks, and fails alone.
+type step struct {
+	Login, What string
+	run         func(context.Context, *db.Queries) error
+}
+
+// Steps lists what an action on many accounts will do.
+func (p *plan) Steps() []step { return p.each }
+
+type choice struct{ Value, Label, Effect string }
 
 // A term's Value is a duration, or empty for no end.
 type term struct{ Value, Label string }
 
 // answer is the form, filled in.
 type answer struct {
-	reason string
-	term   duration.Duration
+	reason, choice string
+	term           duration.Duration
 }
 
 func either(changed bool, yes, no string) string {
@@ -76,79 +103,36 @@ func either(changed bool, yes, no string) string {
 	return no
 }
 
-// planFor plans an action on the login in the address.
-func (c *call) planFor(p plan, run func(ctx context.Context, queries *db.Queries, login string) (string, error)) (*plan, error) {
-	if !c.query.Has("login") {
-		return nil, badRequest("No login was given. Search for the person first.")
+// back is the page of the person or the address that an action was opened from, or else the page with this name.
+func (c *call) back(otherwise string) string {
+	at, _ := c.at()
+	switch {
+	case c.query.Has("login") && at.IsValid():
+		return c.Link("person", "login", c.query.Get("login"), "at", at)
+	case c.query.Has("login"):
+		return c.Link("person", "login", c.query.Get("login"))
+	case at.IsValid():
+		return c.Link("address", "network", at)
 	}
-	login := c.query.Get("login")
-	p.Subject, p.Back = login, c.Link("person", "login", login)
-	p.run = func(ctx context.Context, queries *db.Queries, _ answer) (string, error) {
-		return run(ctx, queries, login)
-	}
-	return &p, nil
-}
-
-func planUnlock(c *call) (*plan, error) {
-	p := plan{Verb: "Unlock", Effect: "This drops their failures and locks under every policy, except a second step " +
-		"that is blocked. Whoever is guessing at this login gets fresh attempts too, so make sure who is asking."}
-	return c.planFor(p, func(ctx context.Context, queries *db.Queries, login string) (string, error) {
-		changed, err := queries.UnlockPerson(ctx, login)
-		return either(changed, "Unlocked.", "There was nothing that Unlock lifts."), err
-	})
-}
-
-// linkWords says what became of a reset link.
-var linkWords = map[string]string{
-	"queued":      "A reset link is queued for mailing.",
-	"just_queued": "A reset link was queued within the last minute, so no other was.",
-	"disabled":    "No link was mailed, because the account is disabled.",
-}
-
-func planResetLink(c *call) (*plan, error) {
-	p := plan{Verb: "Send reset link", Effect: "This mails them a link to choose a new password. The present one works until they do."}
-	return c.planFor(p, func(ctx context.Context, queries *db.Queries, login string) (string, error) {
-		link, err := queries.SendResetLink(ctx, login)
-		return linkWords[link], err
-	})
-}
-
-func planForceReset(c *call) (*plan, error) {
-	p := plan{Verb: "Force reset", Danger: true, Effect: "This voids their password, ends their sessions, known devices and links, " +
-		"and mails them. It cannot be undone: they need their mailbox to get back in."}
-	return c.planFor(p, func(ctx context.Context, queries *db.Queries, login string) (string, error) {
-		reset, err := operate.ForceReset(ctx, queries, db.ForceResetAndUndoParams{Email: login})
-		notice := "The password is void, and every session has ended. " + linkWords[reset.Link]
-		if len(reset.FactorsLeft) > 0 {
-			notice += " These stay: " + strings.Join(reset.FactorsLeft, ", ") +
-				". If an intruder may have added one, run latch account force-reset with --undo-since, or have an admin run latch account reset-factors."
-		}
-		return notice, err
-	})
-}
-
-func planWaiveCode(c *call) (*plan, error) {
-	p := plan{Verb: "Waive code", Danger: true, NeedsReason: true, Effect: "This lets someone who has lost their mailbox sign in once " +
-		"without a mailed code, within a day. " + operate.WaiverWarning}
-	return c.planFor(p, func(ctx context.Context, queries *db.Queries, login string) (string, error) {
-		err := operate.WaiveCode(ctx, queries, login)
-		if _, refused := errors.AsType[operate.Refusal](err); refused {
-			return "", badRequest("Nothing was waived: " + err.Error() + ".")
-		}
-		return "They may sign in once without a mailed code, within a day.", err
-	})
+	return c.Link(otherwise)
 }
 
 func planUnlockAddress(c *call) (*plan, error) {
 	network, err := c.network()
-	return &plan{
-		Verb: "Lift limits", Subject: address(network), Back: c.Link("addresses"),
+	p := &plan{
+		Verb: "Lift limits", Subject: address(network), Back: c.back("addresses"),
 		Effect: "This refills the address's rate limits under the policy " + show.Text(c.Policy) + ". Locks and bans stay.",
-		run: func(ctx context.Context, queries *db.Queries, _ answer) (string, error) {
-			changed, err := queries.UnlockAddress(ctx, db.UnlockAddressParams{ClientIP: network.Addr(), Policy: c.Policy})
-			return either(changed, "Lifted the limits of "+address(network)+".", "That address had no limits to lift."), err
-		},
-	}, err
+	}
+	p.run = func(ctx context.Context, queries *db.Queries, _ answer) (string, error) {
+		changed, err := queries.UnlockAddress(ctx, db.UnlockAddressParams{ClientIP: network.Addr(), Policy: c.Policy})
+		if err != nil {
+			return "", err
+		}
+		after, err := operate.Diagnose(ctx, queries, c.query.Get("login"), network.Addr())
+		p.caution = len(after.Blocks()) > 0
+		return either(changed, "Lifted the limits of "+address(network)+".", "That address had no limits to lift.") + remains(after), err
+	}
+	return p, err
 }
 
 func planBan(c *call) (*plan, error) {
@@ -158,7 +142,7 @@ func planBan(c *call) (*plan, error) {
 	}
 	err = operate.CheckBan(c.ctx, c.queries, network)
 	if _, refused := errors.AsType[operate.Refusal](err); refused {
-		return nil, badRequest(err.Error() + ". To stop every stranger, begin a siege.")
+		return nil, mistypedNetwork(err.Error() + ". To stop every stranger, begin a siege.")
 	} else if err != nil {
 		return nil, err
 	}
@@ -181,12 +165,36 @@ func planBan(c *call) (*plan, error) {
 func planUnban(c *call) (*plan, error) {
 	network, err := c.network()
 	return &plan{
-		Verb: "Unban", Subject: network.String(), Back: c.Link("bans"),
+		Verb: "Unban", Subject: network.String(), Back: c.back("bans"),
 		Effect: "This lifts the ban of exactly this network. A ban of a wider or narrower one stays.",
 		run: func(ctx context.Context, queries *db.Queries, _ answer) (string, error) {
 			unbanned, err := operate.Unban(ctx, queries, network)
 			return either(unbanned.Lifted, "Unbanned "+network.String()+".", "That network had no ban of its own.") +
 				either(len(unbanned.Wider) > 0, " A wider ban still covers it.", ""), err
+		},
+	}, err
+}
+
+func planAllow(c *call) (*plan, error) {
+	network, err := c.network()
+	return &plan{
+		Verb: "Allow", Subject: network.String(), Back: c.back("bans"),
+		Effect: "No ban will apply to this network, now or later. Its quotas, pauses and sieges still do.",
+		run: func(ctx context.Context, queries *db.Queries, a answer) (string, error) {
+			said, err := operate.Allow(ctx, queries, network, a.reason)
+			return strings.Join(said, " "), err
+		},
+	}, err
+}
+
+func planDisallow(c *call) (*plan, error) {
+	network, err := c.network()
+	return &plan{
+		Verb: "Stop allowing", Subject: network.String(), Back: c.Link("bans"),
+		Effect: "Bans will apply to this network again, unless a wider one is allowed.",
+		run: func(ctx context.Context, queries *db.Queries, _ answer) (string, error) {
+			changed, err := queries.DisallowNetwork(ctx, network)
+			return either(changed, "Removed "+network.String()+" from the allowed networks.", "That network was not on the list."), err
 		},
 	}, err
 }

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/pglatch/pglatch/db"
@@ -24,18 +23,6 @@ const (
 	everyRow   = math.MaxInt32 - 1
 	lastPage   = 1_000_000
 )
-
-// A span is a stretch of time that ends now, and the buckets that its chart has.
-type span struct {
-	Name, Label, Per string
-	length, bucket   time.Duration
-}
-
-var spans = []span{
-	{"hour", "Hour", "minute", time.Hour, time.Minute},
-	{"day", "Day", "15 minutes", 24 * time.Hour, 15 * time.Minute},
-	{"month", "Month", "6 hours", 30 * 24 * time.Hour, 6 * time.Hour},
-}
 
 // call is one request, and what its template sees.
 type call struct {
@@ -54,7 +41,9 @@ type call struct {
 	// More is true if a list goes on past this page.
 	More            bool
 	Notice, Problem string
-	Data            any
+	// Caution marks a notice that leaves something to do, and Mistyped a problem with the network that was typed.
+	Caution, Mistyped bool
+	Data              any
 }
 
 // prepare reads what every page shares. Privileges are asked for each time, so a GRANT or REVOKE shows at once.
@@ -78,12 +67,8 @@ func (c *call) prepare() (err error) {
 		return &refusal{http.StatusNotFound, "There is no such policy."}
 	}
 	c.Policy = policy
-	if name := c.query.Get("span"); name != "" {
-		i := slices.IndexFunc(spans, func(s span) bool { return s.Name == name })
-		if i < 0 {
-			return badRequest("The span must be hour, day or month.")
-		}
-		c.Span = spans[i]
+	if err := c.readSpan(); err != nil {
+		return err
 	}
 	number, err := strconv.ParseInt(cmp.Or(c.query.Get("page"), "1"), 10, 32)
 	if err != nil || number < 1 || number > lastPage {
@@ -103,11 +88,6 @@ func checkText(values url.Values) error {
 	return nil
 }
 
-// since is the start of the span's first bucket. Buckets begin at round times, so the chart does not shift on refresh.
-func (c *call) since() time.Time {
-	return c.User.Now.Truncate(c.Span.bucket).Add(c.Span.bucket - c.Span.length)
-}
-
 // maxRows asks for one row more than is shown, which onePage takes as the sign of a further page.
 func (c *call) maxRows() int32 { return c.size + 1 }
 
@@ -118,10 +98,18 @@ func onePage[T any](c *call, rows []T) []T {
 	return rows[:min(len(rows), int(c.size))]
 }
 
+// pageOfAll is onePage for a list that was read from its start.
+func pageOfAll[T any](c *call, rows []T) []T { return onePage(c, rows[min(len(rows), int(c.skip())):]) }
+
+// mistypedNetwork is an error whose page keeps the form, with what was typed.
+type mistypedNetwork string
+
+func (m mistypedNetwork) Error() string { return string(m) }
+
 func (c *call) network() (netip.Prefix, error) {
 	network, err := netlist.Parse(strings.TrimSpace(c.query.Get("network")))
 	if err != nil {
-		return network, badRequest(err.Error() + ".")
+		return network, mistypedNetwork(err.Error() + ".")
 	}
 	return network, nil
 }
@@ -134,9 +122,6 @@ func (c *call) networkIfAny() (*netip.Prefix, error) {
 	return &network, err
 }
 
-// Spans lists the choices.
-func (c *call) Spans() []span { return spans }
-
 // Asked returns a parameter of the request.
 func (c *call) Asked(name string) string { return c.query.Get(name) }
 
@@ -148,19 +133,36 @@ func (c *call) May(name string) bool {
 func (c *call) mayCall(function string) bool { return slices.Contains(c.User.MayCall, function) }
 
 // Link returns the address of a page, with the chosen policy and span and then these names and values.
-func (c *call) Link(name string, pairs ...any) string {
+func (c *call) Link(name string, pairs ...any) string { return c.link(name, c.Scope(), pairs) }
+
+// Scope returns the parameters that keep the chosen policy and span.
+func (c *call) Scope() url.Values {
 	query := url.Values{}
 	if c.Policy != "" && c.Policy != c.User.Policies[0] {
 		query.Set("policy", c.Policy)
 	}
-	if c.Span != spans[0] {
+	if c.Span.Fixed() {
+		query.Set("since", c.query.Get("since"))
+		query.Set("until", c.query.Get("until"))
+	} else if c.Span != spans[0] {
 		query.Set("span", c.Span.Name)
 	}
+	return query
+}
+
+func (c *call) link(name string, query url.Values, pairs []any) string {
 	for pair := range slices.Chunk(pairs, 2) {
 		if text, ok := pair[1].(*string); ok {
 			pair[1] = *text
 		}
+		if pair[0] == "span" {
+			query.Del("since")
+			query.Del("until")
+		}
 		query.Set(fmt.Sprint(pair[0]), fmt.Sprint(pair[1]))
+	}
+	if name == "person" && isNetwork(query.Get("login")) {
+		query.Set("as", "login") // Otherwise it would open the address's page.
 	}
 	if name == "overview" {
 		name = "./"
@@ -168,14 +170,15 @@ func (c *call) Link(name string, pairs ...any) string {
 	return strings.TrimSuffix(name+"?"+query.Encode(), "?")
 }
 
-// Here returns the address of this page, about the same login or network, with these names and values.
+// Here returns the address of this page, about the same subject, with these names and values.
 func (c *call) Here(pairs ...any) string {
-	for _, subject := range []string{"login", "network"} {
+	query := c.Scope()
+	for _, subject := range []string{"login", "network", "at", "all", "search"} {
 		if c.query.Has(subject) {
-			pairs = append(pairs, subject, c.query.Get(subject))
+			query[subject] = c.query[subject]
 		}
 	}
-	return c.Link(c.Name, pairs...)
+	return c.link(c.Name, query, pairs)
 }
 
 // Turn returns the address of the page that is this many further on.

@@ -3,10 +3,13 @@ package console
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/jackc/pgerrcode"
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/operate/duration"
@@ -28,6 +31,7 @@ type confirmation struct {
 // outcome is how an action ended. It travels in a sealed cookie, so that no address can put words on a page.
 type outcome struct {
 	Notice, Problem string
+	Caution         bool
 	Status          int
 	// Reason and Term are what the operator had filled in.
 	Reason, Term string
@@ -65,14 +69,16 @@ func (s *site) ask(w http.ResponseWriter, r *http.Request, c *call, a action) er
 // submit acts and redirects, so that a reload never sends the form again: back to the form if it failed.
 func (s *site) submit(w http.ResponseWriter, r *http.Request, c *call, a action) {
 	var sent outcome
+	var done actionResult
 	form, err := c.planAction(a)
 	if err == nil {
-		sent.Notice, err = s.act(r, c, form)
+		done = s.act(r, c, form)
+		sent.Notice, sent.Caution, err = done.notice, done.caution, done.err
 		sent.Reason, sent.Term = form.Reason, form.Term
 	}
 	next := c.Here()
 	if err == nil {
-		next = form.Back
+		next = done.back
 	} else {
 		failure := s.explain(c, err)
 		sent.Notice, sent.Status = "", failure.status
@@ -94,48 +100,92 @@ func (s *site) takeOutcome(w http.ResponseWriter, r *http.Request, c *call) outc
 
 // actionResult is what a second click is given.
 type actionResult struct {
-	notice string
-	err    error
+	notice, back string
+	caution      bool
+	err          error
 }
 
-// act runs the action, unless this same form has just done so.
-func (s *site) act(r *http.Request, c *call, form *confirmation) (notice string, err error) {
+// read checks the form that was sent, and keeps what was filled in.
+func (form *confirmation) read(r *http.Request) (given answer, err error) {
 	if r.ParseForm() != nil || r.PostForm.Get(once.Field) == "" {
-		return "", badRequest("The form could not be read, or was over 64 KiB.")
+		return given, badRequest("The form could not be read, or was over 64 KiB.")
 	}
 	if err := checkText(r.PostForm); err != nil {
-		return "", err
+		return given, err
 	}
 	form.Reason = strings.TrimSpace(r.PostForm.Get("reason"))
 	if form.NeedsReason && form.Reason == "" {
-		return "", badRequest("Give a reason that says how you checked who is asking.")
+		return given, badRequest("Give a reason that says how you checked who is asking.")
 	}
-	given := answer{reason: form.Reason}
-	if len(form.Terms) > 0 {
-		chosen := r.PostForm.Get("term")
-		if !r.PostForm.Has("term") || !slices.ContainsFunc(form.Terms, func(t term) bool { return t.Value == chosen }) {
-			return "", badRequest("Choose how long it should last.")
-		}
-		if form.Term = chosen; chosen != "" {
-			if given.term, err = duration.Parse(chosen); err != nil {
-				return "", err
-			}
-		}
+	given = answer{reason: form.Reason, choice: r.PostForm.Get("choice")}
+	if len(form.Terms) == 0 {
+		return given, nil
 	}
+	chosen, optional := r.PostForm.Get("term"), form.Terms[0].Value == ""
+	if !r.PostForm.Has("term") && !optional || !slices.ContainsFunc(form.Terms, func(t term) bool { return t.Value == chosen }) {
+		return given, badRequest("Choose how long it should last.")
+	}
+	if form.Term = chosen; chosen != "" {
+		given.term, err = duration.Parse(chosen)
+	}
+	return given, err
+}
 
-	key := once.Key(c.Operator, c.Name, c.query.Encode(), r.PostForm.Encode())
-	first := s.results.Do(key, func() (done actionResult) {
+// act runs the action, unless this same form has just done so.
+func (s *site) act(r *http.Request, c *call, form *confirmation) actionResult {
+	given, err := form.read(r)
+	if err != nil {
+		return actionResult{err: err}
+	}
+	transact := func(run func(context.Context, *db.Queries) error) error {
 		// A second click hangs up on the first, which must not cut the action short.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(c.ctx), actionTimeout)
 		defer cancel()
-		done.err = store.WithNote(ctx, s.pool, store.Note{Reason: given.reason, Operator: c.Operator}, func(queries *db.Queries) (err error) {
-			done.notice, err = form.run(ctx, queries, given)
-			return err
+		return store.WithNote(ctx, s.pool, store.Note{Reason: given.reason, Operator: c.Operator}, func(queries *db.Queries) error {
+			return run(ctx, queries)
 		})
+	}
+	key := once.Key(c.Operator, c.Name, c.query.Encode(), r.PostForm.Encode())
+	return s.results.Do(key, func() (done actionResult) {
+		if form.each != nil {
+			done.notice, form.caution = s.takeSteps(c, form.each, transact)
+		} else {
+			done.err = transact(func(ctx context.Context, queries *db.Queries) (err error) {
+				done.notice, err = form.run(ctx, queries, given)
+				return err
+			})
+		}
+		done.back, done.caution = form.Back, form.caution
 		if done.err == nil {
 			s.results.Keep(key, done)
 		}
 		return done
 	})
-	return first.notice, first.err
+}
+
+// takeSteps goes on past an account that is refused, and stops if the database fails or time runs out.
+func (s *site) takeSteps(c *call, steps []step, transact func(func(context.Context, *db.Queries) error) error) (notice string, incomplete bool) {
+	const failuresNamed = 3
+	var failures []string
+	done, deadline := 0, time.Now().Add(readTimeout/2)
+	for _, next := range steps {
+		if time.Now().After(deadline) {
+			break
+		}
+		err := transact(next.run)
+		if err == nil {
+			done++
+			continue
+		}
+		failure := s.explain(c, err)
+		failures = append(failures, fmt.Sprintf("%.80s: %.200s", text(next.Login), failure.text))
+		if failure.status == http.StatusServiceUnavailable && store.State(err) != pgerrcode.LockNotAvailable {
+			break
+		}
+	}
+	notice = "Done for " + counted(done, "account", "accounts") + "."
+	if done < len(steps) {
+		notice += fmt.Sprintf(" Not done, and still listed: %d. %s", len(steps)-done, strings.Join(failures[:min(len(failures), failuresNamed)], " "))
+	}
+	return notice, done < len(steps)
 }

@@ -1,41 +1,13 @@
 package console
 
 import (
+	"net/netip"
+	"strings"
+
 	"github.com/pglatch/pglatch/db"
-	"github.com/pglatch/pglatch/internal/operate"
+	"github.com/pglatch/pglatch/internal/operate/netlist"
 	"github.com/pglatch/pglatch/internal/operate/show"
 )
-
-type person struct {
-	Login    string
-	Causes   []db.Diagnosis
-	Blocked  bool
-	Attempts []db.LatchAttempt
-	// Account is nil if there is none, as where only the gate is used, or if the database user may not ask.
-	Account *db.Account
-}
-
-func loadPerson(c *call) (any, error) {
-	p := person{Login: c.query.Get("login")}
-	if !c.query.Has("login") {
-		return nil, nil
-	}
-	c.Title = "A person"
-	var err error
-	if p.Causes, err = c.queries.DiagnoseLogin(c.ctx, p.Login); err != nil {
-		return nil, err
-	}
-	p.Blocked = len(p.Causes) > 0 && p.Causes[0].Blocks
-	if c.mayCall("account_status") {
-		if p.Account, _, err = operate.FindAccount(c.ctx, c.queries, p.Login); err != nil {
-			return nil, err
-		}
-	}
-	c.size = 20
-	rows, err := c.queries.RecentAttempts(c.ctx, db.RecentAttemptsParams{Login: p.Login, MaxRows: c.maxRows(), Skip: c.skip()})
-	p.Attempts = onePage(c, rows)
-	return p, err
-}
 
 func loadLocks(c *call) (any, error) {
 	rows, err := c.queries.LockedLogins(c.ctx, db.LockedLoginsParams{MaxRows: c.maxRows(), Skip: c.skip()})
@@ -51,13 +23,36 @@ func loadAddresses(c *call) (any, error) {
 	return onePage(c, rows), err
 }
 
+type bans struct {
+	Rows []db.LatchBannedNetwork
+	// Operators names who made a ban, where the database user is shared.
+	Operators map[netip.Prefix]string
+	Allowed   []db.LatchAllowedNetwork
+}
+
 func loadBans(c *call) (any, error) {
 	network, err := c.networkIfAny()
 	if err != nil {
 		return nil, err
 	}
 	rows, err := c.queries.PageOfBans(c.ctx, db.PageOfBansParams{Overlapping: network, MaxRows: c.maxRows(), Skip: c.skip()})
-	return onePage(c, rows), err
+	if err != nil {
+		return nil, err
+	}
+	found := bans{Rows: onePage(c, rows), Operators: map[netip.Prefix]string{}}
+	var listed []netip.Prefix
+	for _, ban := range found.Rows {
+		listed = append(listed, ban.Network)
+	}
+	operators, err := c.queries.OperatorsOfBans(c.ctx, listed)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range operators {
+		found.Operators[row.Network] = row.Operator
+	}
+	found.Allowed, err = c.queries.AllowedNetworks(c.ctx, network)
+	return found, err
 }
 
 // loadNetwork tells someone who is about to ban a network whom that would shut out.
@@ -71,8 +66,12 @@ func loadNetwork(c *call) (any, error) {
 
 func loadPolicy(c *call) (any, error) { return c.queries.PolicySettings(c.ctx, c.Policy) }
 
-func adminLog(c *call) ([]db.PageOfAdminLogRow, error) {
-	rows, err := c.queries.PageOfAdminLog(c.ctx, db.PageOfAdminLogParams{MaxRows: c.maxRows(), Skip: c.skip()})
+func adminLog(c *call) ([]db.SearchAdminLogRow, error) {
+	search := db.SearchAdminLogParams{Search: strings.TrimSpace(c.query.Get("search")), MaxRows: c.maxRows(), Skip: c.skip()}
+	if network, err := netlist.Parse(search.Search); err == nil {
+		search.Overlapping = &network
+	}
+	rows, err := c.queries.SearchAdminLog(c.ctx, search)
 	return onePage(c, rows), err
 }
 

@@ -9,25 +9,42 @@ import (
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/operate"
 	"github.com/pglatch/pglatch/internal/operate/duration"
-	"github.com/pglatch/pglatch/internal/operate/show"
 )
 
 type alerts struct {
-	Site operate.SiegeStatus
-	Rows []db.UnderAttackRow
+	Site      operate.SiegeStatus
+	Rows      []db.UnderAttackRow
+	Sieges    []operate.Siege
+	Detection db.Detection
 }
 
-// loadAlerts shows the attacks under every policy, so that none hides behind the one that is chosen.
-func loadAlerts(c *call) (any, error) {
-	site, err := operate.ReadSiegeStatus(c.ctx, c.queries, c.Policy)
+// Blind is true if an attack could be under way unseen.
+func (a alerts) Blind() bool {
+	return a.Detection.Stale || a.Detection.SlowStuffing == "too_new"
+}
+
+// loadAlerts shows the attacks and sieges under every policy, so that none hides behind the one that is chosen.
+func loadAlerts(c *call) (_ any, err error) {
+	var found alerts
+	if found.Site, err = operate.ReadSiegeStatus(c.ctx, c.queries, c.Policy); err != nil {
+		return nil, err
+	}
+	if found.Sieges, err = operate.ReadSieges(c.ctx, c.queries); err != nil {
+		return nil, err
+	}
+	detection, err := c.queries.DetectionStatus(c.ctx)
 	if err != nil {
 		return nil, err
+	}
+	if i := slices.IndexFunc(detection, func(d db.Detection) bool { return d.Policy == c.Policy }); i >= 0 {
+		found.Detection = detection[i]
 	}
 	if c.Part {
 		c.size = 3
 	}
 	rows, err := c.queries.UnderAttack(c.ctx, db.UnderAttackParams{MaxRows: c.maxRows(), Skip: c.skip()})
-	return alerts{site, onePage(c, rows)}, err
+	found.Rows = onePage(c, rows)
+	return found, err
 }
 
 type activity struct {
@@ -50,11 +67,11 @@ type chart struct {
 
 func loadActivity(c *call) (any, error) {
 	rows, err := c.queries.Activity(c.ctx, db.ActivityParams{
-		Since: c.since(), Until: c.User.Now, Bucket: duration.Duration(c.Span.bucket).Interval(), Policy: c.Policy})
+		Since: c.since(), Until: c.until(), Bucket: duration.Duration(c.Span.bucket).Interval(), Policy: c.Policy})
 	if err != nil {
 		return nil, err
 	}
-	sieges, err := c.queries.SiegesBetween(c.ctx, db.SiegesBetweenParams{Policy: c.Policy, Since: c.since(), Until: c.User.Now})
+	sieges, err := c.queries.SiegesBetween(c.ctx, db.SiegesBetweenParams{Policy: c.Policy, Since: c.since(), Until: c.until()})
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +93,7 @@ func loadActivity(c *call) (any, error) {
 	for _, siege := range sieges {
 		drawn.Sieges = append(drawn.Sieges, [2]int64{siege.StartedAt.Unix(), siege.EndsAt.Unix()})
 	}
-	summary := fmt.Sprintf("Attempts in the last %s: %s succeeded, %s failed, %s refused, with %s.", c.Span.Name,
+	summary := fmt.Sprintf("Attempts in %s: %s succeeded, %s failed, %s refused, with %s.", c.Span.Words(),
 		number(total.Succeeded), number(total.Failed), number(total.Refused), counted(len(sieges), "siege", "sieges"))
 	if worst.Failed > 0 {
 		summary += fmt.Sprintf(" Failures peaked at %s in the %s from %s UTC.", number(worst.Failed), c.Span.Per, c.When(worst.At))
@@ -89,13 +106,13 @@ func loadActivity(c *call) (any, error) {
 
 func loadAttacks(c *call) (any, error) {
 	rows, err := c.queries.Attacks(c.ctx, db.AttacksParams{
-		Policy: c.Policy, Since: c.since(), Until: c.User.Now, MaxRows: c.maxRows(), Skip: c.skip()})
+		Policy: c.Policy, Since: c.since(), Until: c.until(), MaxRows: c.maxRows(), Skip: c.skip()})
 	return onePage(c, rows), err
 }
 
 func topNetworks(c *call) ([]db.Network, error) {
 	rows, err := c.queries.TopNetworks(c.ctx, db.TopNetworksParams{
-		Since: c.since(), Until: c.User.Now, Policy: c.Policy, MaxRows: c.maxRows(), Skip: c.skip()})
+		Since: c.since(), Until: c.until(), Policy: c.Policy, MaxRows: c.maxRows(), Skip: c.skip()})
 	return onePage(c, rows), err
 }
 
@@ -111,7 +128,7 @@ func loadNetworks(c *call) (any, error) {
 	}
 	var listed []netip.Prefix
 	for _, row := range rows {
-		listed = append(listed, row.Network)
+		listed = append(listed, row.Narrowest)
 	}
 	banned, err := c.queries.BannedAmong(c.ctx, listed)
 	found := networks{rows, map[netip.Prefix]bool{}}
@@ -123,26 +140,19 @@ func loadNetworks(c *call) (any, error) {
 
 func downloadNetworks(c *call) ([][]string, error) {
 	rows, err := topNetworks(c)
-	table := [][]string{{"network", "failures", "logins", "addresses", "succeeded"}}
+	table := [][]string{{"network", "failures", "logins", "addresses", "succeeded", "narrowest"}}
 	for _, row := range rows {
-		table = append(table, cells(row.Network, row.Failures, row.Logins, row.Addresses, row.Succeeded))
+		table = append(table, cells(row.Network, row.Failures, row.Logins, row.Addresses, row.Succeeded, row.Narrowest))
 	}
 	return table, err
 }
 
-func suspectSignIns(c *call) ([]db.PageOfSuspectsRow, error) {
-	rows, err := c.queries.PageOfSuspects(c.ctx, db.PageOfSuspectsParams{
-		Since: c.since(), Until: c.User.Now, Policy: c.Policy, MaxRows: c.maxRows(), Skip: c.skip()})
+func loadCodes(c *call) (any, error) {
+	return c.queries.CountConfirmations(c.ctx, db.CountConfirmationsParams{Since: c.since(), Until: c.until(), Policy: c.Policy})
+}
+
+func loadStaleClients(c *call) (any, error) {
+	rows, err := c.queries.StaleClients(c.ctx, db.StaleClientsParams{
+		Policy: c.Policy, Since: c.since(), Until: c.until(), MaxRows: c.maxRows(), Skip: c.skip()})
 	return onePage(c, rows), err
-}
-
-func loadSuspects(c *call) (any, error) { return suspectSignIns(c) }
-
-func downloadSuspects(c *call) ([][]string, error) {
-	rows, err := suspectSignIns(c)
-	table := [][]string{{"at", "login", "client_ip", "confidence", "reason"}}
-	for _, row := range rows {
-		table = append(table, cells(show.Time(&row.At), row.Login, orEmpty(row.ClientIP), row.Confidence, row.Reason))
-	}
-	return table, err
 }

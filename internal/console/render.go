@@ -29,14 +29,21 @@ import (
 var files embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"text":    text,
-	"prose":   prose,
-	"number":  number,
-	"counted": counted,
-	"address": address,
-	"details": details,
-	"result":  result,
+	"text":       text,
+	"prose":      prose,
+	"number":     number,
+	"counted":    counted,
+	"address":    address,
+	"details":    details,
+	"result":     result,
+	"secondStep": operate.IsSecondStep,
+	"kind":       func(kind string) string { return cmp.Or(attackKinds[kind], kind) },
+	"advice":     func(advice string) string { return adviceWords[advice] },
 }).ParseFS(files, "templates/*.html"))
+
+var attackKinds = map[string]string{
+	"guessing": "Guessing", "stuffing": "Stuffing", "slow_stuffing": "Slow stuffing", "quota_spent": "Site quota spent",
+}
 
 // assets are served by file name alone.
 var assets = func() map[string]http.Handler {

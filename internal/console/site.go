@@ -55,6 +55,9 @@ var pages = map[string]page{
 	"suspects":  {title: "Suspect sign-ins", tab: "overview", weight: wholeLog, load: loadSuspects, download: downloadSuspects},
 	"network":   {title: "A network", tab: "bans", weight: wholeLog, load: loadNetwork},
 	"person":    {title: "Find a person", load: loadPerson},
+	"address":   {title: "An address", load: loadAddress},
+	"codes":     {title: "Mailed codes", tab: "overview", weight: wholeLog, load: loadCodes},
+	"stale":     {title: "Stale clients", tab: "overview", weight: recentLog, load: loadStaleClients},
 	"locks":     {title: "Locks", tab: "locks", load: loadLocks},
 	"addresses": {title: "Locks", tab: "locks", load: loadAddresses},
 	"bans":      {title: "Bans", tab: "bans", load: loadBans},
@@ -95,6 +98,7 @@ func (s *site) serve(w http.ResponseWriter, r *http.Request, name, operator stri
 	if err := s.route(w, r, c); err != nil {
 		failure := s.explain(c, err)
 		c.Title, c.Problem = "That did not work", failure.text
+		_, c.Mistyped = errors.AsType[mistypedNetwork](err)
 		c.draw(w, failure.status, "failure")
 	}
 }
@@ -120,7 +124,13 @@ func (s *site) route(w http.ResponseWriter, r *http.Request, c *call) error {
 		return &refusal{http.StatusMethodNotAllowed, "This page can only be read."}
 	}
 
-	c.Title, c.Tab, c.Notice = p.title, p.tab, s.takeOutcome(w, r, c).Notice
+	if typed := c.query.Get("login"); name == "person" && isNetwork(typed) && !c.query.Has("as") {
+		redirect(w, c.Link("address", "network", strings.TrimSpace(typed), "found", 1))
+		return nil
+	}
+
+	done := s.takeOutcome(w, r, c)
+	c.Title, c.Tab, c.Notice, c.Caution = p.title, p.tab, done.Notice, done.Caution
 	if isDownload {
 		c.size, c.Page = everyRow, 1
 		rows, err := inTurn(c, s.turns[p.weight], p.download)
@@ -162,6 +172,9 @@ func badRequest(text string) error { return &refusal{http.StatusBadRequest, text
 func (s *site) explain(c *call, err error) *refusal {
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		return refused
+	}
+	if mistyped, ok := errors.AsType[mistypedNetwork](err); ok {
+		return &refusal{http.StatusBadRequest, string(mistyped)}
 	}
 	if _, ok := errors.AsType[operate.EmailChange](err); ok {
 		return &refusal{http.StatusConflict, "Nothing was done: the account’s email has changed, so the link might go to an intruder."}

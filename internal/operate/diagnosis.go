@@ -1,6 +1,7 @@
 package operate
 
 import (
+	"cmp"
 	"context"
 	"net/netip"
 	"slices"
@@ -71,6 +72,30 @@ func (d Diagnosis) Unlocked() bool {
 // Undoable returns the changes to an account that a forced reset could undo.
 func (d Diagnosis) Undoable() Diagnosis {
 	return d.where(func(c db.Diagnosis) bool { return c.UndoSince != nil })
+}
+
+var causeNames = map[string]string{
+	"invalid": "a login that is not valid", "former_email": "a change of email", "disabled": "a disabled account",
+	"reset_forced": "a forced reset", "no_password": "no password", "blocked": "a block", "locked": "a lock",
+	"breached_password": "a breached password", "device_locked": "a known device's lock", "device_limited": "a known device's limit",
+	"banned": "a ban", "address_limited": "an address's limit", "logins_limited": "an address's limit",
+	"address_besieged": "an address's part of the site quota", "login_besieged": "too many failures in a row",
+	"besieged": "a siege", "awaiting_code": "a code that has not been entered",
+}
+
+// Names lists causes that block, in a few words each.
+func (d Diagnosis) Names() string {
+	var names []string
+	for _, cause := range d {
+		name := cmp.Or(causeNames[cause.Cause], cause.Cause)
+		if cause.Policy != "" && cause.Policy != "login" {
+			name += " under " + show.Text(cause.Policy)
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 // A Standing sums up a login's diagnosis.

@@ -120,3 +120,41 @@ func (e SiegeEnd) Sentences() []string {
 	lines.say(e.Status.SiteLimit != nil, "The site quota is refilled.")
 	return lines
 }
+
+// A Siege is one that is under way. Its refusals are not logged, so it hides the attack that led to it from the alerts.
+type Siege struct {
+	SiegeStatus
+	// Latest is nil if it has no record yet, as with a site_limit of 0 that has refused nobody.
+	Latest *db.LatchSiege
+	// Before is the widest attack of the hour before it, if one is recorded.
+	Before *db.LatchAttack
+}
+
+// ReadSieges returns the sieges of every policy.
+func ReadSieges(ctx context.Context, queries *db.Queries) ([]Siege, error) {
+	policies, err := queries.BesiegedPolicies(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var sieges []Siege
+	for _, policy := range policies {
+		var siege Siege
+		if siege.SiegeStatus, err = ReadSiegeStatus(ctx, queries, policy); err != nil {
+			return nil, err
+		} else if siege.BesiegedUntil == nil {
+			continue // It has just ended.
+		}
+		if len(siege.Sieges) > 0 {
+			siege.Latest = &siege.Sieges[0]
+			attacks, err := queries.Attacks(ctx, db.AttacksParams{
+				Policy: policy, Since: siege.Latest.StartedAt.Add(-time.Hour), Until: siege.Latest.StartedAt, MaxRows: 1})
+			if err != nil {
+				return nil, err
+			} else if len(attacks) > 0 {
+				siege.Before = &attacks[0]
+			}
+		}
+		sieges = append(sieges, siege)
+	}
+	return sieges, nil
+}
