@@ -67,7 +67,7 @@ func (q *Queries) ConsoleUser(ctx context.Context, functions []string) (ConsoleU
 
 const networkLastDay = `-- name: NetworkLastDay :one
 SELECT count(*) FILTER (WHERE NOT cleared) AS failures,
-       count(DISTINCT folded_login) FILTER (WHERE cleared) AS logins_signed_in
+       count(DISTINCT folded_login) FILTER (WHERE cleared AND confirmation <> 'asked') AS logins_signed_in
 FROM latch.attempts WHERE at > now() - interval '1 day' AND client_ip <<= $1::cidr
 `
 

@@ -13,8 +13,8 @@ func (*statusCommand) Help() string {
 It says how the login stands under one policy, then why they cannot sign in under any, with a fix for each cause, and
 then lists the last ten attempts. Under the policies pin, totp and recovery, the login is the account's id.
 
-It reads the login's last 1,000 attempts, so it misses a limit or ban on an address that the login has never used. An
-address that it names may be a guesser's.` + helpOnOutput
+A refusal at an address that the login has never used leaves no trace, so ask where they are and give --address. Without
+it, an address that it names may be a guesser's.` + helpOnOutput
 }
 
 func (*locksCommand) Help() string { return `Needs latch_monitor.` + helpOnOutput }

@@ -31,7 +31,7 @@ func (v *visitor) crawl() map[string]bool {
 			name, query, _ := strings.Cut(next, "?")
 			// One page of each shape is enough, but for Ada's, whose account has more actions.
 			shape := name + fmt.Sprint(strings.Contains(query, "part"), strings.Contains(query, "month"), strings.Contains(query, "ada"))
-			if names[name] = true; !seen[shape] && next != "ban" {
+			if names[name] = true; !seen[shape] && next != "ban" && next != "allow" {
 				seen[shape], queue = true, append(queue, next)
 			}
 		}
@@ -47,8 +47,8 @@ func TestEachRoleIsOfferedWhatItMayDoAndRefusedTheRest(t *testing.T) {
 	guess(db, "grace", "198.51.100.7", 12)
 	db.Exec(pgtest.Admin, "SELECT latch.ban_network('192.0.2.0/24'), latch.prune()")
 
-	helpDesk := []string{"unlock", "unlock-address", "send-reset-link", "waive-code", "force-reset"}
-	every := append([]string{"ban", "unban", "begin-siege"}, helpDesk...)
+	helpDesk := []string{"unlock", "unlock-address", "send-reset-link", "waive-code", "force-reset", "reset-suspects"}
+	every := append([]string{"ban", "unban", "allow", "begin-siege"}, helpDesk...)
 	for role, allowed := range map[pgtest.Role][]string{pgtest.Monitor: nil, pgtest.Support: helpDesk, pgtest.Admin: every} {
 		v := entered(t, db, role)
 		offered := v.crawl()

@@ -117,7 +117,8 @@ func planWaiveCode(c *call) (*plan, error) {
 	})
 }
 
-const keepEverything = "keep"
+// keepEmail is the choice to leave a new email in place. Any other is the time to undo since.
+const keepEmail = "keep"
 
 func planForceReset(c *call) (*plan, error) {
 	p, err := c.planFor(&plan{Verb: "Force reset", Danger: true, Effect: "This voids their password, ends their sessions, known devices " +
@@ -131,16 +132,14 @@ func planForceReset(c *call) (*plan, error) {
 		err = c.describeReset(p, account)
 	}
 	p.run = func(ctx context.Context, queries *db.Queries, a answer) (string, error) {
-		switch {
-		case a.choice == keepEverything:
-			request.KeepEmail = true
-		case a.choice != "":
+		request.KeepEmail = a.choice == keepEmail
+		if a.choice != "" && !request.KeepEmail {
 			since, err := time.Parse(time.RFC3339, a.choice)
 			if err != nil {
 				return "", badRequest("Choose one of the buttons.")
 			}
 			request.UndoSince = &since
-		case a.term != 0:
+		} else if a.term != 0 {
 			request.UndoSince = new(c.User.Now.Add(-time.Duration(a.term)))
 		}
 		reset, err := operate.ForceReset(ctx, queries, request)
@@ -172,18 +171,19 @@ func (c *call) describeReset(p *plan, account *db.Account) error {
 	causes, err := operate.Diagnose(c.ctx, c.queries, account.Email, netip.Addr{})
 	changes := causes.Undoable()
 	slices.SortFunc(changes, func(a, b db.Diagnosis) int { return a.UndoSince.Compare(*b.UndoSince) })
+	p.TermLabel = "Also remove the factors added in"
+	p.Terms = []term{{"", "Remove none"}, {"1h", "The last hour"}, {"1d", "The last day"}, {"1w", "The last week"}, {"30d", "The last 30 days"}}
 	if !changes.Has("email_changed") {
-		p.TermLabel = "Also remove the factors added in"
-		p.Terms = []term{{"", "Remove none"}, {"1h", "The last hour"}, {"1d", "The last day"}, {"1w", "The last week"}, {"30d", "The last 30 days"}}
 		return err
 	}
+	p.TermLabel = "If you keep the new email, remove the factors added in"
 	for _, change := range changes {
 		if change.Cause == "email_changed" {
 			p.Choices = append(p.Choices, choice{change.UndoSince.UTC().Format(time.RFC3339Nano), "Undo the change and reset",
 				change.Explanation + " If its owner did not change it, this restores that email, mails the link there, and removes the factors added since."})
 		}
 	}
-	p.Choices = append(p.Choices, choice{keepEverything, "Keep the new email and reset",
+	p.Choices = append(p.Choices, choice{keepEmail, "Keep the new email and reset",
 		"The link goes to " + account.Email + ". If that is an intruder’s, they keep the account."})
 	return err
 }

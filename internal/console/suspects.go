@@ -81,7 +81,7 @@ func downloadSuspects(c *call) ([][]string, error) {
 // planResetSuspects acts on the chosen logins or, with ?all, on each that had advice at that time. It reads the list
 // afresh, so it skips whoever another operator has reset meanwhile.
 func planResetSuspects(c *call) (*plan, error) {
-	chosen := c.query["login"]
+	chosen := c.query["login"] // As they are shown, since a form would rewrite a line break.
 	listedAt, err := time.Parse(time.RFC3339, c.query.Get("all"))
 	if c.Policy != "login" {
 		return nil, badRequest("Only under the policy login is a login an account’s email.")
@@ -93,7 +93,7 @@ func planResetSuspects(c *call) (*plan, error) {
 		return nil, err
 	}
 	remedies := operate.Remedies(slices.DeleteFunc(all, func(s db.Suspect) bool {
-		return !slices.Contains(chosen, s.Login) && (len(chosen) > 0 || s.At.After(listedAt))
+		return !slices.Contains(chosen, text(s.Login)) && (len(chosen) > 0 || s.At.After(listedAt))
 	}), len(chosen) > 0)
 
 	p := &plan{Verb: "Reset accounts", Danger: true, Back: c.Link("suspects"), each: []step{},

@@ -44,7 +44,7 @@ func Diagnose(ctx context.Context, queries *db.Queries, login string, address ne
 }
 
 func isAboutAddress(c db.Diagnosis) bool {
-	return c.Cause == "banned" || strings.HasPrefix(c.Cause, "address_")
+	return c.Cause == "banned" || c.Cause == "allowed" || strings.HasPrefix(c.Cause, "address_")
 }
 
 func (d Diagnosis) where(holds func(db.Diagnosis) bool) Diagnosis {
@@ -110,6 +110,8 @@ const (
 	Clear         Standing = "Nothing that was checked stands in their way"
 )
 
+var harmless = []string{"none", "allowed", "passkey_used"}
+
 // Standing returns the gravest that holds.
 func (d Diagnosis) Standing() Standing {
 	switch {
@@ -119,7 +121,7 @@ func (d Diagnosis) Standing() Standing {
 		return PasswordKnown
 	case d.Has("address_unchecked", "account_unchecked", "nothing_tried"):
 		return Unchecked
-	case slices.ContainsFunc(d, func(c db.Diagnosis) bool { return c.Cause != "none" && c.Cause != "passkey_used" }):
+	case slices.ContainsFunc(d, func(c db.Diagnosis) bool { return !slices.Contains(harmless, c.Cause) }):
 		return Troubled
 	}
 	return Clear

@@ -21,6 +21,15 @@ import (
 
 var pictures = flag.String("pictures", "", "save a picture of each of the console's pages in this folder")
 
+const searchLabel = "Email, login or address"
+
+func (b *browser) picture(name string) {
+	if *pictures != "" {
+		run(b, script[chromedp.Void](b, `() => new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn)))`))
+		check.NoError(b.t, os.WriteFile(filepath.Join(*pictures, name+".png"), run(b, chromedp.FullScreenshot(100)), 0o600))
+	}
+}
+
 // openConsole starts a console as an admin, and has a new browser follow its link. Paths are relative to link.
 func openConsole(t *testing.T, db *pgtest.DB, others ...string) (b *browser, link string, stop func()) {
 	t.Helper()
@@ -68,7 +77,7 @@ func TestAnOperatorWatchesAnAttackAndActs(t *testing.T) {
 	servertest.AddAccount(db, owner, password)
 	b, link, stop := openConsole(t, db, neighbour)
 	b.see("No attack now")
-	b.fill("Email or login", "half typ")
+	b.fill(searchLabel, "half typ")
 
 	const markup = `<img src=x onerror="document.title='ran'">`
 	failAll(db, "SELECT 'user' || n, '203.0.113.' || n % 10 FROM generate_series(1, 40) n")
@@ -81,15 +90,15 @@ func TestAnOperatorWatchesAnAttackAndActs(t *testing.T) {
 	check.Equal(t, "images made of a login", run(b, script[int](b, `() => document.querySelectorAll("main img").length`)), 0)
 
 	b.press("Ban")
-	b.see("all 65,536 addresses")
+	b.see("all 16 addresses")
 	b.see("2 logins signed in from it")
 	b.fill("Reason", "stuffing")
 	b.press("Ban")
-	b.see("Banned 203.0.0.0/16.")
+	b.see("Banned 203.0.113.0/28.")
 	run(b, chromedp.Reload())
 	check.Equal(t, "bans", db.Count("latch.admin_log WHERE action = 'ban_network' AND reason = 'stuffing'"), 1)
 
-	b.fill("Email or login", owner)
+	b.fill(searchLabel, owner)
 	b.press("Find")
 	b.press("Force reset")
 	b.see("It cannot be undone")
@@ -152,7 +161,8 @@ func TestEveryPageOfTheConsoleFitsEveryScreen(t *testing.T) {
 		"overview": "", "month": "?span=month", "quiet": "?policy=totp", "alerts": "alerts", "activity": "activity",
 		"attacks": "attacks", "networks": "networks", "suspects": "suspects", "person": "person?login=" + owner,
 		"long": "person?login=" + strings.Repeat("w", 300), "locks": "locks", "addresses": "addresses", "bans": "bans",
-		"ban": "ban?network=203.0.0.0/16", "policies": "policies", "log": "log", "failure": "ban?network=nonsense",
+		"ban": "ban?network=203.0.0.0/16", "policies": "policies", "address": "address?network=192.0.2.7",
+		"log": "log", "failure": "ban?network=nonsense",
 	} {
 		b.visit(link + path)
 		await[bool](b, "every part of "+name, `() => !document.body.innerText.includes("…")`)
@@ -164,11 +174,11 @@ func TestEveryPageOfTheConsoleFitsEveryScreen(t *testing.T) {
 			send(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}}})
 			await[bool](b, name+" to fit a "+screen.name+" screen", `() => document.documentElement.scrollWidth <= innerWidth`)
-			if *pictures != "" {
-				run(b, script[chromedp.Void](b, `() => new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn)))`))
-				file := filepath.Join(*pictures, name+"-"+screen.name+".png")
-				check.NoError(t, os.WriteFile(file, run(b, chromedp.FullScreenshot(100)), 0o600))
+			if screen.name == "narrow" && name != "activity" {
+				await[bool](b, name+" to cut and hide nothing", `() => [...document.querySelectorAll(".scroll, .login, td:not(:empty)")].every(
+					box => box.checkVisibility() && box.scrollWidth <= box.clientWidth + 1)`)
 			}
+			b.picture(name + "-" + screen.name)
 		}
 	}
 }

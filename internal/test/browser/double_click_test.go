@@ -217,11 +217,21 @@ func TestEveryFormOfTheConsoleActsOnceOnADoubleClick(t *testing.T) {
 		db := pgtest.New(t)
 		servertest.AddAccount(db, owner, password)
 		failAll(db, "SELECT $1, '198.51.100.7' FROM generate_series(1, 5)", owner)
+		const robbed = "robbed@example.com"
+		servertest.AddAccount(db, robbed, password)
+		failAll(db, "SELECT 'user' || n, '192.0.2.1' FROM generate_series(1, 3) n")
+		succeedAll(db, "VALUES ($1, '192.0.2.1')", robbed)
+		db.Exec(pgtest.Admin, "SELECT latch.disable_account($1)", owner)
 		b, link, _ := startConsole(t, db)
 		w := &walker{browser: b.runScripts(scripts), scripts: scripts}
 		w.submit("Open the console", "Overview")
 		for _, step := range [][3]string{
 			{"unlock-address?network=198.51.100.7", "Lift limits", "Lifted the limits"},
+			{"enable?login=" + owner, "Enable account", "is enabled"},
+			{"unblock-step?policy=totp&login=" + owner, "Unblock second step", "nothing that Unlock lifts"},
+			{"reset-suspects?login=" + robbed, "Reset accounts", "Done for 1 account"},
+			{"allow?network=192.0.2.0/24", "Allow", "No ban applies"},
+			{"disallow?network=192.0.2.0/24", "Stop allowing", "Removed 192"},
 			{"unlock?login=" + owner, "Unlock", "Unlocked."},
 			{"send-reset-link?login=" + owner, "Send reset link", "queued for mailing"},
 			{"waive-code?login=" + owner, "Waive code", "without a mailed code"},

@@ -89,7 +89,18 @@ func (p proxy) start(t *testing.T, latch, app route, caller string) *http.Client
 			t.Fatalf("%s no longer has %q", p.example, changes[i])
 		}
 	}
-	check.NoError(t, os.WriteFile(dir+"/example", []byte(strings.NewReplacer(changes...).Replace(string(example))), 0o600))
+	p.run(t, dir, strings.NewReplacer(changes...).Replace(string(example)), latch.front, app.front)
+	return &http.Client{
+		Timeout:       patience,
+		Transport:     &http.Transport{DialContext: dialLoopback, TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+// run serves these sites from a folder until the test ends, and waits for each front to listen.
+func (p proxy) run(t *testing.T, dir, sites string, fronts ...string) {
+	t.Helper()
+	check.NoError(t, os.WriteFile(dir+"/example", []byte(sites), 0o600))
 	check.NoError(t, os.WriteFile(dir+"/main", []byte(strings.ReplaceAll(p.main, "DIR", dir)), 0o600))
 
 	log := &servertest.Log{}
@@ -106,19 +117,14 @@ func (p proxy) start(t *testing.T, latch, app route, caller string) *http.Client
 		}
 	})
 
-	for _, r := range []route{latch, app} {
+	for _, front := range fronts {
 		servertest.Eventually(t, p.program+" to listen", func() bool {
 			if len(ended) > 0 {
 				t.Fatalf("%s ended", p.program)
 			}
-			connection, err := dialLoopback(t.Context(), "tcp", r.front)
+			connection, err := dialLoopback(t.Context(), "tcp", front)
 			return err == nil && connection.Close() == nil
 		})
-	}
-	return &http.Client{
-		Timeout:       patience,
-		Transport:     &http.Transport{DialContext: dialLoopback, TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }
 
