@@ -139,7 +139,7 @@ func planForceReset(c *call) (*plan, error) {
 				return "", badRequest("Choose one of the buttons.")
 			}
 			request.UndoSince = &since
-		} else if a.term != 0 {
+		} else if a.term != 0 && (request.KeepEmail || len(p.Choices) == 0) { // A term alone must not settle a change of email.
 			request.UndoSince = new(c.User.Now.Add(-time.Duration(a.term)))
 		}
 		reset, err := operate.ForceReset(ctx, queries, request)

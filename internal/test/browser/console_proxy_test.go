@@ -67,8 +67,7 @@ func TestTheHelpDeskWorksOnAPhoneBehindAProxy(t *testing.T) {
 	b.fill("Reason", "a scanner")
 	b.press("Ban")
 	b.see("Banned 198.51.100.0/24.")
-	b.see("By ines@example.com")
-	b.see("a scanner")
+	b.see("ines@example.com\na scanner")
 
 	b.fill(searchLabel, owner)
 	b.press("Find")

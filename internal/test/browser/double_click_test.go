@@ -221,13 +221,13 @@ func TestEveryFormOfTheConsoleActsOnceOnADoubleClick(t *testing.T) {
 		servertest.AddAccount(db, robbed, password)
 		failAll(db, "SELECT 'user' || n, '192.0.2.1' FROM generate_series(1, 3) n")
 		succeedAll(db, "VALUES ($1, '192.0.2.1')", robbed)
-		db.Exec(pgtest.Admin, "SELECT latch.disable_account($1)", owner)
+		db.Exec(pgtest.Admin, "SELECT latch.disable_account($1)", robbed)
 		b, link, _ := startConsole(t, db)
 		w := &walker{browser: b.runScripts(scripts), scripts: scripts}
 		w.submit("Open the console", "Overview")
 		for _, step := range [][3]string{
 			{"unlock-address?network=198.51.100.7", "Lift limits", "Lifted the limits"},
-			{"enable?login=" + owner, "Enable account", "is enabled"},
+			{"enable?login=" + robbed, "Enable account", "is enabled"},
 			{"unblock-step?policy=totp&login=" + owner, "Unblock second step", "nothing that Unlock lifts"},
 			{"reset-suspects?login=" + robbed, "Reset accounts", "Done for 1 account"},
 			{"allow?network=192.0.2.0/24", "Allow", "No ban applies"},
