@@ -44,6 +44,14 @@ func loadAlerts(c *call) (_ any, err error) {
 	}
 	rows, err := c.queries.UnderAttack(c.ctx, db.UnderAttackParams{MaxRows: c.maxRows(), Skip: c.skip()})
 	found.Rows = onePage(c, rows)
+	for i, siege := range found.Sieges {
+		// An attack that still raises an alert is not hidden.
+		if siege.Before != nil && slices.ContainsFunc(found.Rows, func(row db.UnderAttackRow) bool {
+			return row.Policy == siege.Policy && row.Kind == siege.Before.Kind
+		}) {
+			found.Sieges[i].Before = nil
+		}
+	}
 	return found, err
 }
 

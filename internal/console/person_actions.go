@@ -180,7 +180,7 @@ func (c *call) describeReset(p *plan, account *db.Account) error {
 	for _, change := range changes {
 		if change.Cause == "email_changed" {
 			p.Choices = append(p.Choices, choice{change.UndoSince.UTC().Format(time.RFC3339Nano), "Undo the change and reset",
-				change.Explanation + " If its owner did not change it, this restores that email, mails the link there, and removes the factors added since."})
+				change.Explanation + " If its owner did not change it, this restores the earlier email, mails the link there, and removes the factors added since."})
 		}
 	}
 	p.Choices = append(p.Choices, choice{keepEmail, "Keep the new email and reset",

@@ -216,7 +216,7 @@ func TestEveryFormOfTheConsoleActsOnceOnADoubleClick(t *testing.T) {
 	withAndWithoutJavaScript(t, func(t *testing.T, scripts bool) {
 		db := pgtest.New(t)
 		servertest.AddAccount(db, owner, password)
-		failAll(db, "SELECT $1, '198.51.100.7' FROM generate_series(1, 5)", owner)
+		failAll(db, "SELECT $1, '198.51.100.' || n FROM generate_series(3, 7) n", owner)
 		const robbed = "robbed@example.com"
 		servertest.AddAccount(db, robbed, password)
 		failAll(db, "SELECT 'user' || n, '192.0.2.1' FROM generate_series(1, 3) n")
