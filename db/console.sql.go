@@ -121,12 +121,18 @@ const pageOfAdminLog = `-- name: PageOfAdminLog :many
 SELECT at, actor::text AS actor, coalesce(operator, '')::text AS operator, action, policy, login,
        coalesce(abbrev(client_ip), '')::text AS address, coalesce(nullif(detail::text, '{}'), '')::text AS detail,
        coalesce(reason, '')::text AS reason
-FROM latch.admin_log ORDER BY at DESC, action, policy, login LIMIT $2::integer OFFSET $1::integer
+FROM latch.admin_log
+WHERE strpos(lower(concat_ws(' ', actor, operator, action, policy, login, abbrev(client_ip), reason) COLLATE "default"),
+             lower($1::text)) > 0
+   OR client_ip && $2::cidr
+ORDER BY at DESC, action, policy, login LIMIT $4::integer OFFSET $3::integer
 `
 
 type PageOfAdminLogParams struct {
-	Skip    int32 `json:"skip"`
-	MaxRows int32 `json:"max_rows"`
+	Search      string        `json:"search"`
+	Overlapping *netip.Prefix `json:"overlapping"`
+	Skip        int32         `json:"skip"`
+	MaxRows     int32         `json:"max_rows"`
 }
 
 type PageOfAdminLogRow struct {
@@ -141,8 +147,14 @@ type PageOfAdminLogRow struct {
 	Reason   string    `json:"reason"`
 }
 
+// The rows that hold this text, in any case, or that concern an address of this network.
 func (q *Queries) PageOfAdminLog(ctx context.Context, arg PageOfAdminLogParams) ([]PageOfAdminLogRow, error) {
-	rows, err := q.db.Query(ctx, pageOfAdminLog, arg.Skip, arg.MaxRows)
+	rows, err := q.db.Query(ctx, pageOfAdminLog,
+		arg.Search,
+		arg.Overlapping,
+		arg.Skip,
+		arg.MaxRows,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -263,65 +275,6 @@ func (q *Queries) PageOfLimitedAddresses(ctx context.Context, arg PageOfLimitedA
 	return items, nil
 }
 
-const pageOfSuspects = `-- name: PageOfSuspects :many
-SELECT at, login, client_ip, confidence, reason,
-       count(*) FILTER (WHERE confidence = 'high') OVER () AS high, count(*) OVER () AS total
-FROM latch.suspect_sign_ins($1::timestamptz, $2::timestamptz, $3::text)
-ORDER BY confidence, at DESC, login LIMIT $5::integer OFFSET $4::integer
-`
-
-type PageOfSuspectsParams struct {
-	Since   time.Time `json:"since"`
-	Until   time.Time `json:"until"`
-	Policy  string    `json:"policy"`
-	Skip    int32     `json:"skip"`
-	MaxRows int32     `json:"max_rows"`
-}
-
-type PageOfSuspectsRow struct {
-	At         time.Time   `json:"at"`
-	Login      string      `json:"login"`
-	ClientIP   *netip.Addr `json:"client_ip"`
-	Confidence string      `json:"confidence"`
-	Reason     string      `json:"reason"`
-	High       int64       `json:"high"`
-	Total      int64       `json:"total"`
-}
-
-func (q *Queries) PageOfSuspects(ctx context.Context, arg PageOfSuspectsParams) ([]PageOfSuspectsRow, error) {
-	rows, err := q.db.Query(ctx, pageOfSuspects,
-		arg.Since,
-		arg.Until,
-		arg.Policy,
-		arg.Skip,
-		arg.MaxRows,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []PageOfSuspectsRow{}
-	for rows.Next() {
-		var i PageOfSuspectsRow
-		if err := rows.Scan(
-			&i.At,
-			&i.Login,
-			&i.ClientIP,
-			&i.Confidence,
-			&i.Reason,
-			&i.High,
-			&i.Total,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const policySettings = `-- name: PolicySettings :many
 SELECT c.attname::text AS name, coalesce(col_description(c.attrelid, c.attnum), '')::text AS meaning,
        (CASE jsonb_typeof(to_jsonb(p) -> c.attname::text)
@@ -358,72 +311,6 @@ func (q *Queries) PolicySettings(ctx context.Context, policy string) ([]PolicySe
 			&i.Meaning,
 			&i.Value,
 			&i.QuotedPolicy,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const searchAdminLog = `-- name: SearchAdminLog :many
-SELECT at, actor::text AS actor, coalesce(operator, '')::text AS operator, action, policy, login,
-       coalesce(abbrev(client_ip), '')::text AS address, coalesce(nullif(detail::text, '{}'), '')::text AS detail,
-       coalesce(reason, '')::text AS reason
-FROM latch.admin_log
-WHERE strpos(lower(concat_ws(' ', actor, operator, action, policy, login, abbrev(client_ip), reason) COLLATE "default"),
-             lower($1::text)) > 0
-   OR client_ip && $2::cidr
-ORDER BY at DESC, action, policy, login LIMIT $4::integer OFFSET $3::integer
-`
-
-type SearchAdminLogParams struct {
-	Search      string        `json:"search"`
-	Overlapping *netip.Prefix `json:"overlapping"`
-	Skip        int32         `json:"skip"`
-	MaxRows     int32         `json:"max_rows"`
-}
-
-type SearchAdminLogRow struct {
-	At       time.Time `json:"at"`
-	Actor    string    `json:"actor"`
-	Operator string    `json:"operator"`
-	Action   string    `json:"action"`
-	Policy   string    `json:"policy"`
-	Login    *string   `json:"login"`
-	Address  string    `json:"address"`
-	Detail   string    `json:"detail"`
-	Reason   string    `json:"reason"`
-}
-
-// The rows that hold this text, in any case, or that concern an address of this network.
-func (q *Queries) SearchAdminLog(ctx context.Context, arg SearchAdminLogParams) ([]SearchAdminLogRow, error) {
-	rows, err := q.db.Query(ctx, searchAdminLog,
-		arg.Search,
-		arg.Overlapping,
-		arg.Skip,
-		arg.MaxRows,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []SearchAdminLogRow{}
-	for rows.Next() {
-		var i SearchAdminLogRow
-		if err := rows.Scan(
-			&i.At,
-			&i.Actor,
-			&i.Operator,
-			&i.Action,
-			&i.Policy,
-			&i.Login,
-			&i.Address,
-			&i.Detail,
-			&i.Reason,
 		); err != nil {
 			return nil, err
 		}

@@ -6,12 +6,6 @@ SELECT current_user::text AS name, now()::timestamptz AS now,
                AND has_function_privilege(f.oid, 'EXECUTE'))::text[] AS may_call,
        ARRAY(SELECT p.name FROM latch.policies p ORDER BY p.name <> 'login', p.name)::text[] AS policies;
 
--- name: PageOfSuspects :many
-SELECT at, login, client_ip, confidence, reason,
-       count(*) FILTER (WHERE confidence = 'high') OVER () AS high, count(*) OVER () AS total
-FROM latch.suspect_sign_ins(@since::timestamptz, @until::timestamptz, @policy::text)
-ORDER BY confidence, at DESC, login LIMIT @max_rows::integer OFFSET @skip::integer;
-
 -- name: PageOfLimitedAddresses :many
 -- A nil network means every address.
 SELECT policy, client_ip::cidr AS network, coalesce(login, '')::text AS login, (login IS NULL)::boolean AS every_login,
@@ -37,12 +31,6 @@ SELECT count(*) FILTER (WHERE NOT cleared) AS failures,
        count(DISTINCT folded_login) FILTER (WHERE cleared AND confirmation <> 'asked') AS logins_signed_in
 FROM latch.attempts WHERE at > now() - interval '1 day' AND client_ip <<= @network::cidr;
 
--- name: PageOfAdminLog :many
-SELECT at, actor::text AS actor, coalesce(operator, '')::text AS operator, action, policy, login,
-       coalesce(abbrev(client_ip), '')::text AS address, coalesce(nullif(detail::text, '{}'), '')::text AS detail,
-       coalesce(reason, '')::text AS reason
-FROM latch.admin_log ORDER BY at DESC, action, policy, login LIMIT @max_rows::integer OFFSET @skip::integer;
-
 -- name: PolicySettings :many
 -- Read from the catalogue, so that a new column needs no change here. Each value is an SQL literal.
 SELECT c.attname::text AS name, coalesce(col_description(c.attrelid, c.attnum), '')::text AS meaning,
@@ -57,7 +45,7 @@ WHERE p.name = @policy::text AND c.attrelid = 'latch.policies'::regclass AND c.a
   AND c.attname NOT IN ('name', 'refusal_text')
 ORDER BY c.attnum;
 
--- name: SearchAdminLog :many
+-- name: PageOfAdminLog :many
 -- The rows that hold this text, in any case, or that concern an address of this network.
 SELECT at, actor::text AS actor, coalesce(operator, '')::text AS operator, action, policy, login,
        coalesce(abbrev(client_ip), '')::text AS address, coalesce(nullif(detail::text, '{}'), '')::text AS detail,

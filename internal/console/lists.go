@@ -66,12 +66,12 @@ func loadNetwork(c *call) (any, error) {
 
 func loadPolicy(c *call) (any, error) { return c.queries.PolicySettings(c.ctx, c.Policy) }
 
-func adminLog(c *call) ([]db.SearchAdminLogRow, error) {
-	search := db.SearchAdminLogParams{Search: strings.TrimSpace(c.query.Get("search")), MaxRows: c.maxRows(), Skip: c.skip()}
+func adminLog(c *call) ([]db.PageOfAdminLogRow, error) {
+	search := db.PageOfAdminLogParams{Search: strings.TrimSpace(c.query.Get("search")), MaxRows: c.maxRows(), Skip: c.skip()}
 	if network, err := netlist.Parse(search.Search); err == nil {
 		search.Overlapping = &network
 	}
-	rows, err := c.queries.SearchAdminLog(c.ctx, search)
+	rows, err := c.queries.PageOfAdminLog(c.ctx, search)
 	return onePage(c, rows), err
 }
 
