@@ -174,7 +174,7 @@ func TestEveryPageOfTheConsoleFitsEveryScreen(t *testing.T) {
 			send(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}}})
 			await[bool](b, name+" to fit a "+screen.name+" screen", `() => document.documentElement.scrollWidth <= innerWidth`)
-			if screen.name == "narrow" && name != "activity" {
+			if screen.name == "narrow" && name != "activity" || name == "overview" {
 				await[bool](b, name+" to cut and hide nothing", `() => [...document.querySelectorAll(".scroll, .login, td:not(:empty)")].every(
 					box => box.checkVisibility() && box.scrollWidth <= box.clientWidth + 1)`)
 			}
