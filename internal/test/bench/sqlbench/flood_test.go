@@ -31,7 +31,7 @@ FROM flood`
 // BenchmarkOnCallInAFlood times what is read during an attack that fills the alert window, as the attack doubles.
 func BenchmarkOnCallInAFlood(b *testing.B) {
 	size := sized(1_000_000, 15_000)
-	database := pgtest.New(b)
+	database := pgtest.Durable(b).DB
 	monitor := db.New(database.Pool(pgtest.Monitor))
 	var rows [][]string
 	measure := func(name string, runs int, read func()) {
@@ -46,6 +46,7 @@ func BenchmarkOnCallInAFlood(b *testing.B) {
 	health := func() { database.Exec(pgtest.Server, "SELECT latch.server_health()") }
 
 	database.Exec(pgtest.Owner, aFlood, 1, size)
+	database.Exec(pgtest.Owner, "ANALYZE latch.attempt_log, latch.budgets") // As autovacuum would have.
 	measure("server_health, before any prune", 3, health)
 	measure("Pruning, to the end of the loop", 1, func() { pruneAll(database) })
 	measure("latch report", 3, func() {

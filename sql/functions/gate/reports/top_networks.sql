@@ -14,10 +14,11 @@ DECLARE
   v_until timestamptz := latch._end_of_span(since, until);
 BEGIN
   RETURN QUERY
-  SELECT network(set_masklen(t.client_ip, CASE family(t.client_ip) WHEN 4 THEN 16 ELSE 32 END)),
+  SELECT latch._wide_network_of(t.client_ip),
          count(*) FILTER (WHERE t.cleared_at IS NULL),
-         count(DISTINCT t.login_key) FILTER (WHERE t.cleared_at IS NULL),
-         count(DISTINCT t.client_ip) FILTER (WHERE t.cleared_at IS NULL),
+         -- Hashes sort in half the time, and at 64 bits they hardly ever collide.
+         count(DISTINCT hashtextextended(t.login_key, 0)) FILTER (WHERE t.cleared_at IS NULL),
+         count(DISTINCT hashinetextended(t.client_ip, 0)) FILTER (WHERE t.cleared_at IS NULL),
          coalesce(sum(1 + t.repeats) FILTER (WHERE t.cleared_at IS NOT NULL
                                                AND t.confirmation IS DISTINCT FROM 'asked'), 0),
          inet_merge(min(t.client_ip) FILTER (WHERE t.cleared_at IS NULL),
