@@ -4851,6 +4851,16 @@ COMMENT ON FUNCTION latch._usual_failed_logins(text, timestamptz) IS
   'attack, raised if more people signed in. Null until there are 6 days of history.';
 REVOKE ALL ON FUNCTION latch._usual_failed_logins(text, timestamptz) FROM PUBLIC;
 
+-- _wide_network_of
+CREATE OR REPLACE FUNCTION latch._wide_network_of(address inet)
+RETURNS cidr
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN network(set_masklen(address, CASE family(address) WHEN 4 THEN 16 ELSE 32 END));
+
+COMMENT ON FUNCTION latch._wide_network_of(inet) IS
+  'Private. The network that reports group an address under: its /16, or its /32 if it is IPv6.';
+REVOKE ALL ON FUNCTION latch._wide_network_of(inet) FROM PUBLIC;
+
 -- _withdraw_lock_notice
 CREATE OR REPLACE FUNCTION latch._withdraw_lock_notice(account uuid, claimed uuid)
 RETURNS void
@@ -8053,35 +8063,42 @@ SET jit = off
 AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);
+  v_until timestamptz := latch._end_of_span(since, now());
   -- Behind a private, carrier-grade NAT or other special address stands a proxy, a VPN or a provider's many customers.
   v_not_public CONSTANT cidr[] := '{0.0.0.0/32, 10.0.0.0/8, 100.64.0.0/10, 127.0.0.0/8, 169.254.0.0/16, 172.16.0.0/12,
     192.168.0.0/16, 224.0.0.0/4, 255.255.255.255/32, ::/127, fc00::/7, fe80::/10, ff00::/8}'::cidr[];
   v_allowed CONSTANT cidr[] := ARRAY(SELECT a.network FROM latch.allowed_networks a);
 BEGIN
   RETURN QUERY
-  WITH wide AS (
-    SELECT n.network, n.failures, sum(n.failures) OVER () AS all_failures
-    FROM latch.top_networks(since, now(), v_rules.name) n
-  ), stale AS MATERIALIZED (
+  WITH stale AS MATERIALIZED (
     SELECT s.login, s.network FROM latch.stale_clients s
     WHERE s.policy = v_rules.name AND s.last_at >= since - v_rules.alert_window AND s.network IS NOT NULL
+  ), failed AS (
+    SELECT t.client_ip, NOT t.client_ip <<= ANY (v_allowed)
+           AND (t.login_key, latch._network_of(t.client_ip)) NOT IN (SELECT s.login, s.network FROM stale s) AS bannable
+    FROM latch.attempt_log t
+    WHERE t.at >= since AND t.at < v_until AND t.policy = v_rules.name AND t.cleared_at IS NULL
+      AND t.client_ip IS NOT NULL
+    OFFSET 0 -- So that each failure is judged once, and not for each aggregate.
+  ), wide AS (
+    SELECT latch._wide_network_of(f.client_ip) AS within, count(*) FILTER (WHERE f.bannable) AS failures,
+           inet_merge(min(f.client_ip) FILTER (WHERE f.bannable),
+                      max(f.client_ip) FILTER (WHERE f.bannable)) AS network,
+           sum(count(*)) OVER () AS all_failures
+    FROM failed f GROUP BY 1
   ), narrowed AS MATERIALIZED (
-    SELECT w.network AS within, bannable.failures, bannable.network
-    FROM wide w, LATERAL (
-      SELECT count(*) AS failures, inet_merge(min(t.client_ip), max(t.client_ip)) AS network FROM latch.attempt_log t
-      WHERE t.at >= since AND t.policy = v_rules.name AND t.cleared_at IS NULL AND t.client_ip <<= w.network
-        AND NOT t.client_ip <<= ANY (v_allowed)
-        AND (t.login_key, latch._network_of(t.client_ip)) NOT IN (SELECT s.login, s.network FROM stale s)) bannable
-    WHERE w.failures >= greatest(20, w.all_failures / 10) AND bannable.failures >= greatest(20, w.all_failures / 10)
+    SELECT * FROM wide w WHERE w.failures >= greatest(20, w.all_failures / 10)
+  ), signed_in AS MATERIALIZED (
+    SELECT t.at, t.client_ip, t.repeats FROM latch.attempt_log t
+    WHERE t.at >= since - interval '1 day' AND t.policy = v_rules.name AND t.cleared_at IS NOT NULL
+      AND t.confirmation IS DISTINCT FROM 'asked'
   )
   SELECT n.network, n.failures, honest.succeeded
   FROM narrowed n, LATERAL (
     SELECT coalesce(sum(1 + t.repeats) FILTER (WHERE t.client_ip <<= n.network), 0) AS succeeded,
            count(*) FILTER (WHERE t.at < since AND t.client_ip <<= n.network) AS day_before,
            count(*) FILTER (WHERE t.at < since) AS all_day_before
-    FROM latch.attempt_log t
-    WHERE t.at >= since - interval '1 day' AND t.policy = v_rules.name AND t.cleared_at IS NOT NULL
-      AND t.confirmation IS DISTINCT FROM 'asked') honest
+    FROM signed_in t) honest
   -- An office or a CDN can carry an attack, and everyone else too.
   WHERE honest.succeeded * 10 <= n.failures AND honest.day_before * 10 <= honest.all_day_before
     AND NOT n.network && ANY (v_not_public || v_rules.exempt_networks)
@@ -8294,10 +8311,11 @@ DECLARE
   v_until timestamptz := latch._end_of_span(since, until);
 BEGIN
   RETURN QUERY
-  SELECT network(set_masklen(t.client_ip, CASE family(t.client_ip) WHEN 4 THEN 16 ELSE 32 END)),
+  SELECT latch._wide_network_of(t.client_ip),
          count(*) FILTER (WHERE t.cleared_at IS NULL),
-         count(DISTINCT t.login_key) FILTER (WHERE t.cleared_at IS NULL),
-         count(DISTINCT t.client_ip) FILTER (WHERE t.cleared_at IS NULL),
+         -- Hashes sort in half the time, and at 64 bits they hardly ever collide.
+         count(DISTINCT hashtextextended(t.login_key, 0)) FILTER (WHERE t.cleared_at IS NULL),
+         count(DISTINCT hashinetextended(t.client_ip, 0)) FILTER (WHERE t.cleared_at IS NULL),
          coalesce(sum(1 + t.repeats) FILTER (WHERE t.cleared_at IS NOT NULL
                                                AND t.confirmation IS DISTINCT FROM 'asked'), 0),
          inet_merge(min(t.client_ip) FILTER (WHERE t.cleared_at IS NULL),
