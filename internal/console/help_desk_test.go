@@ -196,3 +196,19 @@ func TestBansNameTheirOperatorAndTheLogCanBeSearched(t *testing.T) {
 	v.get("log.csv?search=%25", omar...).shows(200, "begin_siege").lacks("ban_network")
 	v.get("log?search=nothing", omar...).shows(200, "Nothing in the log matches")
 }
+
+func TestAStaleClientIsNoAttackAndASlowOneIs(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	giveRightPassword(db, "clear_login_attempt", "grace", "192.0.2.1")
+	db.Elapse(48 * time.Hour)
+	guess(db, "grace", "192.0.2.1", 12)
+	v := entered(t, db, pgtest.Monitor)
+	v.get("stale").shows(200, "grace", "192.0.2.1", "no attack")
+	v.get("alerts").shows(200, "No attack now")
+
+	db.Exec(pgtest.Owner, `INSERT INTO latch.attack_log (policy, kind, first_at, last_at, failures)
+		VALUES ('login', 'slow_stuffing', now() - interval '9 days', now() - interval '1 hour', 9000)`)
+	overview := v.get(v.get("alerts").shows(200, "Under attack", "Slow stuffing", "9,000 failures").link("Open")).shows(200, "per 6 hours")
+	v.get(overview.link("All attacks")).shows(200, "Slow stuffing", "Many logins")
+}

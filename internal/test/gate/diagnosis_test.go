@@ -173,3 +173,12 @@ func TestASiegesCodesTellPeopleFromBots(t *testing.T) {
 	g.prune()
 	check.Equal(t, "rows kept", g.Count("latch.used_requests"), 0)
 }
+
+func TestAnOpenedUnlockLinkCountsAsAnEnteredCode(t *testing.T) {
+	t.Parallel()
+	g := newGate(t)
+	g.addAccount(bob)
+	g.Exec(pgtest.Server, "SELECT latch.ask_for_link($1, 'unlock', NULL, '{}')", bob)
+	g.Exec(pgtest.Owner, "SELECT latch.unlock_by_link(id) FROM latch.links")
+	check.Equal(t, "asked and entered", pgtest.Value[string](g.DB, pgtest.Monitor, "SELECT asked || ' ' || entered FROM latch.siege_codes()"), "1 1")
+}
