@@ -101,7 +101,7 @@ func (v Verdict) Sentences() []string {
 		lines = append(lines, fmt.Sprintf("The site quota of %s is spent.", show.Number(int64(*v.site.SiteLimit))))
 	}
 	if v.BesiegedUntil != nil {
-		lines = append(lines, v.site.State()...)
+		lines = append(append(lines, v.site.State()...), v.site.CodesInWords())
 	} else if !v.Enforced {
 		lines = append(lines, "The policy is a dry run, so it refuses nobody.")
 	}
