@@ -2500,7 +2500,7 @@ AS $$
 DECLARE
   v_key text COLLATE "C" := latch._account_key(latch._login_key(email));
   v_twin text COLLATE "C" := latch._twin_key(v_key);
-  v_id uuid := substring(v_key FROM '^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$');
+  v_id uuid := substring(v_key FROM '^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$')::uuid;
 BEGIN
   RETURN coalesce(
     (SELECT a.email_key FROM latch.accounts a WHERE a.email_key = v_key),
