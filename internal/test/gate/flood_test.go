@@ -4,6 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 )
@@ -88,4 +90,22 @@ func TestAttemptTotalsOutliveTheLogAndItsSummaries(t *testing.T) {
 	g.Elapse(10 * time.Minute)
 	g.pruneLoop("prune", func(int) {})
 	g.shows(totals, "(1,6,2)")
+}
+
+func TestRecordingManyGuessedLoginsDoesNotReadEachEpisodeForEach(t *testing.T) {
+	t.Parallel()
+	g := newGate(t)
+	g.SetLoginPolicy("guessing_failures = 1")
+	g.add(addFlood, "guessed", 500, time.Minute)
+	tx := g.begin(pgtest.App, pgx.ReadCommitted)
+	_, err := tx.Exec(t.Context(), "SELECT latch.prune()")
+	check.NoError(t, err)
+	var read int
+	check.NoError(t, tx.QueryRow(t.Context(), `
+		SELECT sum(pg_stat_get_xact_tuples_returned(indexrelid))::bigint FROM pg_index
+		WHERE indrelid = 'latch.attack_log'::regclass`).Scan(&read))
+	check.NoError(t, tx.Commit(t.Context()))
+	if episodes := g.Count("latch.attacks WHERE kind = 'guessing'"); episodes != 500 || read > 10*episodes {
+		t.Errorf("recording %d episodes read %d index entries", episodes, read)
+	}
 }
