@@ -3807,8 +3807,10 @@ BEGIN
     FROM failing f
   ), matched AS MATERIALIZED (
     SELECT j.*, (SELECT a.id FROM latch.attack_log a
-                 WHERE (a.login_key, a.policy, a.kind) = (j.login_key, rules.name, j.kind) AND a.last_at > v_since
-                 LIMIT 1) AS episode
+                 WHERE a.login_key = j.login_key AND a.last_at > v_since
+                   -- An index by policy looks as good while the table is empty, but would be read whole for each login.
+                   AND (a.policy = rules.name AND a.kind = j.kind) IS TRUE
+                 ORDER BY a.last_at DESC LIMIT 1) AS episode
     FROM judged j
   ), extended AS (
     UPDATE latch.attack_log a SET last_at = m.last_at, failures = a.failures + (
