@@ -9,7 +9,28 @@ import (
 	"context"
 	"net/netip"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
 )
+
+const afterBanList = `-- name: AfterBanList :one
+SELECT count(*) FILTER (WHERE b.banned_at = now()) AS stored,
+       coalesce((array_agg(n ORDER BY n) FILTER (WHERE b.network IS NULL))[1:1], '{}')::cidr[] AS not_banned
+FROM unnest($1::cidr[]) n LEFT JOIN latch.banned_networks b ON b.network = n
+`
+
+type AfterBanListRow struct {
+	Stored    int64          `json:"stored"`
+	NotBanned []netip.Prefix `json:"not_banned"`
+}
+
+// Run after BanNetworks in its transaction: how many of the networks it stored, and the first with no ban, if any.
+func (q *Queries) AfterBanList(ctx context.Context, networks []netip.Prefix) (AfterBanListRow, error) {
+	row := q.db.QueryRow(ctx, afterBanList, networks)
+	var i AfterBanListRow
+	err := row.Scan(&i.Stored, &i.NotBanned)
+	return i, err
+}
 
 const alerts = `-- name: Alerts :many
 SELECT kind, policy, login, failures, logins, addresses, first_at, last_at FROM latch.alerts ORDER BY kind DESC, failures DESC, policy, login
@@ -202,6 +223,44 @@ func (q *Queries) LockedLogins(ctx context.Context, arg LockedLoginsParams) ([]L
 			&i.ConsecutiveFailures,
 			&i.KnownDevice,
 			&i.LastFailureAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const longerBan = `-- name: LongerBan :many
+SELECT network, banned_at, until, reason, actor, refused FROM latch.banned_networks
+WHERE network = $1::cidr AND coalesce(until, 'infinity') > clock_timestamp() + $2::interval
+`
+
+type LongerBanParams struct {
+	Network  netip.Prefix    `json:"network"`
+	Duration pgtype.Interval `json:"duration"`
+}
+
+// The ban of exactly this network, if a ban of this duration would end sooner. A null duration has no end.
+func (q *Queries) LongerBan(ctx context.Context, arg LongerBanParams) ([]LatchBannedNetwork, error) {
+	rows, err := q.db.Query(ctx, longerBan, arg.Network, arg.Duration)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []LatchBannedNetwork{}
+	for rows.Next() {
+		var i LatchBannedNetwork
+		if err := rows.Scan(
+			&i.Network,
+			&i.BannedAt,
+			&i.Until,
+			&i.Reason,
+			&i.Actor,
+			&i.Refused,
 		); err != nil {
 			return nil, err
 		}

@@ -46,3 +46,14 @@ LIMIT @max_rows::integer OFFSET @skip::integer;
 -- name: SiegesBetween :many
 SELECT * FROM latch.sieges WHERE policy = @policy::text AND ends_at >= @since::timestamptz AND started_at < @until::timestamptz
 ORDER BY started_at;
+
+-- name: LongerBan :many
+-- The ban of exactly this network, if a ban of this duration would end sooner. A null duration has no end.
+SELECT * FROM latch.banned_networks
+WHERE network = @network::cidr AND coalesce(until, 'infinity') > clock_timestamp() + sqlc.narg(duration)::interval;
+
+-- name: AfterBanList :one
+-- Run after BanNetworks in its transaction: how many of the networks it stored, and the first with no ban, if any.
+SELECT count(*) FILTER (WHERE b.banned_at = now()) AS stored,
+       coalesce((array_agg(n ORDER BY n) FILTER (WHERE b.network IS NULL))[1:1], '{}')::cidr[] AS not_banned
+FROM unnest(@networks::cidr[]) n LEFT JOIN latch.banned_networks b ON b.network = n;

@@ -23,17 +23,21 @@ func (n *networkArgument) UnmarshalText(text []byte) (err error) {
 }
 
 type banCommand struct {
-	Network     networkArgument   `arg:"" optional:"" help:"An address, or a network such as 203.0.113.0/24."`
-	From        string            `placeholder:"FILE" help:"Ban a list with one network a line, or - for standard input."`
-	SkipInvalid bool              `help:"Ban the list's good lines even if some are bad or too wide."`
-	For         duration.Duration `placeholder:"TIME" help:"How long from now: 30m, 2h, 7d, 1w. Unset: no end."`
-	reasonFlag  `embed:""`
+	Network      networkArgument   `arg:"" optional:"" help:"An address, or a network such as 203.0.113.0/24."`
+	From         string            `placeholder:"FILE" help:"Ban a list with one network a line, or - for standard input."`
+	SkipInvalid  bool              `help:"Ban the list's good lines even if some are bad or too wide."`
+	IgnoreColumn []string          `placeholder:"NAME" help:"Columns of the list that say nothing about what to ban."`
+	Shorten      bool              `help:"Replace the network's ban even if that would last longer."`
+	For          duration.Duration `placeholder:"TIME" help:"How long from now: 30m, 2h, 7d, 1w. Unset: no end."`
+	reasonFlag   `embed:""`
 }
 
 // Validate is called by the parser.
 func (c *banCommand) Validate() error {
 	if c.Network.IsValid() == (c.From != "") {
 		return errors.New("give either a network or --from")
+	} else if c.Shorten && c.From != "" {
+		return errors.New("a list never shortens a ban, so --shorten needs one network")
 	}
 	return nil
 }
@@ -46,6 +50,8 @@ func (c *banCommand) Run(ctx context.Context, target *target) error {
 		err := c.terms().Network(ctx, queries, c.Network.Prefix)
 		if _, refused := errors.AsType[operate.Refusal](err); refused {
 			err = fmt.Errorf("%w. To stop every stranger: latch siege begin", err)
+		} else if _, longer := errors.AsType[operate.LongerBanError](err); longer {
+			err = fmt.Errorf("%w. To end that ban sooner, add --shorten", err)
 		}
 		if err != nil {
 			return nil, err
@@ -64,8 +70,8 @@ func (c *banCommand) banList(ctx context.Context, target *target) error {
 	input := cli.UntilStopped(ctx, file)
 	defer input.Close()
 
-	report := func(line int, fault error) { fmt.Fprintf(os.Stderr, "line %d: %v\n", line, fault) }
-	list, err := netlist.Read(input, report)
+	report := func(fault netlist.Fault) { fmt.Fprintln(os.Stderr, fault) }
+	list, err := netlist.Read(input, c.IgnoreColumn)
 	if err != nil {
 		return fmt.Errorf("nothing was banned: %w", err)
 	}
@@ -74,7 +80,9 @@ func (c *banCommand) banList(ctx context.Context, target *target) error {
 	})
 }
 
-func (c *banCommand) terms() operate.Ban { return operate.Ban{For: c.For, Reason: c.Reason} }
+func (c *banCommand) terms() operate.Ban {
+	return operate.Ban{For: c.For, Reason: c.Reason, Shorten: c.Shorten}
+}
 
 type unbanCommand struct {
 	Network    networkArgument `arg:"" help:"The address or network, as latch bans lists it."`

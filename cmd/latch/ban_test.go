@@ -66,9 +66,9 @@ func TestAllowAndDisallow(t *testing.T) {
 func TestBanAList(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)
-	const list = "# A list\r\n192.0.2.0/24 ; SBL1\r\n224.0.0.0/3\r\n10.0.0.0/8\r\nnonsense\r\n192.0.2.1/24\r\n"
+	const list = "# A list\r\n192.0.2.0/24 ; SBL1\r\n8.0.0.0/7\r\n10.0.0.0/8\r\nnonsense\r\n192.0.2.1/24\r\n"
 	said := refuses(t, as(t, db, pgtest.Admin, "ban", "--from", "-"), list, "bad lines, 2 of 5")
-	if !strings.Contains(said, "line 3: 224.0.0.0/3 is too wide") || !strings.Contains(said, `line 5: "nonsense"`) {
+	if !strings.Contains(said, "line 3: 8.0.0.0/7 is too wide") || !strings.Contains(said, `line 5: "nonsense"`) {
 		t.Errorf("the bad lines are not named: %s", said)
 	}
 	refuses(t, as(t, db, pgtest.Admin, "ban", "--from", "-", "--skip-invalid"), "<html>", "holds no network")
@@ -76,10 +76,37 @@ func TestBanAList(t *testing.T) {
 
 	path := filepath.Join(t.TempDir(), "list")
 	check.NoError(t, os.WriteFile(path, []byte(list), 0o600))
-	prints(t, db, pgtest.Admin, "for 2d: 2.\nLines skipped: 2.\nThe list has private or loopback networks, such as 10.0.0.0/8.",
+	prints(t, db, pgtest.Admin, "for 2d: 1.\nLeft out as private, shared or special: 1, such as 10.0.0.0/8.\nLines skipped: 2.",
 		"ban", "--from", path, "--skip-invalid", "--for=2d", "--reason=feed")
-	expectRows(t, db, 2, "banned_networks WHERE reason = 'feed' AND until > now() + interval '47 hours'")
+	expectRows(t, db, 1, "banned_networks WHERE reason = 'feed' AND until > now() + interval '47 hours'")
 	expectRows(t, db, 1, "admin_log WHERE (action, reason) = ('ban_networks', 'feed')")
+}
+
+func TestAListLeavesOutSpecialNetworksAndNeverShortensABan(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	load := func(want, list string, flags ...string) {
+		t.Helper()
+		path := filepath.Join(t.TempDir(), "list")
+		check.NoError(t, os.WriteFile(path, []byte(list), 0o600))
+		prints(t, db, pgtest.Admin, want, append([]string{"ban", "--from", path}, flags...)...)
+	}
+	prints(t, db, pgtest.Admin, "with no end", "ban", "192.0.2.0/24", "--reason=a botnet")
+	prints(t, db, pgtest.Admin, "for 1h", "ban", "10.1.0.0/16", "--for=1h")
+	load("for 1d: 1.\nAlready banned for at least as long, and unchanged: 1.\nLeft out as private, shared or special: 5, such as 100.0.0.0/8.",
+		"192.0.2.0/24\n198.51.100.7\n10.1.0.0/16\n100.0.0.0/8\n240.0.0.0/4\n::ffff:127.0.0.1\nfc00::/7\n", "--for=1d", "--reason=feed")
+	check.Equal(t, "a claim from loopback", outcomeFrom(db, "127.0.0.1"), "compare")
+	expectRows(t, db, 1, "banned_networks WHERE until IS NULL AND reason = 'a botnet'")
+	expectRows(t, db, 1, "banned_networks WHERE until < now() + interval '2 hours'")
+	load("for 1w: 1.\nLines where the number after the address was ignored as a count: 1.", "198.51.100.7 3", "--for=1w")
+	expectRows(t, db, 1, "banned_networks WHERE until > now() + interval '6 days' AND reason = 'feed'")
+	load("with no end: 1.\nLines skipped: 1.", "ip,tag\n1.0.0.0-5.0.0.0,a\n203.0.113.1,b", "--skip-invalid", "--ignore-column=tag")
+	refuses(t, as(t, db, pgtest.Admin, "ban", "--from", "-"), "127.0.0.1", "only private, shared or special")
+
+	refuses(t, as(t, db, pgtest.Admin, "ban", "192.0.2.0/24", "--for=1d"), "", "already banned with no end (a botnet). To end that ban sooner, add --shorten")
+	prints(t, db, pgtest.Admin, "for 1d", "ban", "192.0.2.0/24", "--for=1d", "--shorten")
+	prints(t, db, pgtest.Admin, "for 1d", "ban", "192.0.2.0/24", "--for=1d")
+	expectRows(t, db, 1, "banned_networks WHERE until IS NOT NULL AND reason = 'a botnet'")
 }
 
 func TestTheCommandReadsANetworkAsTheDatabaseDoes(t *testing.T) {
@@ -94,8 +121,10 @@ func TestTheCommandReadsANetworkAsTheDatabaseDoes(t *testing.T) {
 			_, err = db.Pool(pgtest.Admin).Exec(t.Context(), "SELECT latch.ban_network($1::text::inet::cidr)", text)
 			tooWide := network.Bits() < 8 || network.Addr().Is6() && network.Bits() < 19
 			check.Equal(t, text+" is refused", err != nil, tooWide)
+			// A list leaves out a reserved network, however wide.
+			reserved := netip.MustParsePrefix("::/3").Contains(network.Addr()) && bits >= 3
 			check.Equal(t, text+" is found too wide",
-				pgtest.Value[bool](db, pgtest.Admin, "SELECT EXISTS (SELECT FROM latch.check_bans(ARRAY[$1::text::inet::cidr]))", text), tooWide)
+				pgtest.Value[bool](db, pgtest.Admin, "SELECT EXISTS (SELECT FROM latch.check_bans(ARRAY[$1::text::inet::cidr]))", text), tooWide && !reserved)
 		}
 	}
 }

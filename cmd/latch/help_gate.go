@@ -60,16 +60,29 @@ func (*siegeStatusCommand) Help() string {
 }
 
 func (*banCommand) Help() string {
-	return `Needs latch_admin. A known device or an allowed network passes a ban. A second ban of a network replaces the first. The widest that can be
-banned is a /8, or an IPv6 /19.
+	return `Needs latch_admin. A known device or an allowed network passes a ban. The widest that can be banned is a /8,
+or an IPv6 /19. A second ban of a network replaces the first, and keeps its reason if you give none. To make a ban end
+sooner, add --shorten.
 
-A list has one address or network a line, and at most a million. Comments after # or ;, blank lines and a count after the
-address are ignored, and host bits are dropped. Any line ending or byte-order mark will do.
+A list has one address, network or range a line, and at most a million networks. Host bits are dropped. It may be:
+
+	192.0.2.0/24 ; SBL1        plain, with comments after # or ;
+	192.0.2.0-192.0.2.99       a range
+	192.0.2.7 12               an address and a count, which is ignored
+	ip,country,score           CSV with a header, as from AbuseIPDB
+	{"cidr":"192.0.2.0/24"}    one JSON object a line, as from Spamhaus
+
+A header names ip, address, network or cidr, with or without prefix or netmask, or else start and end. Columns such as
+country, count and reason are ignored. Any other stops the list until you pass --ignore-column. Without a header, a line
+is bad if a second address follows the first, or a number that could be the network's size, as in 192.0.2.0,24.
 
 Each bad or too-wide line is named by its number, and nothing is banned unless you pass --skip-invalid. A list with no
-network is an error. Private networks are banned like any other, with a warning.
+network is an error.
 
-To follow a published list, load it daily. Each load replaces the bans that it names, and the rest run out:
+A list never shortens a ban. It leaves out every network that touches a private, shared, loopback or reserved range,
+and says how many. To ban such a network, name it in place of --from.
+
+To follow a published list, load it daily. Each load extends the bans that it names, and the rest run out:
 
 	latch ban --from drop.txt --for 2d --reason "Spamhaus DROP"`
 }

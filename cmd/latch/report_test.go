@@ -147,13 +147,13 @@ func TestReportSuggestsNoBanOfHonestPeople(t *testing.T) {
 	signInFrom(db, ada, "192.0.2.1")
 	db.Elapse(time.Hour)
 	// In turn: where people usually sign in, an exempt network, a proxy, one with many successes, and the attacker's own.
-	for _, first := range []string{"192.0.2.0", "198.51.100.0", "10.0.0.0", "198.18.0.0", "203.0.113.0"} {
+	for _, first := range []string{"192.0.2.0", "198.51.100.0", "10.0.0.0", "198.20.0.0", "203.0.113.0"} {
 		stuff(db, 40, first)
 	}
 	for n := range 5 {
-		signInFrom(db, fmt.Sprint("colleague", n), "198.18.0.1")
+		signInFrom(db, fmt.Sprint("colleague", n), "198.20.0.1")
 	}
-	stuff(db, 20, "198.19.0.0") // Under a tenth of the attack.
+	stuff(db, 20, "198.21.0.0") // Under a tenth of the attack.
 	check.Equal(t, "bans", strings.Join(suggested(reported(t, db), "latch ban"), "\n"), "latch ban 203.0.113.0/27 --for=1d --reason=attack")
 }
 

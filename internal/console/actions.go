@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/operate"
@@ -152,14 +155,26 @@ func planBan(c *call) (*plan, error) {
 	} else if free > 0 {
 		size = "all " + number(int64(1)<<free) + " addresses in this network"
 	}
-	return &plan{
+	p := &plan{
 		Verb: "Ban", Subject: network.String(), Danger: true, Back: c.Link("bans"), Evidence: c.Link("network", "network", network, "part", ""),
 		Effect: "This refuses " + size + " under every policy, honest people included. Only known devices still get in.",
 		Terms:  []term{{"1d", "A day"}, {"1h", "An hour"}, {"1w", "A week"}, {"30d", "30 days"}, {"", "No end"}},
 		run: func(ctx context.Context, queries *db.Queries, a answer) (string, error) {
-			return fmt.Sprintf("Banned %s.", network), operate.Ban{For: a.term, Reason: a.reason}.Network(ctx, queries, network)
+			err := operate.Ban{For: a.term, Reason: a.reason, Shorten: a.choice == "replace"}.Network(ctx, queries, network)
+			if _, longer := errors.AsType[operate.LongerBanError](err); longer {
+				// The form was drawn before that ban was made, so it carried no warning.
+				err = &refusal{http.StatusConflict, "Nothing was changed, because this would end the present ban sooner."}
+			}
+			return fmt.Sprintf("Banned %s.", network), err
 		},
-	}, nil
+	}
+	// Every ban in force outlasts one of no length.
+	present, err := c.queries.LongerBan(c.ctx, db.LongerBanParams{Network: network, Duration: pgtype.Interval{Valid: true}})
+	if len(present) > 0 {
+		p.Warning = operate.LongerBanError(present[0]).Error() + "."
+		p.Choices = []choice{{"replace", "Replace the ban", "The new ban takes its place, even if it ends sooner. A blank reason keeps the old one."}}
+	}
+	return p, err
 }
 
 func planUnban(c *call) (*plan, error) {

@@ -180,6 +180,22 @@ func TestAnOldAttackOpensAtItsOwnTimes(t *testing.T) {
 	v.get("activity?since=2020-01-02T00:00:00Z&until=2020-01-01T00:00:00Z").shows(400, "in that order")
 }
 
+func TestABanIsShortenedOnlyAfterAWarning(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	v := entered(t, db, pgtest.Admin)
+	const page = "ban?network=203.0.113.0/24"
+	openedEarlier := v.form(page, "")
+	db.Exec(pgtest.Admin, "SELECT latch.ban_network('203.0.113.0/24', NULL, '<b>a botnet')")
+	v.post(page, openedEarlier).shows(409, "Nothing was changed", "already banned with no end (<b>a botnet)", "Replace the ban").lacks("<b>a")
+	check.Equal(t, "bans with no end", db.Count("latch.banned_networks WHERE until IS NULL"), 1)
+
+	warned := v.form(page, "")
+	warned.Set("choice", "replace")
+	v.post(page, warned).shows(200, "Banned 203.0.113.0/24.", "a botnet")
+	check.Equal(t, "bans with no end", db.Count("latch.banned_networks WHERE until IS NULL"), 0)
+}
+
 func TestBansNameTheirOperatorAndTheLogCanBeSearched(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)

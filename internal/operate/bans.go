@@ -5,16 +5,20 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/operate/duration"
 	"github.com/pglatch/pglatch/internal/operate/netlist"
+	"github.com/pglatch/pglatch/internal/operate/show"
 )
 
 // Ban is the terms on which networks are banned. With no For, it has no end.
 type Ban struct {
 	For    duration.Duration
 	Reason string
+	// Shorten lets the ban of one network replace a ban that would have lasted longer.
+	Shorten bool
 }
 
 // String says how long it lasts.
@@ -41,42 +45,86 @@ func CheckBan(ctx context.Context, queries *db.Queries, network netip.Prefix) er
 	return err
 }
 
-// Network bans one network.
+// LongerBanError is the ban that a new one would have cut short.
+type LongerBanError db.LatchBannedNetwork
+
+func (e LongerBanError) Error() string {
+	term := "with no end"
+	if e.Until != nil {
+		term = "until " + show.Time(e.Until)
+	}
+	if e.Reason != nil {
+		term += " (" + show.Text(*e.Reason) + ")"
+	}
+	return fmt.Sprintf("%s is already banned %s", e.Network, term)
+}
+
+// Network bans one network. Unless b.Shorten, it returns a LongerBanError rather than cut a ban short.
 func (b Ban) Network(ctx context.Context, queries *db.Queries, network netip.Prefix) error {
 	if err := CheckBan(ctx, queries, network); err != nil {
 		return err
 	}
+	longer, err := queries.LongerBan(ctx, db.LongerBanParams{Network: network, Duration: b.For.Interval()})
+	if err != nil {
+		return err
+	} else if len(longer) > 0 && !b.Shorten {
+		return LongerBanError(longer[0])
+	}
 	return queries.BanNetwork(ctx, db.BanNetworkParams{Network: network, Duration: b.For.Interval(), Reason: b.reason()})
 }
 
-// List bans a block list, and reports each line that the database refuses. Unless skipInvalid, one bad line stops it.
-func (b Ban) List(ctx context.Context, queries *db.Queries, list netlist.List, skipInvalid bool, report func(line int, fault error)) ([]string, error) {
+// List bans a block list, and reports each bad line. Unless skipInvalid, one bad line stops it. It needs a transaction.
+func (b Ban) List(ctx context.Context, queries *db.Queries, list netlist.List, skipInvalid bool, report func(netlist.Fault)) ([]string, error) {
 	problems, err := queries.CheckBans(ctx, list.Networks)
 	if err != nil {
 		return nil, err
 	}
-	refused := map[netip.Prefix]bool{}
+	tooWide := map[int]error{}
 	for _, p := range problems {
-		report(list.Lines[p.Place-1], Refusal(p.Problem))
-		refused[list.Networks[p.Place-1]] = true
+		tooWide[list.Lines[p.Place-1]] = Refusal(p.Problem)
 	}
-	networks := slices.DeleteFunc(list.Networks, func(network netip.Prefix) bool { return refused[network] })
-	bad := list.BadLines + len(problems)
-	if len(networks) == 0 {
+	list.Refuse(tooWide)
+	bad := len(list.Faults)
+	if len(list.Networks) == 0 {
 		// A download that failed looks like this, and a scheduled job should hear of it.
-		return nil, Refusal("nothing was banned: the list holds no network to ban")
-	} else if bad > 0 && !skipInvalid {
-		return nil, fmt.Errorf("nothing was banned: bad lines, %d of %d. Correct them, or pass --skip-invalid", bad, bad+len(networks))
+		var said sentences
+		said.say(true, "nothing was banned: the list holds no network to ban")
+		if bad > 0 {
+			said.say(true, "Bad lines: %d. The first is %v", bad, list.Faults[0])
+		}
+		return nil, Refusal(strings.Join(said, ". "))
 	}
-
-	count, err := queries.BanNetworks(ctx, db.BanNetworksParams{Networks: networks, Duration: b.For.Interval(), Reason: b.reason()})
-	var lines sentences
-	lines.say(true, "Networks banned %s: %d.", b, count)
+	for _, fault := range list.Faults {
+		report(fault)
+	}
+	if bad > 0 && !skipInvalid {
+		return nil, fmt.Errorf("nothing was banned: bad lines, %d of %d. Correct them, or pass --skip-invalid", bad, bad+len(slices.Compact(list.Lines)))
+	}
+	lines, err := b.store(ctx, queries, list.Networks)
 	lines.say(bad > 0, "Lines skipped: %d.", bad)
-	// Lists made for a firewall's outer side name these, but here they can be an office or a proxy.
-	if i := slices.IndexFunc(networks, func(n netip.Prefix) bool { return n.Addr().IsPrivate() || n.Addr().IsLoopback() }); i >= 0 {
-		lines.say(true, "The list has private or loopback networks, such as %s. Unban any that your people come from.", networks[i])
+	lines.say(list.Counts > 0, "Lines where the number after the address was ignored as a count: %d.", list.Counts)
+	return lines, err
+}
+
+// store bans the networks of a list, and says what the database left out or left alone.
+func (b Ban) store(ctx context.Context, queries *db.Queries, networks []netip.Prefix) (sentences, error) {
+	slices.SortFunc(networks, netip.Prefix.Compare)
+	networks = slices.Compact(networks)
+	banned, err := queries.BanNetworks(ctx, db.BanNetworksParams{Networks: networks, Duration: b.For.Interval(), Reason: b.reason()})
+	if err != nil {
+		return nil, err
+	} else if banned == 0 {
+		return nil, Refusal("nothing was banned: the list holds only private, shared or special networks. To ban one: latch ban NETWORK")
 	}
+	after, err := queries.AfterBanList(ctx, networks)
+	leftOut, example := int64(len(networks))-banned, ""
+	if len(after.NotBanned) > 0 {
+		example = ", such as " + after.NotBanned[0].String()
+	}
+	var lines sentences
+	lines.say(true, "Networks banned %s: %d.", b, after.Stored)
+	lines.say(banned > after.Stored, "Already banned for at least as long, and unchanged: %d.", banned-after.Stored)
+	lines.say(leftOut > 0, "Left out as private, shared or special: %d%s.", leftOut, example)
 	return lines, err
 }
 

@@ -2,21 +2,11 @@
 package netlist
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
-	"io"
 	"net/netip"
 	"strings"
-	"unicode"
 
-	"github.com/pglatch/pglatch/internal/operate/textfile"
-)
-
-const (
-	// MaxNetworks is the most that one list may hold.
-	MaxNetworks  = 1_000_000
-	maxLineBytes = 64 << 10
+	"go4.org/netipx"
 )
 
 var nat64 = netip.MustParsePrefix("64:ff9b::/96")
@@ -38,56 +28,20 @@ func Parse(text string) (netip.Prefix, error) {
 	return network.Masked(), nil
 }
 
-// List is the networks of a block list, in order, and the number of the line that each is on.
-type List struct {
-	Networks []netip.Prefix
-	Lines    []int
-	// BadLines counts the lines that were reported.
-	BadLines int
-}
-
-// Read returns the networks of a list's good lines, and calls report for each bad one. Whether a network is too wide
-// to ban is for the database to say. An error means that the list could not be read to its end.
-func Read(input io.Reader, report func(line int, fault error)) (List, error) {
-	var list List
-	scanner, line := textfile.NewScanner(input, maxLineBytes), 1
-	for ; scanner.Scan(); line++ {
-		fields := fieldsOf(scanner.Text())
-		if len(fields) == 0 {
-			continue
-		}
-		switch network, err := parseEntry(fields); {
-		case err != nil:
-			list.BadLines++
-			report(line, err)
-		case len(list.Networks) == MaxNetworks:
-			return List{}, fmt.Errorf("line %d: the list has over %d networks; split it", line, MaxNetworks)
-		default:
-			list.Networks, list.Lines = append(list.Networks, network), append(list.Lines, line)
-		}
-	}
-	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
-		return List{}, fmt.Errorf("line %d is longer than 64 KiB; a list has one network a line", line)
-	}
-	return list, scanner.Err()
-}
-
-// fieldsOf splits what comes before a line's comment. Lists that were joined have a byte-order mark at each join.
-func fieldsOf(line string) []string {
-	if comment := strings.IndexAny(line, "#;"); comment >= 0 {
-		line = line[:comment]
-	}
-	return strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == '\uFEFF' })
-}
-
-func parseEntry(fields []string) (netip.Prefix, error) {
-	network, err := Parse(fields[0])
+// parseEntry reads an address, a network, or a range such as 192.0.2.0-192.0.2.99, as the fewest networks that cover it.
+func parseEntry(text string) ([]netip.Prefix, error) {
+	from, to, isRange := strings.Cut(text, "-")
+	first, err := Parse(strings.TrimSpace(from))
 	if err != nil {
-		return network, err
+		_, err = Parse(text) // So that the error quotes all of it.
+		return nil, err
+	} else if !isRange {
+		return []netip.Prefix{first}, nil
 	}
-	// Anything but a count may be a netmask or the end of a range, and ignoring it would ban the wrong addresses.
-	if rest := strings.Join(fields[1:], " "); strings.Trim(rest, "0123456789") != "" {
-		return network, fmt.Errorf("%+.60q follows the network, where only a count or a comment may", rest)
+	last, err := Parse(strings.TrimSpace(to))
+	addresses := netipx.IPRangeFrom(first.Addr(), last.Addr())
+	if err != nil || !first.IsSingleIP() || !last.IsSingleIP() || !addresses.IsValid() {
+		return nil, fmt.Errorf("%+.90q is not a range from one address up to another, such as 192.0.2.0-192.0.2.99", text)
 	}
-	return network, nil
+	return addresses.Prefixes(), nil
 }

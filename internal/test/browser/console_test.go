@@ -161,7 +161,7 @@ func TestEveryPageOfTheConsoleFitsEveryScreen(t *testing.T) {
 		"overview": "", "month": "?span=month", "quiet": "?policy=totp", "alerts": "alerts", "activity": "activity",
 		"attacks": "attacks", "networks": "networks", "suspects": "suspects", "person": "person?login=" + owner,
 		"long": "person?login=" + strings.Repeat("w", 300), "locks": "locks", "addresses": "addresses", "bans": "bans",
-		"ban": "ban?network=203.0.0.0/16", "policies": "policies", "address": "address?network=192.0.2.7",
+		"ban": "ban?network=203.0.0.0/16", "ban-again": "ban?network=192.0.2.0/24", "policies": "policies", "address": "address?network=192.0.2.7",
 		"log": "log", "failure": "ban?network=nonsense",
 	} {
 		b.visit(link + path)

@@ -237,6 +237,7 @@ func TestEveryFormOfTheConsoleActsOnceOnADoubleClick(t *testing.T) {
 			{"waive-code?login=" + owner, "Waive code", "without a mailed code"},
 			{"force-reset?login=" + owner, "Force reset", "The password is void"},
 			{"ban?network=203.0.113.0/24", "Ban", "Banned 203"},
+			{"ban?network=203.0.113.0/24", "Replace the ban", "Banned 203"},
 			{"unban?network=203.0.113.0/24", "Unban", "Unbanned 203"},
 			{"begin-siege", "Begin siege", "The siege has begun"},
 			{"end-siege", "End siege", "The siege has ended"},

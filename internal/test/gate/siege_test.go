@@ -263,12 +263,12 @@ func TestBansOfAListExpireAndAreNeverTooWide(t *testing.T) {
 		g.refuses(pgtest.Admin, "SELECT latch.ban_network("+network+")", "22023")
 	}
 	g.refuses(pgtest.Admin, "SELECT latch.ban_networks('{192.0.2.1,0.0.0.0/0}')", "22023")
-	g.showsTo(pgtest.Admin, "SELECT latch.ban_networks('{10.0.0.0/8,2001::/19,10.0.0.0/8}', '10 minutes')", "(2)")
-	wantWait(t, "retry_after", g.expect("banned", stranger(0)).RetryAfter, 10*time.Minute)
+	g.showsTo(pgtest.Admin, "SELECT latch.ban_networks('{11.0.0.0/8,2001::/19,11.0.0.0/8}', '10 minutes')", "(2)")
+	wantWait(t, "retry_after", g.expect("banned", try{login: bob, ip: "11.0.0.1"}).RetryAfter, 10*time.Minute)
 	g.expect("banned", try{login: bob, ip: "2001:db8::1"})
 
 	g.Elapse(10 * time.Minute)
-	g.spray(0, 1)
+	g.expect("compare", try{login: bob, ip: "11.0.0.1"})
 	g.shows("SELECT count(*) FROM latch.banned_networks", "(0)")
 	g.prune()
 	g.showsTo(pgtest.Owner, "SELECT count(*) FROM latch.bans", "(0)")

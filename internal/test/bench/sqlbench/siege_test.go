@@ -56,7 +56,7 @@ func BenchmarkQuotaAndBans(b *testing.B) {
 	without := &contender{name: "Neither", db: pgtest.Durable(b).DB, script: script}
 	with := &contender{name: fmt.Sprintf("The quota and %d bans", bans), db: pgtest.Durable(b).DB, script: script}
 	with.db.SetLoginPolicy("site_limit = 100000000")
-	with.db.Exec(pgtest.Admin, "SELECT latch.ban_networks(array_agg((inet '10.0.0.1' + n * 166)::cidr)) FROM generate_series(1, $1::integer) n", bans)
+	with.db.Exec(pgtest.Admin, "SELECT count(latch.ban_network((inet '10.0.0.1' + n * 166)::cidr)) FROM generate_series(1, $1::integer) n", bans)
 	if stored := with.db.Count("latch.banned_networks"); stored != bans {
 		b.Fatalf("%d of %d bans are in force", stored, bans)
 	}

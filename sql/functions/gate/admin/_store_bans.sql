@@ -1,4 +1,4 @@
-CREATE OR REPLACE FUNCTION latch._store_bans(networks cidr[], duration interval, why text)
+CREATE OR REPLACE FUNCTION latch._store_bans(networks cidr[], duration interval, why text, may_shorten boolean)
 RETURNS bigint
 LANGUAGE plpgsql VOLATILE
 AS $$
@@ -15,15 +15,17 @@ BEGIN
 
   -- A ban that is renewed keeps its count of refusals. One that had run out starts again.
   DELETE FROM latch.bans b USING unnest(v_networks) n WHERE b.network = n AND b.until <= now();
-  INSERT INTO latch.bans (network, banned_at, until, reason, actor)
+  INSERT INTO latch.bans AS b (network, banned_at, until, reason, actor)
   SELECT n, now(), v_until, why, session_user FROM unnest(v_networks) n
   ON CONFLICT (network) DO UPDATE
-  SET banned_at = excluded.banned_at, until = excluded.until, reason = excluded.reason, actor = excluded.actor;
+  SET banned_at = excluded.banned_at, until = excluded.until, reason = coalesce(excluded.reason, b.reason),
+      actor = excluded.actor
+  WHERE may_shorten OR coalesce(excluded.until, 'infinity') > coalesce(b.until, 'infinity');
   RETURN cardinality(v_networks);
 END
 $$;
 
-COMMENT ON FUNCTION latch._store_bans(cidr[], interval, text) IS
-  'Private. Bans these networks, in place of any earlier bans of the same ones, and returns how many there are. It '
-  'stores none if one is too wide.';
-REVOKE ALL ON FUNCTION latch._store_bans(cidr[], interval, text) FROM PUBLIC;
+COMMENT ON FUNCTION latch._store_bans(cidr[], interval, text, boolean) IS
+  'Private. Bans these networks, in place of any earlier bans of the same ones, and returns how many there are. A '
+  'ban that lasts at least as long stays as it is, unless may_shorten. It stores none if one is too wide.';
+REVOKE ALL ON FUNCTION latch._store_bans(cidr[], interval, text, boolean) FROM PUBLIC;

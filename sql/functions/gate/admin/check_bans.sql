@@ -7,8 +7,10 @@ SET lock_timeout = '1s'
 AS $$
 BEGIN
   RETURN QUERY
-  SELECT * FROM latch._too_wide_to_ban(ARRAY(
-    SELECT latch._plain_network(n.network) FROM unnest(networks) WITH ORDINALITY n (network, place) ORDER BY n.place));
+  SELECT w.* FROM latch._too_wide_to_ban(ARRAY(
+    SELECT latch._plain_network(n.network) FROM unnest(networks) WITH ORDINALITY n (network, place) ORDER BY n.place)) w
+  JOIN unnest(networks) WITH ORDINALITY listed (network, place) ON listed.place = w.place
+  WHERE NOT latch._left_out_of_lists(listed.network) ORDER BY w.place;
 END
 $$;
 

@@ -11,9 +11,6 @@ AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);
   v_until timestamptz := latch._end_of_span(since, now());
-  -- Behind a private, carrier-grade NAT or other special address stands a proxy, a VPN or a provider's many customers.
-  v_not_public CONSTANT cidr[] := '{0.0.0.0/32, 10.0.0.0/8, 100.64.0.0/10, 127.0.0.0/8, 169.254.0.0/16, 172.16.0.0/12,
-    192.168.0.0/16, 224.0.0.0/4, 255.255.255.255/32, ::/127, fc00::/7, fe80::/10, ff00::/8}'::cidr[];
   v_allowed CONSTANT cidr[] := ARRAY(SELECT a.network FROM latch.allowed_networks a);
 BEGIN
   RETURN QUERY
@@ -48,7 +45,7 @@ BEGIN
     FROM signed_in t) honest
   -- An office or a CDN can carry an attack, and everyone else too.
   WHERE honest.succeeded * 10 <= n.failures AND honest.day_before * 10 <= honest.all_day_before
-    AND NOT n.network && ANY (v_not_public || v_rules.exempt_networks)
+    AND NOT n.network && ANY (latch._special_networks() || v_rules.exempt_networks)
     AND NOT EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= n.network)
   ORDER BY n.failures DESC, n.within LIMIT 3;
 END
