@@ -172,7 +172,7 @@ func planBan(c *call) (*plan, error) {
 	present, err := c.queries.LongerBan(c.ctx, db.LongerBanParams{Network: network, Duration: pgtype.Interval{Valid: true}})
 	if len(present) > 0 {
 		p.Warning = operate.LongerBanError(present[0]).Error() + "."
-		p.Choices = []choice{{"replace", "Replace the ban", "The new ban takes its place, even if it ends sooner. A blank reason keeps the old one."}}
+		p.Choices = []choice{{"replace", "Replace the ban", "This replaces the present ban, even if that would last longer. A blank reason keeps the old one."}}
 	}
 	return p, err
 }

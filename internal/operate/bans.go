@@ -51,7 +51,7 @@ type LongerBanError db.LatchBannedNetwork
 func (e LongerBanError) Error() string {
 	term := "with no end"
 	if e.Until != nil {
-		term = "until " + show.Time(e.Until)
+		term = "until " + e.Until.UTC().Format("2 Jan 2006, 15:04 UTC")
 	}
 	if e.Reason != nil {
 		term += " (" + show.Text(*e.Reason) + ")"
