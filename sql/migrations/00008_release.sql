@@ -170,6 +170,7 @@ DROP FUNCTION
   latch._spend_quota(latch.policies,integer,text,cidr,bigint,text,boolean),
   latch._spend_quotas(latch.policies,text,text,inet,bigint),
   latch._spend_site_unit(latch.policies),
+  latch._store_bans(cidr[],interval,text),
   latch._store_recovery_codes(uuid,bytea[]),
   latch._take_back(latch.policies,text,text,inet,latch.rate_check),
   latch._tell_of_new_browser(latch.accounts,inet,text),
@@ -2516,6 +2517,27 @@ COMMENT ON FUNCTION latch._key_for_operator(text) IS
   'past 30 days, or that has it as its id.';
 REVOKE ALL ON FUNCTION latch._key_for_operator(text) FROM PUBLIC;
 
+-- _left_out_of_lists
+CREATE OR REPLACE FUNCTION latch._left_out_of_lists(network cidr)
+RETURNS boolean
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+  v_network cidr := latch._plain_network(network);
+BEGIN
+  IF NOT v_network && ANY (latch._special_networks()) THEN
+    RETURN false;
+  END IF;
+  RETURN v_network <<= ANY (latch._special_networks())
+    OR NOT EXISTS (SELECT FROM latch._too_wide_to_ban(ARRAY[v_network]));
+END
+$$;
+
+COMMENT ON FUNCTION latch._left_out_of_lists(cidr) IS
+  'Private. Whether a list passes over this network, because it touches a special range. One such as 0.0.0.0/0, which '
+  'is too wide and also holds public addresses, is not passed over, so that it is refused.';
+REVOKE ALL ON FUNCTION latch._left_out_of_lists(cidr) FROM PUBLIC;
+
 -- _link_for_merged_notice
 CREATE OR REPLACE FUNCTION latch._link_for_merged_notice(waiting latch.mail, take_back bigint)
 RETURNS bigint
@@ -4302,6 +4324,23 @@ COMMENT ON FUNCTION latch._slow_attack_times(text) IS
   'Private. The times of slow stuffing, with a margin: its start is blurred, and its end is known only a day later.';
 REVOKE ALL ON FUNCTION latch._slow_attack_times(text) FROM PUBLIC;
 
+-- _special_networks
+CREATE OR REPLACE FUNCTION latch._special_networks()
+RETURNS cidr[]
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+BEGIN
+  -- The three IPv6 networks are everything outside 2000::/3, the only part that is public.
+  RETURN '{0.0.0.0/8, 10.0.0.0/8, 100.64.0.0/10, 127.0.0.0/8, 169.254.0.0/16, 172.16.0.0/12, 192.0.0.0/24,
+    192.168.0.0/16, 198.18.0.0/15, 224.0.0.0/3, ::/3, 4000::/2, 8000::/1}'::cidr[];
+END
+$$;
+
+COMMENT ON FUNCTION latch._special_networks() IS
+  'Private. The private, shared, loopback, link-local, multicast and reserved ranges. Behind such an address stands a '
+  'proxy, an office, a VPN or a provider''s many customers, so Latch bans one only if a person names it.';
+REVOKE ALL ON FUNCTION latch._special_networks() FROM PUBLIC;
+
 -- _spend_quota
 CREATE OR REPLACE FUNCTION latch._spend_quota(
   rules latch.policies, allowance integer, quota_key text, host inet, device bigint, login text,
@@ -4495,7 +4534,7 @@ COMMENT ON FUNCTION latch._stop_counting_code(text, uuid, boolean) IS
 REVOKE ALL ON FUNCTION latch._stop_counting_code(text, uuid, boolean) FROM PUBLIC;
 
 -- _store_bans
-CREATE OR REPLACE FUNCTION latch._store_bans(networks cidr[], duration interval, why text)
+CREATE OR REPLACE FUNCTION latch._store_bans(networks cidr[], duration interval, why text, may_shorten boolean)
 RETURNS bigint
 LANGUAGE plpgsql VOLATILE
 AS $$
@@ -4512,18 +4551,20 @@ BEGIN
 
   -- A ban that is renewed keeps its count of refusals. One that had run out starts again.
   DELETE FROM latch.bans b USING unnest(v_networks) n WHERE b.network = n AND b.until <= now();
-  INSERT INTO latch.bans (network, banned_at, until, reason, actor)
+  INSERT INTO latch.bans AS b (network, banned_at, until, reason, actor)
   SELECT n, now(), v_until, why, session_user FROM unnest(v_networks) n
   ON CONFLICT (network) DO UPDATE
-  SET banned_at = excluded.banned_at, until = excluded.until, reason = excluded.reason, actor = excluded.actor;
+  SET banned_at = excluded.banned_at, until = excluded.until, reason = coalesce(excluded.reason, b.reason),
+      actor = excluded.actor
+  WHERE may_shorten OR coalesce(excluded.until, 'infinity') > coalesce(b.until, 'infinity');
   RETURN cardinality(v_networks);
 END
 $$;
 
-COMMENT ON FUNCTION latch._store_bans(cidr[], interval, text) IS
-  'Private. Bans these networks, in place of any earlier bans of the same ones, and returns how many there are. It '
-  'stores none if one is too wide.';
-REVOKE ALL ON FUNCTION latch._store_bans(cidr[], interval, text) FROM PUBLIC;
+COMMENT ON FUNCTION latch._store_bans(cidr[], interval, text, boolean) IS
+  'Private. Bans these networks, in place of any earlier bans of the same ones, and returns how many there are. A '
+  'ban that lasts at least as long stays as it is, unless may_shorten. It stores none if one is too wide.';
+REVOKE ALL ON FUNCTION latch._store_bans(cidr[], interval, text, boolean) FROM PUBLIC;
 
 -- _store_recovery_codes
 CREATE OR REPLACE FUNCTION latch._store_recovery_codes(account uuid, code_hashes bytea[], session_id uuid)
@@ -5428,7 +5469,7 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 BEGIN
-  PERFORM latch._store_bans(ARRAY[network], duration, reason);
+  PERFORM latch._store_bans(ARRAY[network], duration, reason, may_shorten => true);
   INSERT INTO latch.admin_actions (action, policy, client_ip, detail, reason)
   VALUES ('ban_network', '', latch._plain_network(network), jsonb_build_object('duration', duration), reason);
 END
@@ -5436,9 +5477,35 @@ $$;
 
 COMMENT ON FUNCTION latch.ban_network(cidr, interval, text) IS
   'Refuses every claim from a network, under every policy, unless it has a known device or is from an allowed '
-  'network. A null duration has no end. Error 22023 if the network is wider than /8, or /19 for IPv6.';
+  'network. A null duration has no end. It replaces an earlier ban of the same network, even a longer one, and '
+  'keeps that ban''s reason if given none. Error 22023 if the network is wider than /8, or /19 for IPv6.';
 REVOKE ALL ON FUNCTION latch.ban_network(cidr, interval, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.ban_network(cidr, interval, text) TO latch_admin;
+
+-- ban_networks
+CREATE OR REPLACE FUNCTION latch.ban_networks(networks cidr[], duration interval DEFAULT NULL, reason text DEFAULT NULL)
+RETURNS bigint
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_count bigint := latch._store_bans(
+    ARRAY(SELECT n FROM unnest(networks) n WHERE NOT latch._left_out_of_lists(n)), duration, reason,
+    may_shorten => false);
+BEGIN
+  INSERT INTO latch.admin_actions (action, policy, detail, reason)
+  VALUES ('ban_networks', '', jsonb_build_object('networks', v_count, 'duration', duration), reason);
+  RETURN v_count;
+END
+$$;
+
+COMMENT ON FUNCTION latch.ban_networks(cidr[], interval, text) IS
+  'ban_network for a whole list, with one row in admin_log. It never shortens a ban, and leaves out every network '
+  'that touches a private, shared or special range. Returns how many different networks are left, all now banned.';
+REVOKE ALL ON FUNCTION latch.ban_networks(cidr[], interval, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.ban_networks(cidr[], interval, text) TO latch_admin;
 
 -- banned_networks
 CREATE OR REPLACE VIEW latch.banned_networks AS
@@ -5589,6 +5656,29 @@ COMMENT ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) IS
   'this browser a known device. The new token is returned only if the old one was presented.';
 REVOKE ALL ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) TO latch_server;
+
+-- check_bans
+CREATE OR REPLACE FUNCTION latch.check_bans(networks cidr[])
+RETURNS SETOF latch.ban_problem_result
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+BEGIN
+  RETURN QUERY
+  SELECT w.* FROM latch._too_wide_to_ban(ARRAY(
+    SELECT latch._plain_network(n.network) FROM unnest(networks) WITH ORDINALITY n (network, place) ORDER BY n.place)) w
+  JOIN unnest(networks) WITH ORDINALITY listed (network, place) ON listed.place = w.place
+  WHERE NOT latch._left_out_of_lists(listed.network) ORDER BY w.place;
+END
+$$;
+
+COMMENT ON FUNCTION latch.check_bans(cidr[]) IS
+  'A row for each network that ban_networks would refuse as too wide, with its place in the list, counted from 1. It '
+  'bans nothing. Error 22023 if a network is null.';
+REVOKE ALL ON FUNCTION latch.check_bans(cidr[]) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.check_bans(cidr[]) TO latch_admin;
 
 -- check_notes
 -- A finding belongs here, and not in another check function, if an installation that passed an earlier release's
@@ -8066,9 +8156,6 @@ AS $$
 DECLARE
   v_rules latch.policies := latch._policy_named(policy);
   v_until timestamptz := latch._end_of_span(since, now());
-  -- Behind a private, carrier-grade NAT or other special address stands a proxy, a VPN or a provider's many customers.
-  v_not_public CONSTANT cidr[] := '{0.0.0.0/32, 10.0.0.0/8, 100.64.0.0/10, 127.0.0.0/8, 169.254.0.0/16, 172.16.0.0/12,
-    192.168.0.0/16, 224.0.0.0/4, 255.255.255.255/32, ::/127, fc00::/7, fe80::/10, ff00::/8}'::cidr[];
   v_allowed CONSTANT cidr[] := ARRAY(SELECT a.network FROM latch.allowed_networks a);
 BEGIN
   RETURN QUERY
@@ -8103,7 +8190,7 @@ BEGIN
     FROM signed_in t) honest
   -- An office or a CDN can carry an attack, and everyone else too.
   WHERE honest.succeeded * 10 <= n.failures AND honest.day_before * 10 <= honest.all_day_before
-    AND NOT n.network && ANY (v_not_public || v_rules.exempt_networks)
+    AND NOT n.network && ANY (latch._special_networks() || v_rules.exempt_networks)
     AND NOT EXISTS (SELECT FROM latch.banned_networks b WHERE b.network >>= n.network)
   ORDER BY n.failures DESC, n.within LIMIT 3;
 END
