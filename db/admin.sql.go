@@ -45,6 +45,19 @@ func (q *Queries) AddAccount(ctx context.Context, arg AddAccountParams) (uuid.UU
 	return add_account, err
 }
 
+const countErasuresSinceImport = `-- name: CountErasuresSinceImport :one
+SELECT count(*) FROM latch.admin_log erasure
+WHERE erasure.action = 'remove_account'
+  AND erasure.at > (SELECT min(earlier.at) FROM latch.admin_log earlier WHERE earlier.action = 'import_accounts')
+`
+
+func (q *Queries) CountErasuresSinceImport(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, countErasuresSinceImport)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const disableAccount = `-- name: DisableAccount :one
 SELECT latch.disable_account($1::text)
 `

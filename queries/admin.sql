@@ -25,6 +25,11 @@ SELECT coalesce(folded_email, '')::text AS folded_email, is_new::boolean AS is_n
 FROM latch.import_accounts_with_states(@emails::text[], @password_hashes::text[], @hash_kinds::text[],
   @disabled::boolean[], @must_reset::boolean[], @dry_run::boolean, @last_batch::boolean);
 
+-- name: CountErasuresSinceImport :one
+SELECT count(*) FROM latch.admin_log erasure
+WHERE erasure.action = 'remove_account'
+  AND erasure.at > (SELECT min(earlier.at) FROM latch.admin_log earlier WHERE earlier.action = 'import_accounts');
+
 -- name: SetEmail :one
 SELECT latch.set_email(@email::text, @new_email::text);
 

@@ -78,10 +78,22 @@ func TestAccountImportAsksBeforeItWeakensAnAccount(t *testing.T) {
 		}
 	}
 	expect(refuses(t, as(t, db, pgtest.Admin, "account", "import", "-"), input, "--allow-empty-hash"),
-		"1 row has a second factor", "column totp_secret", "--second-factor=reset", "2 rows have an email", "column confirmed_at", "--unconfirmed=skip")
+		"gone: (empty) in 4 rows, yes in 1 row --disabled-column=gone", "1 row has a second factor", "column totp_secret", "--second-factor=reset", "2 rows have an email", "column confirmed_at", "--unconfirmed=skip")
 	expect(succeeds(t, as(t, db, pgtest.Admin, "account", "import", "-",
 		"--allow-empty-hash", "--disabled-column=gone", "--second-factor=reset", "--unconfirmed=skip"), input),
 		"gone (disabled if set)", "Columns ignored: id New accounts: 3", "active: 2 disabled: 1 must reset: 1", "Unconfirmed email: 2 (skip)", "Left out: 2")
+}
+
+func TestAccountImportReadsABanFromAValue(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	const input = "email,password,role,plan\na@x.test,!,user,free\nb@x.test,!,outcast,paid\n"
+	refuses(t, as(t, db, pgtest.Admin, "account", "import", "-", "--disabled-if=role"), input, "role=banned")
+	refuses(t, as(t, db, pgtest.Admin, "account", "import", "-", "--disabled-if=role=outcast", "--skip-invalid"), input, "plan: free in 1 row, paid in 1 row")
+	succeeds(t, as(t, db, pgtest.Admin, "account", "import", "-", "--disabled-if=role=outcast", "--ignore-other-columns"), input)
+	if got := pgtest.Value[string](db, pgtest.Owner, "SELECT string_agg(email, ' ') FROM latch.accounts WHERE disabled_at IS NOT NULL"); got != "b@x.test" {
+		t.Errorf("the disabled accounts are %q", got)
+	}
 }
 
 // BenchmarkImportAMillionRows runs the real binary against a PostgreSQL with default settings.

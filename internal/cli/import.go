@@ -19,6 +19,9 @@ import (
 // ImportRefusal gives every reason at once, so that the next run can be the last.
 func ImportRefusal(s importer.Summary, options importer.Options) error {
 	var reasons []string
+	if s.Questions != "" {
+		reasons = append(reasons, s.Questions)
+	}
 	if s.Invalid > 0 && !options.SkipInvalid {
 		reasons = append(reasons, fmt.Sprintf("bad rows, %d of %d. Correct them, or pass --skip-invalid",
 			s.Invalid, s.New+s.Existing+s.LeftOut+s.Invalid))
@@ -29,7 +32,12 @@ func ImportRefusal(s importer.Summary, options importer.Options) error {
 	if s.Unconfirmed.Awaits(options.Unconfirmed) {
 		reasons = append(reasons, question("an email that was never confirmed", "--unconfirmed", s.Unconfirmed))
 	}
-	return fmt.Errorf("nothing was imported: %s", strings.Join(reasons, "\n"))
+	if s.Erasures > 0 {
+		reasons = append(reasons, fmt.Sprintf("this file may bring back erased people: part of it is imported already, and accounts "+
+			"have been erased since an earlier import (erased: %d, new in this file: %d). Latch keeps no record of who they were. "+
+			"Take them out of the file, then pass --allow-erased", s.Erasures, s.New))
+	}
+	return fmt.Errorf("nothing was imported: %s", strings.TrimSpace(strings.Join(reasons, "\n")))
 }
 
 func question(what, flag string, marked importer.Marked) string {

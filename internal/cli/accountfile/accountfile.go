@@ -4,8 +4,10 @@
 // The content decides the format, and only one row is in memory at a time. A
 // fault that spoils one row is reported on that row. One that leaves the rest
 // of the file in doubt ends the reading, so no account is passed over in
-// silence. So does a state that cannot be read, which may be a ban. No message
-// quotes a value, since any of them may be a secret.
+// silence. No message quotes a value that may be a secret.
+//
+// A column is used, or is plainly harmless, or puts the file in doubt, since it
+// may hold a ban. So does a state that cannot be read. See InDoubt and Questions.
 //
 // The text is UTF-8, or UTF-16 with a byte-order mark. Blank rows and padding around values are ignored, and so are
 // case, spaces and punctuation in the names of columns. vocabulary.go lists the names and words that are understood.
@@ -13,7 +15,6 @@ package accountfile
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -37,8 +38,6 @@ type Row struct {
 	Line int
 	// Hash is empty if the file has none for this row, however it spells that.
 	Email, Hash string
-	// Foreign names the system that made the hash, if the row's shape shows that Latch cannot read it.
-	Foreign string
 	// Marks holds, for each state that the account is in, the column that says so.
 	Marks [stateCount]string
 	Fault error
@@ -60,7 +59,7 @@ var errNotUTF8 = errors.New("the text is not UTF-8: export the file again as UTF
 
 // New returns a File that has read nothing yet.
 func New(input io.Reader, columns Columns) *File {
-	return &File{input: input, columns: columns, now: time.Now(), census: census{byName: map[string]*seenColumn{}}}
+	return &File{input: input, columns: columns, now: time.Now(), census: census{byName: map[string]*seenColumn{}, met: map[Condition]bool{}}}
 }
 
 // Place names a row's Line for a person.
@@ -93,21 +92,21 @@ func (f *File) Rows() iter.Seq2[Row, error] {
 // open returns a function that reads one row, or gives io.EOF.
 func (f *File) open() (func() (Row, error), error) {
 	text := bufio.NewReaderSize(textfile.NewReader(f.input), openingBytes)
-	opening, _ := text.Peek(openingBytes) // A failed read fails again when its turn comes.
-	opening = bytes.TrimSpace(opening)
+	peeked, _ := text.Peek(openingBytes) // A failed read fails again when its turn comes.
+	opening := strings.TrimSpace(string(peeked))
 	switch {
-	case phpMyAdminOpening.Match(opening):
-		return nil, errPHPMyAdmin
-	case arrayOpening.Match(opening):
+	case arrayOpening.MatchString(opening):
 		f.isArray = true
 		return f.openArray(text)
-	case documentOpening.Match(opening):
+	case documentOpening.MatchString(opening):
 		return nil, documentError(opening)
 	}
 	source := newLines(text)
 	first, err := source.nextFilled()
 	if errors.Is(err, io.EOF) {
 		return nil, errors.New("the file is empty")
+	} else if errors.Is(err, errTooLong) && strings.HasPrefix(opening, "{") {
+		return nil, documentError(opening)
 	} else if err != nil {
 		return nil, err
 	}
@@ -123,28 +122,26 @@ func (f *File) open() (func() (Row, error), error) {
 }
 
 // newRow copies the values, so that keeping a Row does not keep its whole line.
-func (f *File) newRow(line int, l *layout, values []string) (Row, error) {
+func (f *File) newRow(line int, l *layout, values []string) Row {
 	email, hash := strings.TrimSpace(values[l.email]), ""
 	if l.hash >= 0 {
 		hash = strings.TrimSpace(values[l.hash])
 	}
 	switch {
 	case strings.ContainsAny(email+hash, "\x00\uFFFD"):
-		return Row{Line: line, Fault: errors.New("the email or the hash has a NUL or a damaged character")}, nil
+		return Row{Line: line, Fault: errors.New("the email or the hash has a NUL or a damaged character")}
 	case email == "":
-		return Row{Line: line, Fault: errors.New("the email is empty")}, nil
+		return Row{Line: line, Fault: errors.New("the email is empty")}
 	case isNull(hash):
 		hash = ""
 	}
 	row := Row{Line: line, Email: strings.Clone(email), Hash: strings.Clone(hash)}
-	if err := l.readStates(&row, values, f.now); err != nil {
-		return Row{}, f.at(line, err)
-	}
+	f.readStates(l, &row, values)
 	if f.columns.Hash == NoHashColumn {
 		row.Marks[NoPassword] = hashColumn.flag
 	}
 	f.census.accounts++
-	return row, nil
+	return row
 }
 
 func (f *File) at(line int, err error) error { return fmt.Errorf("%s: %w", f.Place(line), err) }

@@ -20,11 +20,15 @@ type (
 )
 
 func read(input io.Reader, chosen columns) (rows []row, err error) {
-	for r, err := range accountfile.New(input, chosen).Rows() {
+	file := accountfile.New(input, chosen)
+	for r, err := range file.Rows() {
 		if err != nil {
 			return rows, err
 		}
 		rows = append(rows, r)
+	}
+	if file.InDoubt() {
+		return rows, errors.New(file.Questions())
 	}
 	return rows, nil
 }
@@ -39,20 +43,22 @@ var exports = map[string]struct {
 	text string
 	line int
 }{
-	"plain":             {"email,password_hash\né@x.test,\"a,b\"\n", 2},
-	"mark and CRLF":     {"\uFEFFEmail,PasswordHash\r\né@x.test,\"a,b\"\r\n", 2},
-	"lone CR":           {"email;password\r\ré@x.test;a,b\r", 3},
-	"UTF-16":            {utf16("E-mail\tPassword Hash\r\né@x.test\ta,b"), 2},
-	"empty tab fields":  {"id\temail\tname\tencrypted_password\n\té@x.test\t\ta,b\n", 2},
-	"sep line":          {"sep=;\nemail;password_digest\né@x.test;a,b\n", 3},
-	"title and blanks":  {"\n[Users], by \"ops\" a@x.test\n,,\nemail,password\n\n , \n\né@x.test,\"a,b\"\n,\n", 8},
-	"padding":           {" EMAIL ADDRESS , password \n  é@x.test\u00A0, \" a,b \"\n", 2},
-	"extra columns":     {"password,bio,NormalizedEmail,email\n\"a,b\",\"one\n\ntwo\",X,é@x.test,,\n", 2},
-	"JSON Lines":        {"\uFEFF\n{\"id\":[1],\"Email\":\" \\u00e9@x.test\",\"passwordHash\":\"a,b\"}\r\n\n", 2},
-	"JSON array":        {"\uFEFF [\n {\n  \"email\": \"é@x.test\",\n  \"password\": \"a,b\"\n }\n]\n", 1},
-	"Auth0 identifiers": {`{"passwordHash":"a,b","identifiers":[{"type":"username","value":"e"},{"type":"email","value":"é@x.test"}]}`, 1},
-	"Ory":               {`[{"traits":{"email":"é@x.test"},"credentials":{"password":{"config":{"hashed_password":"a,b"}}}}]`, 1},
-	"Django dumpdata":   {`{"model":"auth.user","pk":1,"fields":{"password":"a,b","email":"é@x.test"}}`, 1},
+	"plain":               {"email,password_hash\né@x.test,\"a,b\"\n", 2},
+	"mark and CRLF":       {"\uFEFFEmail,PasswordHash\r\né@x.test,\"a,b\"\r\n", 2},
+	"lone CR":             {"email;password\r\ré@x.test;a,b\r", 3},
+	"UTF-16":              {utf16("E-mail\tPassword Hash\r\né@x.test\ta,b"), 2},
+	"empty tab fields":    {"id\temail\tname\tencrypted_password\n\té@x.test\t\ta,b\n", 2},
+	"sep line":            {"sep=;\nemail;password_digest\né@x.test;a,b\n", 3},
+	"title and blanks":    {"\n[Users], by \"ops\" a@x.test\n,,\nemail,password\n\n , \n\né@x.test,\"a,b\"\n,\n", 8},
+	"padding":             {" EMAIL ADDRESS , password \n  é@x.test\u00A0, \" a,b \"\n", 2},
+	"extra columns":       {"password,name,NormalizedEmail,email\n\"a,b\",\"one\n\ntwo\",X,é@x.test,,\n", 2},
+	"trailing separator":  {"email;password;\né@x.test;a,b;\n", 2},
+	"in the header alone": {"email;password;\né@x.test;a,b\n", 2},
+	"JSON Lines":          {"\uFEFF\n{\"id\":[1],\"Email\":\" \\u00e9@x.test\",\"passwordHash\":\"a,b\"}\r\n\n", 2},
+	"JSON array":          {"\uFEFF [\n {\n  \"email\": \"é@x.test\",\n  \"password\": \"a,b\"\n }\n]\n", 1},
+	"Auth0 identifiers":   {`{"passwordHash":"a,b","identifiers":[{"type":"username","value":"e"},{"type":"email","value":"é@x.test"}]}`, 1},
+	"Ory":                 {`[{"traits":{"email":"é@x.test"},"credentials":{"password":{"config":{"hashed_password":"a,b"}}}}]`, 1},
+	"Django dumpdata":     {`{"model":"auth.user","pk":1,"fields":{"password":"a,b","email":"é@x.test"}}`, 1},
 }
 
 func TestExportsAreReadAlike(t *testing.T) {
@@ -67,7 +73,7 @@ func TestExportsAreReadAlike(t *testing.T) {
 }
 
 func TestABadRowSpoilsOnlyItself(t *testing.T) {
-	const header, object = "email,password,note\n", `{"email":"b@x.test","password":"h"}` + "\n"
+	const header, object = "email,password,name\n", `{"email":"b@x.test","password":"h"}` + "\n"
 	for _, c := range []struct{ before, bad, naming string }{
 		{header, "a@x.test,$argon2id$v=19$m=8,t=1,p=1$SECRET$SECRET", "split at its commas"},
 		{header, "a@x.test,SECRET,x,y", "this row has 4"},
@@ -106,13 +112,18 @@ func TestAFileInDoubtIsRefused(t *testing.T) {
 		"[{} {}]":                "item 2: the JSON array is broken",
 		"[]\n[]":                 "goes on after",
 		`[{"email":"a@x.test"}]`: "--hash-column",
-		"{\n \"realm\": \"a\",\n \"users\": []\n}":                   "Keycloak realm",
-		`{"users": [{"localId":"1"}]}`:                               "Firebase export",
-		`{"total":1,"identities":[{}]}`:                              "jq .identities",
-		`{"model":"otp_totp.totpdevice","fields":{}}`:                "second factor",
+		"{\n \"realm\": \"a\",\n \"users\": [{\"email\": \"a@x.test\"":           "jq -c '.users[]?'",
+		`{"data":{"by":"o@x.test","our people":[{"email":"a@x.test"}]}}`:         `jq -c '.data."our people"[]?'`,
+		`{"users":{"u1":{"email":"a@x.test"},"u2":{"email":"b@x.test"}}}`:        "jq -c '.users[]?'",
+		`[{"type":"header"},{"type":"table","data":[{"email":"a@x.test"}]}]`:     "jq -c '.[].data[]?'",
+		"{\n \"email\": \"a@x.test\",\n \"password\": \"h\"\n}":                  "jq -c . if",
+		`[{"model":"auth.user","fields":{}},{"model":"otp.device","fields":{}}]`: "export the users alone",
+		"- email: a@x.test\n  password: " + strings.Repeat("h", 60):              "YAML",
+		"users:\n  - {email: a@x.test, password: " + strings.Repeat("h", 60):     "YAML",
+		"a@x.test,!\nb@x.test,!\n":                                               "has no header",
+		"login,secret\na@x.test," + strings.Repeat("h", 60):                      "--email-column",
 		"# users\n{\"id\":1}":                                        "line 2 is JSON",
 		"// users\n[\n{}]":                                           "line 2 is JSON",
-		`[{"type":"header","version":"5.2.1"}]`:                      "phpMyAdmin",
 		"login,password\n":                                           "--email-column",
 		"email;secret\n":                                             "--hash-column",
 		"email,Password,password_hash\n":                             `"Password" and "password_hash"`,
@@ -120,7 +131,7 @@ func TestAFileInDoubtIsRefused(t *testing.T) {
 		`{"email":"a","email":"b","password":""}`:                    "two columns",
 		"e\x00m\x00a\x00i\x00l\x00":                                  "line 1: the text is not UTF-8",
 		"email,password\na,\"b\nc,d\n":                               "line 2: a quote opens",
-		"a@x.test," + strings.Repeat("h", 60) + "\nemail,password\n": "line 1 looks like an account",
+		"a@x.test," + strings.Repeat("h", 60) + "\nemail,password\n": "line 1 looks like an account, but the file has no header",
 	} {
 		if _, err := read(strings.NewReader(text), columns{}); err == nil || !strings.Contains(err.Error(), naming) {
 			t.Errorf("%q: got %v, want an error that names %q", text, err, naming)
@@ -142,6 +153,13 @@ func TestALongRowIsRefusedWithoutReadingOn(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), " 2: the row is longer") || input.Size()-int64(input.Len()) > 2*accountfile.MaxRowBytes {
 			t.Errorf("%q: got %v with %d bytes unread", start, err, input.Len())
 		}
+	}
+}
+
+func TestALongDocumentOnOneLineIsNamed(t *testing.T) {
+	text := `{"users":[` + strings.Repeat(`{"email":"a@x.test"},`, accountfile.MaxRowBytes/10) + "{}]}"
+	if _, err := read(strings.NewReader(text), columns{}); err == nil || !strings.Contains(err.Error(), ".users[]") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -21,8 +21,18 @@ type Columns struct {
 	Disabled, Active, LockedUntil, Status, Confirmed, SecondFactor []string
 	// Ignored names columns that hold no state, whatever they are called.
 	Ignored []string
+	// IgnoreOthers ignores every column that is neither recognised nor named here.
+	IgnoreOthers bool
+	// Conditions are tried in order, and the first that a value meets decides.
+	Conditions []Condition
 	// Tabs says whether tab-separated values are in quotes: PlainTabs, QuotedTabs or, if that is not known, anything else.
 	Tabs string
+}
+
+// A Condition puts an account in a state if a column has a value, or is a list that has it.
+type Condition struct {
+	Column, Value string
+	State         State
 }
 
 type column struct {
@@ -82,14 +92,14 @@ func (c column) candidates(names []string, chosen string) []int {
 	return others
 }
 
-// namedStates pairs the columns that flags name with how each is read.
-func (c Columns) namedStates() iter.Seq2[string, *reading] {
+// named pairs the columns that flags name with how each is read.
+func (c Columns) named() iter.Seq2[string, *reading] {
 	return func(yield func(string, *reading) bool) {
 		for _, flag := range []struct {
 			names []string
 			as    *reading
 		}{
-			{c.Ignored, nil}, {c.Disabled, disabledIfSet}, {c.Active, disabledUnlessSet}, {c.LockedUntil, disabledUntil},
+			{c.Ignored, harmless}, {c.Disabled, disabledIfSet}, {c.Active, disabledUnlessSet}, {c.LockedUntil, disabledUntil},
 			{c.Status, statusWord}, {c.Confirmed, unconfirmedUnlessSet}, {c.SecondFactor, factorIfFilled},
 		} {
 			for _, name := range flag.names {
@@ -99,6 +109,28 @@ func (c Columns) namedStates() iter.Seq2[string, *reading] {
 			}
 		}
 	}
+}
+
+// names says whether a flag names that column.
+func (c Columns) names(column string) bool {
+	return c.anyName(func(name string) bool { return fold(name) == fold(column) })
+}
+
+// namesInside says whether a flag names a member of that JSON object.
+func (c Columns) namesInside(object string) bool {
+	return c.anyName(func(name string) bool {
+		return strings.HasPrefix(fold(name), fold(object)) && fold(name) != fold(object)
+	})
+}
+
+func (c Columns) anyName(matches func(string) bool) bool {
+	for name := range c.named() {
+		if matches(name) {
+			return true
+		}
+	}
+	return c.Email != "" && matches(c.Email) || c.Hash != "" && matches(c.Hash) ||
+		slices.ContainsFunc(c.Conditions, func(condition Condition) bool { return matches(condition.Column) })
 }
 
 func (c column) missing(chosen string) error {

@@ -16,9 +16,16 @@ import (
 const maxTitleLines = 50
 
 var (
-	separatorLine = regexp.MustCompile(`(?i)^"?sep=([,;\t|])"?[,;\s]*$`)
-	hashLike      = regexp.MustCompile(`[A-Za-z0-9+/.$=]{40}`)
-	cutArgon2     = regexp.MustCompile(`argon2.*\$[mtp]=\d+$`)
+	hashLike = regexp.MustCompile(`[A-Za-z0-9+/.$=]{40}`)
+	// otherFormat matches a line of YAML, XML or SQL.
+	otherFormat = regexp.MustCompile(`^(---\s*$|\s*- +\{?[\w"]+:|\s+\w+:\s|\s*<[?\w]|(INSERT INTO|CREATE TABLE) )`)
+	cutArgon2   = regexp.MustCompile(`argon2.*\$[mtp]=\d+$`)
+)
+
+var (
+	errNoHeader = errors.New("the file has no header: add a first line that names each column, such as email,password, " +
+		"between commas, semicolons or tabs")
+	errOtherFormat = errors.New("the file looks like YAML, XML or SQL, which Latch does not read: export it as CSV or JSON")
 )
 
 // table is the rows under a header.
@@ -39,8 +46,7 @@ func newCSV(input io.Reader, separator rune) *csv.Reader {
 
 // findTable reads up to the header: the first line that names both columns under some separator.
 func (f *File) findTable(source *lines) (*table, error) {
-	columns, separators := f.columns, ",;\t"
-	reason := emailColumn.missing(columns.Email)
+	columns, reason := f.columns, errNoHeader
 	for range maxTitleLines + 1 {
 		line, err := source.nextFilled()
 		if errors.Is(err, io.EOF) {
@@ -51,17 +57,16 @@ func (f *File) findTable(source *lines) (*table, error) {
 		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
 			return nil, atLine(source.number, errNotUTF8)
 		}
-		if declared := separatorLine.FindStringSubmatch(line); declared != nil {
-			separators = declared[1]
-			continue
-		}
 		if start := strings.TrimSpace(line); strings.HasPrefix(start, `{"`) || arrayOpening.MatchString(start) {
 			return nil, fmt.Errorf("line %d is JSON, but the text above it is not: remove that text", source.number)
 		}
-		if strings.Contains(line, "@") && hashLike.MatchString(line) {
-			return nil, fmt.Errorf("line %d looks like an account, but the lines above it have %w", source.number, reason)
+		if otherFormat.MatchString(line) {
+			reason = errOtherFormat
 		}
-		for _, separator := range separators {
+		if strings.Contains(line, "@") && hashLike.MatchString(line) {
+			return nil, fmt.Errorf("line %d looks like an account, but %w", source.number, reason)
+		}
+		for _, separator := range ",;\t|" {
 			names, err := newCSV(strings.NewReader(line), separator).Read()
 			if err != nil {
 				continue
@@ -73,12 +78,13 @@ func (f *File) findTable(source *lines) (*table, error) {
 				return &table{f, source, newCSV(source, separator), layout, len(names)}, cmp.Or(err, f.checkNamed())
 			case !errors.Is(err, ErrNoColumn):
 				return nil, atLine(source.number, err)
-			case emailColumn.candidates(names, columns.Email) != nil:
-				reason = err
+			case emailColumn.candidates(names, columns.Email) != nil,
+				errors.Is(reason, errNoHeader) && len(names) > 1 && filled(names[1]) && !strings.Contains(line, "@"):
+				reason = fmt.Errorf("the header on line %d has %w", source.number, err)
 			}
 		}
 	}
-	return nil, fmt.Errorf("no header with commas, semicolons or tabs: the first %d lines have %w", maxTitleLines+1, reason)
+	return nil, reason
 }
 
 func (t *table) next() (Row, error) {
@@ -133,7 +139,7 @@ func (t *table) row(line int, fields []string) (Row, error) {
 	case !t.fits(fields):
 		fault = fmt.Errorf("the header has %d columns and this row has %d", t.width, len(fields))
 	default:
-		return t.file.newRow(line, t.layout, fields)
+		return t.file.newRow(line, t.layout, fields), nil
 	}
 	return Row{Line: line, Fault: fault}, nil
 }
@@ -141,7 +147,7 @@ func (t *table) row(line int, fields []string) (Row, error) {
 // fits says whether a row's values are under the right names. An email or a hash in the wrong column is plain to see,
 // but a state is not: one column's "false" is like the next one's.
 func (t *table) fits(fields []string) bool {
-	if len(t.states) > 0 {
+	if slices.ContainsFunc(t.states, func(c stateColumn) bool { return c.as != nameless }) {
 		return len(fields) == t.width
 	}
 	return len(fields) > max(t.email, t.hash) && !slices.ContainsFunc(fields[min(t.width, len(fields)):], filled)

@@ -1,7 +1,6 @@
 package accountfile
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,28 +18,53 @@ const maxLayouts = 64
 
 var (
 	arrayOpening = regexp.MustCompile(`^\[\s*($|[{\[\]])`)
-	// documentOpening matches an object that goes on past its first line, or that starts with a list of people.
-	documentOpening = regexp.MustCompile(`^\{(([^\r\n]*[{\[,])?[ \t]*[\r\n]|\s*"(?i:users|identities|accounts|data)"\s*:\s*\[)`)
-	listKey         = regexp.MustCompile(`"((?i:users|identities|accounts|data))"\s*:\s*\[`)
+	// documentOpening matches an object that goes on past its first line.
+	documentOpening = regexp.MustCompile(`^\{([^\r\n]*[{\[,])?[ \t]*[\r\n]`)
+	plainKey        = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
-	phpMyAdminOpening = regexp.MustCompile(`^\[\s*\{\s*"type"\s*:\s*"header"`)
-
-	errPHPMyAdmin = errors.New("the file is from phpMyAdmin, which wraps the rows: pick them out, as with jq '.[].data // empty'")
-	errNotObject  = errors.New("the row is not one whole JSON object")
+	errNotObject = errors.New("the row is not one whole JSON object")
 )
 
-// documentError is the one message for JSON that is neither an array nor an object a line.
-func documentError(opening []byte) error {
-	what, key := "one JSON document", "users"
-	if found := listKey.FindSubmatch(opening); found != nil {
-		key = string(found[1])
+// documentError is the message for JSON that is neither an array nor an object a line. The text may be cut short.
+func documentError(text string) error {
+	if path, found := findPeople(gjson.Parse(text), maxDepth); found {
+		return nestedError(path)
 	}
-	if bytes.Contains(opening, []byte(`"realm"`)) {
-		what = "a Keycloak realm"
-	} else if bytes.Contains(opening, []byte(`"localId"`)) {
-		what = "a Firebase export"
+	return errors.New("the file is JSON, but neither an array of accounts nor one account a line: " +
+		"pick them out with jq -c, as in jq -c '.users[]', or jq -c . if each is an object of its own")
+}
+
+func nestedError(path string) error {
+	return fmt.Errorf("the accounts are nested inside the JSON: pick them out first, with jq -c %s", shellWord("."+strings.TrimPrefix(path, ".")+"[]?"))
+}
+
+// findPeople returns jq's path to the first list or map of objects that hold emails, unless value is a person itself.
+func findPeople(value gjson.Result, depth int) (path string, found bool) {
+	if depth == 0 || value.Type != gjson.JSON {
+		return "", false
 	}
-	return fmt.Errorf("the file is %s, not a JSON array or one object a line: pick out the accounts, as with jq .%s", what, key)
+	var keys []string
+	people := 0
+	for key, member := range value.ForEach {
+		if member.IsObject() && strings.Contains(member.Raw, "@") {
+			people++
+		} else if member.Type != gjson.JSON {
+			keys = append(keys, key.Str)
+		}
+	}
+	if hashColumn.candidates(keys, "") != nil {
+		return "", false
+	} else if people > 1 && keys == nil || people > 0 && value.IsArray() {
+		return "", true
+	}
+	for key, member := range value.ForEach {
+		if path, found := findPeople(member, depth-1); found && plainKey.MatchString(key.Str) {
+			return "." + key.Str + path, true
+		} else if found {
+			return fmt.Sprintf(".%+q%s", key.Str, path), true
+		}
+	}
+	return "", false
 }
 
 // objects turns JSON objects into rows. Each may have keys of its own.
@@ -128,9 +152,14 @@ func (o *objects) row(line int, text string) (Row, error) {
 		return Row{}, o.at(line, err)
 	}
 	l, err := o.layoutOf(r.names)
+	if errors.Is(err, ErrNoColumn) && o.census.accounts == 0 {
+		if path, found := findPeople(object, maxDepth); found && o.isArray {
+			return Row{}, nestedError(".[]" + path)
+		} else if found {
+			return Row{}, nestedError(path)
+		}
+	}
 	switch {
-	case errors.Is(err, ErrNoColumn) && o.census.accounts == 0 && listKey.MatchString(text):
-		return Row{}, documentError([]byte(text))
 	case errors.Is(err, ErrNoColumn):
 		return bad(err)
 	case err != nil:
@@ -138,11 +167,7 @@ func (o *objects) row(line int, text string) (Row, error) {
 	case !r.isText[l.email] || l.hash >= 0 && !r.isText[l.hash]:
 		return bad(errors.New("the email or the hash is not a JSON string"))
 	}
-	row, err := o.newRow(line, l, r.values)
-	if r.foreign != "" && o.columns.Hash == "" && (row.Hash == "" || r.foreign == firebase) {
-		row.Foreign, o.census.hasHashes = r.foreign, true
-	}
-	return row, err
+	return o.newRow(line, l, r.values), nil
 }
 
 func (o *objects) layoutOf(names []string) (*layout, error) {
@@ -161,11 +186,6 @@ func (o *objects) layoutOf(names []string) (*layout, error) {
 	l, err := o.newLayout(names, email, hash)
 	if err != nil {
 		return nil, err
-	}
-	for _, name := range containers {
-		if slices.Contains(names, name) {
-			o.census.note(name, "nested values")
-		}
 	}
 	o.layouts[key] = l
 	return l, nil

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// maxColumns bounds the names that are remembered for the summary. JSON can bring new ones in every row.
+// maxColumns bounds the names that are remembered. JSON can bring new ones in every row.
 const maxColumns = 2000
 
 // A layout is what each column of a header, or each key of a JSON object, is read as.
@@ -15,12 +15,12 @@ type layout struct {
 	names []string
 	// hash is -1 if there is none.
 	email, hash int
-	states      []stateColumn
+	// states are the columns that hold a state, or may.
+	states []stateColumn
 }
 
 type stateColumn struct {
 	*seenColumn
-	as *reading
 	at int
 	// endsAt is the column that says when this one's ban ends, or -1.
 	endsAt int
@@ -31,96 +31,110 @@ type Column struct{ Name, Use string }
 
 type seenColumn struct {
 	Column
+	as *reading
 	// rows is how many accounts have the column, and marked how many it put in a state.
 	rows, marked, lastLine int
-	// vouches says that the column must be set for an account to be in good standing.
-	vouches bool
+	// unread counts the values that were not understood, the first of which is on firstUnread.
+	unread      map[string]int
+	firstUnread int
 }
 
 // A census is what has been seen of the whole file.
 type census struct {
-	columns   []*seenColumn
-	byName    map[string]*seenColumn
-	accounts  int
-	hasHashes bool
+	columns            []*seenColumn
+	byName             map[string]*seenColumn
+	met                map[Condition]bool
+	accounts           int
+	hasHashes, inDoubt bool
 }
 
 // Columns lists the columns that have been met so far, in their order.
 func (f *File) Columns() []Column {
-	columns := make([]Column, 0, len(f.census.columns))
-	for _, seen := range f.census.columns {
-		if seen.Name != "" {
-			columns = append(columns, seen.Column)
-		}
+	columns := make([]Column, len(f.census.columns))
+	for i, seen := range f.census.columns {
+		columns[i] = seen.Column
 	}
 	return columns
 }
 
-func (c *census) note(name, use string) *seenColumn {
-	seen := c.byName[name]
-	if seen == nil {
-		seen = &seenColumn{Column: Column{Name: name}}
-		c.byName[name], c.columns = seen, append(c.columns, seen)
-	}
-	if use != "" {
-		seen.Use = use
-	}
-	return seen
-}
-
 func (f *File) newLayout(names []string, email, hash int) (*layout, error) {
 	l := &layout{email: email, hash: hash}
-	folded := make([]string, len(names))
-	for i, name := range names {
-		l.names, folded[i] = append(l.names, strings.Clone(name)), fold(name)
-	}
 	f.census.hasHashes = f.census.hasHashes || hash >= 0
-	for i, name := range l.names {
+	for i, name := range names {
 		if len(f.census.columns) == maxColumns {
 			return nil, fmt.Errorf("the file has %d columns or more: export only those that matter", maxColumns)
 		}
-		name = fmt.Sprintf("%.200s", strings.TrimSpace(name))
-		switch as := f.readingOf(folded[i], folded); {
+		l.names = append(l.names, strings.Clone(name))
+		switch seen := f.note(name, i); {
 		case i == email:
-			f.census.note(name, emailColumn.holds)
+			seen.Use = emailColumn.holds
 		case i == hash:
-			f.census.note(name, hashColumn.holds)
-		case as == nil:
-			f.census.note(name, "")
-		default:
-			column := stateColumn{f.census.note(name, as.use), as, i, -1}
-			if end, has := banEnds[folded[i]]; has && f.readingOf(end, folded) == disabledUntil {
-				column.endsAt = slices.Index(folded, end)
+			seen.Use = hashColumn.holds
+		case seen.as != harmless:
+			column := stateColumn{seen, i, -1}
+			if end, has := banEnds[fold(name)]; has && f.readingOf(end) == disabledUntil {
+				column.endsAt = slices.IndexFunc(names, func(other string) bool { return fold(other) == end })
 			}
-			column.vouches = as == disabledUnlessSet || as == unconfirmedUnlessSet
 			l.states = append(l.states, column)
 		}
 	}
 	return l, nil
 }
 
-// readingOf returns how a column is read, or nil if it holds no state. A flag outranks the name.
-func (f *File) readingOf(folded string, beside []string) *reading {
-	for name, as := range f.columns.namedStates() {
-		if fold(name) == folded {
+func (f *File) note(name string, at int) *seenColumn {
+	name = fmt.Sprintf("%.200s", strings.TrimSpace(name))
+	isNameless := name == ""
+	if isNameless {
+		name = fmt.Sprint("column ", at+1)
+	}
+	seen := f.census.byName[name]
+	if seen == nil {
+		as := f.readingOf(name)
+		if isNameless && as == unknown {
+			as = nameless
+		}
+		seen = &seenColumn{Column: Column{name, as.use}, as: as, unread: map[string]int{}}
+		f.census.byName[name], f.census.columns = seen, append(f.census.columns, seen)
+	}
+	return seen
+}
+
+// readingOf returns how a column is read. A flag outranks the name.
+func (f *File) readingOf(name string) *reading {
+	folded := fold(name)
+	if own := slices.DeleteFunc(slices.Clone(f.columns.Conditions), func(c Condition) bool { return fold(c.Column) != folded }); len(own) > 0 {
+		return byConditions(own, f.census.met)
+	}
+	for named, as := range f.columns.named() {
+		if fold(named) == folded || as == harmless && strings.HasPrefix(name, named+".") && !f.columns.names(name) {
 			return as
 		}
 	}
-	return recognise(folded, beside)
+	switch as, known := knownColumns[folded]; {
+	case known:
+		return as
+	case f.columns.IgnoreOthers, slices.Contains(emailColumn.usual, folded), slices.Contains(hashColumn.usual, folded):
+		return harmless
+	}
+	return unknown
 }
 
 // readStates marks the row. Where columns disagree, the one that holds the account back wins.
-func (l *layout) readStates(row *Row, values []string, now time.Time) error {
+func (f *File) readStates(l *layout, row *Row, values []string) {
 	for _, column := range l.states {
-		state, ok := column.as.read(cell{strings.TrimSpace(values[column.at]), row.Email, now})
+		if column.at >= len(values) {
+			break // Only nameless columns may be left off the end of a row.
+		}
+		text := strings.TrimSpace(values[column.at])
+		state, ok := column.as.read(cell{text, row.Email, f.now})
 		if !ok {
-			return fmt.Errorf("the value in column %.60q cannot be read as %s. Correct it, or say what the column means with "+
-				"--active-column, --disabled-column, --status-column or --ignore-column", column.Name, column.as.expects)
+			column.countUnread(text, row.Line)
+			f.census.inDoubt = true
 		}
 		if column.lastLine != row.Line {
 			column.rows, column.lastLine = column.rows+1, row.Line
 		}
-		if state == noState || l.isOverruled(column, values, now) {
+		if !ok || state == noState || column.endsAt >= 0 && hasPassed(values[column.endsAt], f.now) {
 			continue
 		}
 		column.marked++
@@ -128,38 +142,32 @@ func (l *layout) readStates(row *Row, values []string, now time.Time) error {
 			row.Marks[state] = column.Name
 		}
 	}
-	return nil
 }
 
-// isOverruled says whether a ban has run out, or a factor's secret was made but the factor is switched off.
-func (l *layout) isOverruled(column stateColumn, values []string, now time.Time) bool {
-	if column.endsAt >= 0 {
-		ends := readTimes(strings.TrimSpace(values[column.endsAt]))
-		return len(ends) > 0 && !slices.ContainsFunc(ends, func(end time.Time) bool { return isNever(end) || end.After(now) })
-	}
-	return column.as == factorSecret && slices.ContainsFunc(l.states, func(other stateColumn) bool {
-		return other.as == factorSwitch && isFalse(strings.TrimSpace(values[other.at]))
-	})
+func hasPassed(text string, now time.Time) bool {
+	ends := readTimes(strings.TrimSpace(text))
+	return len(ends) > 0 && !slices.ContainsFunc(ends, func(end time.Time) bool { return isNever(end) || end.After(now) })
 }
 
 // checkNamed refuses a flag that names no column, since a misspelt name would leave a state unread.
 func (f *File) checkNamed() error {
-	for name, as := range f.columns.namedStates() {
-		if as != nil && !slices.ContainsFunc(f.census.columns, func(seen *seenColumn) bool { return fold(seen.Name) == fold(name) }) {
+	for name, as := range f.columns.named() {
+		if as != harmless && !slices.ContainsFunc(f.census.columns, func(seen *seenColumn) bool { return fold(seen.Name) == fold(name) }) {
 			return fmt.Errorf("a flag names the column %.60q, which the file does not have", name)
 		}
 	}
 	return nil
 }
 
-// checkWhole finds what only the last object of a JSON file can settle.
+// checkWhole finds what only the last row can settle.
 func (f *File) checkWhole() error {
 	if f.census.accounts == 0 {
 		return nil
 	}
 	for _, seen := range f.census.columns {
 		// Some systems leave out a key that is false or null. Only if it is written for "no" alone does its absence mean yes.
-		if lacking := f.census.accounts - seen.rows; seen.vouches && lacking > 0 && seen.marked < seen.rows {
+		vouches := seen.as == disabledUnlessSet || seen.as == unconfirmedUnlessSet
+		if lacking := f.census.accounts - seen.rows; vouches && lacking > 0 && seen.marked < seen.rows {
 			return fmt.Errorf("the key %.60q is missing from %d of %d rows, where it may mean no: give it in every row, "+
 				"or pass --ignore-column if it holds no state",
 				seen.Name, lacking, f.census.accounts)
@@ -167,6 +175,11 @@ func (f *File) checkWhole() error {
 	}
 	if !f.census.hasHashes && f.columns.Hash != NoHashColumn {
 		return fmt.Errorf("the rows have %w", f.columns.missingHash())
+	}
+	for _, condition := range f.columns.Conditions {
+		if !f.census.met[condition] {
+			return fmt.Errorf("a flag names the value %.60q, which no row has in a column %.60q", condition.Value, condition.Column)
+		}
 	}
 	return f.checkNamed()
 }

@@ -1,10 +1,10 @@
 package accountfile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 )
 
 // State is something that an export says of an account, beyond its email and hash.
@@ -12,8 +12,10 @@ type State int
 
 const (
 	noState State = iota
-	// Disabled is an account that is banned, deleted, inactive or locked.
+	// Disabled is an account that is banned, inactive or locked.
 	Disabled
+	// Deleted is like Disabled, but gives way to another row with the same email.
+	Deleted
 	// SecondFactor is an account that needed more than its password.
 	SecondFactor
 	// Unconfirmed is an account whose email was never confirmed.
@@ -43,24 +45,23 @@ type reading struct {
 const yesOrNo = "true, false or a date such as 2030-12-31"
 
 var (
+	harmless = &reading{}
+	// An unknown column is asked about, unless it only ever holds an empty list. A null may be a "no".
+	unknown = &reading{read: func(c cell) (State, bool) { return noState, c.text == "[]" }}
+	// A nameless column that is empty comes from a separator at the end of each line.
+	nameless = &reading{read: func(c cell) (State, bool) { return noState, c.text == "" }}
+
+	deletedIfSet         = &reading{"deleted if set", yesOrNo, either(Deleted, noState)}
 	disabledIfSet        = &reading{"disabled if set", yesOrNo, either(Disabled, noState)}
-	unconfirmedIfSet     = &reading{"unconfirmed if set", yesOrNo, either(Unconfirmed, noState)}
+	disabledUnlessSet    = &reading{"active if set", "true or false", notNull(either(noState, Disabled))}
 	unconfirmedUnlessSet = &reading{"confirmed if set", yesOrNo, either(noState, Unconfirmed)}
 	resetIfSet           = &reading{"must reset if set", yesOrNo, either(MustReset, noState)}
-	resetUnlessSet       = &reading{"must reset unless set", yesOrNo, notNull(either(noState, MustReset))}
 	passwordIfSet        = &reading{"has a password if set", yesOrNo, notNull(either(noState, NoPassword))}
-	factorIfSet          = &reading{"second factor if set", yesOrNo, either(SecondFactor, noState)}
-	factorSwitch         = &reading{"second factor if set", yesOrNo, either(SecondFactor, noState)}
-	factorIfFilled       = &reading{"second factor if filled", "", readFactor}
-	// A factorSwitch that is off overrules a factorSecret. Otherwise they are as factorIfSet and factorIfFilled.
-	factorSecret = &reading{"second factor if filled", "", readFactor}
 
-	disabledUnlessSet = &reading{"active if set", "true or false", notNull(func(c cell) (State, bool) {
-		if state, known := statusWords[fold(c.text)]; known {
-			return state, true
-		}
-		return either(noState, Disabled)(c)
-	})}
+	// Anything is a factor that is not plainly none: a secret, a list or the name of a method.
+	factorIfFilled = &reading{"second factor if filled", "", func(c cell) (State, bool) {
+		return stateIf(!isNull(c.text) && !isFalse(c.text) && !isOneOf(c.text, "[]", "{}", "disabled", "nomfa"), SecondFactor), true
+	}}
 
 	disabledUntil = &reading{"disabled until then", "one date, such as 2030-12-31", func(c cell) (State, bool) {
 		if isNull(c.text) || isFalse(c.text) {
@@ -79,23 +80,8 @@ var (
 		return state, known
 	}}
 
-	// region is a "state" that stands in a postal address. A word such as "active" shows that it is a status after all.
-	region = &reading{"part of an address", "part of an address, since it is a status", func(c cell) (State, bool) {
-		_, isStatus := statusWords[fold(c.text)]
-		return noState, !isStatus || c.text == "OK" // Oklahoma.
-	}}
-
 	unconfirmedIfListed = &reading{"unconfirmed if listed", "", func(c cell) (State, bool) {
-		listed := strings.FieldsFunc(c.text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`|,;"[]{}`, r) })
-		return stateIf(slices.ContainsFunc(listed, func(email string) bool { return strings.EqualFold(email, c.email) }), Unconfirmed), true
-	}}
-
-	// requiredActions is Keycloak's list of what someone must do at their next sign-in.
-	requiredActions = &reading{"must reset or unconfirmed", "", func(c cell) (State, bool) {
-		if strings.Contains(c.text, "UPDATE_PASSWORD") {
-			return MustReset, true
-		}
-		return stateIf(strings.Contains(c.text, "VERIFY_EMAIL"), Unconfirmed), true
+		return stateIf(lists(c.text, c.email), Unconfirmed), true
 	}}
 
 	normalisation = &reading{"Unicode form of the password", "NFC or null", func(c cell) (State, bool) {
@@ -138,7 +124,23 @@ func notNull(read func(cell) (State, bool)) func(cell) (State, bool) {
 	}
 }
 
-// readFactor takes anything for a factor that is not plainly none: a secret, a list or the name of a method.
-func readFactor(c cell) (State, bool) {
-	return stateIf(!isNull(c.text) && !isFalse(c.text) && !isOneOf(c.text, "[]", "{}", "disabled", "nomfa"), SecondFactor), true
+// byConditions reads a column by the values that flags name, and notes in met those that it finds. A word such as
+// "banned" counts even if no flag names it.
+func byConditions(conditions []Condition, met map[Condition]bool) *reading {
+	return &reading{"read by its values", "", func(c cell) (State, bool) {
+		state := noState
+		for _, condition := range conditions {
+			if lists(c.text, condition.Value) || isTrue(c.text) && isTrue(condition.Value) ||
+				isFalse(c.text) && isFalse(condition.Value) || isNull(c.text) && isNull(condition.Value) {
+				met[condition], state = true, cmp.Or(state, condition.State)
+			}
+		}
+		return cmp.Or(state, statusWords[fold(c.text)]), true
+	}}
+}
+
+// lists says whether text is that value, or a list that has it.
+func lists(text, value string) bool {
+	items := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(`|,;"[]{}`, r) })
+	return slices.ContainsFunc(append(items, text), func(item string) bool { return strings.EqualFold(strings.TrimSpace(item), value) })
 }

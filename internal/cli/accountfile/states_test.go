@@ -1,6 +1,7 @@
 package accountfile_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -32,6 +33,7 @@ func statesOf(text string, chosen columns) string {
 			return r.Fault.Error()
 		}
 		for state, name := range map[accountfile.State]string{
+			accountfile.Deleted:  "deleted",
 			accountfile.Disabled: "disabled", accountfile.SecondFactor: "factor", accountfile.Unconfirmed: "unconfirmed", accountfile.MustReset: "reset",
 		} {
 			if r.Is(state) {
@@ -46,38 +48,32 @@ func TestStatesAreReadAsOtherSystemsSpellThem(t *testing.T) {
 	for want, exports := range map[string][]string{
 		"": {
 			"is_active=t", "enabled=\x01", "deleted_at=NULL", `deleted_at=\N`, "deleted_at=0000-00-00 00:00:00", "banned=", "Status=Active",
-			"banned_until=2001-01-01 00:00:00+00", "locked_until=1/2/2001", "locked_until=1000000000000", "LockoutEnabled=1|LockoutEnd=",
-			"banned=true|banExpires=2001-01-01T00:00:00.000Z", "otp_secret=abc|otp_required_for_login=f", "phone_confirmed_at=",
-			"confirmed_at=2020-01-02 03:04:05 UTC|unconfirmed_email=b@x.test", "user_pass=x|user_status=0", "email_verified_at=3/4/2020 9:15",
-			"confirmed_at=3/4/25 9:15", "city=Dayton|state=Ohio", "zip=1|state=OK", "city=|state=", "activation_state=active",
-			`"subscription":{"status":"cancelled","active":false},"phone":{"verified":false},"app_metadata":{"blocked":false}`,
-			"unverified_email_addresses=aa@x.test", `"mfaInfo":[ ]`, `"multifactor":null`,
-			`"mfa":{"enabled":false,"secret":"ABC"}`, `"credentials":[{"type":"webauthn-passwordless"}]`,
+			"banned_until=2001-01-01 00:00:00+00", "locked_until=1/2/2001", "locked_until=1000000000000", "LockoutEnd=",
+			"banned=true|banExpires=2001-01-01T00:00:00.000Z", "suspended_at=2001-01-01|suspended_till=2001-02-01", "otp_required_for_login=f",
+			"email_verified_at=3/4/2020 9:15", "confirmed_at=3/4/25 9:15", "ID=1|First Name=Ada|created_at=2020-01-01",
+			"unverified_email_addresses=aa@x.test", `"mfaInfo":[ ]`, `"groups":[],"_id":{"$oid":"1"}`,
 		},
 		"disabled": {
-			"is_active=f", "IsActive=FALSE", `enabled=\0`, "account_non_locked=0", "is_account_non_expired=N", "deleted_at=2020-01-02 03:04:05",
-			"discarded_at=2020-01-02", "locked_at=2020-01-02 03:04:05.123456", "is_deleted=1", "user_pass=x|user_status=1", "spam=1", "state=inactive",
+			"is_active=f", "IsActive=FALSE", `enabled=\0`, "status=inactive",
 			"banned_until=2925-01-01 00:00:00+00", "banned_until=infinity", "banned_until=294276-12-31 23:59:59+00", "locked_until=253402300799",
-			"LockoutEnd=9999-12-31 23:59:59.9999999 +00:00", "LockoutEndDateUtc=12/31/9999 11:59:59 PM", "suspended_till=31.12.2999",
-			"banned=true|banExpires=", "banned=1|ban_expires=32503680000000", "locked=1|locked_until=2001-01-01", "is_active=1|blocked=1",
-			"deleted_at=04-Mar-25", "expired_at=2020-01-02", `"app_metadata":{"blocked":true}`, `"account":{"status":"banned"}`,
-			`"blocked":true`, `"Enabled":false`, `"deletedAt":{"$date":{"$numberLong":"1600000000000"}}`, `"disabled":true,"disabled":false`,
+			"LockoutEnd=9999-12-31 23:59:59.9999999 +00:00", "LockoutEnd=12/31/9999 11:59:59 PM", "suspended_till=31.12.2999",
+			"banned=true|banExpires=", "banned=1|ban_expires=32503680000000", "is_active=1|blocked=1",
+			`"blocked":true`, `"Enabled":false`, `"disabled":true,"disabled":false`,
+		},
+		"deleted": {
+			"deleted_at=2020-01-02 03:04:05.123456", "is_deleted=1", "deleted_at=04-Mar-25", "status=deleted",
+			`"deletedAt":{"$date":{"$numberLong":"1600000000000"}}`,
 		},
 		"factor": {
-			"TwoFactorEnabled=1", "two_factor_secret=abc|two_factor_confirmed_at=NULL", "otp_required_for_login=t", "totp_secret=ABC",
-			"encrypted_otp_secret=abc", "cognito:mfa_enabled=TRUE", "is_2fa_enabled=yes", `"totp":true`, `"mfa":{"enabled":true}`, `"mfaInfo":[{}]`,
-			"two_fa_enabled=1", "mfa_required=1", "mfa_required=0|totp_secret=ABC", `"security":{"twoFactorEnabled":true}`,
-			`"multifactor":["guardian"]`, `"mfa_factors":[{"totp":{}}]`, `"UserMFASettingList":["SMS_MFA"]`,
-			`"totp":false,"credentials":[{"type":"webauthn"}]`, `"credentials":{"totp":{}}`,
+			"TwoFactorEnabled=1", "two_factor_secret=abc|two_factor_confirmed_at=NULL", "otp_required_for_login=t", `"totp":true`, `"mfaInfo":[{}]`,
 		},
 		"unconfirmed": {
-			"email_verified_at=NULL", "confirmed_at=", "email_confirmed_at=", "EmailConfirmed=0", "activated=f", "UserStatus=UNCONFIRMED",
-			"activation_state=pending", "email_verification_status=unverified",
-			"unverified_email_addresses=b@x.test,A@x.test", `"emailVerified":false`, `"emailVerified":null`, `"requiredActions":["VERIFY_EMAIL"]`,
+			"email_verified_at=NULL", "confirmed_at=", "email_confirmed_at=", "EmailConfirmed=0", "UserStatus=UNCONFIRMED",
+			"unverified_email_addresses=b@x.test,A@x.test", `"emailVerified":false`, `"emailVerified":null`,
 			`"identifiers":[{"type":"email","value":"a@x.test","verified":false}]`, `"Attributes":[{"Name":"email_verified","Value":"false"}]`,
-			`"traits":{},"verifiable_addresses":[{"value":"b@x.test","verified":true},{"value":"a@x.test","verified":false}]`,
+			`"verifiable_addresses":[{"value":"b@x.test","verified":true},{"value":"a@x.test","verified":false}]`,
 		},
-		"reset": {"UserStatus=RESET_REQUIRED", "credentials_non_expired=0", "must_change_password=1", `"requiredActions":["UPDATE_PASSWORD"]`},
+		"reset": {"UserStatus=RESET_REQUIRED", "password_reset_required=1"},
 	} {
 		for _, extra := range exports {
 			if got := statesOf(export(extra), columns{}); got != want {
@@ -85,18 +81,51 @@ func TestStatesAreReadAsOtherSystemsSpellThem(t *testing.T) {
 			}
 		}
 	}
-	if got := statesOf("mail,pass,status\na@x.test,h,0\nb@x.test,h,1\n", columns{}); got != "disabled" {
-		t.Errorf("Drupal's status gives %q", got)
+}
+
+func TestAnUnknownColumnIsAskedAbout(t *testing.T) {
+	for extra, want := range map[string]string{
+		"role=BANNED":                    "role: BANNED in 1 row\n  --disabled-if=role=BANNED",
+		"approved=false":                 "--active-column=approved",
+		"locked_at=2020-01-02 03:04:05":  "--locked-until-column=locked_at",
+		"checked_on=":                    "checked_on: (empty) in 1",
+		"=1":                             "--ignore-column='column 3'",
+		"it's $(x), y=1":                 `--ignore-column='it'\''s $(x)  y'`,
+		"a\x1b[2J=1":                     `"a\x1b[2J": 1 in 1`,
+		"app_secret=SECRET":              "app_secret: (not shown) in 1",
+		"x=SECRET234567ABCD":             "x: (not shown) in 1",
+		`"groups":["staff","banned"]`:    `["staff","banned"] in 1`,
+		`"a":{"b":{"mfa":true}}`:         "--second-factor-column=a.b.mfa",
+		`"credentials":{"totp":{}}`:      "--second-factor-column=credentials.totp",
+		`"credentials":[{"type":"otp"}]`: "--second-factor-column=credentials.otp",
+	} {
+		got := statesOf(export(extra), columns{})
+		if !strings.Contains(got, want) || !strings.Contains(got, "--ignore-other-columns") || strings.Contains(got, "SECRET") || strings.Contains(got, "\x1b") {
+			t.Errorf("%q: got %q, want %q", extra, got, want)
+		}
+		if got := statesOf(export(extra), columns{IgnoreOthers: true}); got != "" {
+			t.Errorf("%q, ignored: got %q", extra, got)
+		}
 	}
 }
 
-func TestAStateThatCannotBeReadEndsTheReading(t *testing.T) {
+func TestARareBanIsListedAmongManyValues(t *testing.T) {
+	text := "email,password,role\n"
+	for i := range 400 {
+		text += fmt.Sprintf("a@x.test,h,%d\n", i/2)
+	}
+	if got := statesOf(text+"a@x.test,h,banned\n", columns{}); !strings.Contains(got, "banned in 1") || len(got) > 600 {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAStateThatCannotBeReadIsAskedAboutEvenIfOthersAreIgnored(t *testing.T) {
 	for _, extra := range []string{
-		"is_active=", "is_active=NULL", "is_active=2", "banned=SECRET", "deleted_at=yesterday", "banned_until=45000", "banned_until=1/1/30",
-		"banned_until=2999-13-01", "banned_until=2001-01-01 25:00", "locked_until=-1", "status=1", "status=", "email_verified=SECRET", `"blocked":{"a":1}`,
-		"confirmed_at=1/1/70", "state=Ohio", "city=Dayton|state=banned",
+		"is_active=", "is_active=NULL", "is_active=2", "banned=SECRET1", "deleted_at=yesterday", "banned_until=45000", "banned_until=1/1/30",
+		"banned_until=2999-13-01", "banned_until=2001-01-01 25:00", "locked_until=-1", "status=1", "status=", "email_verified=SECRET1",
+		"confirmed_at=1/1/70",
 	} {
-		_, err := read(strings.NewReader(export(extra)), columns{})
+		_, err := read(strings.NewReader(export(extra)), columns{IgnoreOthers: true})
 		if err == nil || !strings.Contains(err.Error(), "cannot be read") || strings.Contains(err.Error(), "SECRET") {
 			t.Errorf("%q: got %v", extra, err)
 		}
@@ -116,7 +145,7 @@ func TestAStateIsNotLostToTheShapeOfARow(t *testing.T) {
 }
 
 func TestAMissingKeyMeansYesOnlyIfNoRowSaysYes(t *testing.T) {
-	yes, no, silent := export(`"verified":true`)+"\n", export(`"verified":false`)+"\n", export(`"id":1`)+"\n"
+	yes, no, silent := export(`"email_verified":true`)+"\n", export(`"email_verified":false`)+"\n", export(`"id":1`)+"\n"
 	if got := statesOf(yes+no+silent, columns{}); !strings.Contains(got, "missing from 1 of 3 rows") {
 		t.Errorf("with yes, no and neither: got %q", got)
 	}
@@ -140,6 +169,9 @@ func TestStrayQuotesNeverJoinTwoAccounts(t *testing.T) {
 
 func TestFlagsNameOtherColumns(t *testing.T) {
 	x := []string{"x"}
+	when := func(value string) columns {
+		return columns{Conditions: []accountfile.Condition{{Column: "X", Value: value, State: accountfile.Disabled}}}
+	}
 	for _, c := range []struct {
 		extra  string
 		chosen columns
@@ -153,24 +185,19 @@ func TestFlagsNameOtherColumns(t *testing.T) {
 		{"x=sms", columns{SecondFactor: x}, "factor"},
 		{"state=Ohio", columns{Ignored: []string{"state"}}, ""},
 		{`"meta":{"gone":true}`, columns{Disabled: []string{"meta.gone"}}, "disabled"},
-		{`"data":{"mail":"b@x.test","banned":true}`, columns{Email: "data.mail"}, "disabled"},
+		{`"mfa":{"kind":"sms"}`, columns{SecondFactor: []string{"mfa"}}, "factor"},
+		{`"x":{"gone":{"$date":"2020-01-01"},"theme":1}`, columns{Disabled: []string{"x.gone"}, Ignored: x}, "disabled"},
+		{"x=Gone", when("gone"), "disabled"},
+		{"x=TRUE", when("1"), "disabled"},
+		{`"x":["staff","gone"]`, when("gone"), "disabled"},
+		{"x=gone\nb@x.test\th\tuser\nc@x.test\th\tpending", when("gone"), "disabled unconfirmed"},
+		{"x=gone", when("gon"), `a flag names the value "gon", which no row has in a column "X"`},
 		{`"app_metadata":{"status":"gold"}`, columns{Ignored: []string{"app_metadata.status"}}, ""},
 		{"y=1", columns{Disabled: x}, `a flag names the column "x", which the file does not have`},
 		{`"y":1`, columns{Disabled: x}, `a flag names the column "x", which the file does not have`},
 	} {
 		if got := statesOf(export(c.extra), c.chosen); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.extra, got, c.want)
-		}
-	}
-}
-
-func TestHashesThatOnlyTheirSystemReadsAreNamed(t *testing.T) {
-	for text, want := range map[string]string{
-		`[{"email":"a@x.test","credentials":[{"type":"password","secretData":"{}"}]}]`: "Keycloak",
-		`{"localId":"1","email":"a@x.test","passwordHash":"AAAA","salt":"AA=="}`:       "Firebase",
-	} {
-		if rows, err := read(strings.NewReader(text), columns{}); err != nil || len(rows) != 1 || rows[0].Foreign != want {
-			t.Errorf("%s: got %v, %v", want, rows, err)
 		}
 	}
 }
@@ -186,8 +213,8 @@ func TestTabsAreReadAsWrittenOrRefused(t *testing.T) {
 		want       []string
 	}{
 		{"a@x.test\tThe \"A\" Team\tA\nb@x.test\t\"B\" Side\tB\n", "", []string{"a@x.test A", "b@x.test B"}},
-		{"\"a@x.test\"\t\"x\ty\"\t\"A\"\n\"b@x.test\"\t\"\"\t\"B\"\n", "", []string{"a@x.test A", "b@x.test B"}},
-		{twoLine, "", []string{"a@x.test A"}},
+		{"\"a@x.test\"\t\"x y\"\t\"A\"\n\"b@x.test\"\t\"\"\t\"B\"\n", "", []string{"a@x.test A", "b@x.test B"}},
+		{twoLine, "", nil},
 		{twoLine, accountfile.QuotedTabs, []string{"a@x.test A"}},
 		{runsOn, accountfile.PlainTabs, []string{"a@x.test A", "b@x.test B", "c@x.test C"}},
 		{runsOn, "", nil},

@@ -1,6 +1,7 @@
 package importer_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -54,9 +55,8 @@ func TestSkippingBadRowsNeverLosesAState(t *testing.T) {
 	db := pgtest.New(t)
 	options := importer.Options{SkipInvalid: true, SecondFactor: importer.Skip}
 	for second, naming := range map[string]string{
-		"b@x.test HASH maybe 0 1": `line 3: the value in column "banned"`,
-		"A@x.test HASH 1 0 1":     "repeats the email of line 2",
-		"A@x.test HASH 0 1 1":     "repeats the email of line 2",
+		"A@x.test HASH 1 0 1": "repeats the email of line 2",
+		"A@x.test HASH 0 1 1": "repeats the email of line 2",
 	} {
 		if _, _, err := load(t, db, withStates("a@x.test HASH 0 0 1", second), options); err == nil || !strings.Contains(err.Error(), naming) {
 			t.Errorf("%q: got %v, want an error that names %q", second, err, naming)
@@ -64,6 +64,9 @@ func TestSkippingBadRowsNeverLosesAState(t *testing.T) {
 	}
 	if _, _, err := load(t, db, withStates("a@x.test HASH 0 1 1", "A@x.test HASH 0 0 1"), options); err == nil || !strings.Contains(err.Error(), "another state") {
 		t.Errorf("a second row for someone who was left out: got %v", err)
+	}
+	if s, _, err := load(t, db, withStates("a@x.test HASH 0 0 1", "b@x.test HASH maybe 0 1"), options); err != nil || !s.Refused || !strings.Contains(s.Questions, "line 3") {
+		t.Errorf("a state that cannot be read: got %+v, %v", s, err)
 	}
 	expectStates(t, db)
 }
@@ -81,4 +84,48 @@ func TestAFaultThatAFlagMendsIsReportedOnce(t *testing.T) {
 	expectStates(t, db, "a@x.test", "b@x.test", "c@x.test")
 	mustLoad(t, db, rows, importer.Options{AllowEmptyHash: true, DropUnsupportedHashes: true})
 	expectStates(t, db, "a@x.test", "b@x.test", "c@x.test", "d@x.test", "e@x.test")
+}
+
+func TestADeletedRowGivesWayToTheLiveOne(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	text := "email\tpassword\tdeleted\nA@x.test\t!\t1\nb@x.test\t" + hash + "\t0\nB@x.test\t!\t1\n"
+	for i := range importer.BatchRows { // More than memory holds.
+		text += fmt.Sprintf("gone%d@x.test\t%s\t1\n", i, hash)
+	}
+	s, faults, err := load(t, db, strings.NewReader(text+"a@x.test\t"+hash+"\t0\n"), importer.Options{})
+	if err != nil || s.Refused || s.LeftOut != 2 || s.Disabled != importer.BatchRows || s.Passwordless != 0 {
+		t.Fatalf("got %+v with %v, %v", s, faults, err)
+	}
+	db.Exec(pgtest.Owner, "DELETE FROM latch.accounts WHERE email LIKE 'gone%' AND email <> 'gone0@x.test'")
+	expectStates(t, db, "a@x.test password", "b@x.test password", "gone0@x.test password disabled")
+}
+
+func TestASecondRunBringsBackNeitherAnOldEmailNorAnErasedPerson(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	rows := line("a@x.test") + line("b@x.test")
+	mustLoad(t, db, rows, importer.Options{})
+	db.Exec(pgtest.Admin, "SELECT latch.set_email('a@x.test', 'new@x.test')")
+	if s, _ := mustLoad(t, db, rows, importer.Options{}); s.Refused || s.New != 0 {
+		t.Errorf("after a change of email: got %+v", s)
+	}
+	db.Exec(pgtest.Admin, "SELECT latch.remove_account('b@x.test')")
+	if s, _ := mustLoad(t, db, rows, importer.Options{SkipInvalid: true}); !s.Refused || s.Erasures != 1 {
+		t.Errorf("after an erasure: got %+v", s)
+	}
+	mustLoad(t, db, line("other@x.test"), importer.Options{})
+	mustLoad(t, db, line("a@x.test")+line("late@x.test"), importer.Options{AllowErased: true})
+	expectStates(t, db, "late@x.test password", "new@x.test password", "other@x.test password")
+}
+
+func TestHashesOfKeycloakAndFirebaseCanBeDropped(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	text := `{"email":"a@x.test","credentials":[{"type":"password","secretData":"{\"value\":\"AA==\"}"}]}` + "\n" +
+		`{"localId":"1","email":"b@x.test","passwordHash":"` + strings.Repeat("Abcdefg-", 11) + `"}`
+	if _, faults, err := load(t, db, strings.NewReader(text), importer.Options{DropUnsupportedHashes: true}); err != nil || len(faults) > 0 {
+		t.Errorf("got %v, %v", faults, err)
+	}
+	expectStates(t, db, "a@x.test", "b@x.test")
 }

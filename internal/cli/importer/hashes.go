@@ -14,7 +14,7 @@ import (
 )
 
 // hashLike matches a scheme's prefix, or a longer run of hex or base64 than people type.
-var hashLike = regexp.MustCompile(`^\$\w+\$|^\{[\w@-]+\}|^[\w:]+\$.*\$|[A-Za-z0-9+/.=]{27}`)
+var hashLike = regexp.MustCompile(`^\$\w+\$|^\{[\w@-]+\}|^[\w:]+\$.*\$|[A-Za-z0-9+/.=]{27}|[\w-]{60}`)
 
 // foreignHashes tell which system made a hash that Latch does not read.
 var foreignHashes = []struct {
@@ -25,6 +25,7 @@ var foreignHashes = []struct {
 	{regexp.MustCompile(`^\$H\$`), "phpBB"},
 	{regexp.MustCompile(`^U?\$S\$|^U\$[PH]\$`), "Drupal"},
 	{regexp.MustCompile(`^\$firescrypt\$`), "Firebase"},
+	{regexp.MustCompile(`^\{\s*"value"`), "Keycloak"},
 	{regexp.MustCompile(`^\$pbkdf2[-$]`), "Ory or passlib"},
 	{regexp.MustCompile(`^\$(1|5|6|y|apr1)\$`), "Unix crypt"},
 	{regexp.MustCompile(`^\{S?(SHA\d*|MD5)\}`), "LDAP"},
@@ -38,8 +39,6 @@ func (o Options) readHash(row *accountfile.Row) (hash, kind string, err error) {
 	switch {
 	case row.Is(accountfile.NoPassword):
 		return "", "", nil
-	case row.Foreign != "":
-		return "", "", o.unsupported("the hash is from " + row.Foreign + ", whose format is unsupported")
 	case row.Hash == "" && o.AllowEmptyHash:
 		return "", "", nil
 	case row.Hash == "":

@@ -35,6 +35,7 @@ var (
 	errNotEmail = errors.New("the email is not one address such as name@example.com")
 	// errRepeatDiffers stops even SkipInvalid, which would let in someone whom one of the two rows keeps out.
 	errRepeatDiffers = errors.New("in another state: keep only the row that is right")
+	errSuperseded    = errors.New("another row has this deleted person's email")
 )
 
 // Options says what to do about rows that cannot be imported as they are.
@@ -45,16 +46,19 @@ type Options struct {
 	AllowEmptyHash, DropUnsupportedHashes bool
 	// SkipInvalid imports the good rows even if there are bad ones.
 	SkipInvalid bool
+	// AllowErased adds accounts from a file that was imported before, though some may have been erased since.
+	AllowErased bool
 	// DryRun checks and counts, and writes nothing.
 	DryRun bool
 	// Reason is kept in admin_log.
 	Reason string
-	// Report is called for each bad row, in the file's order. A fault that a flag would mend is reported once, at the
-	// end, for all its rows. A fault never quotes a hash.
+	// Report is called for each bad row, in the file's order, but deleted people come last. A fault that a flag would
+	// mend is reported once, at the end, for all its rows. A fault never quotes a hash.
 	Report func(line int, fault error)
 }
 
-// Summary counts a file's rows. Each is new, existing, left out by a choice, or invalid.
+// Summary counts a file's rows. Each is new, existing, left out, or invalid. A row is left out by a choice, or
+// because it is a deleted person's and another row has the email.
 type Summary struct {
 	New, Existing, LeftOut, Invalid int
 	// These are the parts of New that have no password, that are disabled, and whose owners must reset their password.
@@ -63,7 +67,11 @@ type Summary struct {
 	NotDisabled int
 	// SecondFactor and Unconfirmed count the good rows in those states.
 	SecondFactor, Unconfirmed Marked
-	// Refused says that bad rows, or a choice that was not made, stopped the import.
+	// Erasures is how many accounts were erased since an earlier import, if the new ones may be among them.
+	Erasures int64
+	// Questions asks about the columns that were not understood, if there are any.
+	Questions string
+	// Refused says that bad rows, or something that was not settled, stopped the import.
 	Refused bool
 	// Kinds is every kind of hash that is stored once the new accounts are.
 	Kinds map[string]bool
@@ -117,7 +125,7 @@ func Run(ctx context.Context, pool *pgxpool.Pool, file *accountfile.File, option
 	}
 	if r.writing() {
 		if err := tx.Commit(ctx); err != nil {
-			return Summary{}, fmt.Errorf("the commit was not confirmed; it is safe to run the import again: %w", err)
+			return Summary{}, fmt.Errorf("the commit was not confirmed; run the same import again now: %w", err)
 		}
 	}
 	return r.summary, nil
@@ -134,7 +142,8 @@ func (r *run) load(ctx context.Context) error {
 	for _, kind := range stored {
 		r.summary.Kinds[kind] = true
 	}
-	for row, err := range r.file.Rows() {
+	for row, err := range deletedLast(r.file.Rows()) {
+		r.summary.Refused = r.summary.Refused || r.file.InDoubt()
 		if err == nil {
 			err = r.add(row)
 		}
@@ -149,11 +158,22 @@ func (r *run) load(ctx context.Context) error {
 			}
 		}
 	}
-	return r.send(ctx, true)
+	if r.file.InDoubt() {
+		r.summary.Questions = r.file.Questions()
+	}
+	if err := r.send(ctx, true); err != nil {
+		return err
+	}
+	// An erasure keeps no email. All that can be known is that there was one, and that this file is not wholly new.
+	if s := &r.summary; s.New > 0 && s.Existing > 0 && !r.AllowErased {
+		s.Erasures, err = r.queries.CountErasuresSinceImport(ctx)
+		s.Refused = s.Refused || s.Erasures > 0
+	}
+	return err
 }
 
 func (r *run) add(row accountfile.Row) error {
-	e := entry{Row: row, disabled: row.Is(accountfile.Disabled), mustReset: row.Is(accountfile.MustReset)}
+	e := entry{Row: row, disabled: row.Is(accountfile.Disabled) || row.Is(accountfile.Deleted), mustReset: row.Is(accountfile.MustReset)}
 	e.heldBack = e.disabled || e.mustReset
 	e.apply(accountfile.SecondFactor, r.SecondFactor)
 	e.apply(accountfile.Unconfirmed, r.Unconfirmed)
@@ -222,6 +242,10 @@ func (r *run) count(e entry, answer db.ImportAccountsWithStatesRow) error {
 	if e.Fault == nil {
 		e.Fault = r.remember(e, answer.FoldedEmail)
 	}
+	if errors.Is(e.Fault, errSuperseded) {
+		s.LeftOut++
+		return nil
+	}
 	if errors.Is(e.Fault, errRepeatDiffers) {
 		return fmt.Errorf("%s: %w", r.file.Place(e.Line), e.Fault)
 	}
@@ -273,6 +297,9 @@ func (r *run) remember(e entry, foldedEmail string) error {
 		binary.BigEndian.PutUint32(this.line[:], uint32(e.Line))
 		r.firstRows[key] = this
 		return nil
+	}
+	if e.Is(accountfile.Deleted) {
+		return errSuperseded
 	}
 	err := fmt.Errorf("%q repeats the email of %s", e.Email, r.file.Place(int(binary.BigEndian.Uint32(first.line[:]))))
 	if this.heldBack && !first.heldBack || first.leftOut && !this.leftOut {

@@ -144,9 +144,10 @@ func TestALinkHoldsTheEmailForAWeekAndOperatorsFindItForAMonth(t *testing.T) {
 
 	age(2 * time.Hour)
 	check.Equal(t, "the page after a week", s.Browser().Get(page).Status, 400)
-	check.Equal(t, "import after a week", imports(), true)
+	check.Equal(t, "import after a week", imports(), false)
 	check.Equal(t, "found", found(), evil)
 	age(23 * day)
+	check.Equal(t, "import after a month", imports(), true)
 	check.Equal(t, "found after a month", found(), "")
 	check.Equal(t, "rows", s.DB.Count("latch.former_emails")+s.DB.Count("latch.take_backs"), 0)
 }
