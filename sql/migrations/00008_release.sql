@@ -6833,6 +6833,8 @@ BEGIN
       AND (r.twin IS NULL OR (SELECT a.id FROM latch.accounts a WHERE a.email_key = r.twin) IS NULL)
       AND (SELECT true FROM latch.take_backs t
            WHERE t.email_key IN (r.key, r.twin) AND t.expires_at > now() LIMIT 1) IS NULL
+      -- Whoever left this email has an account already, and the file's password must not open a second one.
+      AND (SELECT true FROM latch.former_emails f WHERE f.email_key IN (r.key, r.twin) LIMIT 1) IS NULL
     ORDER BY least(r.key COLLATE "C", r.twin), r.place
   ), made AS (
     INSERT INTO latch.accounts (email, email_key, password_hash, hash_kind, disabled_at, password_changed_at)
@@ -6869,7 +6871,8 @@ COMMENT ON FUNCTION latch.import_accounts_with_states(text[], text[], text[], bo
   'Makes an account for each email that has none. Returns a row an email, in order: its folded form (null if it is no '
   'address) and whether it is new. Send all batches in one transaction; the last drops the new accounts'' earlier '
   'failures. An account may start out disabled, or with its password void as after force_reset. No mail is queued, '
-  'and an account that exists keeps its state. Error 22023 if a state is null or missing.';
+  'and an account that exists keeps its state. An email that an account left in the last 30 days is not new. '
+  'Error 22023 if a state is null or missing.';
 REVOKE ALL ON FUNCTION latch.import_accounts_with_states(text[], text[], text[], boolean[], boolean[], boolean, boolean)
   FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION
