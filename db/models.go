@@ -112,6 +112,7 @@ type Detection struct {
 	SlowStuffing      string     `json:"slow_stuffing"`
 	FailedLogins      int64      `json:"failed_logins"`
 	UsualFailedLogins *int64     `json:"usual_failed_logins"`
+	GuessingOff       bool       `json:"guessing_off"`
 }
 
 // Always empty: the shape of what diagnose_login returns.

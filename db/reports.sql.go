@@ -117,7 +117,7 @@ func (q *Queries) DatabaseTime(ctx context.Context) (time.Time, error) {
 }
 
 const detectionStatus = `-- name: DetectionStatus :many
-SELECT policy, summarised_to, stale, slow_stuffing, failed_logins, usual_failed_logins FROM latch.detection_status()
+SELECT policy, summarised_to, stale, slow_stuffing, failed_logins, usual_failed_logins, guessing_off FROM latch.detection_status()
 `
 
 func (q *Queries) DetectionStatus(ctx context.Context) ([]Detection, error) {
@@ -136,40 +136,11 @@ func (q *Queries) DetectionStatus(ctx context.Context) ([]Detection, error) {
 			&i.SlowStuffing,
 			&i.FailedLogins,
 			&i.UsualFailedLogins,
+			&i.GuessingOff,
 		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const likelyTaken = `-- name: LikelyTaken :many
-SELECT login FROM latch.likely_taken($1::timestamptz, $2::timestamptz, $3::text)
-`
-
-type LikelyTakenParams struct {
-	Since  time.Time `json:"since"`
-	Until  time.Time `json:"until"`
-	Policy string    `json:"policy"`
-}
-
-func (q *Queries) LikelyTaken(ctx context.Context, arg LikelyTakenParams) ([]string, error) {
-	rows, err := q.db.Query(ctx, likelyTaken, arg.Since, arg.Until, arg.Policy)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []string{}
-	for rows.Next() {
-		var login string
-		if err := rows.Scan(&login); err != nil {
-			return nil, err
-		}
-		items = append(items, login)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

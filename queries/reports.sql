@@ -33,6 +33,3 @@ ORDER BY last_at DESC, login LIMIT @max_rows::integer OFFSET @skip::integer;
 -- name: RecentAttempts :many
 SELECT * FROM latch.recent_attempts(@login::text, sqlc.arg(max_rows)::integer + sqlc.arg(skip)::integer)
 OFFSET sqlc.arg(skip)::integer;
-
--- name: LikelyTaken :many
-SELECT login FROM latch.likely_taken(@since::timestamptz, @until::timestamptz, @policy::text);

@@ -197,6 +197,8 @@ CREATE TABLE latch.attempt_log (
   confirmation   text,
   -- For a right password: when the owner replaced it, leaving whoever gave it with nothing.
   recovered_at   timestamptz,
+  -- For a right password: when a reset treated it as an intruder's. Its address is then not known as the owner's.
+  disowned_at    timestamptz,
   PRIMARY KEY (id)
 ) WITH (autovacuum_vacuum_scale_factor=0.05);
 CREATE INDEX attempt_log_by_login ON latch.attempt_log (login_key, at);
@@ -1262,6 +1264,7 @@ CREATE TABLE latch.detection_result (
   slow_stuffing       text NOT NULL,
   failed_logins       bigint NOT NULL,
   usual_failed_logins bigint,
+  guessing_off        boolean NOT NULL,
   CONSTRAINT holds_no_rows CHECK (false)
 );
 COMMENT ON TABLE latch.detection_result IS

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	alertsDesc   = describe("latch_alerts", "Rows in latch.alerts, of the kind guessing or stuffing. Absent when 0.", "kind", "policy")
+	alertsDesc   = describe("latch_alerts", "Attacks under way, of the kind guessing, stuffing or slow_stuffing. Absent when 0.", "kind", "policy")
 	lockedDesc   = describe("latch_locked_logins", "Logins in latch.locked_logins, estimated from a sample once the budgets pass 32 MiB. Absent when 0.", "policy")
 	attemptsDesc = describe("latch_gate_attempts_total", "Attempts that succeeded, failed or were refused, as latch.activity counts them. "+
 		"It is seconds behind, or minutes in a flood, and stalls if nothing prunes.", "policy", "result")

@@ -34,9 +34,11 @@ COMMENT ON TABLE latch.stranger_progress IS
   'summary_progress so that an upgraded site learns its usual from the log that it already has.';
 INSERT INTO latch.stranger_progress VALUES ('-infinity');
 
-ALTER TABLE latch.attempt_log ADD COLUMN recovered_at timestamptz;
+ALTER TABLE latch.attempt_log ADD COLUMN recovered_at timestamptz, ADD COLUMN disowned_at timestamptz;
 COMMENT ON COLUMN latch.attempt_log.recovered_at IS
   'For a right password: when the owner replaced it, leaving whoever gave it with nothing.';
+COMMENT ON COLUMN latch.attempt_log.disowned_at IS
+  'For a right password: when a reset treated it as an intruder''s. Its address is then not known as the owner''s.';
 
 ALTER TABLE latch.suspect_result
   ADD COLUMN got_in boolean NOT NULL,
@@ -69,6 +71,7 @@ CREATE TABLE latch.detection_result (
   slow_stuffing       text NOT NULL,
   failed_logins       bigint NOT NULL,
   usual_failed_logins bigint,
+  guessing_off        boolean NOT NULL,
   CONSTRAINT holds_no_rows CHECK (false)
 );
 COMMENT ON TABLE latch.detection_result IS 'Always empty: the shape of what detection_status returns.';

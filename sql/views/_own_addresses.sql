@@ -3,7 +3,7 @@ SELECT t.policy, t.login_key, t.at, n.network
 FROM latch.attempt_log t,
      LATERAL (SELECT network(set_masklen(t.client_ip, CASE family(t.client_ip) WHEN 4 THEN 32 ELSE 56 END))
                        AS network) n
-WHERE t.cleared_at IS NOT NULL
+WHERE t.cleared_at IS NOT NULL AND t.disowned_at IS NULL
   -- A password alone proves nothing, if something more was asked for.
   AND (t.device_id <> 0 OR coalesce(t.confirmation, '') NOT IN ('asked', 'second_step'))
   -- A guesser can use a proxy, a carrier or an office too. Only some callers make addresses familiar, so look in the

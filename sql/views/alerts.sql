@@ -1,6 +1,7 @@
 CREATE OR REPLACE VIEW latch.alerts AS
 WITH tried AS (
-  SELECT n.policy, CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
+  SELECT n.policy, p.guessing_failures,
+         CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
          bool_or(n.cleared_at IS NOT NULL) AS succeeded,
          count(*) FILTER (WHERE n.cleared_at IS NULL) AS failures,
          array_agg(n.client_ip) FILTER (WHERE n.cleared_at IS NULL) AS client_ips,
@@ -9,7 +10,8 @@ WITH tried AS (
   FROM latch._newest_attempts n JOIN latch.policies p ON p.name = n.policy
   WHERE n.at > statement_timestamp() - p.alert_window AND n.login_key IS NOT NULL
     AND n.confirmation IS DISTINCT FROM 'asked' -- It has neither failed nor succeeded.
-  GROUP BY n.login_key, n.policy
+  GROUP BY n.login_key, n.policy, p.guessing_failures
+  HAVING (n.policy, n.login_key) NOT IN (SELECT s.policy, s.login_key FROM latch._stale_logins_now s)
 ), counts AS (
   -- sqlc reads a union's types from its first branch, so the null goes there.
   SELECT 'stuffing'::text AS kind, f.policy, NULL::text AS login, sum(f.failures) AS failures, count(*) AS logins,
@@ -25,7 +27,7 @@ WITH tried AS (
   UNION ALL
   SELECT 'guessing', g.policy, g.login, g.failures, 1, 1,
          (SELECT count(DISTINCT ip) FROM unnest(g.client_ips) ip), g.first_at, g.last_at
-  FROM tried g WHERE g.failures >= (SELECT min(guessing_failures) FROM latch.policies)
+  FROM tried g WHERE g.failures >= g.guessing_failures
   UNION ALL
   -- In a flood the newest attempts are only part of the window, and prune has counted the whole.
   SELECT CASE WHEN c.attack_id IS NULL THEN 'stuffing' ELSE 'guessing' END, c.policy, named.login, c.failures,
@@ -42,11 +44,7 @@ FROM counts c JOIN latch.policies p ON p.name = c.policy
 WHERE c.last_at > statement_timestamp() - p.alert_window
   AND CASE c.kind WHEN 'guessing' THEN c.failures >= p.guessing_failures
       ELSE c.logins >= p.stuffing_logins AND c.logins >= coalesce(p.stuffing_share, 0) * c.logins_tried END
-GROUP BY c.kind, c.policy, c.login, p.guessing_failures
--- A stale client has few addresses, which spares a flood the look-up.
-HAVING CASE WHEN c.kind = 'stuffing' OR max(c.addresses) - 4 >= p.guessing_failures THEN true ELSE (
-  SELECT true FROM latch._stale_failures s
-  WHERE (s.login_key, s.policy, s.at) = (c.login, c.policy, max(c.last_at)) LIMIT 1) IS NULL END;
+GROUP BY c.kind, c.policy, c.login;
 
 COMMENT ON VIEW latch.alerts IS
   'Attacks within each policy''s alert_window. latch.attacks has the earlier ones. An alert refuses nothing. It '

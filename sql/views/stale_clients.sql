@@ -1,31 +1,12 @@
 CREATE OR REPLACE VIEW latch.stale_clients AS
-WITH fresh AS (
-  -- Those that prune has not recorded yet.
-  SELECT n.policy, n.login_key,
-         CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
-         min(n.at) AS first_at, max(n.at) AS last_at, count(*) AS failures
-  FROM (SELECT t.at, t.policy, t.login, t.login_key, t.cleared_at FROM latch.attempt_log t
-        WHERE t.at > (SELECT statement_timestamp() - max(alert_window) FROM latch.policies)
-        ORDER BY t.at DESC LIMIT 5000) n
-  JOIN latch.policies p ON p.name = n.policy
-  WHERE n.cleared_at IS NULL AND n.at > statement_timestamp() - p.alert_window
-  GROUP BY n.policy, n.login_key, p.guessing_failures, p.alert_window
-  HAVING count(*) >= p.guessing_failures AND NOT EXISTS (
-    SELECT FROM latch.attack_log e
-    WHERE (e.login_key, e.policy, e.kind) = (n.login_key, n.policy, 'stale_client')
-      AND e.last_at > statement_timestamp() - p.alert_window)
-), episodes AS (
-  SELECT f.*, false AS recorded FROM fresh f
-  UNION ALL
-  SELECT e.policy, e.login_key, e.login, e.first_at, e.last_at, e.failures, true
-  FROM latch.attack_log e WHERE e.kind = 'stale_client' AND e.login_key IS NOT NULL
-)
-SELECT e.policy::text AS policy, e.login::text AS login, stale.network::cidr AS network,
-       e.first_at::timestamptz AS first_at, e.last_at::timestamptz AS last_at, e.failures::bigint AS failures
-FROM episodes e LEFT JOIN LATERAL (
-  SELECT s.network FROM latch._stale_failures s
-  WHERE (s.login_key, s.policy, s.at) = (e.login_key, e.policy, e.last_at) LIMIT 1) stale ON true
-WHERE e.recorded OR stale.network IS NOT NULL;
+SELECT s.policy::text AS policy, s.login::text AS login, s.network::cidr AS network,
+       s.first_at::timestamptz AS first_at, s.last_at::timestamptz AS last_at, s.failures::bigint AS failures
+FROM latch._stale_logins_now s WHERE NOT s.recorded
+UNION ALL
+SELECT e.policy, e.login, (SELECT s.network FROM latch._stale_failures s
+                           WHERE (s.login_key, s.policy, s.at) = (e.login_key, e.policy, e.last_at) LIMIT 1),
+       e.first_at, e.last_at, e.failures
+FROM latch.attack_log e WHERE e.kind = 'stale_client' AND e.login_key IS NOT NULL;
 
 COMMENT ON VIEW latch.stale_clients IS
   'Each run of failures that would be guessing, but that came from an address where the login had signed in before, '

@@ -14,9 +14,7 @@ WITH seen AS (
   WHERE e.last_at > statement_timestamp() - p.alert_window AND e.kind <> 'slow_stuffing'
   UNION ALL
   -- A slow attack raises no alert.
-  SELECT e.kind, e.policy, NULL, e.failures, 0, 0, e.first_at, e.last_at, false
-  FROM latch.policies p JOIN latch.attack_log e ON (e.policy, e.kind) = (p.name, 'slow_stuffing')
-  WHERE e.last_at > statement_timestamp() - interval '24 hours' AND p.stuffing_logins IS NOT NULL
+  SELECT e.kind, e.policy, NULL, e.failures, 0, 0, e.first_at, e.last_at, false FROM latch._slow_attacks_now e
 ), signs AS (
   SELECT s.kind, s.policy, s.login, max(s.failures) FILTER (WHERE NOT s.is_episode) AS failures,
          max(s.logins) AS logins, max(s.addresses) AS addresses, max(s.last_at) AS last_at,

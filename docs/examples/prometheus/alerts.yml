@@ -8,6 +8,11 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "Many logins are failing under policy {{ $labels.policy }}. Run latch report."
+      - alert: LatchSlowStuffing
+        expr: max by (policy) (latch_alerts{kind="slow_stuffing"}) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "For over a day, far more logins than usual have failed under policy {{ $labels.policy }}. Run latch report."
       - alert: LatchUnderSiege
         # A site_limit of 0 is a siege on purpose, with no end.
         expr: max by (policy) (latch_under_siege) == 1 unless max by (policy) (latch_site_quota_limit) == 0

@@ -109,3 +109,35 @@ func TestRecordingManyGuessedLoginsDoesNotReadEachEpisodeForEach(t *testing.T) {
 		t.Errorf("recording %d episodes read %d index entries", episodes, read)
 	}
 }
+
+func TestADiagnosisReadsABoundedPartOfAFloodsAddresses(t *testing.T) {
+	t.Parallel()
+	g := newGate(t)
+	const addAddresses = `
+		INSERT INTO latch.quotas (login_key, network, policy, device_id, opened_at, used)
+		SELECT '', $1::inet + n, 'login', 0, now(), 1 FROM generate_series(1, 12000) n`
+	const diagnosis = "SELECT count(*) FROM latch.diagnose_login('ada')"
+	g.Exec(pgtest.Owner, addAddresses, "10.1.0.0")
+	g.diagnoses(pgtest.Support, "ada", ":none :address_unchecked :nothing_tried")
+	before := g.Buffers(pgtest.Support, diagnosis)
+	g.Exec(pgtest.Owner, addAddresses, "10.2.0.0")
+	if after := g.Buffers(pgtest.Support, diagnosis); after > before*11/10 {
+		t.Errorf("read %d buffers, and %d once the addresses had doubled", before, after)
+	}
+}
+
+func TestAlertsLookUpOnlySomeOfManyGuessedLogins(t *testing.T) {
+	t.Parallel()
+	g := newGate(t)
+	g.signIn(try{login: "ada", ip: home})
+	g.Elapse(time.Hour)
+	g.add(addFlood, "same", 20_000, time.Second)
+	const health = "SELECT latch.server_health()"
+	before := g.Buffers(pgtest.Monitor, health)
+	g.Exec(pgtest.Owner, "UPDATE latch.attempt_log SET login_key = 'guessed' || substr(login, 5)::integer % 1999 WHERE login <> 'ada'")
+	g.claimTimes(10, try{login: "ada", ip: home})
+	if after := g.Buffers(pgtest.Monitor, health); after > 10*before {
+		t.Errorf("read %d buffers, and %d once 1,999 logins had ten failures each", before, after)
+	}
+	g.shows(allStale, "(ada,"+home+"/32)")
+}

@@ -82,6 +82,7 @@ func TestASlowAttackIsFoundInTwoDaysAndNeverBecomesUsual(t *testing.T) {
 	s.shows(slowStatus, "(f,under_way)")
 	s.shows("SELECT kind, since BETWEEN now() - interval '51 hours' AND now() - interval '46 hours' FROM latch.under_attack", "(slow_stuffing,t)")
 	s.posts("begin slow_stuffing")
+	s.shows("SELECT kind, count FROM jsonb_to_recordset(latch.server_health() -> 'alert_counts') AS a (kind text, count int)", "(slow_stuffing,1)")
 	s.shows("SELECT confidence FROM latch.suspect_sign_ins(now() - interval '3 days') WHERE login = 'taken'", "(low)")
 
 	// By now the log holds no ordinary day, and most days of the summaries are the attack's.

@@ -56,9 +56,28 @@ func TestManyStaleClientsAreNoStuffing(t *testing.T) {
 	for n := range 3 {
 		g.claimTimes(10, try{login: fmt.Sprint("owner", n), ip: fmt.Sprint("198.18.0.", n)})
 	}
-	g.pruneAll()
-	g.shows("SELECT count(*) FROM latch.stale_clients", "(3)")
-	g.shows("SELECT kind FROM latch.attacks UNION ALL SELECT kind FROM latch.alerts")
+	for range 2 {
+		g.shows("SELECT count(*) FROM latch.stale_clients", "(3)")
+		g.shows("SELECT kind FROM latch.attacks UNION ALL SELECT kind FROM latch.alerts")
+		g.pruneAll()
+	}
+}
+
+func TestAnIntrudersAddressIsNotTheOwnersAfterAReset(t *testing.T) {
+	t.Parallel()
+	for _, reset := range []string{"force_reset($1)", "force_reset($1, now() - interval '2 hours')", "reset_login($1)"} {
+		for ip, want := range map[string]string{away: "(guessing)", home: "(stale)"} {
+			g := newGate(t)
+			g.addAccount(bob)
+			g.signIn(try{login: bob, ip: home})
+			g.Elapse(8 * aDay)
+			g.signIn(try{login: bob, ip: away})
+			g.Elapse(time.Hour)
+			g.Exec(pgtest.Admin, "SELECT latch."+reset, bob)
+			g.claimTimes(10, try{login: bob, ip: ip})
+			g.shows("SELECT kind FROM latch.alerts UNION ALL SELECT 'stale' FROM latch.stale_clients", want)
+		}
+	}
 }
 
 func TestOnlyTheOwnersAddressMakesAStaleClient(t *testing.T) {

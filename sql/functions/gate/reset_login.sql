@@ -10,6 +10,7 @@ BEGIN
   PERFORM latch._note_recovery(policy, login, NULL);
   IF latch._called_by_operator() THEN
     PERFORM latch._log_action('reset_login', policy, login, NULL);
+    PERFORM latch._disown_sign_ins(policy, login, NULL);
   END IF;
 END
 $$;

@@ -9,8 +9,10 @@ SET jit = off
 AS $$
 BEGIN
   RETURN (
-    WITH alerts AS MATERIALIZED (SELECT a.kind, a.policy, a.login, a.failures, a.logins, a.addresses, a.first_at
-                                 FROM latch.alerts a),
+    WITH alerts AS MATERIALIZED (
+      SELECT a.kind, a.policy, a.login, a.failures, a.logins, a.addresses, a.first_at FROM latch.alerts a
+      UNION ALL
+      SELECT s.kind, s.policy, NULL, s.failures, 0, 0, s.first_at FROM latch._slow_attacks_now s),
     -- The order does not depend on the counts, so a long list is cut at much the same place each time.
     listed AS (SELECT * FROM alerts a ORDER BY a.login IS NOT NULL, a.policy, a.login LIMIT 1000),
     counted AS (SELECT a.kind, a.policy, count(*) AS count FROM alerts a GROUP BY a.kind, a.policy),

@@ -45,6 +45,7 @@ BEGIN
   v_result.factors_left := ARRAY(SELECT latch._factors_held(v_account.id));
   PERFORM latch._log_action('force_reset', 'login', v_account.email, jsonb_strip_nulls(jsonb_build_object(
     'changed', NOT v_again, 'link', v_result.link, 'undo_since', undo_since, 'keep_email', nullif(keep_email, false))));
+  PERFORM latch._disown_since(v_account, undo_since);
   RETURN NEXT v_result;
 END
 $$;

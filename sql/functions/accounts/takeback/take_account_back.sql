@@ -26,6 +26,7 @@ BEGIN
   v_result.email := v_account.email;
   v_result.device_token := latch.remember_device(v_account.email);
   PERFORM latch._note_device_signed_in(v_account.email_key, v_result.device_token, NULL);
+  PERFORM latch._disown_since(v_account, v_take_back.signed_in_at);
   RETURN NEXT v_result;
 END
 $$;

@@ -37,6 +37,7 @@ BEGIN
     SELECT v_policy.name, worst.id, counted.first_at, counted.last_at, counted.failures, 1, 1, counted.addresses
     FROM (SELECT a.id, a.login_key FROM latch.attack_log a
           WHERE a.policy = v_policy.name AND a.login_key IS NOT NULL AND a.last_at > v_policy.since
+            AND a.kind = 'guessing'
           ORDER BY a.failures DESC, a.id LIMIT 1000) worst,
     LATERAL (
       SELECT min(t.at) AS first_at, max(t.at) AS last_at, count(*) AS failures, count(DISTINCT t.client_ip) AS addresses

@@ -9,16 +9,16 @@ SET jit = off
 AS $$
 BEGIN
   RETURN QUERY
-  SELECT latest.* FROM (
+  SELECT earliest.* FROM (
     SELECT DISTINCT ON (s.login) s.* FROM latch.suspect_sign_ins(since, until, likely_taken.policy) s
-    WHERE s.advice = 'take_back' ORDER BY s.login, s.at DESC) latest
-  ORDER BY latest.at DESC;
+    WHERE s.advice = 'take_back' ORDER BY s.login, s.at) earliest
+  ORDER BY earliest.at DESC;
 END
 $$;
 
 COMMENT ON FUNCTION latch.likely_taken(timestamptz, timestamptz, text) IS
-  'The latest suspect sign-in of high confidence that got in, of each login, newest first. A login that an operator '
-  'has reset since, or its owner has recovered, is left out: a forced reset would void the owner''s new password.';
+  'Each login''s earliest sign-in whose advice is take_back, newest first. Its time is the one to undo since. A login '
+  'that an operator has reset since, or its owner has recovered, is left out: a reset would void the new password.';
 REVOKE ALL ON FUNCTION latch.likely_taken(timestamptz, timestamptz, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.likely_taken(timestamptz, timestamptz, text)
 TO latch_monitor, latch_support, latch_admin;

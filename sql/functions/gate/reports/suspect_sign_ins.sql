@@ -44,8 +44,8 @@ BEGIN
   ), guessed_logins AS (
     SELECT p.login_key FROM pairs p WHERE NOT p.succeeded GROUP BY p.login_key HAVING sum(p.attempts) >= v_guesses
   ), judged AS MATERIALIZED (
-    SELECT t.at, t.login, t.login_key, t.client_ip, t.recovered_at, t.confirmation IS DISTINCT FROM 'asked' AS got_in,
-           CASE
+    SELECT t.at, t.login, t.login_key, t.client_ip, greatest(t.recovered_at, t.disowned_at) AS recovered_at,
+           t.confirmation IS DISTINCT FROM 'asked' AS got_in, CASE
       WHEN t.at BETWEEN f.first_at - v_near AND f.last_at + v_near
            AND (f.logins > 1 OR NOT latch._is_typo_of(f.one_login, t.login_key))
         THEN format('the address failed at %s other login%s', f.logins, CASE WHEN f.logins > 1 THEN 's' END)
@@ -79,7 +79,7 @@ BEGIN
       SELECT true FROM latch.attempt_log usual
       WHERE usual.login_key = e.login_key AND usual.at < e.at - v_near AND usual.policy = v_rules.name
         AND usual.cleared_at IS NOT NULL AND usual.confirmation IS DISTINCT FROM 'asked'
-        AND usual.client_ip = e.client_ip LIMIT 1) IS NULL AS high
+        AND usual.client_ip = e.client_ip AND usual.disowned_at IS NULL LIMIT 1) IS NULL AS high
     FROM explained e WHERE e.sign IS NOT NULL OR e.abandoned OR e.at <@ v_attacks
   ), resets AS (
     SELECT a.login, max(a.at) AS at FROM latch.admin_actions a

@@ -60,8 +60,8 @@ BEGIN
         WHERE NOT EXISTS (SELECT FROM causes o WHERE o.blocks)
         UNION ALL
         SELECT false, '', 'address_unchecked',
-               'Some addresses are limited or banned now. If they are at one that this login has never used, they are '
-               'refused and it leaves no trace.', 'Ask for their address, and check it.', '', '', NULL
+               'Some addresses may be limited or banned now. At one that this login has never used, they would be '
+               'refused and leave no trace.', 'Ask for their address, and check it.', '', '', NULL
         WHERE NOT EXISTS (SELECT FROM causes o WHERE o.blocks) AND latch._any_address_refused()) c
   LEFT JOIN latch.policies p ON p.name = c.policy
   ORDER BY c.blocks DESC, c.cause <> 'none', array_position(v_gravest_first, c.cause), c.policy, c.explanation;
