@@ -153,6 +153,16 @@ func TestTheSupportCall(t *testing.T) {
 	prints(t, db, pgtest.Support, "not locked", "status", ada)
 }
 
+func TestLocksNameTheAccountOfASecondStep(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	servertest.AddAccount(db, ada, passphrase)
+	id := pgtest.Value[string](db, pgtest.Support, "SELECT id::text FROM latch.account_status($1)", ada)
+	failTimes(db, 5, id, "totp")
+	prints(t, db, pgtest.Support, id+" ("+ada+")", "locks")
+	prints(t, db, pgtest.Monitor, id+"\n", "locks")
+}
+
 func TestALoginCannotDriveTheTerminal(t *testing.T) {
 	t.Parallel()
 	const active = "\x1b\r\t\x7f\u009b\u202e\u2066\U000e0041"

@@ -54,6 +54,8 @@ func TestReportOnAQuietDay(t *testing.T) {
 	if printed := prints(t, db, pgtest.Monitor, `"next":[]`, "report", "--json"); strings.Count(printed, "[]") != 8 {
 		t.Errorf("want eight empty lists: %s", printed)
 	}
+	db.SetLoginPolicy("guessing_failures = NULL")
+	prints(t, db, pgtest.Monitor, "Guessing is not looked for", "report")
 	failTimes(db, 1, ada, "login")
 	signInFrom(db, ada, "192.0.2.1")
 	prints(t, db, pgtest.Monitor, "Not under attack now.", "report")
@@ -191,6 +193,31 @@ func TestReportAdvisesWhatFitsEachRightPassword(t *testing.T) {
 			"\nlatch account force-reset known@example.com\nlatch account send-reset unsure@example.com")
 	prints(t, db, pgtest.Monitor, "Right passwords whose code was not entered: 3", "report")
 	t.Log(prints(t, db, pgtest.Monitor, "Mailed codes: 3 asked for, 0 entered\n  1 skipped: the app calls clear_login_attempt", "report"))
+}
+
+func TestReportTakesAnAccountBackFromItsFirstSuspectSignIn(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	const first, second = "a-thief@example.com", "another@example.com"
+	servertest.AddAccount(db, ada, passphrase)
+	stuff(db, 10, "203.0.113.0")
+	for _, move := range [][2]string{{ada, first}, {first, second}} {
+		signInFrom(db, move[0], "203.0.113.1")
+		db.Elapse(time.Minute)
+		db.Exec(pgtest.Owner, "SELECT latch._change_email(a, $1) FROM latch.accounts a", move[1])
+		db.Elapse(time.Minute)
+	}
+
+	// A monitor cannot tell that they are one account, but run in this order they mail no intruder.
+	found := reported(t, db)
+	began := " --undo-since=" + found.Suspects[1].At.UTC().Format(time.RFC3339)
+	check.Equal(t, "a monitor's first command", suggested(found, "latch account")[0], "latch account force-reset "+ada+began)
+
+	check.NoError(t, json.Unmarshal([]byte(succeeds(t, as(t, db, pgtest.Admin, "report", "--json"), "")), &found))
+	commands := strings.Join(suggested(found, "latch account"), "\n")
+	check.Equal(t, "an admin's commands", commands, "latch account force-reset "+second+began)
+	prints(t, db, pgtest.Admin, "Its email is "+ada, strings.Fields(commands)[1:]...)
+	check.Equal(t, "commands left", len(suggested(reported(t, db), "latch account")), 0)
 }
 
 func TestReportNamesAStaleClient(t *testing.T) {

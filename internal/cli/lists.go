@@ -98,11 +98,26 @@ func orDash(text *string) string {
 	return *text
 }
 
-// ListLocks prints the locks of a policy, or of all if it is "".
+// ListLocks prints the locks of a policy, or of all if it is "". A second step is locked under its account's id, so
+// for people the email follows, if the role may see it.
 func ListLocks(ctx context.Context, queries *db.Queries, policy string, w io.Writer, asJSON bool) error {
 	locks, err := operate.Locks(ctx, queries, policy)
 	if err != nil {
 		return err
+	}
+	owners := map[string]string{}
+	for _, lock := range locks {
+		if asJSON || !operate.IsSecondStep(lock.Policy) {
+			continue
+		}
+		account, checked, err := operate.FindAccount(ctx, queries, lock.Login)
+		if err != nil {
+			return err
+		} else if !checked {
+			break
+		} else if account != nil {
+			owners[lock.Login] = " (" + account.Email + ")"
+		}
 	}
 	list := output.List[db.LatchLockedLogin]{
 		To: w, AsJSON: asJSON, Empty: "No login is locked.",
@@ -112,7 +127,7 @@ func ListLocks(ctx context.Context, queries *db.Queries, policy string, w io.Wri
 			if lock.KnownDevice {
 				budget = "one device"
 			}
-			return []string{lock.Policy, lock.State, show.Time(lock.LockedUntil), fmt.Sprint(lock.Failures), budget, lock.Login}
+			return []string{lock.Policy, lock.State, show.Time(lock.LockedUntil), fmt.Sprint(lock.Failures), budget, lock.Login + owners[lock.Login]}
 		},
 	}
 	return list.Finish(locks)

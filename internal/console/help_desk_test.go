@@ -135,18 +135,50 @@ func TestAChangedEmailIsAChoice(t *testing.T) {
 	}
 }
 
+func TestSuspectsOfOneAccountAreOneReset(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	const thief = "a-thief@example.com"
+	db.Exec(pgtest.Owner, "SELECT latch._create_account($1, 'hash', 'kind')", ada)
+	stuff(db, ada)
+	db.Exec(pgtest.Owner, "SELECT latch._change_email(a, $1) FROM latch.accounts a", thief)
+	giveRightPassword(db, "clear_login_attempt", thief, "203.0.113.7")
+	db.Exec(pgtest.Owner, "SELECT latch._change_email(a, 'another@example.com') FROM latch.accounts a")
+	v := entered(t, db, pgtest.Admin)
+	v.act("reset-suspects?login="+thief, "")
+	check.Equal(t, "links to the thief", db.Count("latch.mail WHERE kind = 'reset_forced' AND recipient = '"+thief+"'"), 0)
+	v.act(v.get("suspects").link("Reset all . as advised"), "").lacks("as advised")
+	check.Equal(t, "the email", pgtest.Value[string](db, pgtest.Owner, "SELECT email FROM latch.accounts"), ada)
+}
+
+func TestAnEmailThatIsTakenCannotBeRestored(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t)
+	db.Exec(pgtest.Owner, "SELECT latch._create_account($1, 'hash', 'kind')", ada)
+	db.Exec(pgtest.Owner, "SELECT latch._change_email(a, 'thief@example.com') FROM latch.accounts a")
+	db.Exec(pgtest.Owner, "INSERT INTO latch.accounts (email, email_key) VALUES ($1::text, $1::text)", ada)
+	v := entered(t, db, pgtest.Admin)
+	const path = "force-reset?login=thief@example.com"
+	form := v.form(path, "")
+	form.Set("choice", "2020-01-01T00:00:00Z")
+	v.post(path, form).shows(409, "now belongs to another").lacks("latch account", "--keep-email")
+}
+
 func TestTheOverviewIsGreenOnlyWhenItHasChecked(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)
 	db.Exec(pgtest.Admin, "INSERT INTO latch.policies (name) VALUES ('staff')")
 	v := entered(t, db, pgtest.Admin)
-	v.get("alerts").shows(200, "Nothing has pruned yet").lacks(green)
+	v.get("alerts").shows(200, "No prune has run").lacks(green)
 	for range 8 {
 		giveRightPassword(db, "clear_login_attempt", "grace", "192.0.2.1")
 		db.Elapse(24 * time.Hour)
 	}
 	db.Exec(pgtest.Admin, "SELECT latch.prune()")
 	v.get("alerts").shows(200, green)
+	db.SetLoginPolicy("stuffing_logins = NULL")
+	v.get("alerts").shows(200, "is not looked for").lacks(green)
+	db.SetLoginPolicy("stuffing_logins = DEFAULT")
 
 	db.Exec(pgtest.Admin, "SELECT latch.begin_siege('1 hour', 'staff')")
 	v.act(v.get("alerts").shows(200, "Under siege", "staff").lacks(green).link("End siege"), "").shows(200, "The siege has ended")
@@ -159,7 +191,7 @@ func TestTheOverviewIsGreenOnlyWhenItHasChecked(t *testing.T) {
 	guess(db, "bot", "203.0.113.1", 7)
 	code := pgtest.Value[string](db, pgtest.App, "SELECT latch.request_code('grace', '192.0.2.9')")
 	db.Exec(pgtest.App, "SELECT latch.redeem_code('grace', $1, NULL)", code)
-	v.get("alerts").shows(200, "7 refused", "1 code asked for, 1 entered", "usually has", "Stuffing since", "Nothing has pruned since").lacks("Under attack")
+	v.get("alerts").shows(200, "7 refused", "1 code asked for, 1 entered", "usually has", "Stuffing since", "The summaries are stale").lacks("Under attack")
 }
 
 func TestAnOldAttackOpensAtItsOwnTimes(t *testing.T) {

@@ -9,18 +9,15 @@ import (
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/operate"
 	"github.com/pglatch/pglatch/internal/operate/duration"
+	"github.com/pglatch/pglatch/internal/operate/report"
 )
 
 type alerts struct {
-	Site      operate.SiegeStatus
-	Rows      []db.UnderAttackRow
-	Sieges    []operate.Siege
-	Detection db.Detection
-}
-
-// Blind is true if an attack could be under way unseen.
-func (a alerts) Blind() bool {
-	return a.Detection.Stale || a.Detection.SlowStuffing == "too_new"
+	Site   operate.SiegeStatus
+	Rows   []db.UnderAttackRow
+	Sieges []operate.Siege
+	// Unchecked says which attack could be under way unseen.
+	Unchecked string
 }
 
 // loadAlerts shows the attacks and sieges under every policy, so that none hides behind the one that is chosen.
@@ -37,7 +34,7 @@ func loadAlerts(c *call) (_ any, err error) {
 		return nil, err
 	}
 	if i := slices.IndexFunc(detection, func(d db.Detection) bool { return d.Policy == c.Policy }); i >= 0 {
-		found.Detection = detection[i]
+		found.Unchecked = report.Unchecked(detection[i])
 	}
 	if c.Part {
 		c.size = 3

@@ -19,6 +19,7 @@ import (
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/operate"
+	"github.com/pglatch/pglatch/internal/operate/report"
 	"github.com/pglatch/pglatch/internal/operate/show"
 	signin "github.com/pglatch/pglatch/internal/web/pages"
 )
@@ -36,6 +37,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"address":    address,
 	"details":    details,
 	"result":     result,
+	"skipped":    report.SkippedCodes,
 	"secondStep": operate.IsSecondStep,
 	"kind":       func(kind string) string { return cmp.Or(attackKinds[kind], kind) },
 	"advice":     func(advice string) string { return adviceWords[advice] },

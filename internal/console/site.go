@@ -179,6 +179,10 @@ func (s *site) explain(c *call, err error) *refusal {
 	if _, ok := errors.AsType[operate.EmailChange](err); ok {
 		return &refusal{http.StatusConflict, "Nothing was done: the account’s email has changed, so the link might go to an intruder."}
 	}
+	if errors.Is(err, operate.ErrEmailTaken) {
+		return &refusal{http.StatusConflict, "Nothing was done: the account’s earlier email now belongs to another. " +
+			"Have an admin give it an email of its owner’s, and then keep that one."}
+	}
 	if refused, ok := errors.AsType[operate.Refusal](err); ok {
 		return &refusal{http.StatusBadRequest, "Refused: " + string(refused)}
 	}

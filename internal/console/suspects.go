@@ -101,6 +101,9 @@ func planResetSuspects(c *call) (*plan, error) {
 	if left := len(slices.Compact(slices.Sorted(slices.Values(chosen)))) - len(remedies); left > 0 {
 		p.Warning = fmt.Sprintf("Left out, as already reset or no longer listed: %d.", left)
 	}
+	if remedies, err = operate.OncePerAccount(c.ctx, c.queries, remedies); err != nil {
+		return nil, err
+	}
 	if len(remedies) > mostRemedies {
 		p.Warning = fmt.Sprintf("These are the first %d of %s. Do this again for the rest.", mostRemedies, number(len(remedies)))
 		remedies = remedies[:mostRemedies]

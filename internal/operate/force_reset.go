@@ -15,6 +15,10 @@ import (
 	"github.com/pglatch/pglatch/internal/operate/show"
 )
 
+// ErrEmailTaken says that a forced reset cannot restore an earlier email.
+const ErrEmailTaken Refusal = "the email that the account had then now belongs to another. " +
+	"Give it one with latch account set-email, and then add --keep-email"
+
 // ForceReset voids a password. If the link might go to an intruder, its error is an EmailChange.
 func ForceReset(ctx context.Context, queries *db.Queries, request db.ForceResetAndUndoParams) (db.ForcedReset, error) {
 	reset, err := queries.ForceResetAndUndo(ctx, request)
@@ -29,7 +33,7 @@ func ForceReset(ctx context.Context, queries *db.Queries, request db.ForceResetA
 	case failure.Code == pgerrcode.InsufficientPrivilege && failure.Hint != "": // A missing grant has no hint.
 		err = Refusal(failure.Message + ". " + failure.Hint)
 	case failure.Code == pgerrcode.UniqueViolation:
-		err = Refusal(failure.Message + ". Give it one with latch account set-email, and then add --keep-email")
+		err = ErrEmailTaken
 	}
 	return reset, err
 }

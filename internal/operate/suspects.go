@@ -23,6 +23,7 @@ var mildestFirst = []string{"send_reset", "force_reset", "take_back"}
 
 // Remedies returns the strongest remedy for each login. It leaves out a sign-in that a reset has followed, because
 // another would void the owner's new password. One with no advice counts only if the operator chose it.
+// The oldest comes first, since a later login may be the email that an intruder gave the same account.
 func Remedies(suspects []db.Suspect, chosen bool) []Remedy {
 	byLogin := map[string]Remedy{}
 	for _, suspect := range suspects {
@@ -40,7 +41,31 @@ func Remedies(suspects []db.Suspect, chosen bool) []Remedy {
 			byLogin[next.Login] = next
 		}
 	}
-	return slices.SortedFunc(maps.Values(byLogin), func(a, b Remedy) int { return cmp.Compare(a.Login, b.Login) })
+	return slices.SortedFunc(maps.Values(byLogin), func(a, b Remedy) int {
+		return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Login, b.Login))
+	})
+}
+
+// OncePerAccount keeps each account's first take_back, and names the account by its present email. force_reset trusts
+// a former email that it is given, and this one may be an intruder's. For a role that may not see accounts, nothing changes.
+func OncePerAccount(ctx context.Context, queries *db.Queries, remedies []Remedy) (kept []Remedy, err error) {
+	seen := map[string]bool{}
+	for _, remedy := range remedies {
+		if remedy.Advice == "take_back" {
+			account, checked, err := FindAccount(ctx, queries, remedy.Login)
+			if !checked {
+				return remedies, err
+			} else if account != nil {
+				remedy.Login = account.Email
+			}
+			if seen[remedy.Login] {
+				continue
+			}
+			seen[remedy.Login] = true
+		}
+		kept = append(kept, remedy)
+	}
+	return kept, nil
 }
 
 // Apply carries the remedy out.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pglatch/pglatch/db"
@@ -60,6 +61,13 @@ func (o OtherPolicy) sentence() string {
 
 // Unchecked says what the absence of an attack does not cover. It is empty if everything was checked.
 func Unchecked(d db.Detection) string {
+	if d.GuessingOff {
+		return strings.TrimSpace(uncheckedStuffing(d) + " Guessing is not looked for: guessing_failures is null.")
+	}
+	return uncheckedStuffing(d)
+}
+
+func uncheckedStuffing(d db.Detection) string {
 	switch {
 	case d.SummarisedTo == nil:
 		return "No prune has run, so past attacks and slow ones have not been looked for."
@@ -73,13 +81,15 @@ func Unchecked(d db.Detection) string {
 	return ""
 }
 
-// CodesInWords says how many right passwords were asked for a code, entered it, or skipped it and why.
-func CodesInWords(c db.Confirmations) []string {
-	lines := []string{fmt.Sprintf("%s asked for, %s entered", show.Number(c.Asked), show.Number(c.Entered))}
-	for _, skipped := range []struct {
-		count int64
-		why   string
-	}{
+// Skipped counts the right passwords that were asked for no code, for one reason.
+type Skipped struct {
+	Count int64
+	Why   string
+}
+
+// SkippedCodes returns each reason that occurred.
+func SkippedCodes(c db.Confirmations) []Skipped {
+	return slices.DeleteFunc([]Skipped{
 		{c.KnownDevice, "a known device"},
 		{c.FamiliarAddress, "a familiar address"},
 		{c.SecondStep, "the account has a second step"},
@@ -87,10 +97,14 @@ func CodesInWords(c db.Confirmations) []string {
 		{c.CannotMail, "the account cannot be mailed"},
 		{c.WouldAsk, "confirm_strangers is off, or the policy is a dry run"},
 		{c.OnlyCleared, "the app calls clear_login_attempt, which never asks"},
-	} {
-		if skipped.count > 0 {
-			lines = append(lines, fmt.Sprintf("%s skipped: %s", show.Number(skipped.count), skipped.why))
-		}
+	}, func(s Skipped) bool { return s.Count == 0 })
+}
+
+// CodesInWords says how many right passwords were asked for a code, entered it, or skipped it and why.
+func CodesInWords(c db.Confirmations) []string {
+	lines := []string{fmt.Sprintf("%s asked for, %s entered", show.Number(c.Asked), show.Number(c.Entered))}
+	for _, skipped := range SkippedCodes(c) {
+		lines = append(lines, fmt.Sprintf("%s skipped: %s", show.Number(skipped.Count), skipped.Why))
 	}
 	return lines
 }

@@ -100,7 +100,13 @@ func Read(ctx context.Context, queries *db.Queries, request Request) (*Report, e
 			return nil, err
 		}
 	}
-	r.Next = r.steps(bans, request.Flags)
+	advised := operate.Remedies(r.Suspects, false)
+	if policy == defaultPolicy {
+		if advised, err = operate.OncePerAccount(ctx, queries, advised); err != nil {
+			return nil, err
+		}
+	}
+	r.Next = r.steps(bans, advised, request.Flags)
 	return r, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/operate"
 	"github.com/pglatch/pglatch/internal/operate/show"
 )
 
@@ -17,7 +18,7 @@ type Step struct {
 	Commands []string `json:"commands"`
 }
 
-func (r *Report) steps(bans []db.SuggestedBan, flags []string) []Step {
+func (r *Report) steps(bans []db.SuggestedBan, advised []operate.Remedy, flags []string) []Step {
 	steps := []Step{}
 	add := func(why string, commands ...[]string) {
 		step := Step{Why: why, Commands: []string{}}
@@ -49,7 +50,7 @@ func (r *Report) steps(bans []db.SuggestedBan, flags []string) []Step {
 			[]string{"ban", b.Network.String(), "--for=1d", "--reason=attack"})
 	}
 	for _, remedy := range remedies {
-		suspects := r.advised(remedy.advice)
+		suspects := slices.DeleteFunc(slices.Clone(advised), func(a operate.Remedy) bool { return a.Advice != remedy.advice })
 		var commands [][]string
 		for _, s := range suspects {
 			// Under any other policy, a login is not an account's email.
