@@ -431,9 +431,11 @@ COMMENT ON TABLE latch.stranger_progress IS
   'summary_progress so that an upgraded site learns its usual from the log that it already has.';
 INSERT INTO latch.stranger_progress VALUES ('-infinity');
 
-ALTER TABLE latch.attempt_log ADD COLUMN recovered_at timestamptz;
+ALTER TABLE latch.attempt_log ADD COLUMN recovered_at timestamptz, ADD COLUMN disowned_at timestamptz;
 COMMENT ON COLUMN latch.attempt_log.recovered_at IS
   'For a right password: when the owner replaced it, leaving whoever gave it with nothing.';
+COMMENT ON COLUMN latch.attempt_log.disowned_at IS
+  'For a right password: when a reset treated it as an intruder''s. Its address is then not known as the owner''s.';
 
 ALTER TABLE latch.suspect_result
   ADD COLUMN got_in boolean NOT NULL,
@@ -466,6 +468,7 @@ CREATE TABLE latch.detection_result (
   slow_stuffing       text NOT NULL,
   failed_logins       bigint NOT NULL,
   usual_failed_logins bigint,
+  guessing_off        boolean NOT NULL,
   CONSTRAINT holds_no_rows CHECK (false)
 );
 COMMENT ON TABLE latch.detection_result IS 'Always empty: the shape of what detection_status returns.';
@@ -773,8 +776,14 @@ REVOKE ALL ON FUNCTION latch._add_device(latch.policies, text, boolean) FROM PUB
 CREATE OR REPLACE FUNCTION latch._any_address_refused()
 RETURNS boolean
 LANGUAGE plpgsql VOLATILE
+SET enable_bitmapscan = off -- It would read the whole index before the first row.
 AS $$
 BEGIN
+  -- No index finds the spent ones, and a flood brings very many addresses.
+  IF EXISTS (SELECT FROM latch.quotas q WHERE q.login_key = '' OFFSET 5000)
+     OR EXISTS (SELECT FROM latch.site_addresses OFFSET 5000) THEN
+    RETURN true;
+  END IF;
   RETURN EXISTS (SELECT FROM latch.banned_networks, latch.policies p WHERE p.enforced)
     OR EXISTS (SELECT FROM latch._spent_quotas q JOIN latch.policies p ON p.name = q.policy
                WHERE q.login_key = '' AND p.enforced AND p.name <> 'mail')
@@ -785,7 +794,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch._any_address_refused() IS
-  'Private. Whether a ban or a quota now refuses some address, whichever login it tries.';
+  'Private. Whether a ban or a quota now refuses some address, whichever login it tries. True too if there are '
+  'too many addresses to check.';
 REVOKE ALL ON FUNCTION latch._any_address_refused() FROM PUBLIC;
 
 -- _any_known_device
@@ -1361,6 +1371,7 @@ BEGIN
     SELECT v_policy.name, worst.id, counted.first_at, counted.last_at, counted.failures, 1, 1, counted.addresses
     FROM (SELECT a.id, a.login_key FROM latch.attack_log a
           WHERE a.policy = v_policy.name AND a.login_key IS NOT NULL AND a.last_at > v_policy.since
+            AND a.kind = 'guessing'
           ORDER BY a.failures DESC, a.id LIMIT 1000) worst,
     LATERAL (
       SELECT min(t.at) AS first_at, max(t.at) AS last_at, count(*) AS failures, count(DISTINCT t.client_ip) AS addresses
@@ -1898,6 +1909,49 @@ COMMENT ON FUNCTION latch._diagnose_takeover(latch.accounts, text) IS
   'Private. What an intruder may have done: an account''s changes of email, and the passkeys that signed in this '
   'week. The account may be null.';
 REVOKE ALL ON FUNCTION latch._diagnose_takeover(latch.accounts, text) FROM PUBLIC;
+
+-- _disown_sign_ins
+CREATE OR REPLACE FUNCTION latch._disown_sign_ins(policy_name text, spelling text, since timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SET enable_seqscan = off
+SET jit = off
+AS $$
+DECLARE
+  v_key text COLLATE "C" := latch._login_key(spelling);
+  v_since timestamptz := coalesce(since, clock_timestamp() - interval '7 days');
+BEGIN
+  UPDATE latch.attempt_log SET disowned_at = clock_timestamp() WHERE id = ANY (ARRAY(
+    SELECT t.id FROM latch.attempt_log t
+    -- Only the newest, because an attack on this login may have logged very many.
+    WHERE t.id = ANY (ARRAY(
+        SELECT n.id FROM (SELECT * FROM latch.attempt_log r WHERE r.login_key = v_key ORDER BY r.at DESC LIMIT 2000) n
+        WHERE (n.policy, n.login) = (policy_name, spelling) AND n.cleared_at >= v_since AND n.disowned_at IS NULL))
+    FOR NO KEY UPDATE SKIP LOCKED));
+END
+$$;
+
+COMMENT ON FUNCTION latch._disown_sign_ins(text, text, timestamptz) IS
+  'Private. Records that a reset has shut out whoever signed in since a time, or in the last 7 days if that is null. '
+  'Their later guesses then do not pass for a stale client. It locks attempts, so call it after all that may wait.';
+REVOKE ALL ON FUNCTION latch._disown_sign_ins(text, text, timestamptz) FROM PUBLIC;
+
+-- _disown_since
+CREATE OR REPLACE FUNCTION latch._disown_since(account latch.accounts, since timestamptz)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+AS $$
+BEGIN
+  PERFORM latch._disown_sign_ins('login', account.email, since);
+  PERFORM latch._disown_sign_ins('login', f.email, since) FROM latch.former_emails f
+  WHERE f.account_id = account.id AND f.left_at >= since
+    AND NOT EXISTS (SELECT FROM latch.accounts a WHERE a.email_key = f.email_key);
+END
+$$;
+
+COMMENT ON FUNCTION latch._disown_since(latch.accounts, timestamptz) IS
+  'Private. _disown_sign_ins for each email that an account has had since then, unless another account has it now.';
+REVOKE ALL ON FUNCTION latch._disown_since(latch.accounts, timestamptz) FROM PUBLIC;
 
 -- _drop_failures
 CREATE OR REPLACE FUNCTION latch._drop_failures(rules latch.policies, login text, device bigint)
@@ -3313,7 +3367,7 @@ SELECT t.policy, t.login_key, t.at, n.network
 FROM latch.attempt_log t,
      LATERAL (SELECT network(set_masklen(t.client_ip, CASE family(t.client_ip) WHEN 4 THEN 32 ELSE 56 END))
                        AS network) n
-WHERE t.cleared_at IS NOT NULL
+WHERE t.cleared_at IS NOT NULL AND t.disowned_at IS NULL
   -- A password alone proves nothing, if something more was asked for.
   AND (t.device_id <> 0 OR coalesce(t.confirmation, '') NOT IN ('asked', 'second_step'))
   -- A guesser can use a proxy, a carrier or an office too. Only some callers make addresses familiar, so look in the
@@ -4324,6 +4378,14 @@ COMMENT ON FUNCTION latch._slow_attack_times(text) IS
   'Private. The times of slow stuffing, with a margin: its start is blurred, and its end is known only a day later.';
 REVOKE ALL ON FUNCTION latch._slow_attack_times(text) FROM PUBLIC;
 
+-- _slow_attacks_now
+CREATE OR REPLACE VIEW latch._slow_attacks_now AS
+SELECT e.kind, e.policy, e.failures, e.first_at, e.last_at
+FROM latch.policies p JOIN latch.attack_log e ON (e.policy, e.kind) = (p.name, 'slow_stuffing')
+WHERE e.last_at > statement_timestamp() - interval '24 hours' AND p.stuffing_logins IS NOT NULL;
+
+COMMENT ON VIEW latch._slow_attacks_now IS 'Private. Each episode of slow stuffing that is under way.';
+
 -- _special_networks
 CREATE OR REPLACE FUNCTION latch._special_networks()
 RETURNS cidr[]
@@ -4510,6 +4572,29 @@ COMMENT ON VIEW latch._stale_failures IS
   'Private. Each failure that ends an alert window of a probable stale client: most of the login''s failures came from '
   'its own addresses, and the rest are too few for an alert. So a stale client hides no guesser. It is a view so that '
   'public views can use it. Look it up by login_key and at.';
+
+-- _stale_logins_now
+CREATE OR REPLACE VIEW latch._stale_logins_now AS
+WITH failing AS (
+  SELECT n.policy, n.login_key,
+         CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
+         min(n.at) AS first_at, max(n.at) AS last_at, count(*) AS failures,
+         row_number() OVER (ORDER BY count(DISTINCT n.client_ip), n.login_key, n.policy) AS place,
+         EXISTS (SELECT FROM latch.attack_log e
+                 WHERE (e.login_key, e.policy, e.kind) = (n.login_key, n.policy, 'stale_client')
+                   AND e.last_at > statement_timestamp() - p.alert_window) AS recorded
+  FROM latch._newest_attempts n JOIN latch.policies p ON p.name = n.policy
+  WHERE n.cleared_at IS NULL AND n.at > statement_timestamp() - p.alert_window
+  GROUP BY n.login_key, n.policy, p.guessing_failures, p.alert_window HAVING count(*) >= p.guessing_failures
+)
+SELECT f.policy, f.login_key, f.login, stale.network, f.first_at, f.last_at, f.failures, f.recorded
+FROM (SELECT * FROM failing WHERE place <= 100 OR recorded OFFSET 0) f, LATERAL (
+  SELECT s.network FROM latch._stale_failures s
+  WHERE (s.login_key, s.policy, s.at) = (f.login_key, f.policy, f.last_at) LIMIT 1) stale;
+
+COMMENT ON VIEW latch._stale_logins_now IS
+  'Private. The logins whose failures would raise an alert, but are a stale client''s. To bound its cost in an attack, '
+  'it judges only those that prune has recorded as such, and the 100 with the fewest addresses.';
 
 -- _stop_counting_code
 CREATE OR REPLACE FUNCTION latch._stop_counting_code(folded text, code_id uuid, was_used boolean DEFAULT false)
@@ -5095,33 +5180,14 @@ GRANT SELECT ON latch.attacks TO latch_monitor, latch_support, latch_admin;
 
 -- stale_clients
 CREATE OR REPLACE VIEW latch.stale_clients AS
-WITH fresh AS (
-  -- Those that prune has not recorded yet.
-  SELECT n.policy, n.login_key,
-         CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
-         min(n.at) AS first_at, max(n.at) AS last_at, count(*) AS failures
-  FROM (SELECT t.at, t.policy, t.login, t.login_key, t.cleared_at FROM latch.attempt_log t
-        WHERE t.at > (SELECT statement_timestamp() - max(alert_window) FROM latch.policies)
-        ORDER BY t.at DESC LIMIT 5000) n
-  JOIN latch.policies p ON p.name = n.policy
-  WHERE n.cleared_at IS NULL AND n.at > statement_timestamp() - p.alert_window
-  GROUP BY n.policy, n.login_key, p.guessing_failures, p.alert_window
-  HAVING count(*) >= p.guessing_failures AND NOT EXISTS (
-    SELECT FROM latch.attack_log e
-    WHERE (e.login_key, e.policy, e.kind) = (n.login_key, n.policy, 'stale_client')
-      AND e.last_at > statement_timestamp() - p.alert_window)
-), episodes AS (
-  SELECT f.*, false AS recorded FROM fresh f
-  UNION ALL
-  SELECT e.policy, e.login_key, e.login, e.first_at, e.last_at, e.failures, true
-  FROM latch.attack_log e WHERE e.kind = 'stale_client' AND e.login_key IS NOT NULL
-)
-SELECT e.policy::text AS policy, e.login::text AS login, stale.network::cidr AS network,
-       e.first_at::timestamptz AS first_at, e.last_at::timestamptz AS last_at, e.failures::bigint AS failures
-FROM episodes e LEFT JOIN LATERAL (
-  SELECT s.network FROM latch._stale_failures s
-  WHERE (s.login_key, s.policy, s.at) = (e.login_key, e.policy, e.last_at) LIMIT 1) stale ON true
-WHERE e.recorded OR stale.network IS NOT NULL;
+SELECT s.policy::text AS policy, s.login::text AS login, s.network::cidr AS network,
+       s.first_at::timestamptz AS first_at, s.last_at::timestamptz AS last_at, s.failures::bigint AS failures
+FROM latch._stale_logins_now s WHERE NOT s.recorded
+UNION ALL
+SELECT e.policy, e.login, (SELECT s.network FROM latch._stale_failures s
+                           WHERE (s.login_key, s.policy, s.at) = (e.login_key, e.policy, e.last_at) LIMIT 1),
+       e.first_at, e.last_at, e.failures
+FROM latch.attack_log e WHERE e.kind = 'stale_client' AND e.login_key IS NOT NULL;
 
 COMMENT ON VIEW latch.stale_clients IS
   'Each run of failures that would be guessing, but that came from an address where the login had signed in before, '
@@ -5137,7 +5203,8 @@ GRANT SELECT ON latch.stale_clients TO latch_monitor, latch_support, latch_admin
 -- alerts
 CREATE OR REPLACE VIEW latch.alerts AS
 WITH tried AS (
-  SELECT n.policy, CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
+  SELECT n.policy, p.guessing_failures,
+         CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
          bool_or(n.cleared_at IS NOT NULL) AS succeeded,
          count(*) FILTER (WHERE n.cleared_at IS NULL) AS failures,
          array_agg(n.client_ip) FILTER (WHERE n.cleared_at IS NULL) AS client_ips,
@@ -5146,7 +5213,8 @@ WITH tried AS (
   FROM latch._newest_attempts n JOIN latch.policies p ON p.name = n.policy
   WHERE n.at > statement_timestamp() - p.alert_window AND n.login_key IS NOT NULL
     AND n.confirmation IS DISTINCT FROM 'asked' -- It has neither failed nor succeeded.
-  GROUP BY n.login_key, n.policy
+  GROUP BY n.login_key, n.policy, p.guessing_failures
+  HAVING (n.policy, n.login_key) NOT IN (SELECT s.policy, s.login_key FROM latch._stale_logins_now s)
 ), counts AS (
   -- sqlc reads a union's types from its first branch, so the null goes there.
   SELECT 'stuffing'::text AS kind, f.policy, NULL::text AS login, sum(f.failures) AS failures, count(*) AS logins,
@@ -5162,7 +5230,7 @@ WITH tried AS (
   UNION ALL
   SELECT 'guessing', g.policy, g.login, g.failures, 1, 1,
          (SELECT count(DISTINCT ip) FROM unnest(g.client_ips) ip), g.first_at, g.last_at
-  FROM tried g WHERE g.failures >= (SELECT min(guessing_failures) FROM latch.policies)
+  FROM tried g WHERE g.failures >= g.guessing_failures
   UNION ALL
   -- In a flood the newest attempts are only part of the window, and prune has counted the whole.
   SELECT CASE WHEN c.attack_id IS NULL THEN 'stuffing' ELSE 'guessing' END, c.policy, named.login, c.failures,
@@ -5179,11 +5247,7 @@ FROM counts c JOIN latch.policies p ON p.name = c.policy
 WHERE c.last_at > statement_timestamp() - p.alert_window
   AND CASE c.kind WHEN 'guessing' THEN c.failures >= p.guessing_failures
       ELSE c.logins >= p.stuffing_logins AND c.logins >= coalesce(p.stuffing_share, 0) * c.logins_tried END
-GROUP BY c.kind, c.policy, c.login, p.guessing_failures
--- A stale client has few addresses, which spares a flood the look-up.
-HAVING CASE WHEN c.kind = 'stuffing' OR max(c.addresses) - 4 >= p.guessing_failures THEN true ELSE (
-  SELECT true FROM latch._stale_failures s
-  WHERE (s.login_key, s.policy, s.at) = (c.login, c.policy, max(c.last_at)) LIMIT 1) IS NULL END;
+GROUP BY c.kind, c.policy, c.login;
 
 COMMENT ON VIEW latch.alerts IS
   'Attacks within each policy''s alert_window. latch.attacks has the earlier ones. An alert refuses nothing. It '
@@ -6280,14 +6344,13 @@ BEGIN
   RETURN QUERY
   SELECT p.name COLLATE "default", v_counted_to, v_stale, CASE
            WHEN p.stuffing_logins IS NULL THEN 'off'
-           WHEN EXISTS (SELECT FROM latch.attack_log a WHERE (a.policy, a.kind) = (p.name, 'slow_stuffing')
-                          AND a.last_at > now() - interval '24 hours') THEN 'under_way'
+           WHEN EXISTS (SELECT FROM latch._slow_attacks_now a WHERE a.policy = p.name) THEN 'under_way'
            WHEN v_stale THEN 'unchecked'
            WHEN usual IS NULL THEN 'too_new'
            ELSE 'none' END,
          (SELECT coalesce(sum(h.failed_logins), 0) FROM latch.stranger_hours h
           WHERE h.policy = p.name AND h.at > now() - interval '24 hours')::bigint,
-         usual::bigint
+         usual::bigint, p.guessing_failures IS NULL
   FROM latch.policies p, latch._usual_failed_logins(p.name, now()) usual ORDER BY p.name;
 END
 $$;
@@ -6296,7 +6359,8 @@ COMMENT ON FUNCTION latch.detection_status() IS
   'For each policy, how far the absence of an attack can be trusted. summarised_to is null if prune has never run, and '
   'stale is true then or if it is 90 minutes behind. slow_stuffing is under_way or none; or it cannot be told: '
   'unchecked while stale, too_new with under 6 days of history, or off if stuffing_logins is null. failed_logins is '
-  'how many strangers failed at in the last day, without typos and stale clients, each counted once in half a day.';
+  'how many strangers failed at in the last day, without typos and stale clients, each counted once in half a day. '
+  'guessing_off is true if guessing_failures is null.';
 REVOKE ALL ON FUNCTION latch.detection_status() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.detection_status() TO latch_monitor, latch_support, latch_admin;
 
@@ -6402,8 +6466,8 @@ BEGIN
         WHERE NOT EXISTS (SELECT FROM causes o WHERE o.blocks)
         UNION ALL
         SELECT false, '', 'address_unchecked',
-               'Some addresses are limited or banned now. If they are at one that this login has never used, they are '
-               'refused and it leaves no trace.', 'Ask for their address, and check it.', '', '', NULL
+               'Some addresses may be limited or banned now. At one that this login has never used, they would be '
+               'refused and leave no trace.', 'Ask for their address, and check it.', '', '', NULL
         WHERE NOT EXISTS (SELECT FROM causes o WHERE o.blocks) AND latch._any_address_refused()) c
   LEFT JOIN latch.policies p ON p.name = c.policy
   ORDER BY c.blocks DESC, c.cause <> 'none', array_position(v_gravest_first, c.cause), c.policy, c.explanation;
@@ -6722,6 +6786,7 @@ BEGIN
   v_result.factors_left := ARRAY(SELECT latch._factors_held(v_account.id));
   PERFORM latch._log_action('force_reset', 'login', v_account.email, jsonb_strip_nulls(jsonb_build_object(
     'changed', NOT v_again, 'link', v_result.link, 'undo_since', undo_since, 'keep_email', nullif(keep_email, false))));
+  PERFORM latch._disown_since(v_account, undo_since);
   RETURN NEXT v_result;
 END
 $$;
@@ -7043,16 +7108,16 @@ SET jit = off
 AS $$
 BEGIN
   RETURN QUERY
-  SELECT latest.* FROM (
+  SELECT earliest.* FROM (
     SELECT DISTINCT ON (s.login) s.* FROM latch.suspect_sign_ins(since, until, likely_taken.policy) s
-    WHERE s.advice = 'take_back' ORDER BY s.login, s.at DESC) latest
-  ORDER BY latest.at DESC;
+    WHERE s.advice = 'take_back' ORDER BY s.login, s.at) earliest
+  ORDER BY earliest.at DESC;
 END
 $$;
 
 COMMENT ON FUNCTION latch.likely_taken(timestamptz, timestamptz, text) IS
-  'The latest suspect sign-in of high confidence that got in, of each login, newest first. A login that an operator '
-  'has reset since, or its owner has recovered, is left out: a forced reset would void the owner''s new password.';
+  'Each login''s earliest sign-in whose advice is take_back, newest first. Its time is the one to undo since. A login '
+  'that an operator has reset since, or its owner has recovered, is left out: a reset would void the new password.';
 REVOKE ALL ON FUNCTION latch.likely_taken(timestamptz, timestamptz, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.likely_taken(timestamptz, timestamptz, text)
 TO latch_monitor, latch_support, latch_admin;
@@ -7716,6 +7781,7 @@ BEGIN
   PERFORM latch._note_recovery(policy, login, NULL);
   IF latch._called_by_operator() THEN
     PERFORM latch._log_action('reset_login', policy, login, NULL);
+    PERFORM latch._disown_sign_ins(policy, login, NULL);
   END IF;
 END
 $$;
@@ -7841,8 +7907,10 @@ SET jit = off
 AS $$
 BEGIN
   RETURN (
-    WITH alerts AS MATERIALIZED (SELECT a.kind, a.policy, a.login, a.failures, a.logins, a.addresses, a.first_at
-                                 FROM latch.alerts a),
+    WITH alerts AS MATERIALIZED (
+      SELECT a.kind, a.policy, a.login, a.failures, a.logins, a.addresses, a.first_at FROM latch.alerts a
+      UNION ALL
+      SELECT s.kind, s.policy, NULL, s.failures, 0, 0, s.first_at FROM latch._slow_attacks_now s),
     -- The order does not depend on the counts, so a long list is cut at much the same place each time.
     listed AS (SELECT * FROM alerts a ORDER BY a.login IS NOT NULL, a.policy, a.login LIMIT 1000),
     counted AS (SELECT a.kind, a.policy, count(*) AS count FROM alerts a GROUP BY a.kind, a.policy),
@@ -8277,8 +8345,8 @@ BEGIN
   ), guessed_logins AS (
     SELECT p.login_key FROM pairs p WHERE NOT p.succeeded GROUP BY p.login_key HAVING sum(p.attempts) >= v_guesses
   ), judged AS MATERIALIZED (
-    SELECT t.at, t.login, t.login_key, t.client_ip, t.recovered_at, t.confirmation IS DISTINCT FROM 'asked' AS got_in,
-           CASE
+    SELECT t.at, t.login, t.login_key, t.client_ip, greatest(t.recovered_at, t.disowned_at) AS recovered_at,
+           t.confirmation IS DISTINCT FROM 'asked' AS got_in, CASE
       WHEN t.at BETWEEN f.first_at - v_near AND f.last_at + v_near
            AND (f.logins > 1 OR NOT latch._is_typo_of(f.one_login, t.login_key))
         THEN format('the address failed at %s other login%s', f.logins, CASE WHEN f.logins > 1 THEN 's' END)
@@ -8312,7 +8380,7 @@ BEGIN
       SELECT true FROM latch.attempt_log usual
       WHERE usual.login_key = e.login_key AND usual.at < e.at - v_near AND usual.policy = v_rules.name
         AND usual.cleared_at IS NOT NULL AND usual.confirmation IS DISTINCT FROM 'asked'
-        AND usual.client_ip = e.client_ip LIMIT 1) IS NULL AS high
+        AND usual.client_ip = e.client_ip AND usual.disowned_at IS NULL LIMIT 1) IS NULL AS high
     FROM explained e WHERE e.sign IS NOT NULL OR e.abandoned OR e.at <@ v_attacks
   ), resets AS (
     SELECT a.login, max(a.at) AS at FROM latch.admin_actions a
@@ -8376,6 +8444,7 @@ BEGIN
   v_result.email := v_account.email;
   v_result.device_token := latch.remember_device(v_account.email);
   PERFORM latch._note_device_signed_in(v_account.email_key, v_result.device_token, NULL);
+  PERFORM latch._disown_since(v_account, v_take_back.signed_in_at);
   RETURN NEXT v_result;
 END
 $$;
@@ -8629,9 +8698,7 @@ WITH seen AS (
   WHERE e.last_at > statement_timestamp() - p.alert_window AND e.kind <> 'slow_stuffing'
   UNION ALL
   -- A slow attack raises no alert.
-  SELECT e.kind, e.policy, NULL, e.failures, 0, 0, e.first_at, e.last_at, false
-  FROM latch.policies p JOIN latch.attack_log e ON (e.policy, e.kind) = (p.name, 'slow_stuffing')
-  WHERE e.last_at > statement_timestamp() - interval '24 hours' AND p.stuffing_logins IS NOT NULL
+  SELECT e.kind, e.policy, NULL, e.failures, 0, 0, e.first_at, e.last_at, false FROM latch._slow_attacks_now e
 ), signs AS (
   SELECT s.kind, s.policy, s.login, max(s.failures) FILTER (WHERE NOT s.is_episode) AS failures,
          max(s.logins) AS logins, max(s.addresses) AS addresses, max(s.last_at) AS last_at,
