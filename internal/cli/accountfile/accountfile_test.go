@@ -57,7 +57,6 @@ var exports = map[string]struct {
 	"JSON Lines":          {"\uFEFF\n{\"id\":[1],\"Email\":\" \\u00e9@x.test\",\"passwordHash\":\"a,b\"}\r\n\n", 2},
 	"JSON array":          {"\uFEFF [\n {\n  \"email\": \"é@x.test\",\n  \"password\": \"a,b\"\n }\n]\n", 1},
 	"Auth0 identifiers":   {`{"passwordHash":"a,b","identifiers":[{"type":"username","value":"e"},{"type":"email","value":"é@x.test"}]}`, 1},
-	"Ory":                 {`[{"traits":{"email":"é@x.test"},"credentials":{"password":{"config":{"hashed_password":"a,b"}}}}]`, 1},
 	"Django dumpdata":     {`{"model":"auth.user","pk":1,"fields":{"password":"a,b","email":"é@x.test"}}`, 1},
 }
 
@@ -122,15 +121,16 @@ func TestAFileInDoubtIsRefused(t *testing.T) {
 		"users:\n  - {email: a@x.test, password: " + strings.Repeat("h", 60):     "YAML",
 		"a@x.test,!\nb@x.test,!\n":                                               "has no header",
 		"login,secret\na@x.test," + strings.Repeat("h", 60):                      "--email-column",
-		"# users\n{\"id\":1}":                                        "line 2 is JSON",
-		"// users\n[\n{}]":                                           "line 2 is JSON",
-		"login,password\n":                                           "--email-column",
-		"email;secret\n":                                             "--hash-column",
-		"email,Password,password_hash\n":                             `"Password" and "password_hash"`,
-		"email,mail,password\n":                                      "--email-column",
-		`{"email":"a","email":"b","password":""}`:                    "two columns",
-		"e\x00m\x00a\x00i\x00l\x00":                                  "line 1: the text is not UTF-8",
-		"email,password\na,\"b\nc,d\n":                               "line 2: a quote opens",
+		"# users\n{\"id\":1}":                     "line 2 is JSON",
+		"// users\n[\n{}]":                        "line 2 is JSON",
+		"login,password\n":                        "--email-column",
+		"email;secret\n":                          "--hash-column",
+		"email,Password,password_hash\n":          `"Password" and "password_hash"`,
+		"email,pass,password\n":                   `"pass" and "password"`,
+		"email,mail,password\n":                   "--email-column",
+		`{"email":"a","email":"b","password":""}`: "two columns",
+		"e\x00m\x00a\x00i\x00l\x00":               "line 1: the text is not UTF-8",
+		"email,password\na,\"b\nc,d\n":            "line 2: a quote opens",
 		"a@x.test," + strings.Repeat("h", 60) + "\nemail,password\n": "line 1 looks like an account, but the file has no header",
 	} {
 		if _, err := read(strings.NewReader(text), columns{}); err == nil || !strings.Contains(err.Error(), naming) {

@@ -37,8 +37,7 @@ type Condition struct {
 
 type column struct {
 	holds, flag string
-	// The rare names count only where there is no usual one.
-	usual, rare []string
+	usual       []string
 }
 
 // ErrNoColumn is in the fault of a row, or the error of a file, that lacks the email or the hash.
@@ -71,25 +70,19 @@ func (c Columns) missingHash() error {
 	return fmt.Errorf("%w, or pass --hash-column=%s if the old system gives out no hashes", hashColumn.missing(c.Hash), NoHashColumn)
 }
 
-func (c column) candidates(names []string, chosen string) []int {
-	first := func(name string) bool { return slices.Contains(c.usual, fold(name)) }
-	second := func(name string) bool { return slices.Contains(c.rare, fold(name)) }
+// candidates returns the places of the usual names, or of the chosen one. Its exact spelling outranks any other.
+func (c column) candidates(names []string, chosen string) (places []int) {
+	isChosen := func(name string) bool { return chosen != "" && strings.TrimSpace(name) == chosen }
+	wanted, hasExact := c.usual, slices.ContainsFunc(names, isChosen)
 	if chosen != "" {
-		first = func(name string) bool { return strings.TrimSpace(name) == chosen }
-		second = func(name string) bool { return fold(name) == fold(chosen) }
+		wanted = []string{fold(chosen)}
 	}
-	var best, others []int
 	for i, name := range names {
-		if first(name) {
-			best = append(best, i)
-		} else if second(name) {
-			others = append(others, i)
+		if isChosen(name) || !hasExact && slices.Contains(wanted, fold(name)) {
+			places = append(places, i)
 		}
 	}
-	if best != nil {
-		return best
-	}
-	return others
+	return places
 }
 
 // named pairs the columns that flags name with how each is read.

@@ -126,7 +126,7 @@ func (f *File) readStates(l *layout, row *Row, values []string) {
 			break // Only nameless columns may be left off the end of a row.
 		}
 		text := strings.TrimSpace(values[column.at])
-		state, ok := column.as.read(cell{text, row.Email, f.now})
+		state, ok := column.as.read(cell{text, f.now})
 		if !ok {
 			column.countUnread(text, row.Line)
 			f.census.inDoubt = true

@@ -29,11 +29,11 @@ func (r *record) flatten(object gjson.Result, columns Columns) error {
 		}
 		r.model, object = model.Str, object.Get("fields")
 	}
-	var addresses []gjson.Result
+	var identifiers []gjson.Result
 	for key, value := range object.ForEach {
 		switch isList := value.IsArray(); {
-		case isList && (key.Str == "identifiers" || key.Str == "verifiable_addresses") && value.Get("0.value").Exists():
-			addresses = append(addresses, value.Array()...)
+		case isList && key.Str == "identifiers" && value.Get("0.value").Exists(): // Auth0's.
+			identifiers = append(identifiers, value.Array()...)
 		case isList && value.Get("0.Name").Exists() && value.Get("0.Value").Exists(): // Cognito's attributes.
 			for _, attribute := range value.Array() {
 				r.add(attribute.Get("Name").Str, attribute.Get("Value"))
@@ -50,8 +50,8 @@ func (r *record) flatten(object gjson.Result, columns Columns) error {
 			r.open(key.Str, value, columns, maxDepth)
 		}
 	}
-	if addresses != nil {
-		r.addAddresses(addresses)
+	for _, identifier := range identifiers {
+		r.addIdentifier(identifier)
 	}
 	return nil
 }
@@ -59,7 +59,7 @@ func (r *record) flatten(object gjson.Result, columns Columns) error {
 // open adds a value, or each member of an object that no flag names as a whole.
 func (r *record) open(name string, value gjson.Result, columns Columns, depth int) {
 	before := len(r.names)
-	if value.IsObject() && depth > 0 && (!columns.names(name) || columns.namesInside(name)) {
+	if value.IsObject() && depth > 0 && (!columns.names(name) || columns.namesInside(name) || value.Get("$date").Exists()) {
 		for key, member := range value.ForEach {
 			if slices.Contains([]string{"$oid", "$date", "$numberLong", "$numberInt"}, key.Str) { // MongoDB's wrappers.
 				r.open(name, member, Columns{}, depth-1)
@@ -74,10 +74,6 @@ func (r *record) open(name string, value gjson.Result, columns Columns, depth in
 }
 
 func (r *record) add(name string, value gjson.Result) {
-	if value.IsObject() && value.Get("$date").Exists() {
-		r.open(name, value.Get("$date"), Columns{}, 1)
-		return
-	}
 	text := value.String()
 	if value.Type == gjson.JSON && strings.TrimSpace(text[1:len(text)-1]) == "" {
 		text = text[:1] + text[len(text)-1:]
@@ -86,16 +82,14 @@ func (r *record) add(name string, value gjson.Result) {
 	r.isText = append(r.isText, value.Type == gjson.String || value.Type == gjson.Null)
 }
 
-// addAddresses takes the email, and whether it is confirmed, from Auth0's or Ory's list of a person's addresses.
-func (r *record) addAddresses(addresses []gjson.Result) {
-	for _, address := range addresses {
-		if address.Get("type").Str == "email" && emailColumn.candidates(r.names, "") == nil {
-			r.add("email", address.Get("value"))
-		}
-		emails, verified := emailColumn.candidates(r.names, ""), address.Get("verified")
-		if verified.Exists() && (emails == nil && strings.Contains(address.Get("value").Str, "@") ||
-			emails != nil && strings.EqualFold(address.Get("value").Str, r.values[emails[0]])) {
-			r.add("email_verified", verified)
-		}
+// addIdentifier takes the email, if the row has no other, and whether it is confirmed.
+func (r *record) addIdentifier(identifier gjson.Result) {
+	address, verified, emails := identifier.Get("value"), identifier.Get("verified"), emailColumn.candidates(r.names, "")
+	if emails == nil && identifier.Get("type").Str == "email" {
+		r.add("email", address)
+	}
+	if verified.Exists() && (emails == nil && strings.Contains(address.Str, "@") ||
+		emails != nil && strings.EqualFold(address.Str, r.values[emails[0]])) {
+		r.add("email_verified", verified)
 	}
 }

@@ -31,8 +31,8 @@ const (
 
 // A cell is one value, with what it may be compared to.
 type cell struct {
-	text, email string
-	now         time.Time
+	text string
+	now  time.Time
 }
 
 // A reading turns a column's values into a state.
@@ -78,10 +78,6 @@ var (
 	statusWord = &reading{"status", "a status such as active or banned", func(c cell) (State, bool) {
 		state, known := statusWords[fold(c.text)]
 		return state, known
-	}}
-
-	unconfirmedIfListed = &reading{"unconfirmed if listed", "", func(c cell) (State, bool) {
-		return stateIf(lists(c.text, c.email), Unconfirmed), true
 	}}
 
 	normalisation = &reading{"Unicode form of the password", "NFC or null", func(c cell) (State, bool) {

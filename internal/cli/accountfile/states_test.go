@@ -51,7 +51,7 @@ func TestStatesAreReadAsOtherSystemsSpellThem(t *testing.T) {
 			"banned_until=2001-01-01 00:00:00+00", "locked_until=1/2/2001", "locked_until=1000000000000", "LockoutEnd=",
 			"banned=true|banExpires=2001-01-01T00:00:00.000Z", "suspended_at=2001-01-01|suspended_till=2001-02-01", "otp_required_for_login=f",
 			"email_verified_at=3/4/2020 9:15", "confirmed_at=3/4/25 9:15", "ID=1|First Name=Ada|created_at=2020-01-01",
-			"unverified_email_addresses=aa@x.test", `"mfaInfo":[ ]`, `"groups":[],"_id":{"$oid":"1"}`,
+			`"mfaInfo":[ ]`, `"groups":[],"_id":{"$oid":"1"}`,
 		},
 		"disabled": {
 			"is_active=f", "IsActive=FALSE", `enabled=\0`, "status=inactive",
@@ -69,9 +69,8 @@ func TestStatesAreReadAsOtherSystemsSpellThem(t *testing.T) {
 		},
 		"unconfirmed": {
 			"email_verified_at=NULL", "confirmed_at=", "email_confirmed_at=", "EmailConfirmed=0", "UserStatus=UNCONFIRMED",
-			"unverified_email_addresses=b@x.test,A@x.test", `"emailVerified":false`, `"emailVerified":null`,
+			`"emailVerified":false`, `"emailVerified":null`,
 			`"identifiers":[{"type":"email","value":"a@x.test","verified":false}]`, `"Attributes":[{"Name":"email_verified","Value":"false"}]`,
-			`"verifiable_addresses":[{"value":"b@x.test","verified":true},{"value":"a@x.test","verified":false}]`,
 		},
 		"reset": {"UserStatus=RESET_REQUIRED", "password_reset_required=1"},
 	} {
@@ -85,19 +84,21 @@ func TestStatesAreReadAsOtherSystemsSpellThem(t *testing.T) {
 
 func TestAnUnknownColumnIsAskedAbout(t *testing.T) {
 	for extra, want := range map[string]string{
-		"role=BANNED":                    "role: BANNED in 1 row\n  --disabled-if=role=BANNED",
-		"approved=false":                 "--active-column=approved",
-		"locked_at=2020-01-02 03:04:05":  "--locked-until-column=locked_at",
-		"checked_on=":                    "checked_on: (empty) in 1",
-		"=1":                             "--ignore-column='column 3'",
-		"it's $(x), y=1":                 `--ignore-column='it'\''s $(x)  y'`,
-		"a\x1b[2J=1":                     `"a\x1b[2J": 1 in 1`,
-		"app_secret=SECRET":              "app_secret: (not shown) in 1",
-		"x=SECRET234567ABCD":             "x: (not shown) in 1",
-		`"groups":["staff","banned"]`:    `["staff","banned"] in 1`,
-		`"a":{"b":{"mfa":true}}`:         "--second-factor-column=a.b.mfa",
-		`"credentials":{"totp":{}}`:      "--second-factor-column=credentials.totp",
-		`"credentials":[{"type":"otp"}]`: "--second-factor-column=credentials.otp",
+		"role=BANNED":                            "role: BANNED in 1 row\n  --disabled-if=role=BANNED",
+		"approved=false":                         "--active-column=approved",
+		"locked_at=2020-01-02 03:04:05":          "--locked-until-column=locked_at",
+		"checked_on=":                            "checked_on: (empty) in 1",
+		"=1":                                     "--ignore-column='column 3'",
+		"it's $(x), y=1":                         `--ignore-column='it'\''s $(x)  y'`,
+		"a\x1b[2J=1":                             `"a\x1b[2J": 1 in 1`,
+		"app_secret=SECRET":                      "app_secret: (not shown) in 1",
+		"x=SECRET234567ABCD":                     "x: (not shown) in 1",
+		`"groups":["staff","banned"]`:            `["staff","banned"] in 1`,
+		`"verifiable_addresses":[{"value":"a"}]`: "--ignore-column=verifiable_addresses",
+		"unverified_email_addresses=a":           "--ignore-column=unverified_email_addresses",
+		`"a":{"b":{"mfa":true}}`:                 "--second-factor-column=a.b.mfa",
+		`"credentials":{"totp":{}}`:              "--second-factor-column=credentials.totp",
+		`"credentials":[{"type":"otp"}]`:         "--second-factor-column=credentials.otp",
 	} {
 		got := statesOf(export(extra), columns{})
 		if !strings.Contains(got, want) || !strings.Contains(got, "--ignore-other-columns") || strings.Contains(got, "SECRET") || strings.Contains(got, "\x1b") {

@@ -6,15 +6,9 @@ import "strings"
 // Names are folded: in lower case, with only their letters and digits.
 
 var (
-	emailColumn = column{
-		"email", "--email-column",
-		strings.Fields("email emailaddress mail useremail"), strings.Fields("primaryemailaddress primaryemail traitsemail"),
-	}
-	hashColumn = column{
-		"password hash", "--hash-column",
-		strings.Fields("passwordhash password encryptedpassword passworddigest hashedpassword"),
-		strings.Fields("userpass userpassword pass passwd cryptedpassword custompasswordhashhashvalue credentialspasswordconfighashedpassword"),
-	}
+	emailColumn = column{"email", "--email-column", strings.Fields("email emailaddress mail useremail primaryemailaddress primaryemail traitsemail")}
+	hashColumn  = column{"password hash", "--hash-column", strings.Fields(`passwordhash password encryptedpassword passworddigest hashedpassword
+		userpass userpassword pass passwd cryptedpassword`)}
 )
 
 var knownColumns = byWord(map[*reading]string{
@@ -24,7 +18,6 @@ var knownColumns = byWord(map[*reading]string{
 	disabledUntil:        "banneduntil banexpires lockeduntil lockoutend suspendedtill",
 	statusWord:           "status userstatus",
 	unconfirmedUnlessSet: "emailverified emailverifiedat emailconfirmed emailconfirmedat confirmedat",
-	unconfirmedIfListed:  "unverifiedemailaddresses",
 	factorIfFilled: `secondfactor twofactorenabled twofactorsecret twofactorconfirmedat twofactorrecoverycodes mfaenabled mfainfo
 		totp totpsecret otprequiredforlogin`,
 	resetIfSet:    "passwordresetrequired",
