@@ -21,6 +21,7 @@ func TestBanAndUnban(t *testing.T) {
 	refuses(t, as(t, db, pgtest.Admin, "ban"), "", "either a network or --from")
 	refuses(t, as(t, db, pgtest.Admin, "ban", "192.0.2"), "", "is not an address")
 	refuses(t, as(t, db, pgtest.Admin, "ban", "0.0.0.0/0"), "", "latch siege begin")
+	refuses(t, as(t, db, pgtest.Admin, "ban", "224.0.0.0/3"), "", "IPv6 /19. To stop every stranger")
 	refuses(t, as(t, db, pgtest.Support, "ban", "192.0.2.1"), "", "GRANT latch_admin")
 
 	const reason = "it \x1b[2Jwas\nthem"
