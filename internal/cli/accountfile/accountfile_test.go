@@ -84,11 +84,12 @@ func TestABadRowSpoilsOnlyItself(t *testing.T) {
 		{object, `{"email":"a@x.test","password":"SECRET"`, "whole JSON object"},
 		{object, `{"email":"a@x.test","password":"SECRET"}{}`, "whole JSON object"},
 		{object, `{"password":"SECRET"}`, "--email-column"},
+		{"\n", `{"emails":[{"address":"a@gmail.test"}],"services":{"bcrypt":"SECRET"}}`, "--email-column"},
 		{object, `{"email":1,"password":"SECRET"}`, "not a JSON string"},
 		{object, `{"email":"\ud800@x.test","password":"SECRET"}`, "damaged"},
 		{object, "{\"email\":\"\xe9@x.test\",\"password\":\"SECRET\"}", "not UTF-8"},
 	} {
-		after := map[string]string{header: "b@x.test,h,\n", object: object}[c.before]
+		after := map[string]string{header: "b@x.test,h,\n", object: object, "\n": object}[c.before]
 		rows, err := read(strings.NewReader(c.before+c.bad+"\n"+after), columns{})
 		if err != nil || len(rows) < 2 {
 			t.Fatalf("%q: got %v, %v", c.bad, rows, err)

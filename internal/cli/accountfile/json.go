@@ -21,6 +21,8 @@ var (
 	// documentOpening matches an object that goes on past its first line.
 	documentOpening = regexp.MustCompile(`^\{([^\r\n]*[{\[,])?[ \t]*[\r\n]`)
 	plainKey        = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	// accountKey tells a list of people from one person's list of addresses.
+	accountKey = regexp.MustCompile(`(?i)(mail|passw|hash)\w*"`)
 
 	errNotObject = errors.New("the row is not one whole JSON object")
 )
@@ -46,7 +48,7 @@ func findPeople(value gjson.Result, depth int) (path string, found bool) {
 	var keys []string
 	people := 0
 	for key, member := range value.ForEach {
-		if member.IsObject() && strings.Contains(member.Raw, "@") {
+		if member.IsObject() && strings.Contains(member.Raw, "@") && accountKey.MatchString(member.Raw) {
 			people++
 		} else if member.Type != gjson.JSON {
 			keys = append(keys, key.Str)

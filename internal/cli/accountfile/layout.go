@@ -99,12 +99,18 @@ func (f *File) note(name string, at int) *seenColumn {
 	return seen
 }
 
-// readingOf returns how a column is read. A flag outranks the name.
+// readingOf returns how a column is read. A flag that names a value adds to the plain reading.
 func (f *File) readingOf(name string) *reading {
-	folded := fold(name)
-	if own := slices.DeleteFunc(slices.Clone(f.columns.Conditions), func(c Condition) bool { return fold(c.Column) != folded }); len(own) > 0 {
-		return byConditions(own, f.census.met)
+	as := f.plainReadingOf(name)
+	if own := slices.DeleteFunc(slices.Clone(f.columns.Conditions), func(c Condition) bool { return fold(c.Column) != fold(name) }); len(own) > 0 {
+		return byConditions(own, as, f.census.met)
 	}
+	return as
+}
+
+// plainReadingOf lets a flag outrank the name.
+func (f *File) plainReadingOf(name string) *reading {
+	folded := fold(name)
 	for named, as := range f.columns.named() {
 		if fold(named) == folded || as == harmless && strings.HasPrefix(name, named+".") && !f.columns.names(name) {
 			return as

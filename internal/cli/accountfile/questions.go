@@ -107,6 +107,8 @@ func (c *seenColumn) flags() []string {
 	}
 	flags := []string{"--disabled-if=" + shellWord(name+"="+ban)}
 	switch {
+	case c.as == disabledUnlessSet: // The other flags would hold back everyone who is active.
+		return []string{"--disabled-if=" + shellWord(name+"=false"), flags[0], flag("ignore-column")}
 	case allDates && c.as.expects == "":
 		flags = []string{flag("disabled-column"), flag("locked-until-column"), flag("confirmed-column")}
 	case allBooleans && c.unread[emptyValue] > 0:

@@ -120,15 +120,20 @@ func notNull(read func(cell) (State, bool)) func(cell) (State, bool) {
 	}
 }
 
-// byConditions reads a column by the values that flags name, and notes in met those that it finds. A word such as
-// "banned" counts even if no flag names it.
-func byConditions(conditions []Condition, met map[Condition]bool) *reading {
+// byConditions reads a column by the values that flags name, and notes in met those that it finds. What the column's plain
+// reading understands still counts, and so does a word such as "banned": the question did not ask about those.
+func byConditions(conditions []Condition, plain *reading, met map[Condition]bool) *reading {
 	return &reading{"read by its values", "", func(c cell) (State, bool) {
 		state := noState
 		for _, condition := range conditions {
 			if lists(c.text, condition.Value) || isTrue(c.text) && isTrue(condition.Value) ||
 				isFalse(c.text) && isFalse(condition.Value) || isNull(c.text) && isNull(condition.Value) {
 				met[condition], state = true, cmp.Or(state, condition.State)
+			}
+		}
+		if state == noState && plain != harmless {
+			if said, ok := plain.read(c); ok {
+				state = said
 			}
 		}
 		return cmp.Or(state, statusWords[fold(c.text)]), true

@@ -133,6 +133,13 @@ func TestAStateThatCannotBeReadIsAskedAboutEvenIfOthersAreIgnored(t *testing.T) 
 	}
 }
 
+func TestNoFlagThatIsOfferedDisablesTheActive(t *testing.T) {
+	got := statesOf(export("is_active=NULL"), columns{})
+	if !strings.Contains(got, "--disabled-if=is_active=false") || strings.Contains(got, "--disabled-column") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAStateIsNotLostToTheShapeOfARow(t *testing.T) {
 	for text, naming := range map[string]string{
 		"email,password,banned\na@x.test,h\n":                                                "this row has 2",
@@ -189,6 +196,9 @@ func TestFlagsNameOtherColumns(t *testing.T) {
 		{`"mfa":{"kind":"sms"}`, columns{SecondFactor: []string{"mfa"}}, "factor"},
 		{`"x":{"gone":{"$date":"2020-01-01"},"theme":1}`, columns{Disabled: []string{"x.gone"}, Ignored: x}, "disabled"},
 		{"x=Gone", when("gone"), "disabled"},
+		{"banned=1\nb@x.test\th\t2\nc@x.test\th\t0", columns{Conditions: []accountfile.Condition{{Column: "banned", Value: "2", State: accountfile.MustReset}}},
+			"disabled reset"},
+		{"x=sms\nb@x.test\th\tgone", columns{SecondFactor: x, Conditions: when("gone").Conditions}, "factor disabled"},
 		{"x=TRUE", when("1"), "disabled"},
 		{`"x":["staff","gone"]`, when("gone"), "disabled"},
 		{"x=gone\nb@x.test\th\tuser\nc@x.test\th\tpending", when("gone"), "disabled unconfirmed"},
