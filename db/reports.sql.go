@@ -54,6 +54,30 @@ func (q *Queries) Activity(ctx context.Context, arg ActivityParams) ([]Activity,
 	return items, nil
 }
 
+const checkBan = `-- name: CheckBan :many
+SELECT place, problem FROM latch.check_bans(ARRAY[$1::cidr], false)
+`
+
+func (q *Queries) CheckBan(ctx context.Context, network netip.Prefix) ([]BanProblem, error) {
+	rows, err := q.db.Query(ctx, checkBan, network)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []BanProblem{}
+	for rows.Next() {
+		var i BanProblem
+		if err := rows.Scan(&i.Place, &i.Problem); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const checkBans = `-- name: CheckBans :many
 SELECT place, problem FROM latch.check_bans($1::cidr[])
 `

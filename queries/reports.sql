@@ -7,6 +7,9 @@ SELECT * FROM latch.suggest_bans(@since::timestamptz, @policy::text);
 -- name: CheckBans :many
 SELECT * FROM latch.check_bans(@networks::cidr[]);
 
+-- name: CheckBan :many
+SELECT * FROM latch.check_bans(ARRAY[@network::cidr], false);
+
 -- name: Activity :many
 SELECT * FROM latch.activity(@since::timestamptz, @until::timestamptz, @bucket::interval, @policy::text);
 

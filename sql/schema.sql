@@ -475,6 +475,7 @@ CREATE TABLE latch.stranger_progress (
 
 -- Private. What prune last counted in an alert window that holds more attempts than latch.alerts reads.
 CREATE TABLE latch.alert_counts (
+  id           bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
   policy       text COLLATE "C" NOT NULL,
   -- The episode that names the login, so that erasure has one place to reach. Null for the whole policy's row.
   attack_id    bigint,
@@ -485,6 +486,7 @@ CREATE TABLE latch.alert_counts (
   logins       bigint NOT NULL,
   logins_tried bigint NOT NULL,
   addresses    bigint NOT NULL,
+  PRIMARY KEY (id),
   FOREIGN KEY (policy) REFERENCES latch.policies(name) ON DELETE CASCADE
 );
 
@@ -545,8 +547,10 @@ CREATE INDEX incidents_by_login ON latch.incidents (login_key) WHERE login_key I
 
 -- Private. A row for each requested code of the last day that was entered, or whose link was opened.
 CREATE TABLE latch.used_requests (
+  id       bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
   asked_at timestamptz NOT NULL,
-  policy   text COLLATE "C" NOT NULL
+  policy   text COLLATE "C" NOT NULL,
+  PRIMARY KEY (id)
 );
 CREATE INDEX used_requests_by_age ON latch.used_requests (asked_at);
 

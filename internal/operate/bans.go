@@ -2,14 +2,10 @@ package operate
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
-
-	"github.com/jackc/pgerrcode"
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/operate/duration"
@@ -42,7 +38,7 @@ func (b Ban) reason() *string {
 
 // CheckBan returns a Refusal if the database would not ban the network.
 func CheckBan(ctx context.Context, queries *db.Queries, network netip.Prefix) error {
-	problems, err := queries.CheckBans(ctx, []netip.Prefix{network})
+	problems, err := queries.CheckBan(ctx, network)
 	if len(problems) > 0 {
 		return Refusal(problems[0].Problem)
 	}
@@ -74,13 +70,7 @@ func (b Ban) Network(ctx context.Context, queries *db.Queries, network netip.Pre
 	} else if len(longer) > 0 && !b.Shorten {
 		return LongerBanError(longer[0])
 	}
-	err = queries.BanNetwork(ctx, db.BanNetworkParams{Network: network, Duration: b.For.Interval(), Reason: b.reason()})
-	// CheckBan passes a reserved network of any width, since a list would leave it out.
-	if refused, ok := errors.AsType[*pgconn.PgError](err); ok && refused.Code == pgerrcode.InvalidParameterValue &&
-		strings.Contains(refused.Message, "too wide") {
-		return Refusal(refused.Message)
-	}
-	return err
+	return queries.BanNetwork(ctx, db.BanNetworkParams{Network: network, Duration: b.For.Interval(), Reason: b.reason()})
 }
 
 // List bans a block list, and reports each bad line. Unless skipInvalid, one bad line stops it. It needs a transaction.

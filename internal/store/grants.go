@@ -26,7 +26,7 @@ var Grants = []struct {
 	{"latch.change_email_by_link(uuid, text[])", []string{"latch_server"}},
 	{"latch.change_password_and_renew(uuid, text, text, text)", []string{"latch_server"}},
 	{"latch.check_backlogs()", []string{"latch_admin", "latch_monitor", "latch_support"}},
-	{"latch.check_bans(cidr[])", []string{"latch_admin"}},
+	{"latch.check_bans(cidr[], boolean)", []string{"latch_admin"}},
 	{"latch.check_durability()", []string{"latch_admin", "latch_monitor", "latch_support"}},
 	{"latch.check_grants(text[], text[])", []string{"latch_admin", "latch_monitor", "latch_support"}},
 	{"latch.check_notes()", []string{"latch_admin", "latch_monitor", "latch_support"}},

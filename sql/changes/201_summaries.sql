@@ -1,4 +1,5 @@
 CREATE TABLE latch.alert_counts (
+  id           bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   policy       text COLLATE "C" NOT NULL REFERENCES latch.policies ON DELETE CASCADE,
   attack_id    bigint,
   counted_at   timestamptz NOT NULL DEFAULT clock_timestamp(),

@@ -7,6 +7,7 @@ COMMENT ON COLUMN latch.diagnosis_result.target IS
 COMMENT ON COLUMN latch.diagnosis_result.undo_since IS 'For force_reset, the time that would undo this cause.';
 
 CREATE TABLE latch.used_requests (
+  id       bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   asked_at timestamptz NOT NULL,
   policy   text COLLATE "C" NOT NULL
 );

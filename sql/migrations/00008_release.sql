@@ -128,6 +128,8 @@ BEGIN
        'latch.ask_for_email_change(uuid,text,inet,text[],text)'),
       ('latch.ask_for_link(text,text,inet,text[],text)',
        'latch.ask_for_link(text,text,inet,text[],text,text)'),
+      ('latch.check_bans(cidr[])',
+       'latch.check_bans(cidr[],boolean)'),
       ('latch.claim_password_attempt(text,inet,text[])',
        'latch.claim_password_attempt(text,inet,text[],text)'),
       ('latch.force_reset(text)',
@@ -179,6 +181,7 @@ DROP FUNCTION
   latch.ask_for_email_change(uuid,text,inet,text[]),
   latch.ask_for_link(text,text,inet,text[],text),
   latch.change_password(uuid,text,text),
+  latch.check_bans(cidr[]),
   latch.claim_password_attempt(text,inet,text[]),
   latch.force_reset(text),
   latch.import_accounts(text[],text[],text[],boolean,boolean),
@@ -475,6 +478,7 @@ COMMENT ON TABLE latch.detection_result IS 'Always empty: the shape of what dete
 
 -- changes/201_summaries.sql
 CREATE TABLE latch.alert_counts (
+  id           bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   policy       text COLLATE "C" NOT NULL REFERENCES latch.policies ON DELETE CASCADE,
   attack_id    bigint,
   counted_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
@@ -574,6 +578,7 @@ COMMENT ON COLUMN latch.diagnosis_result.target IS
 COMMENT ON COLUMN latch.diagnosis_result.undo_since IS 'For force_reset, the time that would undo this cause.';
 
 CREATE TABLE latch.used_requests (
+  id       bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   asked_at timestamptz NOT NULL,
   policy   text COLLATE "C" NOT NULL
 );
@@ -5722,7 +5727,7 @@ REVOKE ALL ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) F
 GRANT EXECUTE ON FUNCTION latch.change_password_and_renew(uuid, text, text, text) TO latch_server;
 
 -- check_bans
-CREATE OR REPLACE FUNCTION latch.check_bans(networks cidr[])
+CREATE OR REPLACE FUNCTION latch.check_bans(networks cidr[], as_list boolean DEFAULT true)
 RETURNS SETOF latch.ban_problem_result
 LANGUAGE plpgsql STABLE
 SECURITY DEFINER
@@ -5734,15 +5739,16 @@ BEGIN
   SELECT w.* FROM latch._too_wide_to_ban(ARRAY(
     SELECT latch._plain_network(n.network) FROM unnest(networks) WITH ORDINALITY n (network, place) ORDER BY n.place)) w
   JOIN unnest(networks) WITH ORDINALITY listed (network, place) ON listed.place = w.place
-  WHERE NOT latch._left_out_of_lists(listed.network) ORDER BY w.place;
+  WHERE NOT (as_list AND latch._left_out_of_lists(listed.network)) ORDER BY w.place;
 END
 $$;
 
-COMMENT ON FUNCTION latch.check_bans(cidr[]) IS
+COMMENT ON FUNCTION latch.check_bans(cidr[], boolean) IS
   'A row for each network that ban_networks would refuse as too wide, with its place in the list, counted from 1. It '
-  'bans nothing. Error 22023 if a network is null.';
-REVOKE ALL ON FUNCTION latch.check_bans(cidr[]) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.check_bans(cidr[]) TO latch_admin;
+  'bans nothing. With as_list false, it answers for ban_network, which leaves nothing out. Error 22023 if a network '
+  'is null.';
+REVOKE ALL ON FUNCTION latch.check_bans(cidr[], boolean) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.check_bans(cidr[], boolean) TO latch_admin;
 
 -- check_notes
 -- A finding belongs here, and not in another check function, if an installation that passed an earlier release's
