@@ -14,7 +14,8 @@ class SignInTest < LatchCase
   test "a session begun with the gem is kept for the test of its removal" do
     user = User.create!(email: "late@example.com", password: RIGHT)
     assert signs_in?(email: user.email)
-    Rails.root.join("tmp/late.json").write({ user: user.attributes, cookie: cookies["_shop_session"] }.to_json)
+    stored = user.attributes.slice(*User.column_names) # Another test may have declared an attribute.
+    Rails.root.join("tmp/late.json").write({ user: stored, cookie: cookies["_shop_session"] }.to_json)
   end
 
   test "a wrong password counts once, and is refused in the policy's words" do
