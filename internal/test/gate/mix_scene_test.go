@@ -24,7 +24,7 @@ var plainArguments = map[string][]string{
 	"can_mail keeps_cookies":                           {"true", "true", "false"},
 	"second_step":                                      {"true", "false", "false"},
 	"keep_email":                                       {"true"},
-	"removed":                                          {"true", "false"},
+	"removed as_list":                                  {"true", "false"},
 	"undo_since":                                       {"2020-01-01"},
 	"incident":                                         {"00000000-0000-0000-0000-000000000001"},
 	"event":                                            {"begin", "end"},

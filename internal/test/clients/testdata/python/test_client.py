@@ -8,6 +8,9 @@ import psycopg
 
 from .support import Case, sql
 
+# Another run of these tests may share the server, and use the same names in its own database.
+OWN_CONNECTIONS = "pg_stat_activity WHERE datname = current_database() AND application_name = %s"
+
 
 class Client(Case):
     def setUp(self):
@@ -30,7 +33,7 @@ class Client(Case):
 
     def test_reconnects(self):
         self.check(True)
-        end = "SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity WHERE application_name = %s"
+        end = "SELECT pg_terminate_backend(pid, 30000) FROM " + OWN_CONNECTIONS
         self.assertTrue(sql(end, self.name, role="APP"))
         self.assertTrue(self.check(True))
 
@@ -39,7 +42,7 @@ class Client(Case):
         if (child := os.fork()) == 0:
             try:
                 self.check(False)
-                os._exit(sql("SELECT count(*) FROM pg_stat_activity WHERE application_name = %s", self.name))
+                os._exit(sql("SELECT count(*) FROM " + OWN_CONNECTIONS, self.name))
             finally:
                 os._exit(99)
         self.assertEqual(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), 2)
