@@ -46,7 +46,7 @@ test("it reconnects", async () => {
   });
   assert.equal((await signIn(client, "grace")).ok, true);
   await Promise.all([new Promise((resolve) => { lost = resolve; }),
-    connect(database)("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = 'cut off'")]);
+    connect(database)("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'cut off'")]);
   assert.equal((await signIn(client, "grace")).ok, true);
 });
 
