@@ -51,11 +51,11 @@ func baseline(row int) float64 { return float64(rowsTop + (row+1)*rowHeight) }
 
 func (c *chart) panel(index int, t timing) {
 	left, bottom := float64(labelWidth+index*panelStride), baseline(len(classes)-1)
-	medians := left + panelWidth + 66
+	means := left + panelWidth + 66
 	largest, _, _ := farthestPair(t.samples, welch)
 	c.text(left, 28, "start", "title", t.build)
 	c.text(left, 47, "start", "note", fmt.Sprintf("%d tries a row; largest Welch's t %.1f", len(t.samples[0]), largest))
-	c.text(medians, rowsTop+10, "end", "note", "median")
+	c.text(means, rowsTop+10, "end", "note", "mean")
 
 	low, high, step := axis(t.samples)
 	for tick := low; tick <= high; tick += step {
@@ -71,7 +71,9 @@ func (c *chart) panel(index int, t timing) {
 			fmt.Fprintf(c, "V%.1fh%d", baseline(row)-(rowHeight-8)*count/slices.Max(counts), panelWidth/bins)
 		}
 		fmt.Fprintf(c, `V%.0fz"/>`+"\n", baseline(row))
-		c.text(medians, baseline(row)-6, "end", "", fmt.Sprintf("%.2f", median(sample)))
+		// Not the median: when load moves the floor, a row has two peaks, and its median lands on either by chance.
+		mean, _ := meanAndVariance(sample)
+		c.text(means, baseline(row)-6, "end", "", fmt.Sprintf("%.2f", mean))
 	}
 }
 
