@@ -64,11 +64,13 @@ func (b Ban) Network(ctx context.Context, queries *db.Queries, network netip.Pre
 	if err := CheckBan(ctx, queries, network); err != nil {
 		return err
 	}
-	longer, err := queries.LongerBan(ctx, db.LongerBanParams{Network: network, Duration: b.For.Interval()})
-	if err != nil {
-		return err
-	} else if len(longer) > 0 && !b.Shorten {
-		return LongerBanError(longer[0])
+	if !b.Shorten {
+		longer, err := queries.LongerBan(ctx, db.LongerBanParams{Network: network, Duration: b.For.Interval()})
+		if err != nil {
+			return err
+		} else if len(longer) > 0 {
+			return LongerBanError(longer[0])
+		}
 	}
 	return queries.BanNetwork(ctx, db.BanNetworkParams{Network: network, Duration: b.For.Interval(), Reason: b.reason()})
 }
