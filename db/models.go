@@ -301,7 +301,7 @@ type LatchSiege struct {
 	StartedAt time.Time `json:"started_at"`
 	// When it ended, or is due to.
 	EndsAt time.Time `json:"ends_at"`
-	// Strangers refused. Past about 1,600 it is an estimate, good to a few percent.
+	// Strangers refused since the claim that began the siege committed. Past about 1,600 it is an estimate, good to a few percent.
 	Refused int64 `json:"refused"`
 	// An operator began it.
 	ByHand bool `json:"by_hand"`

@@ -13,6 +13,7 @@ COMMENT ON COLUMN latch.sieges.policy IS 'The policy under siege.';
 COMMENT ON COLUMN latch.sieges.started_at IS 'When the quota ran out, or an operator began it.';
 COMMENT ON COLUMN latch.sieges.ends_at IS 'When it ended, or is due to.';
 COMMENT ON COLUMN latch.sieges.refused IS
-  'Strangers refused. Past about 1,600 it is an estimate, good to a few percent.';
+  'Strangers refused since the claim that began the siege committed. Past about 1,600 it is an estimate, good to a '
+  'few percent.';
 COMMENT ON COLUMN latch.sieges.by_hand IS 'An operator began it.';
 GRANT SELECT ON latch.sieges TO latch_monitor, latch_support, latch_admin;

@@ -61,10 +61,32 @@ func TestStormOfStrangersIsGrantedExactlyTheSiteLimit(t *testing.T) {
 		g.showsTo(pgtest.Owner, `SELECT (SELECT count(*) FROM latch.attempt_log) a, (SELECT count(*) FROM latch.budgets) b,
 			(SELECT count(*) FROM latch.quotas) q`, fmt.Sprintf("(%d,%[1]d,%d)", limit, 2*limit))
 		g.shows("SELECT count(*) FROM latch.sieges", "(1)")
-		if counted := pgtest.Value[int32](g.DB, pgtest.Monitor, "SELECT refused FROM latch.sieges"); counted > refused.Load() || counted < refused.Load()/2 {
+
+		// How many lost that race is up to the scheduler, and they are not counted. Every later refusal is.
+		counted := pgtest.Value[int32](g.DB, pgtest.Monitor, "SELECT refused FROM latch.sieges")
+		if counted > refused.Load() {
 			t.Errorf("limit %d: %d refusals are counted of %d", limit, counted, refused.Load())
 		}
+		g.storm(100, func(i int, q *db.Queries) error {
+			_, err := q.ClaimLoginAttempt(t.Context(), stranger(1000+i).params())
+			return err
+		})
+		g.shows("SELECT refused FROM latch.sieges", fmt.Sprintf("(%d)", counted+100))
 	}
+}
+
+// Counting them sooner would make every stranger wait for the one open transaction.
+func TestRefusalsAreCountedOnceTheClaimThatBeganTheSiegeCommits(t *testing.T) {
+	t.Parallel()
+	g := newGate(t)
+	g.SetLoginPolicy("site_limit = 1")
+	tx, _ := g.hold(stranger(0))
+	wantWait(t, "retry_after while the last unit may come back", g.expect("besieged", stranger(1)).RetryAfter, time.Second)
+	check.NoError(t, tx.Commit(t.Context()))
+	g.shows("SELECT refused FROM latch.sieges", "(0)")
+
+	wantWait(t, "retry_after", g.expect("besieged", stranger(1)).RetryAfter, time.Hour)
+	g.shows("SELECT refused FROM latch.sieges", "(1)")
 }
 
 func TestASiegeAnswersEveryLoginAlikeAndWritesNoRow(t *testing.T) {
