@@ -65,7 +65,8 @@ const routes = {
 };
 
 for (const [name, prepare] of Object.entries(routes)) {
-  test(`${name} is compared only for a granted claim`, async () => {
+  test(`${name} is compared only for a granted claim`, async (t) => {
+    t.mock.timers.enable({ apis: ["Date"], now: Date.now() }); // Midnight UTC would start a new budget.
     const policy = name.includes("backup") ? "recovery" : "totp";
     const [code, attempt] = await prepare();
     const before = [spent.codes, await granted(policy)];

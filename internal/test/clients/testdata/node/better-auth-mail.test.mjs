@@ -53,7 +53,7 @@ test("an old session cannot fetch a second device", async () => {
 test("a client gets a documented error and no session, and then sends the code", async () => {
   const stranger = new Browser(url);
   let reply;
-  const { code } = await nextMail(async () => reply = await signIn(stranger));
+  const { code } = await nextMail(user, async () => reply = await signIn(stranger));
   const error = JSON.parse(reply.text);
   assert.deepEqual([reply.status, error.code, error.methods, error.url], [403, "SECOND_FACTOR_REQUIRED", ["mail"], "/api/auth/latch/code"]);
   assert.deepEqual([await sessionOf(stranger), stranger.device], [null, undefined]);
@@ -64,7 +64,7 @@ test("a form goes to the page, after which hooks, rememberMe and callbackURL app
   const signedIn = [];
   const after = createAuthMiddleware(async ({ path, context }) => void (context.newSession && signedIn.push(path)));
   const laptop = new Browser(await site({ hooks: { after } }), page);
-  const { code } = await nextMail(async () => assert.match((await laptop.post("/sign-in/username",
+  const { code } = await nextMail(user, async () => assert.match((await laptop.post("/sign-in/username",
     { username: user.username, password: right, rememberMe: false, callbackURL: "/api/auth/ok" })).text, /name="code"/));
   assert.equal((await laptop.post("/latch/code", { login: user.username, code })).text, '{"ok":true}');
   assert.deepEqual([signedIn, (await sessionOf(laptop)).user.id], [["/sign-in/username"], user.id]);
@@ -73,7 +73,7 @@ test("a form goes to the page, after which hooks, rememberMe and callbackURL app
 
 test("a user who is banned while the code is on its way is not signed in", async () => {
   const laptop = new Browser(url, page);
-  const { code } = await nextMail(() => signIn(laptop));
+  const { code } = await nextMail(user, () => signIn(laptop));
   await setColumn(user.id, "banned", true);
   assert.match((await laptop.post("/latch/code", { login: user.email, code })).text, /banned/);
   assert.equal(await sessionOf(laptop), null);
@@ -83,7 +83,7 @@ test("a server action's sign-in is finished on the page", async () => {
   const auth = variant({ send, address: () => "192.0.2.1" }, { plugins: [nextCookies()] });
   const laptop = new Browser(await hosted(auth), page);
   const request = { headers: new Headers({ origin: "http://127.0.0.1" }), cookies: laptop.cookies };
-  const { code } = await nextMail(() => assert.rejects(requests.run(request, () => auth.api.signInEmail({ body })), { statusCode: 403 }));
+  const { code } = await nextMail(user, () => assert.rejects(requests.run(request, () => auth.api.signInEmail({ body })), { statusCode: 403 }));
   await laptop.post("/latch/code", { login: user.email, code });
   assert.equal((await sessionOf(laptop)).user.id, user.id);
 });
@@ -133,7 +133,7 @@ test("a username gets a code for a lock, and a siege is shown before any attempt
   await lockOut(user.email);
   assert.match((await signIn()).text, /code by mail at \/api\/auth\/latch\/code/);
   const laptop = new Browser(url, page);
-  const { code } = await nextMail(() => laptop.post("/latch/code", { login: user.username }));
+  const { code } = await nextMail(user, () => laptop.post("/latch/code", { login: user.username }));
   await laptop.post("/latch/code", { login: user.username, code });
   assert.equal((await signIn(laptop)).status, 200);
   assert.equal((await laptop.get("/latch/status")).text, '{"needsPass":false}');
@@ -167,7 +167,7 @@ test("a hook that would store the password after the page stores nothing", async
     if (given?.password && await context.password.hash(given.password) !== hashOf(right)) throw new APIError("GONE");
   });
   const laptop = new Browser(await site({ hooks: { before } }), page);
-  const { code } = await nextMail(() => signIn(laptop));
+  const { code } = await nextMail(user, () => signIn(laptop));
   assert.match((await laptop.post("/latch/code", { login: user.email, code })).text, /Sign in with your password/);
   assert.equal((await signIn(laptop)).status, 200);
 });

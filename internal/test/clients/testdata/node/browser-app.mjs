@@ -41,7 +41,7 @@ app.post("/form/login", gate.form(), (request, response) => {
 app.get("/form/private", ({ session, originalUrl }, response) =>
   session.userId ? response.send("Private.") : response.redirect(`/form/login?next=${encodeURIComponent(originalUrl)}`));
 
-const server = createServer().listen(0, "127.0.0.1");
+const server = createServer({ keepAliveTimeout: 0 }).listen(0, "127.0.0.1");
 await once(server, "listening");
 const baseURL = `http://127.0.0.1:${server.address().port}`;
 const tables = { user: [], session: [], account: [], verification: [] };

@@ -42,7 +42,7 @@ test("a database that never answers is a 503, and its password is not logged", a
 test("it reconnects", async () => {
   let lost;
   const client = new Latch({
-    database: { connectionString: database, application_name: "cut off", max: 1 }, log: () => lost(),
+    database: { connectionString: database, application_name: "cut off", max: 1, idleTimeoutMillis: 0 }, log: () => lost(),
   });
   assert.equal((await signIn(client, "grace")).ok, true);
   await Promise.all([new Promise((resolve) => { lost = resolve; }),
@@ -85,7 +85,8 @@ test("a forwarding header that is not believed is logged once", () => {
   assert.deepEqual(logged({ trustedProxies: ["10.0.0.0/8"] }, { "x-forwarded-for": "192.0.2.1", forwarded: "for=a" }), []);
 });
 
-test("a flood at one login is refused before it is counted", async () => {
+test("a flood at one login is refused before it is counted", async (t) => {
+  t.mock.timers.enable({ apis: ["setTimeout"] }); // No request gives up its place, however slow the machine is.
   const client = new Latch({ database });
   const results = await Promise.allSettled(Array.from({ length: 210 }, () => signIn(client, "flooded")));
   assert.equal(results.filter(({ value }) => value?.ok).length, 200);

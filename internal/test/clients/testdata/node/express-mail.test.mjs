@@ -40,7 +40,7 @@ beforeEach(async () => {
 });
 
 async function waiting(browser = usual.browser(), path = "/login", body = form) {
-  const { code } = await nextMail(() => browser.post(path, body));
+  const { code } = await nextMail(user, () => browser.post(path, body));
   return { browser, entry: { login: user.email, code, form: crypto.randomUUID() } };
 }
 
@@ -53,7 +53,7 @@ test("the page needs no route, and no earlier sign-in", async () => {
 test("an API client gets a documented error, and repeats its request with the code", async () => {
   const client = usual.api({ "user-agent": "Call 555-0100 Firefox/1 Linux" });
   let reply;
-  const mail = await nextMail(async () => reply = await client.post("/login", form));
+  const mail = await nextMail(user, async () => reply = await client.post("/login", form));
   const { code, methods } = JSON.parse(reply.text);
   assert.deepEqual([reply.status, code, methods, client.cookies.size], [403, "SECOND_FACTOR_REQUIRED", ["mail"], 0]);
   assert.match(mail.text, /Firefox on Linux, at 127\.0\.0\.1/);
@@ -105,7 +105,7 @@ test("another site cannot send the form, and what is typed stays text", async ()
   assert.equal((await usual.browser({ "sec-fetch-site": "cross-site" }).post("/latch/code", entry)).status, 403);
   assert.equal((await usual.browser({ origin: "https://elsewhere.example" }).post("/latch/code", entry)).status, 403);
   assert.doesNotMatch((await usual.browser().post("/latch/code", { login: '"><script>' })).text, /<script>/);
-  await nextMail(() => browser.post("/latch/code", { login: user.email, step: "again" }));
+  await nextMail(user, () => browser.post("/latch/code", { login: user.email, step: "again" }));
   assert.equal((await browser.post("/latch/code", entry)).status, 200);
 });
 
@@ -158,7 +158,7 @@ test("a breached password gets the usual refusal and a mail, and can still be ch
   const service = await mockBreaches(t, right);
   const { api } = await site({ breached: (password) => pwnedPassword(password) });
   const refusal = await api().post("/login", { ...form, password: wrong });
-  const mail = await nextMail(async () => assert.deepEqual(await api().post("/login", form), refusal));
+  const mail = await nextMail(user, async () => assert.deepEqual(await api().post("/login", form), refusal));
   assert.deepEqual([mail.kind, service.asked, await failures(user.email)], ["breached", 2, 2]);
   assert.equal(JSON.parse((await api().post("/current", form)).text).ok, true);
   service.isDown = true;

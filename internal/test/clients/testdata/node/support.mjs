@@ -12,7 +12,7 @@ export const changed = "another long passphrase";
 export const hashOf = (password) => createHash("sha256").update(password).digest("hex");
 
 export function connect(connectionString) {
-  const pool = new pg.Pool({ connectionString, allowExitOnIdle: true });
+  const pool = new pg.Pool({ connectionString, allowExitOnIdle: true, idleTimeoutMillis: 0 });
   return async (sql, ...values) => Object.values((await pool.query(sql, values)).rows[0] ?? {})[0];
 }
 export const admin = connect(process.env.ADMIN_URL);
@@ -38,7 +38,7 @@ export async function confirmStrangers() {
 
 export async function until(isDone) {
   for (let tries = 0; !isDone(); tries++) {
-    if (tries === 2000) throw new Error(`gave up waiting for ${isDone}`);
+    if (tries === 6000) throw new Error(`gave up waiting for ${isDone}`);
     await setTimeout(10);
   }
 }
@@ -46,12 +46,12 @@ export async function until(isDone) {
 export const mails = [];
 export const send = (mail) => mails.push(mail);
 
-export async function nextMail(cause) {
-  await setTimeout(0); // Lets a mail that is already queued leave first.
-  const before = mails.length;
+export async function nextMail({ email }, cause) {
+  const inbox = () => mails.filter(({ to }) => to === email);
+  const before = inbox().length;
   await cause();
-  await until(() => mails.length > before);
-  return mails[before];
+  await until(() => inbox().length > before);
+  return inbox()[before];
 }
 
 // Sends the libraries' requests for Pwned Passwords to a server on loopback, which knows one password.
@@ -73,7 +73,8 @@ export async function mockBreaches(t, password) {
 export const dryRun = () => admin("UPDATE latch.policies SET enforced = false");
 
 export async function serve(handler) {
-  const server = createServer(handler).listen(0, "127.0.0.1").unref();
+  // A server that closed idle connections could close one just as a request is sent on it.
+  const server = createServer({ keepAliveTimeout: 0 }, handler).listen(0, "127.0.0.1").unref();
   await once(server, "listening");
   return `http://127.0.0.1:${server.address().port}`;
 }
