@@ -103,12 +103,12 @@ func (s pythonSite) confirmStrangers() (stop func()) {
 	return func() { s.db.SetLoginPolicy("confirm_strangers = false") }
 }
 
-// awaitMail returns the pattern's group in the mail that is sent because of do.
-func (s pythonSite) awaitMail(t *testing.T, pattern string, do func()) string {
+// mailed returns the pattern's group in the one mail that is sent because of do.
+func (s pythonSite) mailed(t *testing.T, pattern string, do func()) string {
 	mails := s.counter("mails")
 	before := mails(t)
 	do()
-	servertest.Eventually(t, "a mail", func() bool { return t.Failed() || mails(t) > before })
+	check.Equal(t, "mails", mails(t)-before, 1)
 	return pythonFind(t, pattern, s.ask(t, "last-mail"))
 }
 
@@ -117,7 +117,7 @@ func (s pythonSite) checkCodeInJSON(t *testing.T, path, field, login string) {
 	send := func(code string) string {
 		return s.browser(t).postJSON(path, fmt.Sprintf(`{%q:%q,"password":%q,"code":%q}`, field, login, right, code))
 	}
-	code := s.awaitMail(t, pythonMailedCode.String(), func() {
+	code := s.mailed(t, pythonMailedCode.String(), func() {
 		check.Contains(t, "the reply", send(""), `403 {"code": "SECOND_FACTOR_REQUIRED", "methods": ["mail"]`)
 	})
 	check.Contains(t, "the reply to the code", send(code), "200 {")
@@ -128,7 +128,7 @@ func (s pythonSite) checkAllauthBreach(t *testing.T) {
 	s.ask(t, "breach/yes")
 	defer s.ask(t, "breach/no")
 	defer s.db.Exec(pgtest.Admin, "SELECT latch.forget_login($1, 'mail')", ada)
-	s.awaitMail(t, `(/accounts/password/reset/key/)`, func() {
+	s.mailed(t, `(/accounts/password/reset/key/)`, func() {
 		b := s.browser(t)
 		check.Equal(t, "signed in", b.answer(b.post("/accounts/login/", "login", "ada", "password", right)).signedIn, false)
 	})

@@ -9,6 +9,7 @@ import psycopg
 from django.contrib.auth.models import User
 from django.core import mail
 from django.test import Client
+from pglatch import turns
 from pglatch.django import outbox
 
 from . import hashers
@@ -16,6 +17,7 @@ from . import hashers
 RIGHT, WRONG, CHANGED = "correct horse battery staple", "a wrong guess", "another long passphrase"
 COOKIE, REFUSAL = "__Host-device", "sign-in is paused"
 numbers = itertools.count(1)
+turns.LONGEST_WAIT = 60  # A busy machine must not time out a burst. The conformance suite tests the real wait.
 
 
 def sql(query, *arguments, role="ADMIN"):
@@ -31,6 +33,9 @@ class Case(unittest.TestCase):
         self.user = User.objects.create_superuser(self.name, self.email, RIGHT)
         hashers.compared.clear()
         self.mails()
+
+    def tearDown(self):
+        self.mails()  # Before the cleanups, so that no mail job outlives its test's policy.
 
     def mails(self):
         """Wait for the mail that is queued, and take all that was sent."""

@@ -51,8 +51,10 @@ class Client(Case):
 
     def test_gives_up_on_a_silent_database(self):
         self.check(True)
-        with mock.patch("pglatch.database.TIMEOUT", 0.1), self.assertRaisesRegex(pglatch.Unavailable, "no answer"):
-            self.gate._database.value("SELECT to_json(pg_sleep(5))")
+        with psycopg.connect(os.environ["APP_URL"]) as holder:
+            holder.execute("SELECT pg_advisory_xact_lock(1)")
+            with mock.patch("pglatch.database.TIMEOUT", 0.1), self.assertRaisesRegex(pglatch.Unavailable, "no answer"):
+                self.gate._database.value("SELECT pg_advisory_xact_lock(1)")
         self.assertTrue(self.check(True))
 
     def test_recovers_after_the_database_was_read_only(self):

@@ -1,6 +1,5 @@
 import re
 
-from django.core import mail
 from django.db import transaction
 
 from .support import CHANGED, REFUSAL, RIGHT, WRONG, Case, sql
@@ -66,14 +65,10 @@ class Reset(Case):
     def ask(self, email):
         return self.browser().post("/accounts/password_reset/", {"email": email})
 
-    def setUp(self):
-        super().setUp()
-        mail.outbox = []
-
     def test_requests_are_limited(self):
         for email in [self.email, self.email.upper(), "nobody@example.com"] * 4:
             self.assertEqual(self.expect(self.ask(email), 302)["Location"], "/accounts/password_reset/done/")
-        self.assertEqual(len(mail.outbox), 3)
+        self.assertEqual(len(self.mails()), 3)
 
     def test_dry_run_refuses_nobody(self):
         sql("UPDATE latch.policies SET enforced = false")
@@ -83,20 +78,20 @@ class Reset(Case):
             self.expect(self.basic(WRONG), 401)
         self.besiege()
         self.expect(self.basic(RIGHT), 200)
-        self.assertEqual(len(mail.outbox), 12)
+        self.assertEqual(sum("/accounts/reset/" in mail.body for mail in self.mails()), 12)
 
     def test_banned_network_is_told_to_wait(self):
         sql("SELECT latch.ban_network(%s, '1 hour', 'a test')", self.address)
         for email in [self.email, "nobody@example.com"]:
             self.expect(self.ask(email), 429)
-        self.assertEqual(mail.outbox, [])
+        self.assertEqual(self.mails(), [])
 
     def test_finished_reset_passes_a_siege(self):
         self.basic(WRONG)
         self.besiege()
         self.ask(self.email)
         client = self.browser()
-        form = client.get(re.search(r"/accounts/reset/\S+", mail.outbox[0].body)[0])["Location"]
+        form = client.get(re.search(r"/accounts/reset/\S+", self.mails()[0].body)[0])["Location"]
         self.expect(client.post(form, {"new_password1": CHANGED, "new_password2": CHANGED}), 302)
         self.assertEqual(self.failures(), 0)
         self.expect(self.sign_in(client, CHANGED), 302)

@@ -1,10 +1,13 @@
 """Ada has only a password. Grace has a second factor too."""
 
-import time
+import base64
+from types import SimpleNamespace
 
 import counting
 
 RIGHT = "correct horse battery staple"
+# With a fixed secret and a stopped clock, no wrong code is right by chance and no right one expires.
+SECRET, CLOCK = b"twenty bytes exactly", SimpleNamespace(time=lambda: 1_700_000_000)
 codes = {}  # What makes each kind of right code for Grace.
 
 
@@ -26,18 +29,21 @@ def enrol_in_allauth(user):
     from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
     from allauth.mfa.totp.internal import auth
 
-    secret = auth.generate_totp_secret()
+    secret, auth.time = base64.b32encode(SECRET).decode(), CLOCK
     recovery = RecoveryCodes.activate(user).get_unused_codes()
     auth.TOTP.activate(user, secret)
     counting.count_codes(auth, "validate_totp_code")
-    codes["totp"] = lambda: auth.format_hotp_value(auth.hotp_value(secret, int(time.time()) // 30))
+    codes["totp"] = lambda: auth.format_hotp_value(auth.hotp_value(secret, CLOCK.time() // 30))
     codes["recovery"] = recovery.pop
 
 
 def enrol_in_otp(user):
     from django_otp import oath
+    from django_otp.plugins.otp_totp import models
 
-    device, recovery = user.totpdevice_set.create(), user.staticdevice_set.create()
+    models.time = CLOCK
+    user.totpdevice_set.create(key=SECRET.hex())
+    recovery = user.staticdevice_set.create()
     counting.count_codes(oath.TOTP, "verify")
-    codes["totp"] = lambda: f"{oath.totp(device.bin_key):06}"
+    codes["totp"] = lambda: f"{oath.hotp(SECRET, CLOCK.time() // 30):06}"
     codes["recovery"] = lambda: recovery.token_set.create(token="abcd2345").token

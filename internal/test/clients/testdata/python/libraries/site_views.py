@@ -9,15 +9,30 @@ from django.contrib.auth.views import LoginView
 from django.core import mail
 from django.http import HttpResponse
 from django.urls import include, path
+from pglatch import turns
+from pglatch.django import outbox
 
 LIBRARIES = os.environ["LIBRARIES"].split()
 mail.outbox = []
+turns.LONGEST_WAIT = 60  # A busy machine must not time out a burst. The conformance suite tests the real wait.
 
 
 def without_csrf(get_response):
     def middleware(request):
         request._dont_enforce_csrf_checks = True
         return get_response(request)
+
+    return middleware
+
+
+def waiting_for_mail(get_response):
+    """Holds each reply until its mail is sent, so that no mail or claim of one check lands in the next."""
+
+    def middleware(request):
+        response = get_response(request)
+        for box in (outbox.EARNED, outbox.REQUESTED):
+            box._worker.submit(int).result()
+        return response
 
     return middleware
 

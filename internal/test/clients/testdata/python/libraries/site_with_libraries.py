@@ -57,6 +57,7 @@ settings.configure(
         "root": {"handlers": ["stderr"]},
     },
     MIDDLEWARE=[
+        "site_views.waiting_for_mail",
         "site_views.without_csrf",
         "django.contrib.sessions.middleware.SessionMiddleware",
         "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -75,7 +76,6 @@ settings.configure(
         }
     ],
     ACCOUNT_EMAIL_VERIFICATION="none",
-    MFA_TOTP_TOLERANCE=1,
     ACCOUNT_LOGIN_BY_CODE_ENABLED=True,
     ACCOUNT_LOGIN_BY_CODE_MAX_ATTEMPTS=100,
     **(
