@@ -30,6 +30,19 @@ func (b *browser) picture(name string) {
 	}
 }
 
+// awaitFreshParts waits until no refresh would move or replace what is about to be clicked.
+func (b *browser) awaitFreshParts() {
+	b.t.Helper()
+	await[bool](b, "every part to be fresh", `async () => {
+		for (const part of document.querySelectorAll("[data-part]")) {
+			const fresh = document.createElement("template");
+			fresh.innerHTML = await (await fetch(part.dataset.part)).text();
+			if (fresh.innerHTML !== part.innerHTML) return null;
+		}
+		return true;
+	}`)
+}
+
 // openConsole starts a console as an admin, and has a new browser follow its link. Paths are relative to link.
 func openConsole(t *testing.T, db *pgtest.DB, others ...string) (b *browser, link string, stop func()) {
 	t.Helper()
@@ -89,6 +102,7 @@ func TestAnOperatorWatchesAnAttackAndActs(t *testing.T) {
 	check.Equal(t, "what was being typed", await[string](b, "the field", `() => document.activeElement.value`), "half typ")
 	check.Equal(t, "images made of a login", run(b, script[int](b, `() => document.querySelectorAll("main img").length`)), 0)
 
+	b.awaitFreshParts()
 	b.press("Ban")
 	b.see("all 16 addresses")
 	b.see("2 logins signed in from it")
@@ -124,6 +138,8 @@ func TestAnOperatorWatchesAnAttackAndActs(t *testing.T) {
 
 // stageAttack plays an hour of honest sign-ins, in which stuffing begins, takes some accounts and meets a siege.
 func stageAttack(db *pgtest.DB) {
+	// A siege's refusals raise no alert, so the failures before it must stay well within the alert window.
+	const siegeBegins = 54
 	const stuffing = `SELECT 'user' || $1::integer * 1000 + n || '@example.com',
 		CASE WHEN n % 9 < 5 THEN '203.0.113.' || n WHEN n % 9 < 8 THEN '198.51.100.' || n ELSE '2001:db8:' || n || '::1' END
 		FROM generate_series(1, $2::integer) n`
@@ -132,7 +148,7 @@ func stageAttack(db *pgtest.DB) {
 		wobble := minute * minute % 11
 		succeedAll(db, "SELECT 'member' || $1::integer * 100 + n || '@example.com', '10.' || n % 2 || '.' || $1 || '.' || n FROM generate_series(1, $2::integer) n", minute, 9+wobble)
 		failAll(db, "SELECT 'typo' || $1::integer, '10.' || n || '.0.200' FROM generate_series(0, $1 % 2) n", minute)
-		if minute == 46 {
+		if minute == siegeBegins {
 			db.Exec(pgtest.Admin, `SELECT latch.annotate_actions('Stuffing from three networks', 'oncall@example.com'),
 				latch.begin_siege('1 hour'), latch.ban_network('192.0.2.0/24', '1 day', 'A scanner')`)
 		}
@@ -141,7 +157,7 @@ func stageAttack(db *pgtest.DB) {
 			failAll(db, "SELECT $1, '203.0.113.250' FROM generate_series(1, 3)", owner)
 			succeedAll(db, "SELECT 'user' || $1::integer * 137 || '@example.com', '203.0.113.' || $1 % 5 + 9", minute)
 		}
-		if minute >= 46 {
+		if minute >= siegeBegins {
 			db.Exec(pgtest.Admin, "SELECT latch.prune()")
 		}
 	}
@@ -165,20 +181,34 @@ func TestEveryPageOfTheConsoleFitsEveryScreen(t *testing.T) {
 		"log": "log", "failure": "ban?network=nonsense",
 	} {
 		b.visit(link + path)
-		await[bool](b, "every part of "+name, `() => !document.body.innerText.includes("…")`)
-		for _, screen := range []struct {
-			name, scheme string
-			width        int64
-		}{{"light", "light", 1200}, {"dark", "dark", 1200}, {"narrow", "light", 360}} {
-			run(b, chromedp.EmulateViewport(screen.width, 600))
-			send(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}}})
-			await[bool](b, name+" to fit a "+screen.name+" screen", `() => document.documentElement.scrollWidth <= innerWidth`)
-			if screen.name == "narrow" && name != "activity" || name == "overview" {
-				await[bool](b, name+" to cut and hide nothing", `() => [...document.querySelectorAll(".scroll, .login, td:not(:empty)")].every(
-					box => box.checkVisibility() && box.scrollWidth <= box.clientWidth + 1)`)
-			}
-			b.picture(name + "-" + screen.name)
+		b.expectToFit(name, name == "overview")
+	}
+
+	// A time in another year is the longest, and every time is one just after New Year.
+	const year = 366 * 24 * time.Hour
+	db.Elapse(year)
+	then := time.Now().UTC().Add(-year)
+	b.visit(link + "?since=" + then.Add(-2*time.Hour).Format(time.RFC3339) + "&until=" + then.Add(time.Hour).Format(time.RFC3339))
+	b.see("of high confidence")
+	b.expectToFit("last-year", true)
+}
+
+// expectToFit tries a page on each screen. On a wide one its tables may scroll, unless they must be whole.
+func (b *browser) expectToFit(name string, whole bool) {
+	b.t.Helper()
+	await[bool](b, "every part of "+name, `() => !document.body.innerText.includes("…")`)
+	for _, screen := range []struct {
+		name, scheme string
+		width        int64
+	}{{"light", "light", 1200}, {"dark", "dark", 1200}, {"narrow", "light", 360}} {
+		run(b, chromedp.EmulateViewport(screen.width, 600))
+		send(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}}})
+		await[bool](b, name+" to fit a "+screen.name+" screen", `() => document.documentElement.scrollWidth <= innerWidth`)
+		if screen.name == "narrow" && name != "activity" || whole {
+			await[bool](b, name+" to cut and hide nothing", `() => [...document.querySelectorAll(".scroll, .login, td:not(:empty)")].every(
+				box => box.checkVisibility() && box.scrollWidth <= box.clientWidth + 1)`)
 		}
+		b.picture(name + "-" + screen.name)
 	}
 }
