@@ -30,7 +30,7 @@ func TestAnImportedAccountSignsInWithItsOldPassword(t *testing.T) {
 		t.Fatal(err)
 	}
 	output := succeeds(t, as(t, db, pgtest.Admin, "account", "import", path, "--email-column=login", "--hash-column=old"), "")
-	for _, want := range []string{"2 (1 without a password)", "Slowest hash:      " + password.LiveKind, "Response floor:"} {
+	for _, want := range []string{"2 (1 without a password)", "Response floor:"} {
 		if !strings.Contains(output, want) || strings.Contains(output, "\r") {
 			t.Errorf("want %q and no progress bar in: %q", want, output)
 		}
@@ -81,7 +81,8 @@ func TestAccountImportAsksBeforeItWeakensAnAccount(t *testing.T) {
 		"gone: (empty) in 4 rows, yes in 1 row --disabled-column=gone", "1 row has a second factor", "column totp_secret", "--second-factor=reset", "2 rows have an email", "column confirmed_at", "--unconfirmed=skip")
 	expect(succeeds(t, as(t, db, pgtest.Admin, "account", "import", "-",
 		"--allow-empty-hash", "--disabled-column=gone", "--second-factor=reset", "--unconfirmed=skip"), input),
-		"gone (disabled if set)", "Columns ignored: id New accounts: 3", "active: 2 disabled: 1 must reset: 1", "Unconfirmed email: 2 (skip)", "Left out: 2")
+		"gone (disabled if set)", "Columns ignored: id New accounts: 3", "active: 2 disabled: 1 must reset: 1", "Unconfirmed email: 2 (skip)", "Left out: 2",
+		"Slowest hash: "+password.LiveKind)
 }
 
 func TestAccountImportReadsABanFromAValue(t *testing.T) {

@@ -60,7 +60,7 @@ func TestServersShareOneAlertURL(t *testing.T) {
 	ended := await(3)
 	check.Equal(t, "the next post", [3]any{ended["id"], ended["event"], ended["kind"]}, [3]any{began["id"], "end", "siege"})
 
+	servertest.Eventually(t, "the refusal to be logged", func() bool { return strings.Contains(server.String(), "it answered 503") })
 	logs := server.String() + watcher.String()
-	check.Contains(t, "the log", logs, "it answered 503")
 	check.Equal(t, "the URL is in a log", strings.Contains(logs, "s3cret"), false)
 }

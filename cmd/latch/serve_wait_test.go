@@ -1,9 +1,9 @@
 package main
 
 import (
-	"net"
 	"net/http"
 	"os/exec"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -28,17 +28,15 @@ func TestServeAndWatchWaitForTheDatabase(t *testing.T) {
 	t.Parallel()
 	db := pgtest.Durable(t)
 	db.Kill()
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	check.NoError(t, err)
-	check.NoError(t, free.Close())
+	_, serving := startWaiting(t, db.URL(pgtest.Server), "serve", "--listen=127.0.0.1:0")
+	_, watching := startWaiting(t, db.URL(pgtest.Admin), "watch")
+	address := regexp.MustCompile(`"address":"([^"]+)"`).FindStringSubmatch(serving.String())[1]
 	status := func(path string) int {
-		response, err := http.Get("http://" + free.Addr().String() + path)
+		response, err := http.Get("http://" + address + path)
 		check.NoError(t, err)
 		check.NoError(t, response.Body.Close())
 		return response.StatusCode
 	}
-	_, serving := startWaiting(t, db.URL(pgtest.Server), "serve", "--listen", free.Addr().String())
-	_, watching := startWaiting(t, db.URL(pgtest.Admin), "watch")
 	check.Equal(t, "/healthz while waiting", status("/healthz"), 200)
 	check.Equal(t, "/readyz while waiting", status("/readyz"), 503)
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pglatch/pglatch/internal/cli/accountfile"
 	"github.com/pglatch/pglatch/internal/cli/importer"
+	"github.com/pglatch/pglatch/internal/credential/password"
 	"github.com/pglatch/pglatch/internal/operate/show"
 )
 
@@ -75,7 +76,7 @@ func PrintImport(ctx context.Context, s importer.Summary, options importer.Optio
 	}
 	fmt.Printf("Bad rows skipped:  %d\n", s.Invalid)
 
-	cost, err := importer.Measure(ctx, s.Kinds)
+	cost, err := importer.Slowest(ctx, s.Kinds, password.Measure)
 	if err != nil {
 		// The accounts are in, so this is no reason to exit with a failure.
 		fmt.Fprintln(os.Stderr, "The response floor is not known:", err)

@@ -24,6 +24,9 @@ var ErrStopped = errors.New("stopped while waiting for the database")
 func awaitDatabase(ctx context.Context, log *slog.Logger, url string, public net.Listener) (*pgxpool.Pool, error) {
 	var loggedAt time.Time
 	handBack := func() {}
+	if public != nil {
+		log = log.With("address", public.Addr().String())
+	}
 	pool, err := store.Await(ctx, url, func(cause error) {
 		if loggedAt.IsZero() && public != nil {
 			handBack = answerUnavailable(log, public.(*net.TCPListener))

@@ -80,8 +80,8 @@ type Cost struct {
 	Compare, Floor time.Duration
 }
 
-// Measure times these kinds and the live one, as a server will.
-func Measure(ctx context.Context, kinds map[string]bool) (Cost, error) {
+// Slowest times these kinds and the live one, as a server will.
+func Slowest(ctx context.Context, kinds map[string]bool, measure func(kind string) (time.Duration, error)) (Cost, error) {
 	all := []string{password.LiveKind}
 	for kind := range kinds {
 		if kind != password.LiveKind {
@@ -90,7 +90,7 @@ func Measure(ctx context.Context, kinds map[string]bool) (Cost, error) {
 	}
 	var slowest Cost
 	for _, kind := range all {
-		took, err := password.Measure(kind)
+		took, err := measure(kind)
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return Cost{}, fmt.Errorf("time hashes of kind %q: %w", kind, err)
 		}

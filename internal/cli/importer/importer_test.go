@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	queries "github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/auth/floor"
@@ -228,9 +229,12 @@ func TestTheQueryMakesActiveAccounts(t *testing.T) {
 }
 
 func TestTheCostIsThatOfTheSlowestKind(t *testing.T) {
-	const slow = "argon2id m=65536,t=6,p=1"
-	cost, err := importer.Measure(t.Context(), map[string]bool{"argon2id m=64,t=1,p=1": true, slow: true})
-	if err != nil || cost.Kind != slow || cost.Floor != floor.For(cost.Compare) {
-		t.Errorf("got %+v, %v", cost, err)
+	times := map[string]time.Duration{"fast": time.Millisecond, password.LiveKind: 30 * time.Millisecond, "slow": time.Second}
+	measure := func(kind string) (time.Duration, error) { return times[kind], nil }
+	for want, kinds := range map[string]map[string]bool{"slow": {"fast": true, "slow": true}, password.LiveKind: {"fast": true}} {
+		cost, err := importer.Slowest(t.Context(), kinds, measure)
+		if err != nil || cost != (importer.Cost{Kind: want, Compare: times[want], Floor: floor.For(times[want])}) {
+			t.Errorf("got %+v, %v; want %s", cost, err, want)
+		}
 	}
 }
