@@ -12,6 +12,7 @@ var Grants = []struct {
 	{"latch.activity(timestamp with time zone, timestamp with time zone, interval, text)", []string{"latch_admin", "latch_monitor", "latch_support"}},
 	{"latch.add_account(text, text, text)", []string{"latch_admin", "latch_server"}},
 	{"latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text)", []string{"latch_server"}},
+	{"latch.adopt_session(text, text)", []string{"latch_app", "latch_server"}},
 	{"latch.allow_network(cidr, text)", []string{"latch_admin"}},
 	{"latch.annotate_actions(text, text)", []string{"latch_admin", "latch_support"}},
 	{"latch.ask_for_email_change(uuid, text, inet, text[], text)", []string{"latch_server"}},

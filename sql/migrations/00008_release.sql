@@ -5162,6 +5162,30 @@ FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.add_passkey(uuid, text, bytea, bytea, bigint, boolean, boolean, boolean, text[], text)
 TO latch_server;
 
+-- adopt_session
+CREATE OR REPLACE FUNCTION latch.adopt_session(login text, policy text DEFAULT 'login')
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_rules latch.policies := latch._policy_named(policy);
+BEGIN
+  IF EXISTS (SELECT FROM latch.device_revocations r WHERE r.policy = v_rules.name) THEN
+    RETURN NULL;
+  END IF;
+  RETURN latch._add_device(v_rules, login, is_offer => false);
+END
+$$;
+
+COMMENT ON FUNCTION latch.adopt_session(text, text) IS
+  'remember_device for a browser whose session began before the app used Latch. Call it once for each such session. '
+  'Null if revoke_all_devices has ever been called for the policy, since that session''s cookie may have leaked too.';
+REVOKE ALL ON FUNCTION latch.adopt_session(text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.adopt_session(text, text) TO latch_app, latch_server;
+
 -- sieges
 CREATE OR REPLACE VIEW latch.sieges AS
 SELECT s.policy, s.started_at, s.ends_at, (s.refused + counted.refused)::bigint AS refused,
@@ -9056,33 +9080,33 @@ BEGIN
         settle_alert, siege_codes, suggest_bans, suggest_site_limit, suspect_sign_ins,
         top_networks, unban_network, unlock_address, unlock_all, unlock_login,
         unlock_person, waive_confirmation, withdraw_invitation}'),
-      ('EXECUTE to latch_app', '{claim_login_attempt, clear_login_attempt, code_for_lock, finish_login_attempt, issue_pass,
-        lease_alert, mark_breached, needs_pass, offer_device, prune,
-        queue_alerts, redeem_code, remember_device, request_code, reset_login,
-        schema_version, settle_alert, waive_confirmation}'),
+      ('EXECUTE to latch_app', '{adopt_session, claim_login_attempt, clear_login_attempt, code_for_lock, finish_login_attempt,
+        issue_pass, lease_alert, mark_breached, needs_pass, offer_device,
+        prune, queue_alerts, redeem_code, remember_device, request_code,
+        reset_login, schema_version, settle_alert, waive_confirmation}'),
       ('EXECUTE to latch_monitor', '{activity, attempts_after, check_backlogs, check_durability, check_grants,
         check_notes, check_policies, confirmations, detection_status, diagnose_address,
         diagnose_login, likely_taken, login_status, recent_actions, recent_attempts,
         rehearse_claim, schema_version, server_health, siege_codes, suggest_bans,
         suggest_site_limit, suspect_sign_ins, top_networks}'),
-      ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, ask_for_email_change, ask_for_link,
-        begin_passkey, begin_totp, cancel_email_change, change_email_by_link, change_password_and_renew,
-        claim_factor_attempt, claim_login_attempt, claim_owner_attempt, claim_password_attempt, claimed_factor,
-        claimed_password_hash, clear_login_attempt, code_for_lock, confirm_lock, confirm_totp,
-        count_unreadable_factors, end_session, factor_is_unreadable, find_ended_link, find_link,
-        find_passkey, find_pending, find_session, find_take_back, find_totp_enrolment,
-        finish_login_attempt, finish_mail, hand_over_mail, has_room_for_passkey, hash_kinds,
-        issue_pass, lease_alert, lease_mail_of_kinds, list_factors, list_passkeys,
-        list_passkeys_of_link, list_sessions, mark_breached, needs_pass, offer_device,
-        passkey_email, pending_email, prove_owner, prove_password, prune,
-        prune_accounts, queue_alerts, recovery_codes_are_unused, redeem_code, rehash_password,
-        rehearse_claim, remember_device, remove_factor, remove_passkey, remove_sessions,
-        rename_passkey, replace_recovery_codes, report_breached_password, request_challenge, request_code,
-        require_passkey, reseal, resend_sign_in_code, reset_login, schema_version,
-        sealed_under, server_health, session_id_of_hash, set_breach_notice_return, set_first_pin,
-        set_lock_notice_return, set_password_by_link, settle_alert, sign_in_with_password, take_account_back,
-        take_challenge, try_mail_code, try_passkey, try_recovery_code, try_totp,
-        unlock_by_code, unlock_by_link, waive_confirmation}'),
+      ('EXECUTE to latch_server', '{accept_pin, add_account, add_passkey, adopt_session, ask_for_email_change,
+        ask_for_link, begin_passkey, begin_totp, cancel_email_change, change_email_by_link,
+        change_password_and_renew, claim_factor_attempt, claim_login_attempt, claim_owner_attempt, claim_password_attempt,
+        claimed_factor, claimed_password_hash, clear_login_attempt, code_for_lock, confirm_lock,
+        confirm_totp, count_unreadable_factors, end_session, factor_is_unreadable, find_ended_link,
+        find_link, find_passkey, find_pending, find_session, find_take_back,
+        find_totp_enrolment, finish_login_attempt, finish_mail, hand_over_mail, has_room_for_passkey,
+        hash_kinds, issue_pass, lease_alert, lease_mail_of_kinds, list_factors,
+        list_passkeys, list_passkeys_of_link, list_sessions, mark_breached, needs_pass,
+        offer_device, passkey_email, pending_email, prove_owner, prove_password,
+        prune, prune_accounts, queue_alerts, recovery_codes_are_unused, redeem_code,
+        rehash_password, rehearse_claim, remember_device, remove_factor, remove_passkey,
+        remove_sessions, rename_passkey, replace_recovery_codes, report_breached_password, request_challenge,
+        request_code, require_passkey, reseal, resend_sign_in_code, reset_login,
+        schema_version, sealed_under, server_health, session_id_of_hash, set_breach_notice_return,
+        set_first_pin, set_lock_notice_return, set_password_by_link, settle_alert, sign_in_with_password,
+        take_account_back, take_challenge, try_mail_code, try_passkey, try_recovery_code,
+        try_totp, unlock_by_code, unlock_by_link, waive_confirmation}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, attempts_after, check_backlogs,
         check_durability, check_grants, check_notes, check_policies, confirmations,
         detection_status, diagnose_address, diagnose_login, force_reset, likely_taken,

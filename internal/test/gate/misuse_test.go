@@ -45,7 +45,7 @@ func TestNullLoginAndUnknownPolicyRaise(t *testing.T) {
 	for function, role := range map[string]pgtest.Role{
 		"claim_login_attempt(": pgtest.App, "remember_device(": pgtest.App, "reset_login(": pgtest.App,
 		"login_status(": pgtest.Monitor, "unlock_login(": pgtest.Support, "forget_login(": pgtest.Admin,
-		"set_lockout_enabled(enabled => false, ": pgtest.Admin, "offer_device(": pgtest.App,
+		"set_lockout_enabled(enabled => false, ": pgtest.Admin, "offer_device(": pgtest.App, "adopt_session(": pgtest.App,
 	} {
 		for _, arguments := range []string{"login => NULL)", "login => 'bob', policy => 'LOGIN')", "login => 'bob', policy => NULL)"} {
 			_, err := g.Pool(role).Exec(t.Context(), "SELECT latch."+function+arguments)

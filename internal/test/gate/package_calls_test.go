@@ -57,3 +57,17 @@ func TestALockEarnsOneCodeADay(t *testing.T) {
 	g.clear(right)
 	check.Equal(t, "a fifth attempt that was right", codeFor(right), "")
 }
+
+func TestAnOldSessionEarnsNoDeviceAfterARevocation(t *testing.T) {
+	t.Parallel()
+	g := newGate(t)
+	adopt := func() string {
+		return pgtest.Value[string](g.DB, pgtest.App, "SELECT coalesce(latch.adopt_session($1), '')", bob)
+	}
+	g.Exec(pgtest.Admin, "SELECT latch.revoke_all_devices('totp')")
+	g.fail(5, try{login: bob})
+	g.signIn(try{login: bob, device: adopt()})
+
+	g.Exec(pgtest.Admin, "SELECT latch.revoke_all_devices()")
+	check.Equal(t, "the token after a revocation", adopt(), "")
+}
