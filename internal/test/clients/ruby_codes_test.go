@@ -64,11 +64,13 @@ func (a rubyApp) pages(t *testing.T) func(path string, form url.Values) string {
 // expectResumed signs in as a stranger, enters the code that development prints, and expects the app's own answer.
 func (a rubyApp) expectResumed(t *testing.T, db *pgtest.DB, path, login, want string) {
 	t.Helper()
+	open := a.pages(t)
+	open("/drain", nil) // Or the code for an earlier lock could be taken for this one.
 	liftLimits(db)
 	db.Exec(pgtest.Admin, "SELECT latch.forget_login($1)", login)
 	db.SetLoginPolicy("confirm_strangers = true")
 	defer db.SetLoginPolicy("confirm_strangers = false")
-	open, before := a.pages(t), len(a.log(t))
+	before := len(a.log(t))
 	check.Contains(t, "the page", open(path, url.Values{a.fields[0]: {login}, a.fields[1]: {right}}), "we mailed a code")
 	var code string
 	servertest.Eventually(t, "the code", func() bool {

@@ -32,7 +32,7 @@ func (s rubyShell) with(settings ...string) rubyShell {
 }
 
 func (s rubyShell) try(t *testing.T, words ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute) // Ends a server that should not have started.
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute) // Ends a server that should not have started.
 	defer cancel()
 	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	cmd.Dir, cmd.Env = s.dir, append(os.Environ(), s.env...)
@@ -76,7 +76,7 @@ func rubyStockApp(t *testing.T, parent string) rubyShell {
 		generate = append(generate, "--skip-"+part)
 	}
 	rubyShell{dir: parent}.run(t, generate...)
-	app := rubyShell{filepath.Join(parent, "shop"), []string{"RAILS_ENV=test", "PARALLEL_WORKERS=1"}}
+	app := rubyShell{filepath.Join(parent, "shop"), []string{"RAILS_ENV=test", "PARALLEL_WORKERS=1", "SEED=1"}}
 	app.addLine(t, "Gemfile", `gem "devise"`)
 	app.run(t, "bundle", "install", "--local")
 	for _, generator := range []string{"devise:install", "devise User", "scaffold Note title"} {

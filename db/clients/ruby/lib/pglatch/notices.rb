@@ -43,7 +43,7 @@ module Pglatch
     end
 
     # Waits for the mail that is queued, as a process that is ending or a test must.
-    def self.drain = [EARNED, UNEARNED].each(&:drain)
+    def self.drain(seconds) = [EARNED, UNEARNED].each { |outbox| outbox.drain(seconds) }
 
     def self.deliver(kind, account, code, **facts)
       to = account&.latch_email

@@ -19,7 +19,7 @@ module Pglatch
     end
 
     # Waits until all that was posted has run, for at most so many seconds.
-    def drain(seconds = 5)
+    def drain(seconds)
       deadline = Concurrent.monotonic_time + seconds
       sleep(0.01) while @pool.completed_task_count < @pool.scheduled_task_count && Concurrent.monotonic_time < deadline
     end

@@ -13,7 +13,7 @@ module Pglatch
     config.after_initialize do
       OneTimeCode.install
       TwoFactor.install if defined?(TwoFactor)
-      at_exit { Notices.drain }
+      at_exit { Notices.drain(5) }
     end
 
     server do

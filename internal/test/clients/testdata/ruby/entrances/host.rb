@@ -35,9 +35,13 @@ module CountingHasher
   end
 end
 
+# Answers once every mail that is queued has been handled.
+DRAIN = ->(_) { Pglatch::Notices.drain(120).then { [200, {}, []] } }
+
 def serve
   BCrypt::Engine.singleton_class.prepend(CountingHasher)
   Rails.application.load_server
   options = { Host: "127.0.0.1", Port: 0, AccessLog: [] }
-  Rack::Handler::WEBrick.run(Rails.application, **options) { |server| warn "http://127.0.0.1:#{server[:Port]}" }
+  app = Rack::URLMap.new("/" => Rails.application, "/drain" => DRAIN)
+  Rack::Handler::WEBrick.run(app, **options) { |server| warn "http://127.0.0.1:#{server[:Port]}" }
 end

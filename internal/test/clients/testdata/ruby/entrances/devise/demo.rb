@@ -94,6 +94,9 @@ module CountingCodes
     $stderr.write("compared a code\n")
     super
   end
+
+  # Time stands still, so that no wrong code of a test is ever right by chance.
+  def timecode(_time) = 1
 end
 
 Shop.config.paths["config/routes.rb"] = "devise/routes.rb"

@@ -191,8 +191,6 @@ class CodeTest < LatchCase
 
   private
 
-  def mails = Pglatch::Notices.drain.then { ActionMailer::Base.deliveries }
-
   def mailed_code = mails.last.decoded[Pglatch::Text::CODE]
 
   def enter(code) = post("/latch/code", params: { code: })

@@ -23,9 +23,15 @@ class LatchCase < ActionDispatch::IntegrationTest
     new_browser
   end
 
-  teardown { Pglatch::Notices.drain }
+  teardown do
+    mails
+    limit_pairs 1000
+    sql "SELECT latch.unlock_address('127.0.0.1', name) FROM latch.policies"
+  end
 
   private
+
+  def mails = Pglatch::Notices.drain(120).then { ActionMailer::Base.deliveries }
 
   def sql(text, *arguments) = SUPERUSER.exec_params(text, arguments).values.dig(0, 0)
 
