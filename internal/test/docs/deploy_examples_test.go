@@ -51,9 +51,9 @@ func TestTheUnitsAreValidAndHardened(t *testing.T) {
 	}
 }
 
-// The image has no C library, so this also shows that the binary is static.
+// The image has no C library, so this also shows that the binary is static. The test is not parallel, so that it and
+// the test of the deploy page do not both compile that binary from nothing.
 func TestTheImageSignsSomeoneIn(t *testing.T) {
-	t.Parallel()
 	const authorities = "/etc/ssl/certs/ca-certificates.crt"
 	program := pgtest.Need(t, "buildah")
 	if os.Geteuid() != 0 {

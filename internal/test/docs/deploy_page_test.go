@@ -4,7 +4,6 @@ import (
 	"encoding/pem"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/cookiejar"
 	"net/http/httptest"
@@ -24,6 +23,7 @@ import (
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/mailtest"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/porttest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
@@ -37,7 +37,7 @@ var shellBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```$")
 func TestDeployPageLeadsToASignIn(t *testing.T) {
 	t.Parallel()
 	root, relay, postgres := t.TempDir(), mailtest.Start(t), freshPostgres(t)
-	server, serverMetrics, watchMetrics, console := freeAddress(t), freeAddress(t), freeAddress(t), freeAddress(t)
+	server, serverMetrics, watchMetrics, console := porttest.Reserve(t), porttest.Reserve(t), porttest.Reserve(t), porttest.Reserve(t)
 	proxy := httptest.NewTLSServer(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: server}))
 	defer proxy.Close()
 	writeFile(t, root+"/proxy.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: proxy.Certificate().Raw})))
@@ -170,14 +170,6 @@ func runOnMachine(t *testing.T, root, script string) (outputPath string) {
 	})
 	check.NoError(t, shell.Wait())
 	return output.Name()
-}
-
-func freeAddress(t *testing.T) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check.NoError(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
 }
 
 func writeFile(t *testing.T, path, content string) {

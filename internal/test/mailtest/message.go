@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-const patience = 15 * time.Second
+const patience = time.Minute
 
 var linkPattern = regexp.MustCompile(`https?://\S*[?&#]token=([^&#\s]+)\S*`)
 

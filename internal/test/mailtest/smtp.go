@@ -13,6 +13,8 @@ import (
 
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
+
+	"github.com/pglatch/pglatch/internal/test/porttest"
 )
 
 // The only login the server accepts.
@@ -54,7 +56,7 @@ type SMTP struct {
 func Start(t testing.TB, options ...Option) *SMTP {
 	t.Helper()
 	config, caFile := selfSigned(t)
-	s := &SMTP{t: t, options: options, tls: config, address: "127.0.0.1:0"}
+	s := &SMTP{t: t, options: options, tls: config, address: porttest.Reserve(t)}
 	s.Up()
 	t.Cleanup(s.Down)
 	location := url.URL{Scheme: "smtp", User: url.UserPassword(User, Password), Host: s.address, RawQuery: "ca=" + url.QueryEscape(caFile)}
@@ -75,7 +77,6 @@ func (s *SMTP) Up() {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	s.address = listener.Addr().String()
 	down := make(chan struct{})
 	server := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) {
 		return &session{server: s, conn: conn, down: down}, nil

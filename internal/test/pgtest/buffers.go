@@ -12,6 +12,9 @@ WHERE relnamespace = 'latch'::regnamespace AND relkind IN ('r', 'i')`
 
 // Buffers runs a statement in a transaction of its own, scans its row into dest if there is any, and returns how often
 // it read a page of Latch's tables and indexes. Unlike a time, that is the same on any machine.
+//
+// A test that counts reads after deleting rows must not be parallel: while a transaction is open in any database,
+// PostgreSQL may keep dead rows and read them again.
 func (db *DB) Buffers(role Role, sql string, dest ...any) int {
 	db.t.Helper()
 	var before, after int

@@ -65,6 +65,16 @@ func (db *DB) SetLoginPolicy(assignments string) {
 	db.Exec(Admin, "UPDATE latch.policies SET "+assignments+" WHERE name = 'login'")
 }
 
+// WaitLongForLocks gives Latch's functions a minute, in place of a second, to wait for a lock. A test that counts the
+// outcomes of calls made at once needs this: on a busy machine, whoever holds a row may not run for seconds.
+func (db *DB) WaitLongForLocks() {
+	db.t.Helper()
+	db.Exec(Owner, `DO $$ DECLARE f regprocedure; BEGIN
+		FOR f IN SELECT oid FROM pg_proc WHERE pronamespace = 'latch'::regnamespace AND 'lock_timeout=1s' = ANY (proconfig) LOOP
+		  EXECUTE format('ALTER FUNCTION %s SET lock_timeout = %L', f, '1min');
+		END LOOP; END $$`)
+}
+
 // Value returns the only column of a query's only row.
 func Value[T any](db *DB, role Role, sql string, args ...any) T {
 	db.t.Helper()
@@ -133,7 +143,7 @@ func (db *DB) close() {
 	// Close waits for borrowed connections, which a failed test may never give back.
 	select {
 	case <-closed:
-	case <-time.After(5 * time.Second):
+	case <-time.After(30 * time.Second):
 		db.t.Error("pgtest: the test ended with a connection or transaction still borrowed from a pool")
 	}
 	if db.cluster.disposable {

@@ -66,9 +66,12 @@ func sharedCluster(t testing.TB) *cluster {
 		t.Fatal("pgtest: call pgtest.Main from TestMain")
 	}
 	shared.once.Do(func() {
-		shared.cluster, shared.err = openCluster(os.Getenv("DATABASE_URL"), map[string]string{
-			"fsync": "off", "full_page_writes": "off", "max_connections": "400",
-		})
+		settings := map[string]string{"fsync": "off", "full_page_writes": "off", "max_connections": "400"}
+		if _, isBenchmark := t.(*testing.B); !isBenchmark {
+			// A chance visit from autovacuum would change plans and page counts in the middle of a test.
+			settings["autovacuum_naptime"] = "1d"
+		}
+		shared.cluster, shared.err = openCluster(os.Getenv("DATABASE_URL"), settings)
 	})
 	if shared.err != nil {
 		t.Fatalf("pgtest: %v", shared.err)

@@ -20,10 +20,11 @@ func Together(n int, do func(i int)) {
 	running.Wait()
 }
 
-// Eventually waits for a condition, and ends the test if a minute is not enough.
+// Eventually waits for a condition, and ends the test if two minutes are not enough. The server's jobs rest for
+// twenty times as long as they ran, so a stall of a few seconds can put one off by a minute.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)
 		}
