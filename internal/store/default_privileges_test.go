@@ -104,7 +104,7 @@ func TestAnUpgradeKeepsWhatWasGrantedAndLeaksNothingNew(t *testing.T) {
 
 // pg_dump fails on the first table or sequence that it cannot read.
 func TestAnUpgradeLeavesABackupUserAbleToReadEverything(t *testing.T) {
-	db := pgtest.Empty(t)
+	db := pgtest.New(t)
 	backup := userOf(db, pgtest.Nobody)
 	db.Exec(pgtest.Owner, fmt.Sprintf(`ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO %[1]s;
 		ALTER DEFAULT PRIVILEGES GRANT SELECT ON SEQUENCES TO %[1]s; ALTER DEFAULT PRIVILEGES GRANT USAGE ON SCHEMAS TO %[1]s`, backup))

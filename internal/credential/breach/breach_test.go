@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pglatch/pglatch/internal/test/breachtest"
 )
@@ -28,6 +29,9 @@ func open(t testing.TB, source string) *Checker {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { checker.Close() })
+	if api, ok := checker.source.(*rangeAPI); ok {
+		api.deadline = time.Minute // A test of the deadline sets its own.
+	}
 	return checker
 }
 

@@ -56,7 +56,7 @@ func TestFailuresAreUnavailableAndNotCached(t *testing.T) {
 		}
 		api.SetMode(mode)
 		expectUnavailable(t, checker, known, cause)
-		checker.source.(*rangeAPI).deadline = requestDeadline
+		checker.source.(*rangeAPI).deadline = time.Minute
 		api.SetMode(breachtest.Up)
 		expect(t, checker, known, true)
 	}

@@ -47,7 +47,6 @@ func behindFirewall(t *testing.T, http2 bool, handler http.HandlerFunc) (*Checke
 	checker := open(t, server.URL)
 	api := checker.source.(*rangeAPI)
 	api.client.Transport.(*http.Transport).TLSClientConfig = server.Client().Transport.(*http.Transport).TLSClientConfig
-	api.deadline = time.Minute
 	return checker, api, wall
 }
 

@@ -20,7 +20,9 @@ const execMode = "&default_query_exec_mode=exec"
 // pooledApp is an application with 30 connections to a pooler that has 3.
 func pooledApp(t *testing.T) *pgxpool.Pool {
 	t.Helper()
-	pool, err := pgxpool.New(t.Context(), pgtest.New(t).StartPooler(pgtest.App, 3)+execMode+"&pool_max_conns=30")
+	database := pgtest.New(t)
+	database.WaitLongForLocks()
+	pool, err := pgxpool.New(t.Context(), database.StartPooler(pgtest.App, 3)+execMode+"&pool_max_conns=30")
 	check.NoError(t, err)
 	t.Cleanup(pool.Close)
 	return pool

@@ -26,6 +26,7 @@ func TestAnAccountsLifeThroughAPooler(t *testing.T) {
 	t.Parallel()
 	const pin = "804716"
 	db, mail := pgtest.New(t), mailtest.Dir(t)
+	db.WaitLongForLocks()
 	address := db.StartPooler(pgtest.Server, 2) + execMode
 	pooled := func(c *server.Config) { c.DatabaseURL, c.MailDir = address, mail.Path }
 	s := servertest.Start(t, db, pooled)

@@ -27,7 +27,7 @@ func TestDumpAndRestoreKeepStateAndGrants(t *testing.T) {
 	dump := filepath.Join(t.TempDir(), "latch.dump")
 	runProgram(t, "pg_dump", "--format=custom", "--file="+dump, g.URL(pgtest.Owner))
 
-	restored := gate{pgtest.Empty(t), t}
+	restored := gate{pgtest.Empty(t), t, g.began}
 	runProgram(t, "pg_restore", "--single-transaction", "--no-owner", "--dbname="+restored.URL(pgtest.Owner), dump)
 	restored.shows(locks, "(login,ada,locked,5,5,f,t)")
 	restored.shows(limits, "(192.0.2.1,ada,5,t)")

@@ -34,7 +34,7 @@ func TestABanCountsItsRefusalsWithoutQueueing(t *testing.T) {
 	g.Exec(pgtest.Admin, "SELECT latch.ban_network('192.0.2.0/24')")
 	g.shows(banCounts, "(192.0.2.0/24,0)", "(203.0.113.0/24,0)")
 
-	g.Exec(pgtest.App, "SELECT FROM generate_series(1, 6000) n, latch.claim_login_attempt('u' || n, '203.0.113.7')")
+	g.Exec(pgtest.App, "SELECT setseed(0.5); SELECT FROM generate_series(1, 6000) n, latch.claim_login_attempt('u' || n, '203.0.113.7')")
 	g.shows("SELECT max(refused) BETWEEN 5400 AND 6600 FROM latch.banned_networks", "(t)")
 
 	lifting := g.begin(pgtest.Admin, pgx.ReadCommitted)

@@ -26,10 +26,11 @@ const (
 // gate is one test's database. Its methods fail the test on any error.
 type gate struct {
 	*pgtest.DB
-	t *testing.T
+	t     *testing.T
+	began time.Time
 }
 
-func newGate(t *testing.T) gate { return gate{pgtest.New(t), t} }
+func newGate(t *testing.T) gate { return gate{pgtest.New(t), t, time.Now()} }
 
 // try is what a caller passes to the claim. Empty fields are left to their defaults.
 type try struct{ login, ip, device, policy string }
@@ -151,6 +152,18 @@ func (g gate) now() time.Time {
 	return pgtest.Value[time.Time](g.DB, pgtest.App, "SELECT clock_timestamp()")
 }
 
+// startHoursAt makes the summaries count their hours and half days from a moment, and not from midnight UTC. Seeded
+// traffic then falls into the same ones at any time of day.
+func (g gate) startHoursAt(origin time.Time) {
+	g.t.Helper()
+	literal := "timestamptz '" + origin.Format(time.RFC3339Nano) + "'"
+	moved := strings.NewReplacer(", 'epoch')", ", "+literal+")", "('epoch', t.at)", "('epoch', t.at - "+literal+")")
+	for _, definition := range pgtest.Values[string](g.DB, pgtest.Owner,
+		`SELECT pg_get_functiondef(oid) FROM pg_proc WHERE pronamespace = 'latch'::regnamespace AND prosrc LIKE '%''epoch''%'`) {
+		g.Exec(pgtest.Owner, moved.Replace(definition))
+	}
+}
+
 // begin opens a transaction that is rolled back when the test ends.
 func (g gate) begin(role pgtest.Role, level pgx.TxIsoLevel) pgx.Tx {
 	g.t.Helper()
@@ -169,14 +182,14 @@ func (g gate) hold(a try) (pgx.Tx, db.Claim) {
 	return tx, claim
 }
 
-// wantWait allows for the seconds that a slow machine takes between two calls.
-func wantWait(t *testing.T, what string, got *int32, want time.Duration) {
-	t.Helper()
+// wantWait expects a wait, less at most the real time that the test has taken so far.
+func (g gate) wantWait(what string, got *int32, want time.Duration) {
+	g.t.Helper()
 	if got == nil {
-		t.Fatalf("%s: null, want %s", what, want)
+		g.t.Fatalf("%s: null, want %s", what, want)
 	}
-	if wait := time.Duration(*got) * time.Second; wait > want || wait < max(time.Second, want-10*time.Second) {
-		t.Errorf("%s: got %s, want %s", what, wait, want)
+	if wait := time.Duration(*got) * time.Second; wait > want || wait < max(time.Second, want-time.Since(g.began)) {
+		g.t.Errorf("%s: got %s, want %s", what, wait, want)
 	}
 }
 

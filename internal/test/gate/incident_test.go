@@ -3,6 +3,7 @@ package gate
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/pglatch/pglatch/internal/test/pgtest"
@@ -75,10 +76,11 @@ func TestRevokeAllDevicesOfOnePolicy(t *testing.T) {
 	g.shows("SELECT policy, detail->'devices' FROM latch.admin_log WHERE action = 'revoke_all_devices'", "(login,2)")
 }
 
-// A deadlock would surface as 40P01 or, since locks time out as soon, as 55P03.
+// A deadlock would surface as 40P01.
 func TestIncidentFunctionsDuringAStormOfClaims(t *testing.T) {
 	g := newGate(t)
 	g.SetLoginPolicy("delays = '{0,1 hour}', pair_limit = 3, address_limit = 6")
+	g.WaitLongForLocks()
 	app := g.Pool(pgtest.App)
 	var storm sync.WaitGroup
 	for worker := range 8 {
@@ -102,24 +104,21 @@ func TestIncidentFunctionsDuringAStormOfClaims(t *testing.T) {
 			}
 		})
 	}
-	over := make(chan struct{})
+	var over atomic.Bool
 	go func() {
 		storm.Wait()
-		close(over)
+		over.Store(true)
 	}()
 	defer storm.Wait()
 
+	// The last round starts after the storm, so there is something to find however the rounds were scheduled.
 	var lifted, revoked int64
-	for {
+	for last := false; !last; {
+		last = over.Load()
 		lifted += pgtest.Value[int64](g.DB, pgtest.Admin, "SELECT latch.unlock_all()")
 		revoked += pgtest.Value[int64](g.DB, pgtest.Admin, "SELECT latch.revoke_all_devices()")
-		select {
-		case <-over:
-			if lifted == 0 || revoked == 0 {
-				t.Errorf("lifted %d and revoked %d", lifted, revoked)
-			}
-			return
-		default:
-		}
+	}
+	if lifted == 0 || revoked == 0 {
+		t.Errorf("lifted %d and revoked %d", lifted, revoked)
 	}
 }

@@ -42,11 +42,7 @@ INSERT INTO latch.links (id, purpose, lifetime, expires_at) SELECT id, 'unlock',
 			g.fail(1, try{login: bob})
 			g.remember(bob)
 			g.Exec(pgtest.Owner, stored)
-			// On a slow machine, a call could give up its wait before it is seen.
-			g.Exec(pgtest.Owner, `DO $$ DECLARE f regprocedure; BEGIN
-				FOR f IN SELECT oid FROM pg_proc WHERE pronamespace = 'latch'::regnamespace AND prosecdef LOOP
-				  EXECUTE format('ALTER FUNCTION %s RESET lock_timeout', f);
-				END LOOP; END $$`)
+			g.WaitLongForLocks()
 
 			rival := g.begin(pgtest.Owner, pgx.ReadCommitted)
 			_, err := rival.Exec(t.Context(), "SELECT FROM "+c.held)

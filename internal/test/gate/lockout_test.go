@@ -26,7 +26,7 @@ func TestFifthIsComparedAndLatches(t *testing.T) {
 	sixth := g.expect("locked", try{login: bob})
 	check.Equal(t, "latched", sixth.Latched, false)
 	check.Equal(t, "same end", sixth.LockedUntil.Equal(*fifth.LockedUntil), true)
-	wantWait(t, "locked_for", sixth.LockedFor, pause)
+	g.wantWait("locked_for", sixth.LockedFor, pause)
 	check.Equal(t, "retry_after", sixth.RetryAfter, nil)
 	check.Equal(t, "message", sixth.Message, fifth.Message)
 	g.fail(1, try{login: "ada@x.test"})
@@ -112,7 +112,7 @@ func TestSteppedBackoff(t *testing.T) {
 		granted := g.fail(1, a)
 		check.Equal(t, "latched", granted.Latched, true)
 		check.Equal(t, "retry_after of a grant", granted.RetryAfter, nil)
-		wantWait(t, "retry_after", g.expect("locked", a).RetryAfter, wait)
+		g.wantWait("retry_after", g.expect("locked", a).RetryAfter, wait)
 		g.Elapse(wait)
 	}
 	g.signIn(a)

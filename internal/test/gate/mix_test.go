@@ -111,8 +111,12 @@ func TestAMixOfEveryFunctionNeverDeadlocks(t *testing.T) {
 	mix.Wait()
 
 	for _, function := range functions {
-		if _, ran := succeeded.Load(function.Name); !ran {
-			t.Errorf("%s is missing from the mix: no call of it succeeded", function.Name)
+		if _, ran := succeeded.Load(function.Name); ran {
+			continue
+		}
+		// By chance, other calls may have got in the way of each of its own. Alone, it has no such excuse.
+		if err := newScene(g, rand.New(rand.NewPCG(seed, workers)), function.Name).call(function); err != nil {
+			t.Errorf("%s is missing from the mix: no call of it succeeded: %s", function.Name, explain(err))
 		}
 	}
 }

@@ -13,7 +13,7 @@ func TestShippedPolicies(t *testing.T) {
 	t.Parallel()
 	g := newGate(t)
 	for policy, limit := range map[string]int{"pin": 3, "totp": 5, "recovery": 5} {
-		wantWait(t, policy, g.exhaust(limit, "locked", try{login: bob, policy: policy}).RetryAfter, pause)
+		g.wantWait(policy, g.exhaust(limit, "locked", try{login: bob, policy: policy}).RetryAfter, pause)
 	}
 	mail := try{login: bob, policy: "mail"}
 	check.Equal(t, "mail's retry_after", g.exhaust(3, "locked", mail).RetryAfter, nil)

@@ -61,7 +61,7 @@ func TestPruneSkipsRowsThatAClaimHolds(t *testing.T) {
 
 func TestPruneInAStormNeverDeadlocks(t *testing.T) {
 	g := newGate(t)
-	// At its default, the deadlock check would lose to the gate's own lock timeout.
+	// At its default, the deadlock check would lose to the 100 ms that prune's summaries wait for a lock.
 	g.Exec(pgtest.Superuser, "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET deadlock_timeout = 20', current_database()); END $$")
 	g.SetLoginPolicy("rate_window = '1 ms', forget_after = '1 ms', keep_attempts = '0', delays = '{0,1 ms}'")
 	token := g.remember("0")
@@ -69,7 +69,7 @@ func TestPruneInAStormNeverDeadlocks(t *testing.T) {
 		for i := range 60 {
 			if worker < 2 {
 				if _, err := q.Prune(t.Context()); err != nil {
-					return fmt.Errorf("prune: %s", err.Error()) // Unwrapped: not even a lock timeout is allowed.
+					return fmt.Errorf("prune: %w", err)
 				}
 				continue
 			}

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"fmt"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -12,31 +11,27 @@ import (
 	"github.com/pglatch/pglatch/db"
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
 const lockNotAvailable = "55P03"
 
-// storm runs n calls at once over two pools. A busy machine may time a lock wait out, which grants nothing.
+// storm runs n calls at once over two pools. None may fail.
 func (g gate) storm(n int, call func(i int, q *db.Queries) error) {
 	g.t.Helper()
+	g.WaitLongForLocks()
 	pools := []*db.Queries{g.as(pgtest.App), g.as(pgtest.Server)}
-	start := make(chan struct{})
-	var calls sync.WaitGroup
-	for i := range n {
-		calls.Go(func() {
-			<-start
-			if err := call(i, pools[i%2]); err != nil && pgtest.SQLState(err) != lockNotAvailable {
-				g.t.Error(err)
-			}
-		})
-	}
-	close(start)
-	calls.Wait()
+	servertest.Together(n, func(i int) {
+		if err := call(i, pools[i%2]); err != nil {
+			g.t.Error(err)
+		}
+	})
 }
 
 // behind starts a claim, waits until it is blocked on a lock, calls release, and returns the claim.
 func (g gate) behind(a try, release func() error) db.Claim {
 	g.t.Helper()
+	g.WaitLongForLocks()
 	var claim db.Claim
 	done := make(chan error, 1)
 	app := g.as(pgtest.App)
@@ -190,10 +185,10 @@ func TestOpenTransactionGivesOthersAnErrorNotAGuess(t *testing.T) {
 	g := newGate(t)
 	tx, _ := g.hold(try{login: bob, ip: home})
 	blocked := []try{{login: bob, ip: away}, {login: lookAlike}, {login: "ada", ip: home}}
-	g.storm(9, func(i int, q *db.Queries) error {
-		_, err := q.ClaimLoginAttempt(t.Context(), blocked[i%3].params())
+	app := g.as(pgtest.App)
+	servertest.Together(9, func(i int) {
+		_, err := app.ClaimLoginAttempt(t.Context(), blocked[i%3].params())
 		check.Equal(t, "SQLSTATE", pgtest.SQLState(err), lockNotAvailable)
-		return nil
 	})
 	g.fail(1, try{login: "ada", ip: away})
 	check.NoError(t, tx.Commit(t.Context()))

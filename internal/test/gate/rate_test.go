@@ -24,8 +24,8 @@ func TestEleventhFromOneAddressIsRateLimited(t *testing.T) {
 	}
 	g.Elapse(5 * time.Minute)
 	limited := g.expect("rate_limited", try{login: lookAlike, ip: home})
-	wantWait(t, "retry_after", limited.RetryAfter, 10*time.Minute)
-	wantWait(t, "rate_reset", limited.RateReset, 10*time.Minute)
+	g.wantWait("retry_after", limited.RetryAfter, 10*time.Minute)
+	g.wantWait("rate_reset", limited.RateReset, 10*time.Minute)
 	check.Equal(t, "locked_until", limited.LockedUntil, nil)
 	g.expect("locked", try{login: bob, ip: away})
 	g.fail(1, try{login: "ada@x.test", ip: home})
@@ -40,7 +40,7 @@ func TestAddressHasAHundredAPolicy(t *testing.T) {
 		g.fail(1, try{login: fmt.Sprint(i), ip: home})
 	}
 	limited := g.expect("rate_limited", try{login: bob, ip: home})
-	wantWait(t, "retry_after", limited.RetryAfter, pause)
+	g.wantWait("retry_after", limited.RetryAfter, pause)
 	check.Equal(t, "the later gate's quota", *limited.RateRemaining, 10)
 	check.Equal(t, "failures", g.status(bob).Failures, 0)
 	g.fail(1, try{login: bob, ip: home, policy: "pin"})

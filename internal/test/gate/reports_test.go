@@ -201,6 +201,7 @@ func TestAStuffingRunIsFoundWithItsStartItsNetworkAndItsVictims(t *testing.T) {
 	t.Parallel()
 	g := newGate(t)
 	attempts, victims := stuffingRun()
+	g.startHoursAt(g.now())
 	g.logPast(attempts)
 	g.pruneAll()
 	monitor, now := g.as(pgtest.Monitor), g.now()

@@ -63,6 +63,7 @@ func TestAShipperMissesNoClaimThatCommitsLate(t *testing.T) {
 	t.Parallel()
 	g := newGate(t)
 	s := newShipper(g, "max_rows => 7, min_age => '0'")
+	g.WaitLongForLocks()
 	held, _ := g.hold(try{login: "held", ip: home})
 	g.claim(try{login: "later", ip: away})
 	wantMisuse(t, "past an open transaction", s.drain(), "55P03")

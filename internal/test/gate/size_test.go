@@ -95,7 +95,6 @@ func TestALoopThatJoinsARunRemovesWhatExpiredBeforeIt(t *testing.T) {
 }
 
 func TestPruneReadsLiveCountersAtMostTwiceARun(t *testing.T) {
-	t.Parallel()
 	buffers := func(live int) (read, livePages int) {
 		g := newGate(t)
 		g.Exec(pgtest.Owner, "ALTER TABLE latch.budgets SET (autovacuum_enabled = false)")
@@ -113,7 +112,6 @@ func TestPruneReadsLiveCountersAtMostTwiceARun(t *testing.T) {
 }
 
 func TestPruneDoesNotRereadThePoliciesThatKeepAttemptsLonger(t *testing.T) {
-	t.Parallel()
 	buffers := func(kept int) int {
 		g := newGate(t)
 		g.Exec(pgtest.Admin, "UPDATE latch.policies SET keep_attempts = '1 day' WHERE name = 'pin'")
@@ -141,7 +139,6 @@ func TestAFailingLayerDoesNotStopTheOtherFromBeingPruned(t *testing.T) {
 }
 
 func TestWorkOnOneLoginDoesNotReadTheTables(t *testing.T) {
-	t.Parallel()
 	const others = 20_000
 	g := newGate(t)
 	g.Exec(pgtest.Admin, "SELECT latch.add_account($1, NULL, NULL)", bob)

@@ -22,7 +22,11 @@ type site struct {
 	guesses int
 }
 
-func newSite(t *testing.T) *site { return &site{gate: newGate(t), random: rand.New(rand.NewPCG(3, 4))} }
+func newSite(t *testing.T) *site {
+	g := newGate(t)
+	g.startHoursAt(g.now())
+	return &site{gate: g, random: rand.New(rand.NewPCG(3, 4))}
+}
 
 func personAt(n int) (login, ip string) {
 	return fmt.Sprint("person", n), fmt.Sprintf("198.18.%d.%d", n/250, n%250)

@@ -147,7 +147,7 @@ func TestSuccessLeavesThePauseThatOthersEarn(t *testing.T) {
 	g.fail(2, try{login: bob})
 	g.SetLoginPolicy("delays = '{0,10 min,1 hour}'")
 	check.Equal(t, "cleared", g.clear(open), true)
-	wantWait(t, "retry_after", g.expect("locked", try{login: bob}).RetryAfter, 10*time.Minute)
+	g.wantWait("retry_after", g.expect("locked", try{login: bob}).RetryAfter, 10*time.Minute)
 }
 
 func TestSpellingsAgeByTheirOwnTime(t *testing.T) {

@@ -164,7 +164,8 @@ func TestAlertsCountAFloodWholeOncePruned(t *testing.T) {
 	g.claimTimes(10, try{login: "older", ip: "192.0.2.1"})
 	g.Exec(pgtest.Owner, `
 		INSERT INTO latch.attempt_log (id, at, xact, policy, login, login_key, device_id, outcome, compared, latched)
-		SELECT gen_random_uuid(), now(), '1', 'login', 'ada', 'ada', 0, 'locked', false, false FROM generate_series(1, 20001)`)
+		SELECT gen_random_uuid(), clock_timestamp(), '1', 'login', 'ada', 'ada', 0, 'locked', false, false
+		FROM generate_series(1, 20001)`)
 	g.shows(alerts, "(guessing,login,ada,20000,1,0)")
 	g.pruneLoop("prune", func(int) {})
 	g.shows(alerts, "(guessing,login,ada,20001,1,0)", "(guessing,login,older,10,1,1)")
