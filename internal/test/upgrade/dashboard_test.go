@@ -13,6 +13,10 @@ import (
 )
 
 func TestMigrateWaitsForADashboardAndSaysSo(t *testing.T) {
+	withoutTimeouts(t, func(late *timeouts) { migrateBehindADashboard(t, late) })
+}
+
+func migrateBehindADashboard(t *testing.T, late *timeouts) {
 	db := Releases[0].database(t)
 	dashboard, err := db.Pool(pgtest.Monitor).Begin(t.Context())
 	check.NoError(t, err)
@@ -20,7 +24,7 @@ func TestMigrateWaitsForADashboardAndSaysSo(t *testing.T) {
 	var pid int
 	check.NoError(t, dashboard.QueryRow(t.Context(),
 		"SELECT pg_backend_pid() FROM (SELECT count(*) FROM latch.locked_logins) l, (SELECT count(*) FROM latch.attempts) a").Scan(&pid))
-	stream := StartStream(t, 4, Claims(db, "user", true))
+	stream := StartStream(t, 4, late.counting(Claims(db, "user", true)))
 
 	var printed servertest.Log
 	migrate := current.as(t, db, pgtest.Owner, "migrate")

@@ -83,7 +83,7 @@ func (s *stored) code(t *testing.T, ahead time.Duration) string {
 // use spends each stored thing through a server.
 func (s *stored) use(t *testing.T, server *servertest.Server, db *pgtest.DB) {
 	t.Helper()
-	check := func(what string, use func()) {
+	try := func(what string, use func()) {
 		t.Helper()
 		failedBefore := t.Failed()
 		if use(); t.Failed() && !failedBefore {
@@ -96,24 +96,24 @@ func (s *stored) use(t *testing.T, server *servertest.Server, db *pgtest.DB) {
 		browser.Post("/login/"+method, object{"pendingToken": token, "code": code}).Expect(200, "")
 	}
 
-	check("lock", func() { server.Browser().Login(s.email("locked"), right).Expect(401, "INVALID_CREDENTIALS") })
-	check("device", func() { s.lockedOwner.At(server).Login(s.email("locked"), right).Expect(200, "") })
-	check("session", func() {
-		contains(t, "/me", string(s.owner.At(server).Get("/me").Expect(200, "").Body), s.email("factors"))
+	try("lock", func() { server.Browser().Login(s.email("locked"), right).Expect(401, "INVALID_CREDENTIALS") })
+	try("device", func() { s.lockedOwner.At(server).Login(s.email("locked"), right).Expect(200, "") })
+	try("session", func() {
+		check.Contains(t, "/me", string(s.owner.At(server).Get("/me").Expect(200, "").Body), s.email("factors"))
 	})
-	check("link", func() {
+	try("link", func() {
 		server.Browser().Post("/password/set", object{"token": s.link, "password": fresh}).Expect(204, "")
 		server.Browser().Login(s.email("invited"), fresh).Expect(200, "")
 	})
-	check("PIN", func() { s.owner.At(server).Post("/pin/verify", object{"pin": pin}).Expect(200, "") })
-	check("passkey", func() { s.passkey.signIn(t, server.Browser()).Expect(200, "") })
+	try("PIN", func() { s.owner.At(server).Post("/pin/verify", object{"pin": pin}).Expect(200, "") })
+	try("passkey", func() { s.passkey.signIn(t, server.Browser()).Expect(200, "") })
 	// The enrolment may have spent the present code.
-	check("TOTP secret", func() { secondStep("totp", s.code(t, 30*time.Second)) })
-	check("recovery code", func() { secondStep("recovery", s.recoveryCode) })
-	check("policy", func() {
+	try("TOTP secret", func() { secondStep("totp", s.code(t, 30*time.Second)) })
+	try("recovery code", func() { secondStep("recovery", s.recoveryCode) })
+	try("policy", func() {
 		for range 2 {
-			contains(t, "the refusal", string(server.Browser().Login(s.email("nobody"), right).Body), "Paused after 2")
+			check.Contains(t, "the refusal", string(server.Browser().Login(s.email("nobody"), right).Body), "Paused after 2")
 		}
-		contains(t, "the state", pgtest.Value[string](db, pgtest.Monitor, "SELECT state FROM latch.login_status($1)", s.email("nobody")), "locked")
+		check.Contains(t, "the state", pgtest.Value[string](db, pgtest.Monitor, "SELECT state FROM latch.login_status($1)", s.email("nobody")), "locked")
 	})
 }

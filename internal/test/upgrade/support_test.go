@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/pglatch/pglatch/internal/test/check"
@@ -115,11 +114,4 @@ func (r Release) database(t *testing.T) *pgtest.DB {
 
 func migrateWithLatch(t *testing.T, db *pgtest.DB) {
 	output(t, current.as(t, db, pgtest.Owner, "migrate"))
-}
-
-func contains(t *testing.T, what, text, want string) {
-	t.Helper()
-	if !strings.Contains(text, want) {
-		t.Errorf("%s lacks %q:\n%s", what, want, text)
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/pressly/goose/v3"
 
 	"github.com/pglatch/pglatch/internal/store"
@@ -36,8 +37,9 @@ func migrateWithPsql(t *testing.T, db *pgtest.DB) {
 	output(t, psql)
 }
 
-// underLoad calls migrate amid claims, clears, refusals and sign-ins, none of which may fail. A nil server is a stopped one.
-func underLoad(t *testing.T, db *pgtest.DB, server *servertest.Server, migrate func()) {
+// underLoad calls migrate amid claims, clears, refusals and sign-ins. It counts their lock timeouts, and allows no other
+// failure. A nil server is a stopped one.
+func underLoad(t *testing.T, db *pgtest.DB, server *servertest.Server, late *timeouts, migrate func()) {
 	t.Helper()
 	const regular, guessed = "regular@example.com", "guessed@example.com"
 	servertest.AddAccount(db, regular, right)
@@ -45,25 +47,29 @@ func underLoad(t *testing.T, db *pgtest.DB, server *servertest.Server, migrate f
 	app := db.Pool(pgtest.App)
 
 	streams := []*Stream{
-		StartStream(t, 2, Claims(db, "failing", false)),
-		StartStream(t, 2, Claims(db, "succeeding", true)),
-		StartStream(t, 1, func(int) error {
+		StartStream(t, 2, late.counting(Claims(db, "failing", false))),
+		StartStream(t, 2, late.counting(Claims(db, "succeeding", true))),
+		StartStream(t, 1, late.counting(func(int) error {
 			var outcome string
 			err := app.QueryRow(context.Background(), "SELECT outcome FROM latch.claim_login_attempt($1)", guessed).Scan(&outcome)
 			if err == nil && outcome != "locked" {
 				return fmt.Errorf("a guess at a locked login had the outcome %s", outcome)
 			}
 			return err
-		}),
+		})),
 	}
 	if server != nil {
 		browser := server.Browser()
-		streams = append(streams, StartStream(t, 1, func(int) error {
-			if reply := browser.Login(regular, right); reply.Status != 200 {
+		streams = append(streams, StartStream(t, 1, late.counting(func(int) error {
+			switch reply := browser.Login(regular, right); reply.Status {
+			case 200:
+				return nil
+			case 503: // The log is searched below for any other cause.
+				return errTimedOut
+			default:
 				return fmt.Errorf("sign-in: %d %s", reply.Status, reply.Body)
 			}
-			return nil
-		}))
+		})))
 	}
 	migrate()
 	for _, stream := range streams {
@@ -73,8 +79,13 @@ func underLoad(t *testing.T, db *pgtest.DB, server *servertest.Server, migrate f
 	for _, stream := range streams[1:] {
 		stream.Stop()
 	}
+	if server != nil {
+		for _, failure := range regexp.MustCompile(`.*SQLSTATE (\w{5})`).FindAllStringSubmatch(server.String(), -1) {
+			check.Equal(t, "the server logged "+failure[0], failure[1], pgerrcode.LockNotAvailable)
+		}
+	}
 	check.NoError(t, store.Check(t.Context(), db.Pool(pgtest.Server)))
-	if counted := pgtest.Value[int](db, pgtest.Owner, "SELECT sum(failures) FROM latch.budgets WHERE login_key LIKE 'failing%'"); counted != failures {
+	if counted := pgtest.Value[int](db, pgtest.Owner, "SELECT sum(failures) FROM latch.budgets WHERE login_key LIKE 'failing%'"); counted != failures && late.Load() == 0 {
 		t.Errorf("%d of the stream's %d failures were counted", counted, failures)
 	}
 }
@@ -85,12 +96,14 @@ func TestEveryWayOfMigratingLetsSignInsGoOn(t *testing.T) {
 			"latch": migrateWithLatch, "goose": migrateWithGoose, "psql": migrateWithPsql,
 		} {
 			t.Run(name, func(t *testing.T) {
-				db := release.database(t)
-				var running *servertest.Server
-				if release == lastRelease {
-					running = release.program(t).serve(t, db)
-				}
-				underLoad(t, db, running, func() { migrate(t, db) })
+				withoutTimeouts(t, func(late *timeouts) {
+					db := release.database(t)
+					var running *servertest.Server
+					if release == lastRelease {
+						running = release.program(t).serve(t, db)
+					}
+					underLoad(t, db, running, late, func() { migrate(t, db) })
+				})
 			})
 		}
 	})
@@ -115,7 +128,7 @@ func TestWhatAReleaseStoredWorksAfterTheUpgrade(t *testing.T) {
 			running.Stop()
 			running = nil
 		}
-		underLoad(t, db, running, func() { migrateWithLatch(t, db) })
+		underLoad(t, db, running, new(timeouts), func() { migrateWithLatch(t, db) }) // The test above allows no timeout.
 		if waiting := pgtest.Value[int](db, pgtest.Owner, "SELECT count(*) FROM latch.mail WHERE recipient = $1 AND tries = 0", queued); waiting != 1 {
 			t.Fatalf("%d mails came through the upgrade unsent, want 1", waiting)
 		}
