@@ -1,6 +1,7 @@
 // @ts-check
 // What both demos have besides Latch: two users, a password hash, a mailer and a port.
 import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
+import { existsSync } from "node:fs";
 import { createServer } from "node:http";
 import { setTimeout } from "node:timers/promises";
 
@@ -16,7 +17,8 @@ export const hashOf = (typed, salt = randomBytes(16).toString("hex")) =>
 /** @type {(hash: string, typed: string, stored: boolean) => Promise<boolean>} */
 export async function verify(hash, typed, stored) {
   console.error(`compared with the ${stored ? "stored" : "dummy"} hash`);
-  if (typed === "slow") await setTimeout(12_000); // Lets a test see how long a second request waits.
+  // Lets a test see how long a second request waits.
+  while (typed === "slow" && existsSync(process.env.HOLD_FILE ?? "")) await setTimeout(50);
   return timingSafeEqual(Buffer.from(hash), Buffer.from(await hashOf(typed, hash.split(":")[0])));
 }
 

@@ -61,8 +61,8 @@ class LoggingHasher(PBKDF2PasswordHasher):
     def verify(self, password: str, encoded: str) -> bool:
         stored = get_user_model().objects.filter(password=encoded).exists()
         sys.stderr.write(f"compared with the {'stored' if stored else 'dummy'} hash\n")
-        if password == "slow":
-            time.sleep(12)  # So that a test can see who waits behind a hash.
+        while password == "slow" and os.path.exists(os.environ.get("HOLD_FILE", "")):
+            time.sleep(0.05)  # So that a test can see who waits behind a hash.
         return bool(super().verify(password, encoded))
 
 

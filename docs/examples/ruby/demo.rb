@@ -91,11 +91,11 @@ class DemoController < ActionController::Base
   end
 end
 
-# Shows which hash each attempt was compared with. The password "slow" stands for an overloaded server.
+# Shows which hash each attempt was compared with. A test can hold up the hash of the password "slow".
 module LoggingEncryptor
   def compare(model, hash, password)
     $stderr.write("compared with the #{model.exists?(encrypted_password: hash) ? "stored" : "dummy"} hash\n")
-    sleep 12 if password == "slow"
+    sleep 0.05 while password == "slow" && File.exist?(ENV.fetch("HOLD_FILE", ""))
     super
   end
 end

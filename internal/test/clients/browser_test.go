@@ -137,6 +137,7 @@ func startChromium(t *testing.T) context.Context {
 		chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		chromedp.DisableGPU,
+		chromedp.WSURLReadTimeout(browserPatience),
 	)...)
 	t.Cleanup(release)
 	tab, closeTab := chromedp.NewContext(allocator)
@@ -146,7 +147,7 @@ func startChromium(t *testing.T) context.Context {
 }
 
 // browserPatience bounds one step. Only a failing test waits so long.
-const browserPatience = 30 * time.Second
+const browserPatience = time.Minute
 
 func tell[P, R any](v *visitor, command cdp.Command[P, R], params P) R {
 	v.t.Helper()

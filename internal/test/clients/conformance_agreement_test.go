@@ -2,9 +2,11 @@ package clients
 
 import (
 	"net/http"
+	"os"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
@@ -27,8 +29,8 @@ func longestInput(t *testing.T, db *pgtest.DB, a demo) {
 	expectFailures(t, db, 0)
 }
 
-// A demo's hash of the password "slow" takes twelve seconds. A real, an unknown and a locked login must all keep their
-// turn meanwhile, or a second request would tell them apart.
+// While its hash is held, a real, an unknown and a locked login must all keep their turn, or a second request would
+// tell them apart.
 func turnIsAwaitedBriefly(t *testing.T, db *pgtest.DB, a demo) {
 	const unknown = "nobody.slow@example.com"
 	lockOut(db, grace)
@@ -37,11 +39,18 @@ func turnIsAwaitedBriefly(t *testing.T, db *pgtest.DB, a demo) {
 	before := claims()
 	var slow sync.WaitGroup
 	defer slow.Wait()
+	check.NoError(t, os.WriteFile(a.holdPath, nil, 0o600))
+	defer os.Remove(a.holdPath)
 	for _, login := range logins {
 		slow.Go(func() { a.login(t, login, "slow").expect(t, http.StatusUnauthorized) })
 	}
 	servertest.Eventually(t, "the slow attempts' claims", func() bool { return claims() == before+len(logins) })
+	began := time.Now()
 	servertest.Together(len(logins), func(i int) { a.login(t, logins[i], wrong).expect(t, http.StatusServiceUnavailable) })
+	// A busy machine can only add to the wait, so the upper bound is far off.
+	if waited := time.Since(began).Round(time.Second); waited < 10*time.Second || waited > 25*time.Second {
+		t.Errorf("the turn was awaited for %s", waited)
+	}
 	check.Equal(t, "claims", claims(), before+len(logins))
 }
 

@@ -37,25 +37,42 @@ func (a demo) loginWithCode(t *testing.T, password, code string, headers ...stri
 	return a.post(t, "/login", url.Values{"email": {ada}, "password": {password}, "code": {code}}, headers...)
 }
 
+var mailedCode = regexp.MustCompile(`^\w{4}-\w{4}-\w{4}$`)
+
 var printedMail = regexp.MustCompile(`mail to (\S+): your code is (\S+)`)
 
-// mailedCodes expects so many codes to be mailed because of do, all to Ada, and returns them.
+// mailedCodes expects the gate to issue so many codes for Ada because of do, and returns them once they are mailed.
+// A package mails after its reply, so the log may also gain mails that earlier checks caused.
 func (a demo) mailedCodes(t *testing.T, want int, do func()) (codes []string) {
 	t.Helper()
-	time.Sleep(150 * time.Millisecond) // Mail that an earlier check caused may still be on its way.
-	before := len(a.log(t))
-	mails := func() [][]string { return printedMail.FindAllStringSubmatch(a.log(t)[before:], -1) }
+	since := pgtest.Value[time.Time](a.db, pgtest.Owner, "SELECT clock_timestamp()")
+	const issued = "FROM latch.codes WHERE login = $1 AND created_at > $2"
 	do()
-	servertest.Eventually(t, "the mails", func() bool { return t.Failed() || len(mails()) >= want })
-	time.Sleep(100 * time.Millisecond) // A package mails after its reply, so give a mail too many time to show.
-	for _, mail := range mails() {
-		check.Equal(t, "the recipient", mail[1], ada)
-		codes = append(codes, mail[2])
-	}
-	if len(codes) != want {
-		t.Fatalf("%d codes were mailed, want %d", len(codes), want)
+	servertest.Eventually(t, "the mails", func() bool {
+		var printed []string
+		for _, mail := range printedMail.FindAllStringSubmatch(a.log(t), -1) {
+			printed = append(printed, mail[2])
+		}
+		codes = pgtest.Values[string](a.db, pgtest.Owner, `SELECT code FROM unnest($3::text[]) code
+			WHERE latch._code_hash('login', $1, code) IN (SELECT code_hash `+issued+")", ada, since, printed)
+		return t.Failed() || len(codes) >= want
+	})
+	if count := pgtest.Value[int](a.db, pgtest.Owner, "SELECT count(*) "+issued, ada, since); count != want || len(codes) != want {
+		t.Fatalf("%d codes were issued and %d mailed, want %d", count, len(codes), want)
 	}
 	return codes
+}
+
+// mailsAreSound reads every mail of the checks that came before it.
+func mailsAreSound(t *testing.T, a demo) {
+	seen := map[string]bool{}
+	for _, mail := range printedMail.FindAllStringSubmatch(a.log(t), -1) {
+		to, code := mail[1], mail[2]
+		if to != ada || !mailedCode.MatchString(code) || seen[code] {
+			t.Errorf("want each code mailed once, to Ada: %s", mail[0])
+		}
+		seen[code] = true
+	}
 }
 
 func (a demo) onlyCode(t *testing.T, do func()) string {

@@ -115,6 +115,7 @@ func expectComparedAsGranted(t *testing.T, db *pgtest.DB, policy string, compare
 
 // liftLimits drops every failure, ends any siege, and lifts the quotas, since every request comes from one address.
 func liftLimits(db *pgtest.DB) {
+	db.WaitLongForLocks()
 	db.Exec(pgtest.Admin, "UPDATE latch.policies SET pair_limit = 1000, address_limit = 1000 WHERE name = 'login'")
 	db.Exec(pgtest.Admin, "SELECT latch.end_siege()")
 	db.Exec(pgtest.Admin, "SELECT latch.unlock_login(login, policy) FROM (SELECT DISTINCT login, policy FROM latch.attempts) a")

@@ -114,8 +114,6 @@ func changeResets(t *testing.T, db *pgtest.DB, a demo) {
 // oldPasswordIsLate makes a stranger's claim wait at the address quota, which the owner's known device skips.
 func oldPasswordIsLate(t *testing.T, db *pgtest.DB, a demo) {
 	device := a.knownDevice(t, ada)
-	db.Exec(pgtest.Owner, "ALTER FUNCTION latch.claim_login_attempt SET lock_timeout = '1min'")
-	defer db.Exec(pgtest.Owner, "ALTER FUNCTION latch.claim_login_attempt SET lock_timeout = '1s'")
 	held, err := db.Pool(pgtest.App).Begin(t.Context())
 	if err != nil {
 		t.Fatal(err)

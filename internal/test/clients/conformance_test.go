@@ -36,6 +36,7 @@ func TestConformance(t *testing.T) {
 				runChecks(t, db, a, agreementChecks)
 				t.Run("behind a proxy", func(t *testing.T) { namedProxiesAreBelieved(t, kind) })
 			}
+			t.Run("each code is mailed once, to its owner", func(t *testing.T) { mailsAreSound(t, a) })
 		})
 	}
 	t.Run("all", func(t *testing.T) {
@@ -68,6 +69,7 @@ func runChecks(t *testing.T, db *pgtest.DB, a demo, checks []demoCheck) {
 // resetGate also lifts the quotas, since every request comes from one address. It asks nobody for a code, until
 // a check calls confirmStrangers.
 func resetGate(db *pgtest.DB) {
+	db.WaitLongForLocks()
 	db.SetLoginPolicy("confirm_strangers = false")
 	db.Exec(pgtest.Admin, "SELECT latch.forget_login($1), latch.forget_login($2), latch.end_siege()", ada, grace)
 	db.Exec(pgtest.Admin, "UPDATE latch.policies SET pair_limit = 1000, address_limit = 1000 WHERE name = 'login'")

@@ -89,6 +89,9 @@ func (k demoKind) prepare(t *testing.T, db *pgtest.DB, settings []string) *exec.
 type demo struct {
 	demoKind
 	url, logPath string
+	db           *pgtest.DB
+	// While a file is at holdPath, a hash of the password "slow" does not end.
+	holdPath string
 }
 
 var demoListening = regexp.MustCompile(`(http://127\.0\.0\.1:\d+)\D`)
@@ -97,7 +100,10 @@ var demoListening = regexp.MustCompile(`(http://127\.0\.0\.1:\d+)\D`)
 func (k demoKind) start(t *testing.T, db *pgtest.DB, settings ...string) demo {
 	k.need(t)
 	letAppCreateTables(t, db)
-	return k.serve(t, k.prepare(t, db, settings))
+	holdPath := filepath.Join(t.TempDir(), "hold")
+	a := k.serve(t, k.prepare(t, db, append(settings, "HOLD_FILE="+holdPath)))
+	a.db, a.holdPath = db, holdPath
+	return a
 }
 
 // serve runs a command until the test ends, and returns once it has printed its URL.

@@ -20,7 +20,6 @@ import (
 // A pythonSite is testdata/python/libraries, running.
 type pythonSite struct {
 	demo
-	db *pgtest.DB
 }
 
 // pythonStartSite serves a site with these libraries, or skips the test if one is missing. Settings are variables.
@@ -35,7 +34,9 @@ func pythonStartSite(t *testing.T, db *pgtest.DB, python string, libraries []str
 	cmd := exec.Command(python, "-B", filepath.Join("testdata", "python", "libraries", "site_with_libraries.py"))
 	cmd.Env = append(os.Environ(), "LIBRARIES="+strings.Join(libraries, " "))
 	cmd.Env = append(append(cmd.Env, pgVariables(t, db, pgtest.App)...), settings...)
-	return pythonSite{demoKind{name: "the Django site"}.serve(t, cmd), db}
+	site := demoKind{name: "the Django site"}.serve(t, cmd)
+	site.db = db
+	return pythonSite{site}
 }
 
 // ask returns the answer of one of the site's views under /test/.
