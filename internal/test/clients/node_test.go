@@ -40,7 +40,8 @@ func TestNodePackage(t *testing.T) {
 			"--module", "nodenext", "--target", "es2022", "consumer.mts")
 	})
 	for _, suite := range []string{
-		"client", "express", "express-mail", "better-auth", "better-auth-codes", "better-auth-mail", "better-auth-next",
+		"client", "express", "express-mail", "express-sessions",
+		"better-auth", "better-auth-codes", "better-auth-mail", "better-auth-next",
 	} {
 		t.Run(suite, func(t *testing.T) {
 			t.Parallel()

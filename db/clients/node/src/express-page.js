@@ -10,10 +10,10 @@ import { STAND_IN } from "./pending.js";
 
 const MAX_FORM_BYTES = 16_384;
 
-/** @type {Map<string, Mount | null>} By path. Null if gates share it, since only a sign-in can then tell whose an app is. */
+/** @type {Map<string, Mount | null>} By path. Null if gates share one: each is then mounted by its first sign-in. */
 const mounts = new Map();
 
-// One process of several may be asked for the page before any sign-in has shown it the app.
+// A sign-in mounts the page. With several processes, the page may be asked of one that has seen no sign-in yet.
 subscribe("http.server.request.start", (message) => {
   const { request, server } = /** @type {{request: Request, server: import("node:http").Server}} */ (message);
   const mount = mounts.get(pathOf(request.url));

@@ -8,9 +8,10 @@ import { CODE_REQUIRED, LatchError, throwIfWaiting } from "./errors.js";
 import { becomeSignIn, Mount, pathOf, readForm, sendReply } from "./express-page.js";
 import { Latch } from "./latch.js";
 import { once } from "./once.js";
+import { accountOf, watchSessions } from "./passport-sessions.js";
 import { STAND_IN, withoutSecrets } from "./pending.js";
-import { secondFactorField } from "./second-factor.js";
-import { checkedPolicy } from "./text.js";
+import { checkedFlag, checkedPolicy } from "./text.js";
+import { hasVerifiedEmail, secondFactorField } from "./user-fields.js";
 
 /**
  * The part of Passport's local strategy that calls a verify function.
@@ -35,7 +36,8 @@ export function latch(settings) {
   if (typeof settings.dummyHash !== "string" || settings.dummyHash === "") {
     throw new TypeError("pglatch: dummyHash must be the hash of a random secret");
   }
-  const { policy = "login" } = settings;
+  const { policy = "login", log = console.error } = settings;
+  const trustEmails = checkedFlag("trustEmails", settings.trustEmails ?? false);
   // Two user bases in one app get a page each.
   const { codePath = typeof policy === "string" && policy !== "login" ? `/latch/${encodeURIComponent(policy)}/code` : "/latch/code" } = settings;
   const client = new Latch({ ...settings, policy: typeof policy === "string" ? policy : undefined });
@@ -47,9 +49,10 @@ export function latch(settings) {
   const visits = new WeakMap();
   /** @type {WeakSet<Request>} The requests in which someone who is signed in gave their password. */
   const confirmed = new WeakSet();
-  /** @type {WeakSet<Request>} The requests of HTTP Basic, whose clients send the password each time. */
-  const withoutCookies = new WeakSet();
-  const warn = once(settings.log ?? console.error);
+  /** @type {WeakSet<Request>} The requests of HTTP Basic, which keeps no cookie and has no second step. */
+  const byBasic = new WeakSet();
+  const warn = once(log);
+  if (settings.enabled !== false) watchSessions(welcome);
 
   /**
    * A field's name is only a guess, so it withholds a device and never spares the mailed code.
@@ -65,6 +68,25 @@ export function latch(settings) {
     return field !== undefined;
   }
 
+  /**
+   * Makes known a browser that Passport signed in without a password. Anyone can sign up with an email that is
+   * another app's login, so such a key earns no device until it is verified.
+   * @type {import("./passport-sessions.js").Watcher}
+   */
+  async function welcome(request, sessionUser, isOld) {
+    if (request.res?.locals?.latch) return; // A password was checked, and the gate has decided already.
+    try {
+      const user = await accountOf(settings, sessionUser);
+      if (!user || await mayHaveSecondFactor(user)) return;
+      const key = settings.key(user);
+      if (key.includes("@") && !trustEmails && !hasVerifiedEmail(user)) return;
+      await (isOld ? client.adoptSession(visitOf(request), key) : client.rememberDevice(visitOf(request), key));
+    } catch (error) {
+      // That costs the person a mailed code one day, which is no reason to fail this request.
+      log(`pglatch: a signed-in browser was not made known: ${asError(error).message}`);
+    }
+  }
+
   /** @type {(field: string) => string} */
   const nameOfLogin = (field) => settings.loginName ?? (/mail/i.test(field) ? "email" : "username");
 
@@ -77,7 +99,7 @@ export function latch(settings) {
       peer: peerOf(request.socket),
       policy: policyOf(request),
       header: (name) => request.get(name),
-      setCookie: (header) => void (withoutCookies.has(request) || request.res?.append("Set-Cookie", header)),
+      setCookie: (header) => void (byBasic.has(request) || request.res?.append("Set-Cookie", header)),
       solvedCaptcha: () => settings.captcha?.(request) ?? false,
     });
     visits.set(request, visit);
@@ -118,15 +140,17 @@ export function latch(settings) {
     if (visit.resumes) request.body = withoutSecrets(request.body, STAND_IN);
     const resumable = passwordField && wantsPage(request) && request.method === "POST"
       ? { route: request.originalUrl, fields: withoutSecrets(request.body, password), passwordField } : undefined;
-    const verdict = await client.checkPassword(visit, settings, login, password,
-      { loginName: settings.loginName, code: request.body?.code, ...options, resumable, mayHaveSecondFactor });
+    const verdict = await client.checkPassword(visit, settings, login, password, {
+      loginName: settings.loginName, code: request.body?.code, ...options,
+      resumable, mayHaveSecondFactor, skipsSecondFactor: byBasic.has(request),
+    });
     if (request.res) request.res.locals.latch = verdict;
     if (verdict.ok && options.signedIn) confirmed.add(request);
     return verdict;
   }
 
   /** @type {(request: Request) => boolean} */
-  const wantsPage = (request) => /\btext\/html\b/.test(request.get("accept") ?? "") && !withoutCookies.has(request);
+  const wantsPage = (request) => /\btext\/html\b/.test(request.get("accept") ?? "") && !byBasic.has(request);
 
   /** @type {(request: Request, message: string) => void} */
   function askForCode(request, message) {
@@ -212,7 +236,7 @@ export function latch(settings) {
     form: ({ login = "email", password = "password" } = {}) => guard((request) =>
       check(request, request.body?.[login], request.body?.[password], { loginName: nameOfLogin(login) }, [password])),
     basic: (realm = "Sign in") => guard(async (request) => {
-      withoutCookies.add(request);
+      byBasic.add(request);
       const [login, password] = basicCredentials(request);
       if (!login || !password) return { ok: false, message: "Sign in.", retryAfter: null, needsPass: false, needsCode: false };
       return check(request, login, password, { remember: false });
@@ -225,6 +249,7 @@ export function latch(settings) {
       else await client.rememberDevice(visitOf(request), settings.key(user));
     },
     rememberDevice: async (request, user) => client.rememberDevice(visitOf(request), settings.key(user)),
+    adoptSession: async (request, user) => client.adoptSession(visitOf(request), settings.key(user)),
     mayMail: async (request, email) => client.mayMail(visitOf(request), email),
     requestCode: (request, login) => client.requestCode(visitOf(request), settings, login),
     needsPass: async (request) => client.needsPass(visitOf(request)),

@@ -6,7 +6,7 @@ import { unavailable } from "./errors.js";
 import { emailOf, Mailer } from "./mailer.js";
 import { once } from "./once.js";
 import { keepPending, STAND_IN } from "./pending.js";
-import { codeOf, fitWords, fold, loginOf, passwordOf } from "./text.js";
+import { checkedFlag, codeOf, fitWords, fold, loginOf, passwordOf } from "./text.js";
 import { takeTurn } from "./turns.js";
 import { Visit } from "./visit.js";
 import { ENGLISH } from "./words.js";
@@ -29,6 +29,7 @@ import { ENGLISH } from "./words.js";
  * What only the package's own adapters pass.
  * @typedef {object} Extras
  * @property {boolean} [noSignIn] The secret is no account's password.
+ * @property {boolean} [skipsSecondFactor] This way in never asks for the user's second factor, so that spares no mailed code.
  * @property {(user: any) => Promise<boolean>} [mayHaveSecondFactor] If so, the password earns no device.
  * @property {{route: string, fields: Record<string, unknown>, passwordField?: string[]}} [resumable] What to run again after the code page.
  */
@@ -58,9 +59,8 @@ export class Latch {
   constructor(settings = {}) {
     const { database = {}, policy = "login", trustedProxies = [], enabled = true, breached, log = console.error } = settings;
     if (breached !== undefined && typeof breached !== "function") throw new TypeError("pglatch: breached must be a function");
-    if (typeof enabled !== "boolean") throw new TypeError("pglatch: enabled must be true or false");
     if (!Array.isArray(trustedProxies)) throw new TypeError("pglatch: trustedProxies must be an array");
-    this.#enabled = enabled;
+    this.#enabled = checkedFlag("enabled", enabled);
     this.#policy = policy;
     this.#breached = breached;
     this.#log = log;
@@ -186,21 +186,22 @@ export class Latch {
    * @param {Public.CheckOptions & Extras} options
    * @returns {Promise<Public.Verdict<User> | null>} Null for a refusal.
    */
-  async #finish(visit, accounts, claim, user, login, { remember = true, resumable, mayHaveSecondFactor }) {
+  async #finish(visit, accounts, claim, user, login, { remember = true, resumable, skipsSecondFactor, mayHaveSecondFactor }) {
     const [key, email] = [accounts.key(user), emailOf(accounts, user)];
-    const secondStep = Boolean(await accounts.hasSecondFactor?.(user));
-    const isLastStep = !secondStep && !await mayHaveSecondFactor?.(user);
+    const hasSecondFactor = Boolean(await accounts.hasSecondFactor?.(user));
+    const secondStep = hasSecondFactor && !skipsSecondFactor;
+    const earnsDevice = !hasSecondFactor && !await mayHaveSecondFactor?.(user);
     /** @type {{outcome: string, code: string | null, device_token: string | null}} */
     const { outcome, code, device_token: token } = await this.#database.row(FINISH,
-      [claim.attempt, visit.trustedAddress, email !== null, secondStep, remember && isLastStep && visit.keepsCookies]);
+      [claim.attempt, visit.trustedAddress, email !== null, secondStep, remember && earnsDevice && visit.keepsCookies]);
     if (outcome === "confirm") {
       this.#mailer.confirm(visit, user, email, code);
       if (resumable && email) keepPending(visit, signerOf(accounts, user), { ...resumable, login, email });
       return { ...refusal(ENGLISH.codeNeeded), needsCode: true };
     }
     if (outcome !== "signed_in" && outcome !== "second_step") return null;
-    if (!isLastStep && !claim.known_device) visit.dropToken(key);
-    if (remember && isLastStep) visit.keepToken(key, token);
+    if (!earnsDevice && !claim.known_device) visit.dropToken(key);
+    if (remember && earnsDevice) visit.keepToken(key, token);
     return { ok: true, user, knownDevice: claim.known_device };
   }
 
@@ -339,6 +340,15 @@ export class Latch {
    * @param {string} key
    * @returns {Promise<void>}
    */
+  async adoptSession(visit, key) {
+    if (!visit.cookie.holds(key)) await this.#giveToken(visit, key, "adopt_session");
+  }
+
+  /**
+   * @param {Visit} visit
+   * @param {string} key
+   * @returns {Promise<void>}
+   */
   givePass(visit, key) {
     return this.#giveToken(visit, key, "issue_pass");
   }
@@ -384,7 +394,7 @@ export class Latch {
   /**
    * @param {Visit} visit
    * @param {string} key
-   * @param {"issue_pass" | "remember_device"} source
+   * @param {"issue_pass" | "remember_device" | "adopt_session"} source
    * @returns {Promise<void>}
    */
   async #giveToken(visit, key, source) {

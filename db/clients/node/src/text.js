@@ -51,6 +51,17 @@ export function checkedPolicy(policy) {
 }
 
 /**
+ * A setting that is read from the environment is text, and "false" is truthy.
+ * @param {string} name
+ * @param {unknown} value
+ * @returns {boolean}
+ */
+export function checkedFlag(name, value) {
+  if (typeof value !== "boolean") throw new TypeError(`pglatch: ${name} must be true or false`);
+  return value;
+}
+
+/**
  * Returns the value if a link to it stays on this site.
  * @param {unknown} value
  * @returns {string | null}

@@ -5,7 +5,7 @@ import type { Awaitable, Settings } from "./index.js";
 export interface PluginSettings extends Omit<Settings, "policy"> {
   /** The default is `login`. A function chooses one for each request, and gets no headers from a script. */
   policy?: string | ((headers: Headers) => string);
-  /** Where a user's codes go. Return null for a made-up email, as after a sign-up by phone. */
+  /** Where a user's codes go. Return null for a made-up email. The default does so for better-auth's own. */
   email?: (user: { id: string; email: string }) => string | null | undefined;
   /** The app's page for a new password, to which the mail about a breached one leads. The default is `/reset-password`. */
   resetPage?: string;

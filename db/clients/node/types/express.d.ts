@@ -13,6 +13,8 @@ export interface ExpressSettings<User> extends Omit<Settings, "policy">, Account
    * Without it, a field such as `totpSecret` or `mfa_enabled` also withholds the device, but spares no mailed code.
    */
   hasSecondFactor?: (user: User) => Awaitable<boolean>;
+  /** True lets a Passport session make a browser known under an unverified email. It is safe only if no other app uses the policy. */
+  trustEmails?: boolean;
   /** What the shipped refusal calls the login. By default `email` or `username`, after the form's field. */
   loginName?: string;
 }
@@ -20,7 +22,7 @@ export interface ExpressSettings<User> extends Omit<Settings, "policy">, Account
 export interface Gate<User> {
   /** Lets only a right password in the parsed body through, and sets `response.locals.user`. */
   form(fields?: { login?: string; password?: string }): RequestHandler;
-  /** The same for HTTP Basic. It gives no device token. */
+  /** The same for HTTP Basic. It gives no device token, and has no second step, so a second factor spares no mailed code. */
   basic(realm?: string): RequestHandler;
   /** The verify function of Passport's local strategy, which needs `passReqToCallback: true`. */
   passport: (
@@ -36,8 +38,10 @@ export interface Gate<User> {
    * gets only a pass through a siege, unless this request also passed `checkPassword` with `signedIn`.
    */
   passwordChanged(request: Request, user: User): Promise<void>;
-  /** Call it after a sign-up or a magic link, unless a second factor is still to come. */
+  /** Without Passport's sessions, call it after a sign-up or a magic link, unless a second factor is still to come. */
   rememberDevice(request: Request, user: User): Promise<void>;
+  /** Without Passport's sessions, call it once for a session from before Latch. */
+  adoptSession(request: Request, user: User): Promise<void>;
   /** Ask before mailing a reset link, whoever has the email, and reply alike whatever it returns. */
   mayMail(request: Request, email: unknown): Promise<boolean>;
   /** Mails a code for a lock or a siege, as the code page does. Reply alike whoever has the login. */

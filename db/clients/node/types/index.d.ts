@@ -152,6 +152,8 @@ export class Latch {
   givePass(visit: Visit, key: string): Promise<void>;
   /** Call it after a second factor, or when a mailed link is opened. */
   rememberDevice(visit: Visit, key: string): Promise<void>;
+  /** Call it once for a session from before Latch. It does nothing after the policy's devices were revoked. */
+  adoptSession(visit: Visit, key: string): Promise<void>;
   /** Call it once the new hash is committed. Only the visit's browser stays known; omit it for an admin's change. */
   passwordChanged(key: string, visit?: Visit, policy?: string): Promise<void>;
   /** Mails a code for a lock or a siege, after it returns, and alike for any login. */

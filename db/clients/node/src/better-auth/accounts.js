@@ -2,7 +2,7 @@
 /** @import { SignIn } from "./routes.js" */
 import { SIGN_INS } from "./routes.js";
 
-/** @typedef {{id: string, email: string, emailVerified: boolean, twoFactorEnabled?: boolean}} User */
+/** @typedef {{id: string, email: string, emailVerified: boolean, twoFactorEnabled?: boolean, phoneNumber?: string}} User */
 /** @typedef {User & {hash: string | null | undefined}} Account */
 
 /**
@@ -54,6 +54,17 @@ export async function findByHash(context, hash) {
   /** @type {{userId: string} | null} */
   const row = await context.adapter.findOne({ model: "account", where: [{ field: "password", value: hash }] });
   return row && findById(context, row.userId);
+}
+
+/**
+ * Every user must have an email, so better-auth makes one up for someone who signs up by phone or wallet.
+ * @param {AuthContext} context
+ * @param {User} user
+ * @returns {string | null} Null for such an email, which no code would reach.
+ */
+export function realEmailOf(context, { email, phoneNumber }) {
+  const madeUp = phoneNumber && context.getPlugin("phone-number")?.options?.signUpOnVerification?.getTempEmail(phoneNumber);
+  return email === madeUp?.toLowerCase() || email.endsWith(".invalid") ? null : email;
 }
 
 /**

@@ -78,9 +78,14 @@ export class Call {
     return checkedPolicy(typeof policy === "string" ? policy : policy(new Headers(this.#headers)));
   }
 
+  /** @returns {boolean} */
+  get hasHeaders() {
+    return Boolean(this.#headers);
+  }
+
   /** @returns {boolean} False for a script or a job. */
   get hasClient() {
-    return Boolean(this.#headers ?? sockets.getStore());
+    return this.hasHeaders || sockets.getStore() !== undefined;
   }
 
   /** @returns {Visit} */

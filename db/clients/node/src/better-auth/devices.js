@@ -4,8 +4,9 @@
 /** @import { User } from "./accounts.js" */
 /** @import { Call, Endpoint } from "./call.js" */
 import { findById } from "./accounts.js";
+import { privateKey } from "./keys.js";
 import { OldSessions } from "./old-sessions.js";
-import { MAILBOX_PROOFS, NEW_USERS, RESETS, SECOND_STEPS } from "./routes.js";
+import { MAILBOX_PROOFS, NEW_USERS, RESETS, SECOND_STEPS, SIGN_INS } from "./routes.js";
 
 export class Devices {
   #oldSessions = new OldSessions();
@@ -27,15 +28,19 @@ export class Devices {
    * @param {any} reply
    * @returns {Promise<void>}
    */
-  async remember({ context, path = "", request }, call, reply) {
+  async remember(endpoint, call, reply) {
+    const { context, path = "", request } = endpoint;
     if (call.changedUserId) return this.#rememberChanger(context, path, call, call.changedUserId);
     const signedIn = /** @type {User | undefined} */ (context.newSession?.user);
-    if (SECOND_STEPS.includes(path)) {
+    if (SECOND_STEPS.includes(path) || await isTrustedByTwoFactor(endpoint, signedIn)) {
       if (signedIn && !this.#holds(call, signedIn)) await this.#client.rememberDevice(call.visit, this.#keyOf(signedIn));
     } else if (NEW_USERS.includes(path) && !call.hasClient) {
       // The reply to a sign-up with an email that is taken may name a user who does not exist.
       const user = reply?.user && await findById(context, reply.user.id);
       if (user) await this.#client.waive(this.#keyOf(user), call.policy);
+    } else if (path === "/sign-up/email" && !signedIn) {
+      // If the email is taken, the reply's user is made up. Its token fits no account, and makes both replies look alike.
+      if (reply?.user) await this.#client.rememberDevice(call.visit, privateKey(reply.user));
     } else if (path === "/sign-up/email" || MAILBOX_PROOFS.includes(path)) {
       const id = signedIn?.id ?? call.verifiedUserId;
       const user = id && await findById(context, id);
@@ -43,9 +48,7 @@ export class Devices {
     } else if (path === "/get-session" && request && reply?.user && call.visit.keepsCookies) {
       // Only a request is sure to carry the cookie back, which a call of auth.api may drop.
       if (reply.user.twoFactorEnabled || this.#holds(call, reply.user)) return;
-      if (await this.#oldSessions.adopt(context, reply.session)) {
-        await this.#client.rememberDevice(call.visit, this.#keyOf(reply.user));
-      }
+      if (await this.#oldSessions.adopt(context, reply.session)) await this.#client.adoptSession(call.visit, this.#keyOf(reply.user));
     }
   }
 
@@ -75,4 +78,15 @@ export class Devices {
   #holds(call, user) {
     return call.visit.cookie.holds(this.#keyOf(user));
   }
+}
+
+/**
+ * Says whether the two-factor plugin spared this sign-in its second step, because the browser gave it before.
+ * @param {Endpoint} endpoint
+ * @param {User | undefined} signedIn
+ * @returns {Promise<boolean>}
+ */
+async function isTrustedByTwoFactor(endpoint, signedIn) {
+  if (!signedIn?.twoFactorEnabled || !SIGN_INS[endpoint.path ?? ""]) return false;
+  return await Object(endpoint.context.getPlugin("two-factor")).shouldRequireTwoFactor?.(endpoint) === false;
 }

@@ -9,7 +9,7 @@ export class OldSessions {
   #firstSeen;
 
   /**
-   * Returns true, once, for such a session, unless it is an admin's disguise or has outlived the password it began with.
+   * Returns true, once, for such a session, unless an admin is impersonating its user, or the password has changed since.
    * @param {AuthContext} context
    * @param {{id: string, userId: string, createdAt: Date | string, impersonatedBy?: string}} session
    * @returns {Promise<boolean>}

@@ -12,9 +12,9 @@ import { CODE_REQUIRED, LatchError, throwIfWaiting } from "../errors.js";
 import { Latch } from "../latch.js";
 import { once } from "../once.js";
 import { STAND_IN, withoutSecrets } from "../pending.js";
-import { loginOf } from "../text.js";
+import { checkedFlag, loginOf } from "../text.js";
 import { fill } from "../words.js";
-import { findByAnyLogin, findByHash, findById, findByLogin } from "./accounts.js";
+import { findByAnyLogin, findByHash, findById, findByLogin, realEmailOf } from "./accounts.js";
 import { Call, withAPIErrors } from "./call.js";
 import { reportingChanges } from "./changes.js";
 import { CodeAttempts } from "./code-attempts.js";
@@ -30,11 +30,13 @@ export { withSocket } from "./call.js";
 const ID = "pglatch";
 const NO_ADDRESS = "pglatch: the client's address is unknown, so no address quota or ban applies: " +
   "wrap the handler in withSocket, or set address";
+const NO_HEADERS = "pglatch: a password was checked without its request's headers, so no browser is known and each " +
+  "is asked for a code: pass headers to auth.api, and use auth.api.verifyPassword in place of password.verify";
 
 /** @type {typeof import("../../types/better-auth.js").latch} */
 export function latch(settings = {}) {
-  const { trustEmails = false, resetPage = "/reset-password", log = console.error } = settings;
-  if (typeof trustEmails !== "boolean") throw new TypeError("pglatch: trustEmails must be true or false");
+  const { resetPage = "/reset-password", log = console.error } = settings;
+  const trustEmails = checkedFlag("trustEmails", settings.trustEmails ?? false);
   const client = new Latch({ ...settings, policy: undefined });
   if (settings.enabled === false) return { id: ID };
 
@@ -42,7 +44,7 @@ export function latch(settings = {}) {
   const calls = new WeakMap();
   /** @type {{verify: (hash: string, password: string) => Promise<boolean>, dummyHash: string}} */
   let hashing;
-  const warn = once(log);
+  const [warnOfAddress, warnOfHeaders] = [once(log), once(log)];
 
   /** @type {(user: User) => string} */
   const keyOf = (user) => passwordKey(user, trustEmails);
@@ -56,7 +58,7 @@ export function latch(settings = {}) {
     find: (login) => findByAnyLogin(context, login),
     key: keyOf,
     storedHash: (account) => account.hash,
-    email: (account) => settings.email ? settings.email(account) : account.email,
+    email: (account) => settings.email ? settings.email(account) : realEmailOf(context, account),
     hasSecondFactor: (account) => Boolean(account.twoFactorEnabled) && context.hasPlugin("two-factor"),
     sendReset: context.options.emailAndPassword?.sendResetPassword && (({ email }) =>
       // The gate has counted this mail already, so the route is called without its hooks.
@@ -71,8 +73,8 @@ export function latch(settings = {}) {
   }
 
   /**
-   * The choke point. The account is read again after the claim, and only if it still has the hash that the route
-   * read is that hash compared.
+   * Every password check comes through here. The account is read again after the claim, so that a hash which was
+   * replaced in the meantime is not compared.
    * @param {Endpoint} endpoint
    * @param {string | null} hash Null if the route found none.
    * @param {unknown} password
@@ -83,7 +85,7 @@ export function latch(settings = {}) {
     const call = callOf(endpoint);
     const signIn = SIGN_INS[path];
     const owner = signIn || !hash ? null : await findByHash(context, hash);
-    if ((endpoint.request || call.frameworkHeaders) && !call.visit.address) warn(NO_ADDRESS);
+    if ((endpoint.request || call.frameworkHeaders) && !call.visit.address) warnOfAddress(NO_ADDRESS);
     if (!signIn && !owner) return checkOtherSecret(endpoint, hash ?? "", password);
     call.verdict = await client.checkPassword(call.visit, {
       ...accountsOf(endpoint),
@@ -91,12 +93,15 @@ export function latch(settings = {}) {
       storedHash: (account) => account.hash === hash ? hash : null,
     }, signIn ? body?.[signIn.field] : owner?.email, password, {
       signedIn: owner !== null && owner.id === context.session?.user.id,
+      // The two-factor plugin steps in only after better-auth's own sign-in routes.
+      skipsSecondFactor: !signIn,
       loginName: signIn?.loginName,
       code: signIn && call.body?.code,
       resumable: signIn && call.visit.keepsCookies ? { route: path, fields: withoutSecrets(call.body, password) } : undefined,
     });
     throwIfWaiting(call.verdict);
     if (!call.verdict.ok && call.verdict.needsCode) {
+      if (!call.hasHeaders) warnOfHeaders(NO_HEADERS);
       const [url, words] = [pagePath(endpoint), page.words(call.visit)];
       const message = signIn ? `${words.codeNeeded} ${fill(words.enterAt, { url })}` : words.codeNeeded;
       throw new APIError("FORBIDDEN", { ...CODE_REQUIRED, message, url });
@@ -240,14 +245,19 @@ export function latch(settings = {}) {
       verify: (hash, typed) => password.verify({ hash, password: typed }),
       dummyHash: await (context.options.emailAndPassword?.password?.hash ?? hashPassword)(randomUUID()),
     };
-    /** @type {() => Endpoint} */
-    const current = () => /** @type {Endpoint | undefined} */ (tryGetCurrentAuthEndpointContext()) ?? { context };
+    /** @type {() => Endpoint | undefined} */
+    const current = () => /** @type {Endpoint | undefined} */ (tryGetCurrentAuthEndpointContext());
     return {
       ...password,
-      verify: (data) => withAPIErrors(() => check(current(), data.hash, data.password)),
+      async verify(data) {
+        // The app's own calls get a copy of the context each, or they would all share the first one's visit.
+        const endpoint = current() ?? { context: { ...context }, headers: await headersFromNext(context) };
+        return withAPIErrors(() => check(endpoint, data.hash, data.password));
+      },
       // A sign-in hashes only to spend time on an unknown login. The gate's dummy does that, unless it refuses first.
       async hash(typed) {
         const endpoint = current();
+        if (!endpoint) return password.hash(typed);
         const signIn = SIGN_INS[endpoint.path ?? ""];
         const call = calls.get(endpoint.context);
         const inRoute = call?.begun && !Object(endpoint.context).returned;

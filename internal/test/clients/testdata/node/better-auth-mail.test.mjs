@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { beforeEach, test } from "node:test";
-import { APIError, createAuthMiddleware } from "better-auth/api";
+import { APIError, createAuthEndpoint, createAuthMiddleware } from "better-auth/api";
 import { nextCookies } from "better-auth/next-js";
-import { magicLink } from "better-auth/plugins";
+import { magicLink, phoneNumber } from "better-auth/plugins";
 import { requests } from "next/headers.js";
 import { betterAuth, options, sent, toNodeHandler } from "./better-auth-app.mjs";
 import { setColumn, signUp, unadopted, url, variant } from "./better-auth-users.mjs";
 import {
-  besiege, Browser, changed, confirmStrangers, hashOf, lockOut, mockBreaches, nextMail, right, send, serve, until, wrong,
+  admin, besiege, Browser, changed, confirmStrangers, hashOf, lockOut, mockBreaches, nextMail, right, send, serve, until, wrong,
 } from "./support.mjs";
 
 const hosted = async (auth) => `${await serve(toNodeHandler(auth))}/api/auth`;
@@ -39,14 +39,25 @@ test("a session from before the plugin makes its browser known once, unless it o
   assert.equal(later.browser.device, undefined);
 });
 
+async function ageSession() {
+  await options.database.query('UPDATE session SET "createdAt" = $2 WHERE "userId" = $1', [user.id, new Date(0)]);
+  await options.database.query('UPDATE account SET "updatedAt" = $2 WHERE "userId" = $1', [user.id, new Date(0)]);
+}
+
 test("an old session cannot fetch a second device", async () => {
-  await sessionOf(browser);
-  const createdAt = new Date(0);
-  await options.database.query('UPDATE session SET "createdAt" = $2 WHERE "userId" = $1', [user.id, createdAt]);
-  await options.database.query('UPDATE account SET "updatedAt" = $2 WHERE "userId" = $1', [user.id, createdAt]);
+  await ageSession();
   await sessionOf(browser);
   assert.ok(browser.cookies.delete("__Host-device"));
   await sessionOf(browser);
+  assert.equal(browser.device, undefined);
+});
+
+test("an old session earns no device after all devices were revoked", async () => {
+  await admin("INSERT INTO latch.policies (name) VALUES ('revoked')");
+  await admin("SELECT latch.revoke_all_devices('revoked')");
+  await ageSession();
+  browser.url = await hosted(variant({ policy: "revoked" }));
+  assert.ok(await sessionOf(browser));
   assert.equal(browser.device, undefined);
 });
 
@@ -93,6 +104,61 @@ test("a user with a second factor is asked for that alone", async () => {
   const stranger = new Browser(url);
   assert.match((await signIn(stranger)).text, /twoFactorRedirect/);
   assert.equal(stranger.device, undefined);
+});
+
+test("a plugin's own sign-in, which the second factor does not follow, asks for a mailed code", async () => {
+  await browser.post("/two-factor/enable", { password: right });
+  const signInAtTill = createAuthEndpoint("/sign-in/till", { method: "POST" }, ({ body: { password }, context }) =>
+    context.internalAdapter.findCredentialAccount(user.id).then(({ password: hash }) => context.password.verify({ hash, password })));
+  await options.database.query('UPDATE account SET password = $2 WHERE "userId" = $1', [user.id, hashOf(user.id)]);
+  const base = await site({ plugins: [...options.plugins, { id: "till", endpoints: { signInAtTill } }] });
+  const attempt = (headers) => new Browser(base, headers).post("/sign-in/till", { password: user.id });
+  const { code } = await nextMail(user, async () => assert.equal((await attempt()).status, 403));
+  assert.equal((await attempt({ "latch-code": code })).text, "true");
+});
+
+test("a browser that the two-factor plugin trusts becomes known again, wherever the plugin is listed", async () => {
+  const { backupCodes } = JSON.parse((await browser.post("/two-factor/enable", { password: right })).text);
+  for (const laptop of [new Browser(url), new Browser(await site())]) {
+    await signIn(laptop);
+    await laptop.post("/two-factor/verify-backup-code", { code: backupCodes.pop(), trustDevice: true });
+    await admin("SELECT latch.reset_login($1)", user.email);
+    assert.doesNotMatch((await signIn(laptop)).text, /twoFactorRedirect/);
+    await lockOut(user.email);
+    assert.equal((await signIn(laptop)).status, 200);
+    await admin("SELECT latch.unlock_login($1)", user.email);
+  }
+});
+
+test("no code is asked of an email that better-auth made up", async () => {
+  const getTempEmail = (number) => `${number}@Phone.example.com`;
+  const base = await site({ plugins: [phoneNumber({ signUpOnVerification: { getTempEmail } })] });
+  const attempt = async () => (await new Browser(base).post("/sign-in/phone-number", { ...user, password: right })).status;
+  assert.equal(await attempt(), 403);
+  for (const email of [getTempEmail(user.phoneNumber).toLowerCase(), "0x1@siwe.placeholder.invalid"]) {
+    await setColumn(user.id, "email", email);
+    assert.equal(await attempt(), 200);
+  }
+});
+
+test("a sign-in without its request's headers names the fix", async () => {
+  const logged = [];
+  await assert.rejects(variant({ send, log: (message) => logged.push(message) }).api.signInEmail({ body }), { statusCode: 403 });
+  assert.match(logged.join(), /pass headers to auth\.api/);
+});
+
+test("a sign-up that makes no session makes its browser known, but not for an email that is taken", async () => {
+  const more = { emailAndPassword: { ...options.emailAndPassword, autoSignIn: false } };
+  const newcomer = { email: "no-session@example.com" };
+  const laptop = new Browser(await site(more));
+  await laptop.post("/sign-up/email", { ...body, ...newcomer, name: "A" });
+  assert.equal((await signIn(laptop, newcomer)).status, 200);
+  for (const trustEmails of [false, true]) {
+    const thief = new Browser(await hosted(variant({ send, trustEmails, address: () => "192.0.2.1" }, more)));
+    await thief.post("/sign-up/email", { ...body, name: "A" });
+    assert.equal(thief.device.length, laptop.device.length);
+    assert.equal((await signIn(thief)).status, 403);
+  }
 });
 
 test("a browser that signs up is known, also once it has verified its email", async () => {

@@ -4,12 +4,13 @@ import { nextCookies } from "better-auth/next-js";
 import { requests } from "next/headers.js";
 import { latch } from "pglatch/better-auth";
 import { betterAuth, database, options } from "./better-auth-app.mjs";
-import { admin, liftQuotas, lockOut, right } from "./support.mjs";
+import { admin, changed, liftQuotas, lockOut, right, wrong } from "./support.mjs";
 
 await liftQuotas();
 
 const plugins = [...options.plugins, nextCookies(), latch({ database, address: (headers) => headers.get("x-host") })];
-const { api } = betterAuth({ ...options, plugins });
+const auth = betterAuth({ ...options, plugins });
+const { api } = auth;
 
 // Runs the work as a server action for a browser that has these cookies.
 function action(cookies, work) {
@@ -43,6 +44,17 @@ test("a server action gets the device cookie only after the second factor", asyn
   assert.equal(cookies.has("__Host-device"), true);
 });
 
+test("each of the app's own calls of password.verify has its own request's address", async () => {
+  const { password, internalAdapter } = await auth.$context;
+  const { user } = await api.signUpEmail({ body: { email: "own@example.com", password: changed, name: "A" } });
+  const { password: hash } = await internalAdapter.findCredentialAccount(user.id);
+  for (const host of ["192.0.2.7", "192.0.2.8"]) {
+    await requests.run({ headers: new Headers({ "x-host": host }) }, () => password.verify({ hash, password: wrong }));
+  }
+  const seen = await admin("SELECT array_agg(host(client_ip) ORDER BY client_ip) FROM latch.attempts WHERE login LIKE '%:own@%'");
+  assert.deepEqual(seen, ["192.0.2.7", "192.0.2.8"]);
+});
+
 test("a script signs in outside any request", async () => {
   const body = { email: "script@example.com", password: right, name: "A" };
   await api.signUpEmail({ body });
@@ -51,7 +63,7 @@ test("a script signs in outside any request", async () => {
 
 test("the README's lines work for an app with no plugins", async () => {
   delete options.plugins;
-  const { auth } = await import("./better-auth-adopted.mjs");
+  const adopted = await import("./better-auth-adopted.mjs");
   const body = { email: "nobody@example.com", password: right };
-  await assert.rejects(auth.api.signInEmail({ body }), /5 failed attempts/);
+  await assert.rejects(adopted.auth.api.signInEmail({ body }), /5 failed attempts/);
 });

@@ -125,6 +125,13 @@ test("no code is asked of a second factor, an account with no email, a waiver or
   assert.equal((await usual.api().post("/login", form)).status, 403);
 });
 
+test("HTTP Basic has no second step, so a second factor spares no code there", async () => {
+  const { api } = await site({ hasSecondFactor: () => true });
+  const authorization = `Basic ${btoa(`${user.email}:${right}`)}`;
+  const { code } = await nextMail(user, async () => assert.equal((await api({ authorization }).get("/basic")).status, 403));
+  assert.equal((await api({ authorization, "latch-code": code }).get("/basic")).status, 200);
+});
+
 test("a field that only looks like a second factor spares no code", async () => {
   for (const [field, value] of [["otp", "481516"], ["twoFactor", { enabled: false }]]) {
     const { api } = await site({ find: () => ({ ...user, [field]: value }) });
