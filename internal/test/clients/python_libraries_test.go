@@ -29,6 +29,8 @@ func TestPythonLibraries(t *testing.T) {
 			})
 		})
 		t.Run("simplejwt takes a mailed code", func(t *testing.T) { s.checkCodeInJSON(t, "/jwt", "username", "ada") })
+		t.Run("views that skip django-otp", func(t *testing.T) { s.checkSkippedFactor(t, "/login", "/token", "/jwt", "/accounts/login/") })
+		t.Run("django-otp after a plain sign-in", s.checkFactorAfterSignIn)
 		t.Run("an ignored proxy is logged once", s.checkProxyWarning)
 		s.checkAllauth(t)
 	})
@@ -45,6 +47,8 @@ func TestPythonLibraries(t *testing.T) {
 				return b.post("/accounts/2fa/authenticate/", "code", code)
 			})
 		})
+		t.Run("views that skip MFA", func(t *testing.T) { s.checkSkippedFactor(t, "/login", "/token") })
+		t.Run("headless asks for MFA alone", s.checkHeadlessFactor)
 		t.Run("mailed codes", s.checkMailedCodes)
 		s.checkAllauth(t)
 	})
@@ -167,7 +171,7 @@ func (s pythonSite) checkAllauthReset(t *testing.T) {
 }
 
 func (s pythonSite) checkSecondFactor(t *testing.T, send func(b *pythonBrowser, code string) string) {
-	defer s.confirmStrangers()() // An account with a second factor is never asked.
+	defer s.confirmStrangers()() // A form that asks for the factor needs no mailed code.
 	var last answer
 	try := func(t *testing.T, code string) answer {
 		b := s.browser(t)
@@ -190,6 +194,42 @@ func (s pythonSite) checkSecondFactor(t *testing.T, send func(b *pythonBrowser, 
 		try(t, strconv.Itoa(10000000+i))
 	}
 	check.Equal(t, "a recovery code signs in after five wrong ones", try(t, recovery).signedIn, false)
+}
+
+// checkSkippedFactor gives Grace's password to views that would not ask for her second factor.
+func (s pythonSite) checkSkippedFactor(t *testing.T, paths ...string) {
+	s.ask(t, "sign-in-by/username")
+	defer s.ask(t, "sign-in-by/email")
+	defer s.confirmStrangers()()
+	for _, path := range paths {
+		s.db.Exec(pgtest.Admin, "SELECT latch.forget_login('grace')")
+		send := func(code string) answer {
+			b := s.browser(t)
+			return b.answer(b.post(path, "username", "grace", "login", "grace", "password", right, "code", code))
+		}
+		code := s.mailed(t, pythonMailedCode.String(), func() {
+			thief := send("")
+			check.Contains(t, "the reply of "+path, thief.seen, `403 {"code": "SECOND_FACTOR_REQUIRED"`)
+			check.Equal(t, "what the password alone got at "+path, thief, answer{seen: thief.seen})
+		})
+		owner := send(code)
+		check.Equal(t, "the code signs in at "+path, owner.signedIn || strings.Contains(owner.seen, `"access"`), true)
+	}
+}
+
+func (s pythonSite) checkFactorAfterSignIn(t *testing.T) {
+	liftLimits(s.db)
+	b := s.browser(t)
+	check.Equal(t, "signed in", b.answer(b.post("/login", "username", "grace", "password", right)).signedIn, true)
+	check.Equal(t, "got a device before the code", b.gotDevice, false)
+	b.post("/otp", "username", "grace", "password", right, "otp_token", s.ask(t, "code/recovery"))
+	check.Equal(t, "got a device after the code", b.gotDevice, true)
+}
+
+func (s pythonSite) checkHeadlessFactor(t *testing.T) {
+	defer s.confirmStrangers()()
+	seen := s.browser(t).postJSON("/headless/app/v1/auth/login", fmt.Sprintf(`{"email":%q,"password":%q}`, grace, right))
+	check.Contains(t, "the reply", seen, `"id": "mfa_authenticate"`)
 }
 
 func (s pythonSite) checkMailedCodes(t *testing.T) {

@@ -59,6 +59,7 @@ class Gate:
         may_pass: Callable[[], bool] = lambda: False,
         can_mail: Callable[[], bool] = lambda: True,
         breached: Callable[[], bool] = lambda: False,
+        second_step: Callable[[], bool] = lambda: False,
         remember: bool | Callable[[], bool] = True,
         signs_in: bool = True,
     ) -> Verdict:
@@ -67,7 +68,8 @@ class Gate:
         `compare` reads the stored hash afresh and says whether the password fits, or returns None if there is no hash.
         `dummy` spends a hash of the same cost. `may_pass` is asked only under siege: is the CAPTCHA solved, or the
         owner signed in? `breached` is asked before every hash, and `can_mail` only after a right password.
-        For an account with a second factor, `remember` is false: call `remember_device` after that factor.
+        `second_step` is true if you will now ask for the account's own second factor, so no code need be mailed.
+        Then, or if `remember` is false, the browser gets no token: call `remember_device` after that factor.
         `signs_in` is false for someone who is signed in to the account already, and is never asked for a code.
         """
         device = visit.cookie.token_for(checked_login(key))
@@ -91,8 +93,8 @@ class Gate:
                     return replace(refusal, outcome="breached")
                 if not signs_in:
                     return _verdict(claim, self.clear(claim["attempt"]))
-                second_step = not (remember() if callable(remember) else remember)
-                return self._finish(key, visit, claim, can_mail(), second_step)
+                gets_token = visit.takes_token and (remember() if callable(remember) else remember)
+                return self._finish(key, visit, claim, can_mail(), second_step(), gets_token)
 
         verdict = attempt(device)
         return attempt(self._call("issue_pass", key)) if verdict.needs_pass and may_pass() else verdict
@@ -127,6 +129,11 @@ class Gate:
         if visit.takes_token and (token := self._call("remember_device" if visit.is_browser else "offer_device", key)):
             visit.cookie.add(key, token)
 
+    def adopt_session(self, key: str, visit: Visit) -> None:
+        """Remember a browser whose session began before Latch, unless devices have been revoked. Call it once."""
+        if token := self._call("adopt_session", key):
+            visit.cookie.add(key, token)
+
     def reset(self, key: str) -> None:
         """Drop the key's failures, devices and open attempts. Call it once a new password is committed."""
         self._call("reset_login", key)
@@ -143,7 +150,7 @@ class Gate:
 
     def clear(self, attempt: str) -> bool:
         """Report a right secret. If this returns False, do not accept it."""
-        return self._database.value("SELECT to_json(latch.clear_login_attempt(%s))", attempt) is True
+        return self._database.value("SELECT latch.clear_login_attempt(%s)", attempt) is True
 
     def is_pooled(self) -> bool:
         """Say whether a pooler, such as PgBouncer, stands before the database."""
@@ -152,10 +159,10 @@ class Gate:
     def check_installation(self) -> None:
         """Raise Misconfigured, with the fix, unless this user can call a gate that is new enough. Call it at start."""
         try:
-            if self._database.value("SELECT to_json(latch.schema_version())") < SCHEMA_VERSION:
+            if self._database.value("SELECT latch.schema_version()") < SCHEMA_VERSION:
                 raise Misconfigured(TOO_OLD)
-            may_call = "SELECT to_json(has_function_privilege(%s::text, 'EXECUTE'))"
-            if not self._database.value(may_call, "latch.offer_device(text, text)"):
+            may_call = "SELECT has_function_privilege('latch.offer_device(text, text)', 'EXECUTE')"
+            if not self._database.value(may_call):
                 raise Misconfigured(NO_ROLE)
         finally:
             self.close()  # A server may fork next, and its workers should inherit no socket.
@@ -168,11 +175,13 @@ class Gate:
         query = "SELECT to_json(claim) FROM latch.claim_login_attempt(%s, %s, %s, %s) AS claim"
         return dict(self._database.value(query, key, visit.address, token, policy))
 
-    def _finish(self, key: str, visit: Visit, claim: dict[str, Any], can_mail: bool, second_step: bool) -> Verdict:
+    def _finish(
+        self, key: str, visit: Visit, claim: dict[str, Any], can_mail: bool, second_step: bool, gets_token: bool
+    ) -> Verdict:
         query = "SELECT to_json(finish) FROM latch.finish_login_attempt(%s, %s, %s, %s, %s) AS finish"
-        keeps_cookies = visit.takes_token and visit.is_browser
+        keeps_cookies = gets_token and visit.is_browser
         finish = self._database.value(query, claim["attempt"], visit.own_address, can_mail, second_step, keeps_cookies)
-        if finish["device_token"] and visit.takes_token:
+        if finish["device_token"] and gets_token:
             visit.cookie.add(key, finish["device_token"])
         verdict = _verdict(claim, allowed=finish["outcome"] in ("signed_in", "second_step"))
         return replace(verdict, outcome=finish["outcome"], code=finish["code"])
@@ -181,13 +190,14 @@ class Gate:
         text: str | None = self._database.value(f"SELECT latch.{call}", *arguments)
         return text
 
-    def _call(self, function: str, key: str) -> Any:
-        return self._database.value(f"SELECT to_json(latch.{function}(%s, %s))", checked_login(key), self._policy)
+    def _call(self, function: str, key: str) -> str | None:
+        return self._text(f"{function}(%s, %s)", checked_login(key), self._policy)
 
 
 def _verdict(claim: dict[str, Any], allowed: bool) -> Verdict:
     # A dry run reports what it would have refused, and lets the comparison go on.
     refused = not claim["compare"]
     retry_after = claim["retry_after"] if refused else None
-    needs_pass, outcome = refused and claim["needs_pass"], "signed_in" if allowed else "refused"
+    needs_pass = refused and claim["needs_pass"]
+    outcome = "signed_in" if allowed else "refused"
     return Verdict(allowed, claim["message"], retry_after, needs_pass, claim["known_device"], outcome)

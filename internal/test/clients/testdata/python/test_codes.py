@@ -11,6 +11,7 @@ from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.signals import user_logged_in
 from django.test import override_settings
+from pglatch import DeviceCookie
 from pglatch.django import devices, new_passwords
 from pglatch.django.waiting import STAND_IN_PREFIX
 
@@ -178,11 +179,17 @@ class Entrances(Confirming):
         client = self.browser()
         client.force_login(self.user)
         self.expect(self.sign_in(client, RIGHT, "/confirm/model/"), 200)
-        with override_settings(LATCH_REMEMBER_DEVICES=lambda user: user != self.user):
-            self.assertNotIn(COOKIE, self.expect(self.sign_in(self.browser(), RIGHT), 302).cookies)
         User.objects.filter(pk=self.user.pk).update(email="")
         self.expect(self.sign_in(self.browser(), RIGHT), 302)
         self.assertEqual(self.mails(), [])
+
+    @override_settings(LATCH_REMEMBER_DEVICES=False, LATCH_SECOND_STEP=lambda request, user: request.path == "/login/")
+    def test_own_factor_spares_the_code_only_where_it_is_asked_for(self):
+        self.assertNotIn(COOKIE, self.expect(self.sign_in(self.browser(), RIGHT), 302).cookies)
+        self.assertEqual(self.mails(), [])
+        self.expect(self.enter(*self.asked(path="/admin/login/")), 302)
+        self.expect(self.sign_in(self.script(), RIGHT, "/token/"), 403)
+        self.expect(self.basic(RIGHT), 403)
 
     def test_policy_of_each_request(self):
         sql("INSERT INTO latch.policies (name, confirm_strangers) VALUES ('api', false)")
@@ -233,6 +240,21 @@ class BecomingKnown(Confirming):
         self.expect(owner.post("/accounts/password_change/", form), 302)
         self.assertTrue(self.is_known(owner))
 
+    @override_settings(LATCH_KEY_ON_EMAIL=True)
+    def test_known_browser_gets_no_device_for_an_email_that_it_only_typed(self):
+        client, form = self.asked()
+        self.enter(client, form)
+        other = f"other{self.email}"
+        self.expect(self.sign_in(client, RIGHT, "/profile/", email=other), 200)
+        self.assertIsNone(DeviceCookie(f"{COOKIE}={client.cookies[COOKIE].value}").token_for(other))
+
+    @override_settings(LATCH_KEY_ON_EMAIL=True, LATCH_SECOND_STEP=lambda request, user: True)
+    def test_second_factor_proves_no_email(self):
+        for hook, known in [(None, False), (lambda user: True, True)]:
+            with override_settings(LATCH_EMAIL_VERIFIED=hook):
+                reply = self.expect(self.sign_in(self.browser(), RIGHT, "/with-factor/", factor="right"), 200)
+            self.assertEqual(COOKIE in reply.cookies, known)
+
     @override_settings(LATCH_EMAIL_VERIFIED=lambda user: True)
     def test_code_fits_no_email_but_the_one_it_went_to(self):
         other = f"other{self.email}"
@@ -246,16 +268,26 @@ class BecomingKnown(Confirming):
         client.get(f"/link/{self.name}/")
         self.assertTrue(self.is_known(client))
 
-    def test_older_session_once(self):
+    def older_session(self):
         client = self.browser()
         client.force_login(self.user)
         self.assertNotIn(COOKIE, client.get("/whoami/").cookies)
         session = client.session
         del session[devices.SEEN]
         session.save()
+        return client
+
+    def test_older_session_once(self):
+        client = self.older_session()
         self.assertIn(COOKIE, client.get("/whoami/").cookies)
         self.assertNotIn(COOKIE, client.get("/whoami/").cookies)
         self.assertTrue(self.is_known(client))
+
+    def test_older_session_not_after_a_revocation(self):
+        client = self.older_session()
+        sql("SELECT latch.revoke_all_devices()")
+        self.addCleanup(sql, "DELETE FROM latch.device_revocations", role="OWNER")
+        self.assertNotIn(COOKIE, self.expect(client.get("/whoami/"), 200, self.name).cookies)
 
     def test_command_waives_a_few_and_no_import(self):
         stored = self.user.password

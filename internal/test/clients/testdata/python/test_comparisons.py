@@ -8,7 +8,7 @@ from django.db.models import CharField
 from django.test import modify_settings, override_settings
 
 from . import backends, hashers
-from .support import RIGHT, WRONG, Case, User
+from .support import RIGHT, WRONG, Case, User, sql
 
 LATCH, STOCK = "pglatch.django.Backend", "django.contrib.auth.backends.ModelBackend"
 
@@ -78,6 +78,16 @@ class Comparisons(Case):
             self.expect(self.sign_in(self.browser(), RIGHT, username="Lovelace"), 302)
         hashers.compared.clear()
         self.expect_five_compared(lambda password: self.sign_in(self.browser(), password, username="Lovelace"), 200)
+
+    @override_settings(AUTHENTICATION_BACKENDS=["shop.backends.Rewriting"])
+    def test_rewritten_login_counts_once_if_the_manager_finds_it(self):
+        def by_natural_key(manager, login):
+            return manager.get(username=login.removeprefix("CORP/"))
+
+        with mock.patch.object(type(User.objects), "get_by_natural_key", by_natural_key):
+            self.expect(self.sign_in(self.browser(), WRONG, username="CORP/" + self.name), 200)
+        claims = "SELECT array_agg(login) FROM latch.attempt_log WHERE client_ip = %s"
+        self.assertEqual(sql(claims, self.address, role="OWNER"), [self.name])
 
     @override_settings(AUTHENTICATION_BACKENDS=["shop.backends.Namesakes"])
     def test_accounts_with_one_username_share_nothing(self):

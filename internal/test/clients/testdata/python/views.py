@@ -1,4 +1,4 @@
-"""The views of an ordinary site, which know nothing of Latch."""
+"""The views of an ordinary site. Only one knows of Latch."""
 
 from asgiref.sync import async_to_sync, sync_to_async
 from django.contrib import admin, auth
@@ -60,7 +60,26 @@ def confirm(request, how):
     return HttpResponse(status=200 if checks[how]() else 401)
 
 
+def save_profile(request):
+    """Sets the email and the password at once."""
+    user = auth.authenticate(request, username=request.POST["username"], password=request.POST["password"])
+    user.email = request.POST["email"]
+    user.set_password(request.POST["password"])
+    user.save()
+    return HttpResponse()
+
+
+def sign_in_with_factor(request):
+    from pglatch.django import check_code  # The other views are also served without the package.
+
+    user = auth.authenticate(request, username=request.POST["username"], password=request.POST["password"])
+    code = request.POST["factor"]
+    return HttpResponse(status=200 if check_code(user, code, lambda: code == "right") else 401)
+
+
 urlpatterns = [
+    path("profile/", save_profile),
+    path("with-factor/", sign_in_with_factor),
     path("confirm/<how>/", confirm),
     path("admin/", admin.site.urls),
     path("login/", LoginView.as_view(template_name="admin/login.html")),

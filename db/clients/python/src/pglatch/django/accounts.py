@@ -38,7 +38,7 @@ def mailbox(user: AbstractBaseUser) -> str | None:
 
 
 def has_own_key(user: AbstractBaseUser) -> bool:
-    """False if the key is an email that was only believed. A device for it could open someone's account elsewhere."""
+    """False if the key is an email and the app cannot say that it is verified. It may be another app's user's."""
     return "@" not in key_of(user) or bool(conf.email_verified() or apps.is_installed("allauth.account"))
 
 

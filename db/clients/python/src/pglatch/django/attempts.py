@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from .. import Unavailable, Verdict
 from ..text import checked_password
-from . import accounts, conf, devices, hashes, mail
+from . import accounts, conf, devices, hashes, mail, second_factors
 from .state import page_path, plain_request, state_of
 from .waiting import Waiting
 
@@ -57,7 +57,8 @@ class Attempt:
             can_mail=lambda: accounts.mailbox(user) is not None,
             # Someone who is signed in must be able to give a breached password, in order to replace it.
             breached=lambda: not is_inside and self._is_breached() and user is not None,
-            remember=lambda: not devices.has_second_step(self.request, user),
+            second_step=lambda: second_factors.comes_next(self.request, user),
+            remember=lambda: not devices.waits_for_factor(self.request, user),
             signs_in=user is not None and not is_inside,
         )
         state.record(verdict, self.opening)
@@ -66,21 +67,23 @@ class Attempt:
             mail.tell_of_lock(self.request, user, verdict.latched)
         if user is not None:
             self.verdicts[user.pk] = verdict
-            self._obey(verdict, user)
+            self._obey(verdict, key, user)
         return verdict
 
     def spend_dummy(self) -> None:
         self.hashes_spent += 1
         hashes.spend_dummy(self.password)
 
-    def _obey(self, verdict: Verdict, user: AbstractBaseUser) -> None:
+    def _obey(self, verdict: Verdict, key: str, user: AbstractBaseUser) -> None:
         state = state_of(self.request)
         if verdict.allowed:
             state.proven.add(user.pk)
             if self.resumed:
                 Waiting.end(plain_request(self.request))
-        if verdict.outcome == "second_step" and not verdict.known_device:
-            devices.owe(self.request, user)
+            if verdict.known_device:
+                state.known_as.add(key)
+            elif verdict.outcome == "second_step" or devices.waits_for_factor(self.request, user):
+                devices.owe(self.request, user)
         elif verdict.outcome == "breached":
             mail.send_reset_link(self.request, user)
         elif verdict.outcome == "confirm":

@@ -52,7 +52,11 @@ def email_verified() -> Callable[[Any], bool] | None:
     return _hook("LATCH_EMAIL_VERIFIED")
 
 
-def _hook(setting: str) -> Callable[[Any], bool] | None:
+def second_step() -> Callable[[Any, Any], bool] | None:
+    return _hook("LATCH_SECOND_STEP")
+
+
+def _hook(setting: str) -> Callable[..., bool] | None:
     hook = getattr(settings, setting, None)
     return import_string(hook) if isinstance(hook, str) else hook
 

@@ -1,6 +1,5 @@
 """Decides when a browser becomes a known device: never before the account's second factor."""
 
-from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth import SESSION_KEY, get_user
@@ -9,14 +8,11 @@ from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
 from .. import LatchError
-from . import accounts, conf
+from . import accounts, conf, second_factors
 from .state import logger, plain_request, state_of
 
 OWED = "pglatch_owed_device"  # In the session: the account whose second factor will make this browser known.
 SEEN = "pglatch_seen"  # In every session that began under Latch, or has had its one chance of a device.
-
-# Each library's test of whether a request has yet to show an account's second factor.
-second_factor_tests: set[Callable[[HttpRequest, AbstractBaseUser], bool]] = set()
 
 
 def remember_device(request: HttpRequest, user: AbstractBaseUser) -> None:
@@ -25,18 +21,19 @@ def remember_device(request: HttpRequest, user: AbstractBaseUser) -> None:
         state_of(request).gate.remember_device(accounts.key_of(user), state_of(request).visit)
 
 
-def has_second_step(request: HttpRequest, user: AbstractBaseUser) -> bool:
-    return not conf.remembers_devices(user) or _is_due(request, user)
+def waits_for_factor(request: HttpRequest, user: AbstractBaseUser) -> bool:
+    return not conf.remembers_devices(user) or second_factors.is_due(request, user)
 
 
-def welcome(request: HttpRequest, user: AbstractBaseUser) -> None:
+def welcome(request: HttpRequest, user: AbstractBaseUser, *, by_old_session: bool = False) -> None:
     """Make known a browser that came in without a password: by a sign-up, a link or an older session."""
     state = state_of(request)
     if not conf.enabled() or not state.visit.is_browser or state.visit.cookie.changed or user.pk in state.proven:
         return
     try:
-        if accounts.has_own_key(user) and not has_second_step(request, user):
-            remember_device(request, user)
+        if accounts.has_own_key(user) and not waits_for_factor(request, user):
+            remember = state.gate.adopt_session if by_old_session else state.gate.remember_device
+            remember(accounts.key_of(user), state.visit)
     except LatchError as error:
         # That costs the person a code some day, which is no reason for an error page.
         logger.error("Latch could not remember a browser: %r", str(error))
@@ -56,14 +53,15 @@ def adopt_session(request: HttpRequest) -> None:
         user = get_user(request)
         if user.is_authenticated:
             session[SEEN] = True
-            welcome(request, user)
+            welcome(request, user, by_old_session=True)
 
 
 def after_second_factor(request: HttpRequest, user: AbstractBaseUser) -> None:
     if conf.enabled() and is_owed(request, user):
         state_of(request).owed_device.discard(user.pk)
         _session(request).pop(OWED, None)
-        if conf.remembers_devices(user):
+        # Anyone can add a factor to an account that they opened with someone else's email.
+        if conf.remembers_devices(user) and accounts.has_own_key(user):
             remember_device(request, user)
 
 
@@ -81,20 +79,17 @@ def has_session(request: HttpRequest, user: AbstractBaseUser) -> bool:
 
 
 def after_new_password(request: HttpRequest, user: AbstractBaseUser) -> None:
-    if _is_due(request, user) or not (conf.remembers_devices(user) or has_session(request, user)):
+    if second_factors.is_due(request, user) or not (conf.remembers_devices(user) or has_session(request, user)):
         owe(request, user)
     else:
         remember_device(request, user)
 
 
 def owe(request: HttpRequest, user: AbstractBaseUser) -> None:
+    """Note that this browser becomes known once it shows the account's second factor."""
     if state_of(request).visit.takes_token:
         state_of(request).owed_device.add(user.pk)
         _session(request)[OWED] = _id(user)
-
-
-def _is_due(request: HttpRequest, user: AbstractBaseUser) -> bool:
-    return any(is_due(plain_request(request), user) for is_due in second_factor_tests)
 
 
 def _session(request: HttpRequest) -> Any:

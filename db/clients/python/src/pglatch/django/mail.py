@@ -86,6 +86,8 @@ def tell_of_lock(request: HttpRequest, user: AbstractBaseUser | None, attempt: s
 
 def send_reset_link(request: HttpRequest, user: AbstractBaseUser) -> None:
     """The reset forms count the mail. They get a state of their own, so that a limit cannot show in the reply."""
+    if not (email := accounts.mailbox(user)):
+        return
     apart = copy.copy(plain_request(request))
     apart.latch = State(apart)
 
@@ -96,8 +98,7 @@ def send_reset_link(request: HttpRequest, user: AbstractBaseUser) -> None:
         except NoReverseMatch:
             logger.error("Latch cannot mail a reset link for a breached password: include django.contrib.auth.urls.")
 
-    if email := accounts.mailbox(user) or "":
-        EARNED.add(job)
+    EARNED.add(job)
 
 
 def _send_djangos_reset_link(request: HttpRequest, email: str) -> None:

@@ -60,10 +60,12 @@ def _start() -> None:
     """Stop a server that could sign nobody in. Commands such as migrate load no middleware, so they still run."""
     checks.enforce()
     try:
+        # Read each setting now, so that a mistyped one stops the start and not a sign-in.
         conf.proxies()
         conf.captcha()
         conf.breached()
         conf.email_verified()
+        conf.second_step()
         conf.gate().check_installation()
     except Misconfigured as error:
         raise ImproperlyConfigured(f"{error}. In tests, set LATCH_ENABLED = False.") from None

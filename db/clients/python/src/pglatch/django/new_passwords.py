@@ -73,13 +73,12 @@ def _after_change(user: AbstractBaseUser) -> None:
     is_sign_up = user.pk in state.created  # Some forms save a new account first, and then its password.
     if owners_browser or is_sign_up:
         state.chose_password.add(user.pk)
-    was_known = user.pk in state.proven and state.verdict is not None and state.verdict.known_device
 
     def reset() -> None:
         state.gate.reset(key)
         if is_command:
             _waive(user)
-        elif was_known or ((owners_browser or is_sign_up) and accounts.has_own_key(user)):
+        elif key in state.known_as or ((owners_browser or is_sign_up) and accounts.has_own_key(user)):
             devices.after_new_password(request, user)
 
     _on_commit(user, reset)

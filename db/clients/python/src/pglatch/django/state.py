@@ -41,11 +41,15 @@ class State:
         self.offers_code = False  # A mailed code might get past the last refusal.
         self.in_session = False  # The session is saved after Latch's middleware has seen the response.
         self.stand_in: str | None = None  # What this request's form has in the password's place.
-        self.chose_password: set[Any] = set()  # The primary keys of accounts whose password this browser just set.
-        self.created: set[Any] = set()  # Of those that it has just signed up for.
-        self.passwordless: set[Any] = set()  # Of those that a backend accepted without one, as by a magic link.
-        self.proven: set[Any] = set()  # The primary keys of accounts whose password or reset link was shown.
-        self.owed_device: set[Any] = set()  # Of those whose second factor will make this browser known.
+
+        # What this request has done for which accounts, by primary key.
+        self.chose_password: set[Any] = set()  # It set the password.
+        self.created: set[Any] = set()  # It signed up.
+        self.passwordless: set[Any] = set()  # A backend accepted it without a password, as by a magic link.
+        self.proven: set[Any] = set()  # It gave the right password.
+        self.owed_device: set[Any] = set()  # It lacks only the second factor to become known.
+
+        self.known_as: set[str] = set()  # The keys under which it gave the right password as a known device.
         self.hashes: dict[str, tuple[Any, Any]] = {}  # The model and primary key of each stored hash that was loaded.
         self.code_claims: dict[tuple[str, str], dict[str, tuple[Verdict, str]]] = {}  # By key and code, then policy.
         self.code_recipient: str | None = None  # Where allauth sent the code that this request may bring.

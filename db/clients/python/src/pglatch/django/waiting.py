@@ -31,7 +31,7 @@ class Waiting:
     key: str = ""
     mailbox: str = ""  # Masked.
     user_id: str = ""
-    backend: str = ""  # The one that accepted the password, if it has had its say.
+    backend: str = ""  # The one that accepted the password. Empty if the gate stopped the sign-in before that.
     account_digest: str = ""
     stand_in: str = ""
     action: str = ""
@@ -42,11 +42,9 @@ class Waiting:
     @classmethod
     def after_password(cls, request: HttpRequest, user: AbstractBaseUser, password: str) -> None:
         state, earlier = state_of(request), cls.of(request)
-        name, _, domain = (accounts.mailbox(user) or "").rpartition("@")
-        waiting = cls(state.back, state.policy, key=accounts.key_of(user), mailbox=f"{name[:1]}•••@{domain}")
         if earlier and earlier.stand_in == password:
-            return  # Only the real password buys more time.
-        waiting.user_id = str(user.pk)
+            return  # The stand-in cannot renew itself: that takes the real password.
+        waiting = cls(state.back, state.policy, key=accounts.key_of(user), mailbox=_masked(user), user_id=str(user.pk))
         sent = [(name, value) for name, values in request.POST.lists() for value in values]
         secret = {name for name, value in sent if password in (value, value.strip())}
         if secret:
@@ -84,6 +82,11 @@ class Waiting:
 
     def save(self, request: HttpRequest) -> None:
         request.session[SESSION_KEY] = asdict(self)
+
+
+def _masked(user: AbstractBaseUser) -> str:
+    name, _, domain = (accounts.mailbox(user) or "").rpartition("@")
+    return f"{name[:1]}•••@{domain}"
 
 
 def _digest(user: AbstractBaseUser) -> str:

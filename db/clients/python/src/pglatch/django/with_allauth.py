@@ -5,13 +5,13 @@ from typing import Any
 
 import allauth
 from allauth.account import app_settings, signals
-from allauth.account.forms import ResetPasswordForm
+from allauth.account.forms import LoginForm, ResetPasswordForm
 from django.apps import apps
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.http import HttpRequest
 
 from .. import fold
-from . import codes, devices, mail, new_passwords, resets
+from . import codes, devices, mail, new_passwords, resets, second_factors
 from .patching import Function, wrap
 from .state import state_of
 
@@ -21,7 +21,12 @@ def install() -> None:
     mail.reset_mailers.append(_send_reset_link)
     signals.password_reset.connect(_after_reset)
     signals.user_logged_in.connect(_after_every_stage)
-    devices.second_factor_tests.add(_is_due)
+    second_factors.due_tests.add(_is_due)
+    second_factors.asked_for_by(LoginForm, _has_second_factor)
+    if apps.is_installed("allauth.headless"):
+        from allauth.headless.account.inputs import LoginInput
+
+        second_factors.asked_for_by(LoginInput, _has_second_factor)
     if apps.is_installed("allauth.mfa"):
         _install_second_factor()
     if hasattr(app_settings, "LOGIN_BY_CODE_ENABLED"):

@@ -6,9 +6,11 @@ from django.apps import apps
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.http import HttpRequest
 from django_otp import DEVICE_ID_SESSION_KEY, user_has_device
+from django_otp.admin import OTPAdminAuthenticationForm
+from django_otp.forms import OTPAuthenticationForm
 from django_otp.models import Device
 
-from . import codes, devices
+from . import codes, devices, second_factors
 from .patching import Function, wrap
 
 
@@ -16,7 +18,9 @@ def install() -> None:
     for model in apps.get_models():
         if issubclass(model, Device):
             wrap(model, "verify_token", _verify_token, secret=True)
-    devices.second_factor_tests.add(_is_due)
+    second_factors.due_tests.add(_is_due)
+    for form in (OTPAuthenticationForm, OTPAdminAuthenticationForm):
+        second_factors.asked_for_by(form, user_has_device)
 
 
 def _is_due(request: HttpRequest, user: AbstractBaseUser) -> bool:
