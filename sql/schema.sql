@@ -446,6 +446,12 @@ CREATE TABLE latch.site_addresses (
 ) WITH (fillfactor=90);
 CREATE INDEX site_addresses_by_age ON latch.site_addresses (policy, opened_at);
 
+-- Private. Apps' accounts that are counted under a key of their own, because their email may be someone else's.
+CREATE TABLE latch.unverified_accounts (
+  account_key text COLLATE "C" NOT NULL,
+  PRIMARY KEY (account_key)
+);
+
 -- Private. What slow stuffing is judged by, for each hour that had an attempt. It holds no login or address.
 CREATE TABLE latch.stranger_hours (
   id            bigint NOT NULL GENERATED ALWAYS AS IDENTITY,

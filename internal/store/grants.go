@@ -72,6 +72,7 @@ var Grants = []struct {
 	{"latch.import_accounts_with_states(text[], text[], text[], boolean[], boolean[], boolean, boolean)", []string{"latch_admin"}},
 	{"latch.invite_account(text)", []string{"latch_admin"}},
 	{"latch.issue_pass(text, text)", []string{"latch_app", "latch_server"}},
+	{"latch.key_for_email(text, text, boolean)", []string{"latch_app", "latch_server"}},
 	{"latch.lease_alert()", []string{"latch_admin", "latch_app", "latch_server"}},
 	{"latch.lease_mail_of_kinds(text[])", []string{"latch_server"}},
 	{"latch.likely_taken(timestamp with time zone, timestamp with time zone, text)", []string{"latch_admin", "latch_monitor", "latch_support"}},

@@ -302,6 +302,13 @@ COMMENT ON COLUMN latch.pending_sign_ins.by_mail IS 'It awaits a mailed code, an
 
 ALTER TABLE latch.letter_result ADD COLUMN code text;
 
+-- changes/185_unverified_accounts.sql
+CREATE TABLE latch.unverified_accounts (
+  account_key text COLLATE "C" PRIMARY KEY
+);
+COMMENT ON TABLE latch.unverified_accounts IS
+  'Private. Apps'' accounts that are counted under a key of their own, because their email may be someone else''s.';
+
 -- changes/190_take_back.sql
 CREATE TABLE latch.take_backs (
   id           bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -7033,6 +7040,50 @@ COMMENT ON FUNCTION latch.invite_account(text) IS
 REVOKE ALL ON FUNCTION latch.invite_account(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.invite_account(text) TO latch_admin;
 
+-- key_for_email
+CREATE OR REPLACE FUNCTION latch.key_for_email(email text, account_key text, just_chosen boolean DEFAULT false)
+RETURNS text
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_email_key text COLLATE "C" := latch._login_key(email);
+BEGIN
+  IF num_nulls(account_key, just_chosen) > 0 THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'account_key or just_chosen is null', HINT = 'Pass a key that no other account has, such as shop:7.';
+  END IF;
+
+  -- Another app shows itself by its database user. If it shares the caller's, only its devices show it.
+  IF just_chosen THEN
+    INSERT INTO latch.unverified_accounts (account_key)
+    SELECT key_for_email.account_key
+    WHERE EXISTS (SELECT FROM latch.devices d WHERE d.login_key = v_email_key)
+       OR EXISTS (SELECT FROM pg_roles u
+                  WHERE u.rolcanlogin AND NOT u.rolsuper AND u.rolname <> session_user
+                    AND (pg_has_role(u.oid, 'latch_app', 'USAGE') OR pg_has_role(u.oid, 'latch_server', 'USAGE'))
+                    AND has_database_privilege(u.oid, current_database(), 'CONNECT'))
+    ON CONFLICT DO NOTHING;
+  END IF;
+
+  IF EXISTS (SELECT FROM latch.unverified_accounts a WHERE a.account_key = key_for_email.account_key) THEN
+    RETURN account_key;
+  END IF;
+  RETURN email;
+END
+$$;
+
+COMMENT ON FUNCTION latch.key_for_email(text, text, boolean) IS
+  'The login to count an account under, for an app that verifies no emails. account_key is one that no other account '
+  'or app has, such as shop:7. Pass just_chosen when someone signs up with the email or changes to it, before you '
+  'commit. If another database user may then call the gate, or the email has devices already, it may be someone '
+  'else''s login, and the answer is account_key from then on. Otherwise it is the email, so older accounts keep their '
+  'devices.';
+REVOKE ALL ON FUNCTION latch.key_for_email(text, text, boolean) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.key_for_email(text, text, boolean) TO latch_app, latch_server;
+
 -- lease_alert
 CREATE OR REPLACE FUNCTION latch.lease_alert()
 RETURNS SETOF latch.alert_post_result
@@ -9081,9 +9132,9 @@ BEGIN
         top_networks, unban_network, unlock_address, unlock_all, unlock_login,
         unlock_person, waive_confirmation, withdraw_invitation}'),
       ('EXECUTE to latch_app', '{adopt_session, claim_login_attempt, clear_login_attempt, code_for_lock, finish_login_attempt,
-        issue_pass, lease_alert, mark_breached, needs_pass, offer_device,
-        prune, queue_alerts, redeem_code, remember_device, request_code,
-        reset_login, schema_version, settle_alert, waive_confirmation}'),
+        issue_pass, key_for_email, lease_alert, mark_breached, needs_pass,
+        offer_device, prune, queue_alerts, redeem_code, remember_device,
+        request_code, reset_login, schema_version, settle_alert, waive_confirmation}'),
       ('EXECUTE to latch_monitor', '{activity, attempts_after, check_backlogs, check_durability, check_grants,
         check_notes, check_policies, confirmations, detection_status, diagnose_address,
         diagnose_login, likely_taken, login_status, recent_actions, recent_attempts,
@@ -9096,17 +9147,17 @@ BEGIN
         confirm_totp, count_unreadable_factors, end_session, factor_is_unreadable, find_ended_link,
         find_link, find_passkey, find_pending, find_session, find_take_back,
         find_totp_enrolment, finish_login_attempt, finish_mail, hand_over_mail, has_room_for_passkey,
-        hash_kinds, issue_pass, lease_alert, lease_mail_of_kinds, list_factors,
-        list_passkeys, list_passkeys_of_link, list_sessions, mark_breached, needs_pass,
-        offer_device, passkey_email, pending_email, prove_owner, prove_password,
-        prune, prune_accounts, queue_alerts, recovery_codes_are_unused, redeem_code,
-        rehash_password, rehearse_claim, remember_device, remove_factor, remove_passkey,
-        remove_sessions, rename_passkey, replace_recovery_codes, report_breached_password, request_challenge,
-        request_code, require_passkey, reseal, resend_sign_in_code, reset_login,
-        schema_version, sealed_under, server_health, session_id_of_hash, set_breach_notice_return,
-        set_first_pin, set_lock_notice_return, set_password_by_link, settle_alert, sign_in_with_password,
-        take_account_back, take_challenge, try_mail_code, try_passkey, try_recovery_code,
-        try_totp, unlock_by_code, unlock_by_link, waive_confirmation}'),
+        hash_kinds, issue_pass, key_for_email, lease_alert, lease_mail_of_kinds,
+        list_factors, list_passkeys, list_passkeys_of_link, list_sessions, mark_breached,
+        needs_pass, offer_device, passkey_email, pending_email, prove_owner,
+        prove_password, prune, prune_accounts, queue_alerts, recovery_codes_are_unused,
+        redeem_code, rehash_password, rehearse_claim, remember_device, remove_factor,
+        remove_passkey, remove_sessions, rename_passkey, replace_recovery_codes, report_breached_password,
+        request_challenge, request_code, require_passkey, reseal, resend_sign_in_code,
+        reset_login, schema_version, sealed_under, server_health, session_id_of_hash,
+        set_breach_notice_return, set_first_pin, set_lock_notice_return, set_password_by_link, settle_alert,
+        sign_in_with_password, take_account_back, take_challenge, try_mail_code, try_passkey,
+        try_recovery_code, try_totp, unlock_by_code, unlock_by_link, waive_confirmation}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, attempts_after, check_backlogs,
         check_durability, check_grants, check_notes, check_policies, confirmations,
         detection_status, diagnose_address, diagnose_login, force_reset, likely_taken,

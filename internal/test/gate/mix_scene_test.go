@@ -131,6 +131,10 @@ func (s *scene) argument(name string) (value any, known bool) {
 	switch name {
 	case "email":
 		return s.email, true
+	case "account_key":
+		return "shop:" + s.email, true
+	case "just_chosen":
+		return s.oneOf("true", "false"), true
 	case "new_email":
 		return s.newEmail(), true
 	case "emails":

@@ -71,3 +71,22 @@ func TestAnOldSessionEarnsNoDeviceAfterARevocation(t *testing.T) {
 	g.Exec(pgtest.Admin, "SELECT latch.revoke_all_devices()")
 	check.Equal(t, "the token after a revocation", adopt(), "")
 }
+
+func TestAChosenEmailIsTheKeyOnlyIfNoOtherAppMayHoldIt(t *testing.T) {
+	t.Parallel()
+	g := newGate(t)
+	key := func(account string, justChosen bool) string {
+		return pgtest.Value[string](g.DB, pgtest.App, "SELECT latch.key_for_email($1, $2, $3)", bob, account, justChosen)
+	}
+	check.Equal(t, "an older account", key("shop:1", false), bob)
+	check.Equal(t, "a sign-up beside the server's user", key("shop:2", true), "shop:2")
+
+	database := pgtest.Value[string](g.DB, pgtest.App, "SELECT quote_ident(current_database())")
+	app := pgtest.Value[string](g.DB, pgtest.App, "SELECT quote_ident(session_user)")
+	g.Exec(pgtest.Owner, "REVOKE CONNECT ON DATABASE "+database+" FROM PUBLIC")
+	g.Exec(pgtest.Owner, "GRANT CONNECT ON DATABASE "+database+" TO "+app)
+	check.Equal(t, "the same account later", key("shop:2", false), "shop:2")
+	check.Equal(t, "a sign-up at the only app", key("shop:3", true), bob)
+	g.Exec(pgtest.App, "SELECT latch.remember_device($1)", bob)
+	check.Equal(t, "a sign-up with an email that has a device", key("shop:4", true), "shop:4")
+}
