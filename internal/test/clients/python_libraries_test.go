@@ -30,6 +30,7 @@ func TestPythonLibraries(t *testing.T) {
 		})
 		t.Run("simplejwt takes a mailed code", func(t *testing.T) { s.checkCodeInJSON(t, "/jwt", "username", "ada") })
 		t.Run("views that skip django-otp", func(t *testing.T) { s.checkSkippedFactor(t, "/login", "/token", "/jwt", "/accounts/login/") })
+		t.Run("django-otp's admin asks for the factor alone", s.checkAdminFactor)
 		t.Run("django-otp after a plain sign-in", s.checkFactorAfterSignIn)
 		t.Run("an ignored proxy is logged once", s.checkProxyWarning)
 		s.checkAllauth(t)
@@ -224,6 +225,13 @@ func (s pythonSite) checkFactorAfterSignIn(t *testing.T) {
 	check.Equal(t, "got a device before the code", b.gotDevice, false)
 	b.post("/otp", "username", "grace", "password", right, "otp_token", s.ask(t, "code/recovery"))
 	check.Equal(t, "got a device after the code", b.gotDevice, true)
+}
+
+func (s pythonSite) checkAdminFactor(t *testing.T) {
+	defer s.confirmStrangers()()
+	b := s.browser(t)
+	seen := b.post("/otp-admin", "username", "grace", "password", right, "otp_token", s.ask(t, "code/recovery"))
+	check.Equal(t, "signed in", b.answer(seen).signedIn, true)
 }
 
 func (s pythonSite) checkHeadlessFactor(t *testing.T) {

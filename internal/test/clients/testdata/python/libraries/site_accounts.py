@@ -14,7 +14,7 @@ codes = {}  # What makes each kind of right code for Grace.
 def create(libraries):
     from django.contrib.auth.models import User
 
-    ada, grace = (User.objects.create_user(name, f"{name}@example.com", RIGHT) for name in ("ada", "grace"))
+    ada, grace = (User.objects.create_superuser(name, f"{name}@example.com", RIGHT) for name in ("ada", "grace"))
     counting.stored_hashes.update([ada.password, grace.password])
     if "allauth" in libraries:
         for user in (ada, grace):

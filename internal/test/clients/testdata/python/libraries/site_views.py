@@ -72,9 +72,11 @@ if "allauth" in LIBRARIES:
 if "allauth.headless" in LIBRARIES:
     urlpatterns.append(path("headless/", include("allauth.headless.urls")))
 if "django_otp" in LIBRARIES:
+    from django_otp.admin import OTPAdminAuthenticationForm
     from django_otp.forms import OTPAuthenticationForm
 
-    urlpatterns.append(path("otp", LoginView.as_view(template_name="login.html", form_class=OTPAuthenticationForm)))
+    for route, form in [("otp", OTPAuthenticationForm), ("otp-admin", OTPAdminAuthenticationForm)]:
+        urlpatterns.append(path(route, LoginView.as_view(template_name="login.html", form_class=form)))
 if "rest_framework" in LIBRARIES:
     from rest_framework.authtoken.serializers import AuthTokenSerializer
     from rest_framework.decorators import api_view
