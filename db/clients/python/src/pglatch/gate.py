@@ -120,6 +120,10 @@ class Gate:
         """Spare the next right password its code, if it comes within a day."""
         self._database.value("SELECT latch.waive_confirmation(%s, '1 day', %s)", checked_login(key), self._policy)
 
+    def key_for_email(self, email: str, account_key: str, just_chosen: bool = False) -> str:
+        """Return an unverified email, or `account_key` if it was chosen while another app might count under it."""
+        return str(self._database.value("SELECT latch.key_for_email(%s, %s, %s)", email, account_key, just_chosen))
+
     def needs_pass(self, visit: Visit) -> bool:
         """Say whether a siege would refuse a new browser now. It counts nothing."""
         return self._database.value("SELECT latch.needs_pass(%s, %s)", visit.address, self._policy) is True

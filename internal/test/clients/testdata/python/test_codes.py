@@ -223,10 +223,28 @@ class Entrances(Confirming):
 
 class BecomingKnown(Confirming):
     def test_sign_up_unless_the_key_is_an_unverified_email(self):
-        for name, known in [(f"new{self.name}", True), (f"new{self.email}", False)]:
-            with mock.patch("pglatch.django.accounts._email_of", return_value=f"new{self.email}"):
-                reply = self.browser().post("/sign-up/", {"username": name, "password1": RIGHT, "password2": RIGHT})
-            self.assertEqual(COOKIE in self.expect(reply, 200, name).cookies, known)
+        for name, on_email in [(f"new{self.name}", False), (f"other{self.name}", True)]:
+            form = {"username": name, "email": f"{name}@example.com", "password1": RIGHT, "password2": RIGHT}
+            with override_settings(LATCH_KEY_ON_EMAIL=on_email):
+                reply = self.expect(self.browser().post("/sign-up/", form), 200, name)
+            self.assertEqual(COOKIE in reply.cookies, not on_email)
+
+    def test_email_that_a_request_chose_shares_nothing_with_another_app(self):
+        def sign_up(client, email):
+            client.post("/sign-up/", {"username": email, "email": email, "password1": RIGHT, "password2": RIGHT})
+
+        def rename(client, email):
+            client.force_login(self.user)
+            self.sign_in(client, RIGHT, "/profile/", email=email, new_username=email)
+
+        for choose in [sign_up, rename]:
+            client, email = self.browser(), choose.__name__ + self.email
+            sql("SELECT latch.claim_login_attempt(%s)", email, role="APP")
+            choose(client, email)
+            del client.cookies[settings.SESSION_COOKIE_NAME]
+            self.expect(self.sign_in(client, RIGHT, username=email), 302)
+            self.assertEqual(self.failures(email), 1)
+            self.assertIsNone(DeviceCookie(f"{COOKIE}={client.cookies[COOKIE].value}").token_for(email))
 
     def test_new_password_under_an_unverified_email_keeps_only_a_known_browser(self):
         User.objects.filter(pk=self.user.pk).update(username=self.email)

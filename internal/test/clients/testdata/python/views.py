@@ -17,7 +17,8 @@ from rest_framework.response import Response
 
 
 def sign_up(request):
-    auth.login(request, UserCreationForm(request.POST).save())
+    form = UserCreationForm(request.POST, instance=User(email=request.POST.get("email", "")))
+    auth.login(request, form.save())
     return whoami(request)
 
 
@@ -61,9 +62,9 @@ def confirm(request, how):
 
 
 def save_profile(request):
-    """Sets the email and the password at once."""
+    """Sets the username, the email and the password at once."""
     user = auth.authenticate(request, username=request.POST["username"], password=request.POST["password"])
-    user.email = request.POST["email"]
+    user.username, user.email = request.POST.get("new_username", user.username), request.POST["email"]
     user.set_password(request.POST["password"])
     user.save()
     return HttpResponse()

@@ -1,5 +1,7 @@
 """Django's users, and the keys under which the gate counts them."""
 
+import hashlib
+
 from django.apps import apps
 from django.contrib.auth import get_user_model
 from django.contrib.auth.base_user import AbstractBaseUser
@@ -23,8 +25,22 @@ def key_of(user: AbstractBaseUser) -> str:
         return email if is_own else f"user:{user.pk}"
     name = str(user.get_username())
     is_reserved = not name or name.startswith(("user:", "typed:"))
-    is_own = not is_reserved and _has_no_namesake(user, user.USERNAME_FIELD) and ("@" not in name or _owns(user, name))
+    is_own = not is_reserved and _has_no_namesake(user, user.USERNAME_FIELD)
+    if is_own and "@" in name:
+        is_own = _owns(user, name) and (records_verification() or may_keep_username(user))
     return name if is_own else f"user:{user.pk}"
+
+
+def records_verification() -> bool:
+    return bool(conf.email_verified() or apps.is_installed("allauth.account"))
+
+
+def may_keep_username(user: AbstractBaseUser, just_chosen: bool = False) -> bool:
+    """Ask the gate whether an unverified email may be this account's key. It remembers those that may not."""
+    email = str(user.get_username())
+    # Other Django apps number their accounts alike, and the digest tells them apart without storing the email.
+    account = f"django:{user.pk}:{hashlib.sha256(email.encode()).hexdigest()}"
+    return conf.gate().key_for_email(email, account, just_chosen) == email
 
 
 def _email_of(user: AbstractBaseUser) -> str:
@@ -39,7 +55,7 @@ def mailbox(user: AbstractBaseUser) -> str | None:
 
 def has_own_key(user: AbstractBaseUser) -> bool:
     """False if the key is an email and the app cannot say that it is verified. It may be another app's user's."""
-    return "@" not in key_of(user) or bool(conf.email_verified() or apps.is_installed("allauth.account"))
+    return "@" not in key_of(user) or records_verification()
 
 
 def _has_no_namesake(user: AbstractBaseUser, field: str) -> bool:

@@ -23,7 +23,7 @@ class LatchConfig(AppConfig):
     verbose_name = "Latch"
 
     def ready(self) -> None:
-        from . import backend, checks, devices, forms, new_passwords, passwords, resets, sign_in
+        from . import backend, checks, devices, forms, new_passwords, new_usernames, passwords, resets, sign_in
 
         # Around every middleware, since one that is listed before Latch's may check a password too.
         wrap(BaseHandler, "get_response", _respond)
@@ -34,6 +34,7 @@ class LatchConfig(AppConfig):
         forms.install()
         for app in filter(apps.is_installed, ADD_ONS):
             _install_add_on(app)
+        new_usernames.install()  # First, since it decides the key that a sign-up's device is for.
         new_passwords.install()
         user_logged_in.connect(devices.after_login)
         user_logged_in.connect(backend.name_stock_backend)

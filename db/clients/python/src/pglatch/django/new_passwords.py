@@ -67,7 +67,7 @@ def _after_creation(user: AbstractBaseUser) -> None:
 
 
 def _after_change(user: AbstractBaseUser) -> None:
-    request, key = plain_request(), accounts.key_of(user)
+    request = plain_request()
     state, is_command = state_of(request), current_request.get() is None and not current_attempt.get()
     owners_browser = user.pk in state.proven or devices.has_session(request, user)
     is_sign_up = user.pk in state.created  # Some forms save a new account first, and then its password.
@@ -75,6 +75,7 @@ def _after_change(user: AbstractBaseUser) -> None:
         state.chose_password.add(user.pk)
 
     def reset() -> None:
+        key = accounts.key_of(user)
         state.gate.reset(key)
         if is_command:
             _waive(user)
@@ -101,7 +102,7 @@ def _on_commit(user: AbstractBaseUser, action: Callable[[], None]) -> None:
             action()
         except LatchError as error:
             # The password has changed for good, so an error page would mislead.
-            key = accounts.key_of(user)
-            logger.error("Latch missed the new password of %r: call latch.reset_login. %r", key, str(error))
+            name = user.get_username()
+            logger.error("Latch missed the new password of %r: call latch.reset_login. %r", name, str(error))
 
     transaction.on_commit(run, user._state.db)
