@@ -47,7 +47,7 @@ Long lists are cut, and --json has them whole. To write every reset to a file, t
 }
 
 func (*siegeBeginCommand) Help() string {
-	return `Needs latch_admin. Known devices, passes and exempt networks still get through. Anyone else needs a mailed link or a
+	return `Needs latch_admin. Known devices, passes and exempt networks still get through. Anyone else needs a mailed code or a
 pass, so your app must offer one. A second call moves the end.`
 }
 
@@ -68,13 +68,14 @@ A list has one address, network or range a line, and at most a million networks.
 
 	192.0.2.0/24 ; SBL1        plain, with comments after # or ;
 	192.0.2.0-192.0.2.99       a range
-	192.0.2.7 12               an address and a count, which is ignored
+	192.0.2.7 3                an address and a count, which is ignored
 	ip,country,score           CSV with a header, as from AbuseIPDB
 	{"cidr":"192.0.2.0/24"}    one JSON object a line, as from Spamhaus
 
 A header names ip, address, network or cidr, with or without prefix or netmask, or else start and end. Columns such as
 country, count and reason are ignored. Any other stops the list until you pass --ignore-column. Without a header, a line
 is bad if a second address follows the first, or a number that could be the network's size, as in 192.0.2.0,24.
+The 24 of 192.0.2.77,24 is a count only if another line has a number that cannot be a prefix length.
 
 Each bad or too-wide line is named by its number, and nothing is banned unless you pass --skip-invalid. A list with no
 network is an error.

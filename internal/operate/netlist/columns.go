@@ -9,9 +9,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/pglatch/pglatch/internal/operate/textfile"
 )
 
 const separators = ",;\t|"
@@ -45,16 +46,6 @@ var roles = func() map[string]role {
 	return byName
 }()
 
-// plainName makes "IP Address", "ip_address" and "ipAddress" the same.
-func plainName(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
-}
-
 // columns is the role of each column, in order.
 type columns []role
 
@@ -63,7 +54,7 @@ func columnsOf(names, ignored []string) (columns, error) {
 	var all, used columns
 	var strange []string
 	for _, name := range names {
-		plain := plainName(name)
+		plain := textfile.Fold(name)
 		r := roles[plain]
 		switch {
 		case slices.Contains(ignored, plain):
@@ -147,7 +138,7 @@ func headerNames(line string) ([]string, rune) {
 		separator = rune(line[i])
 	}
 	names, err := cellsOf(line, separator)
-	namesAddresses := func(name string) bool { r := roles[plainName(name)]; return r == address || r == start }
+	namesAddresses := func(name string) bool { r := roles[textfile.Fold(name)]; return r == address || r == start }
 	if err != nil || !slices.ContainsFunc(names, namesAddresses) || slices.ContainsFunc(wordsOf(line), beginsWithAddress) {
 		return nil, 0
 	}

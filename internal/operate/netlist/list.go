@@ -60,20 +60,24 @@ type reader struct {
 	ignored []string
 	// header is nil until a line has named several columns.
 	header *header
+	// doubtful has the lines whose number could be a prefix length. They are bad unless hasCounts is true, which it
+	// is once another line has a number that cannot be one.
+	doubtful  map[int]error
+	hasCounts bool
 }
 
 // Read returns the networks of a list's good lines, and the faults of its bad ones. The ignored columns are those that
 // the operator calls harmless. Whether a network may be banned is for the database to say. An error means that the
 // list could not be read to its end.
 func Read(input io.Reader, ignoredColumns []string) (List, error) {
-	var r reader
+	r := reader{doubtful: map[int]error{}}
 	for _, name := range ignoredColumns {
-		r.ignored = append(r.ignored, plainName(name))
+		r.ignored = append(r.ignored, textfile.Fold(name))
 	}
 	scanner, line := textfile.NewScanner(input, maxLineBytes), 1
 	for ; scanner.Scan(); line++ {
 		// Lists that were joined have a byte-order mark at each join.
-		networks, err := r.read(strings.ReplaceAll(scanner.Text(), "\uFEFF", ""))
+		networks, err := r.read(line, strings.ReplaceAll(scanner.Text(), "\uFEFF", ""))
 		if _, whole := errors.AsType[listError](err); whole {
 			return List{}, fmt.Errorf("line %d: %w", line, err)
 		} else if err != nil {
@@ -89,10 +93,14 @@ func Read(input io.Reader, ignoredColumns []string) (List, error) {
 	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
 		return List{}, fmt.Errorf("line %d is longer than 64 KiB; a list has one network a line", line)
 	}
+	if !r.hasCounts {
+		r.Refuse(r.doubtful)
+		r.Counts -= len(r.doubtful)
+	}
 	return r.List, scanner.Err()
 }
 
-func (r *reader) read(line string) ([]netip.Prefix, error) {
+func (r *reader) read(place int, line string) ([]netip.Prefix, error) {
 	switch text := strings.TrimSpace(line); {
 	case strings.Trim(text, separators+` "`) == "", text[0] == '#':
 		return nil, nil
@@ -108,9 +116,14 @@ func (r *reader) read(line string) ([]netip.Prefix, error) {
 	} else if r.header != nil {
 		return r.header.readRow(line)
 	}
-	networks, counted, err := readPlain(line)
-	if counted {
+	networks, number, err := readPlain(line)
+	if number != "" {
 		r.Counts++
+		if first := networks[0]; !couldBeLength(first.Addr(), number) {
+			r.hasCounts = true
+		} else if first.IsSingleIP() && !r.hasCounts {
+			r.doubtful[place] = countOrSize(first.Addr(), number)
+		}
 	}
 	return networks, err
 }

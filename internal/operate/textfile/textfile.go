@@ -1,4 +1,4 @@
-// Package textfile splits a file into lines, whichever system saved it.
+// Package textfile splits a file into lines and compares the names of its columns, whichever system saved it.
 package textfile
 
 import (
