@@ -7,7 +7,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/pglatch/pglatch/internal/operate/textfile"
 )
 
 // NoHashColumn, as Columns.Hash, says that every account is to have no password.
@@ -139,12 +140,4 @@ func (c column) ambiguous(one, other string) error {
 	return fmt.Errorf("both %.60q and %.60q could hold the %s: choose with %s", one, other, c.holds, c.flag)
 }
 
-// fold drops the case, spacing and punctuation of a name.
-func fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
-}
+var fold = textfile.Fold

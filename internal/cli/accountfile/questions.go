@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	maxCounted, maxShown = 50, 5
+	// A ban is often the rarest value, so a column's values are all shown unless there are over maxShownWhole.
+	maxCounted, maxShownWhole, maxShown = 50, 20, 5
 
 	emptyValue, dateValue, otherValue = "(empty)", "(a date)", "(not shown)"
 )
@@ -56,6 +57,7 @@ func (f *File) Questions() string {
 		fmt.Fprintf(&text, "\n%s: %s\n", show.Text(c.Name), c.commonest())
 		if c.as.expects != "" {
 			fmt.Fprintf(&text, "  These cannot be read as %s. The first is in %s.\n", c.as.expects, f.Place(c.firstUnread))
+			text.WriteString("  If you name some with --disabled-if, add --ignore-column to ignore only the others.\n")
 		}
 		hasUnknown = hasUnknown || c.as.expects == ""
 		fmt.Fprintf(&text, "  %s\n", strings.Join(c.flags(), "  "))
@@ -71,7 +73,7 @@ func (c *seenColumn) commonest() string {
 	values := slices.SortedFunc(maps.Keys(c.unread), func(a, b string) int { return cmp.Or(c.unread[b]-c.unread[a], cmp.Compare(a, b)) })
 	var shown []string
 	for i, value := range values {
-		if i < maxShown || statusWords[fold(value)] != noState {
+		if i < maxShown || len(values) <= maxShownWhole || statusWords[fold(value)] != noState {
 			rows := show.Number(int64(c.unread[value])) + " rows"
 			if c.unread[value] == 1 {
 				rows = "1 row"

@@ -27,6 +27,7 @@ func (r *record) flatten(object gjson.Result, columns Columns) error {
 		if r.model != "" && r.model != model.Str {
 			return fmt.Errorf("the file holds both %.60q and %.60q: export the users alone, with a column for any ban or second factor", r.model, model.Str)
 		}
+		r.addOthers("", object, columns, "model", "pk", "fields")
 		r.model, object = model.Str, object.Get("fields")
 	}
 	var identifiers []gjson.Result
@@ -37,6 +38,7 @@ func (r *record) flatten(object gjson.Result, columns Columns) error {
 		case isList && value.Get("0.Name").Exists() && value.Get("0.Value").Exists(): // Cognito's attributes.
 			for _, attribute := range value.Array() {
 				r.add(attribute.Get("Name").Str, attribute.Get("Value"))
+				r.addOthers(key.Str+".", attribute, columns, "Name", "Value")
 			}
 		case isList && key.Str == "credentials": // Keycloak's.
 			for _, credential := range value.Array() {
@@ -52,8 +54,18 @@ func (r *record) flatten(object gjson.Result, columns Columns) error {
 	}
 	for _, identifier := range identifiers {
 		r.addIdentifier(identifier)
+		r.addOthers("identifiers.", identifier, columns, "type", "value", "verified")
 	}
 	return nil
+}
+
+// addOthers adds the members of an object that were not read, since any of them could hold a state.
+func (r *record) addOthers(prefix string, object gjson.Result, columns Columns, read ...string) {
+	for key, value := range object.ForEach {
+		if !slices.Contains(read, key.Str) {
+			r.open(prefix+key.Str, value, columns, maxDepth)
+		}
+	}
 }
 
 // open adds a value, or each member of an object that no flag names as a whole.
@@ -85,7 +97,9 @@ func (r *record) add(name string, value gjson.Result) {
 // addIdentifier takes the email, if the row has no other, and whether it is confirmed.
 func (r *record) addIdentifier(identifier gjson.Result) {
 	address, verified, emails := identifier.Get("value"), identifier.Get("verified"), emailColumn.candidates(r.names, "")
-	if emails == nil && identifier.Get("type").Str == "email" {
+	if kind := identifier.Get("type").Str; !isOneOf(kind, "email", "username", "phone_number") {
+		r.add("identifiers."+kind, identifier)
+	} else if emails == nil && kind == "email" {
 		r.add("email", address)
 	}
 	if verified.Exists() && (emails == nil && strings.Contains(address.Str, "@") ||

@@ -122,9 +122,10 @@ func notNull(read func(cell) (State, bool)) func(cell) (State, bool) {
 
 // byConditions reads a column by the values that flags name, and notes in met those that it finds. What the column's plain
 // reading understands still counts, and so does a word such as "banned": the question did not ask about those.
+// In a column that is known to hold a state, any other value but a null is still asked about.
 func byConditions(conditions []Condition, plain *reading, met map[Condition]bool) *reading {
-	return &reading{"read by its values", "", func(c cell) (State, bool) {
-		state := noState
+	return &reading{"read by its values", plain.expects, func(c cell) (State, bool) {
+		state, understood := noState, plain.expects == "" || isNull(c.text)
 		for _, condition := range conditions {
 			if lists(c.text, condition.Value) || isTrue(c.text) && isTrue(condition.Value) ||
 				isFalse(c.text) && isFalse(condition.Value) || isNull(c.text) && isNull(condition.Value) {
@@ -133,10 +134,11 @@ func byConditions(conditions []Condition, plain *reading, met map[Condition]bool
 		}
 		if state == noState && plain != harmless {
 			if said, ok := plain.read(c); ok {
-				state = said
+				state, understood = said, true
 			}
 		}
-		return cmp.Or(state, statusWords[fold(c.text)]), true
+		state = cmp.Or(state, statusWords[fold(c.text)])
+		return state, understood || state != noState
 	}}
 }
 

@@ -99,6 +99,10 @@ func TestAnUnknownColumnIsAskedAbout(t *testing.T) {
 		`"a":{"b":{"mfa":true}}`:                 "--second-factor-column=a.b.mfa",
 		`"credentials":{"totp":{}}`:              "--second-factor-column=credentials.totp",
 		`"credentials":[{"type":"otp"}]`:         "--second-factor-column=credentials.otp",
+
+		`"identifiers":[{"type":"totp","value":"k"}]`:                        "--second-factor-column=identifiers.totp",
+		`"identifiers":[{"type":"email","value":"a@x.test","blocked":true}]`: "--disabled-column=identifiers.blocked",
+		`"Attributes":[{"Name":"phone","Value":"1","mfa":true}]`:             "--second-factor-column=Attributes.mfa",
 	} {
 		got := statesOf(export(extra), columns{})
 		if !strings.Contains(got, want) || !strings.Contains(got, "--ignore-other-columns") || strings.Contains(got, "SECRET") || strings.Contains(got, "\x1b") {
@@ -117,6 +121,28 @@ func TestARareBanIsListedAmongManyValues(t *testing.T) {
 	}
 	if got := statesOf(text+"a@x.test,h,banned\n", columns{}); !strings.Contains(got, "banned in 1") || len(got) > 600 {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestARareValueIsListedAmongFew(t *testing.T) {
+	text := "email,password,plan\n"
+	for i := range 20 {
+		text += fmt.Sprintf("a@x.test,h,%d\n", i/2)
+	}
+	if got := statesOf(text+"a@x.test,h,frozen\n", columns{}); !strings.Contains(got, "frozen in 1") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestNamingOneStatusDoesNotSettleTheOthers(t *testing.T) {
+	const text = "email,password,status\na@x.test,h,active\nb@x.test,h,frozen\nc@x.test,h,on_hold\n"
+	chosen := columns{Conditions: []accountfile.Condition{{Column: "status", Value: "frozen", State: accountfile.Disabled}}}
+	if got := statesOf(text, chosen); !strings.Contains(got, "status: on_hold in 1 row\n") {
+		t.Errorf("got %q", got)
+	}
+	chosen.Ignored = []string{"status"}
+	if got := statesOf(text, chosen); got != "disabled" {
+		t.Errorf("with the others ignored: got %q", got)
 	}
 }
 
@@ -142,6 +168,7 @@ func TestNoFlagThatIsOfferedDisablesTheActive(t *testing.T) {
 
 func TestAStateIsNotLostToTheShapeOfARow(t *testing.T) {
 	for text, naming := range map[string]string{
+		`{"model":"user","banned":true,"fields":{"email":"a@x.test","password":"h"}}`:        "disabled",
 		"email,password,banned\na@x.test,h\n":                                                "this row has 2",
 		"email,password,name,staff,banned,note\na@x.test,h,Doe, J,false,true,\n":             "this row has 7",
 		`{"email":"b@x.test","password":"h"}` + "\n" + export(`"confirmed_at":"2020-01-01"`): "missing from 1 of 2 rows",
@@ -187,6 +214,7 @@ func TestFlagsNameOtherColumns(t *testing.T) {
 	}{
 		{"x=1", columns{Disabled: x}, "disabled"},
 		{"status=0", columns{Active: []string{"Status"}}, "disabled"},
+		{"#=1|⛔=1", columns{Ignored: []string{"#"}, Disabled: []string{"⛔"}}, "disabled"},
 		{"x=2999-01-01", columns{LockedUntil: x}, "disabled"},
 		{"x=pending", columns{Status: x}, "unconfirmed"},
 		{"x=", columns{Confirmed: x}, "unconfirmed"},

@@ -57,13 +57,16 @@ func TestSkippingBadRowsNeverLosesAState(t *testing.T) {
 	for second, naming := range map[string]string{
 		"A@x.test HASH 1 0 1": "repeats the email of line 2",
 		"A@x.test HASH 0 1 1": "repeats the email of line 2",
+		"A@x.test NULL 1 0 1": "repeats the email of line 2",
 	} {
 		if _, _, err := load(t, db, withStates("a@x.test HASH 0 0 1", second), options); err == nil || !strings.Contains(err.Error(), naming) {
 			t.Errorf("%q: got %v, want an error that names %q", second, err, naming)
 		}
 	}
-	if _, _, err := load(t, db, withStates("a@x.test HASH 0 1 1", "A@x.test HASH 0 0 1"), options); err == nil || !strings.Contains(err.Error(), "another state") {
-		t.Errorf("a second row for someone who was left out: got %v", err)
+	for _, first := range []string{"a@x.test HASH 0 1 1", "a@x.test NULL 1 0 1"} {
+		if _, _, err := load(t, db, withStates(first, "A@x.test HASH 0 0 1"), options); err == nil || !strings.Contains(err.Error(), "another state") {
+			t.Errorf("a second row after %q, which is left out: got %v", first, err)
+		}
 	}
 	if s, _, err := load(t, db, withStates("a@x.test HASH 0 0 1", "b@x.test HASH maybe 0 1"), options); err != nil || !s.Refused || !strings.Contains(s.Questions, "line 3") {
 		t.Errorf("a state that cannot be read: got %+v, %v", s, err)

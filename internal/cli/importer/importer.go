@@ -178,12 +178,14 @@ func (r *run) add(row accountfile.Row) error {
 	e.apply(accountfile.SecondFactor, r.SecondFactor)
 	e.apply(accountfile.Unconfirmed, r.Unconfirmed)
 	if len(e.Email) > maxEmailBytes {
-		e.Fault = errNotEmail
+		e.Email, e.Fault = "", errNotEmail
 	}
 	if e.Fault == nil && !e.mustReset && !e.leftOut {
 		e.Hash, e.kind, e.Fault = r.readHash(&row)
 	}
-	if e.Fault != nil {
+	if e.Fault != nil && e.heldBack {
+		e.leftOut = true // Its email is remembered, so that a second row cannot bring the person in.
+	} else if e.Fault != nil {
 		e.Email = ""
 	}
 	if e.kind == "" {
@@ -241,6 +243,8 @@ func (r *run) count(e entry, answer db.ImportAccountsWithStatesRow) error {
 	s := &r.summary
 	if e.Fault == nil {
 		e.Fault = r.remember(e, answer.FoldedEmail)
+	} else if err := r.remember(e, answer.FoldedEmail); errors.Is(err, errRepeatDiffers) {
+		e.Fault = err
 	}
 	if errors.Is(e.Fault, errSuperseded) {
 		s.LeftOut++
