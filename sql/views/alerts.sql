@@ -1,6 +1,6 @@
 CREATE OR REPLACE VIEW latch.alerts AS
-WITH tried AS (
-  SELECT n.policy, p.guessing_failures,
+WITH by_login AS (
+  SELECT n.policy, n.login_key, p.guessing_failures,
          CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
          bool_or(n.cleared_at IS NOT NULL) AS succeeded,
          count(*) FILTER (WHERE n.cleared_at IS NULL) AS failures,
@@ -12,6 +12,15 @@ WITH tried AS (
     AND n.confirmation IS DISTINCT FROM 'asked' -- It has neither failed nor succeeded.
   GROUP BY n.login_key, n.policy, p.guessing_failures
   HAVING (n.policy, n.login_key) NOT IN (SELECT s.policy, s.login_key FROM latch._stale_logins_now s)
+), seldom_stale AS (
+  -- Stale clients that fail too seldom to be listed. An attack brings too many logins to judge them all.
+  SELECT f.policy, f.login_key
+  FROM (SELECT * FROM by_login l WHERE NOT l.succeeded AND (l.failures < l.guessing_failures) IS NOT FALSE
+        LIMIT 200) f
+  WHERE EXISTS (SELECT FROM latch._stale_failures s
+                WHERE (s.login_key, s.policy, s.at) = (f.login_key, f.policy, f.last_at) OFFSET 0)
+), tried AS (
+  SELECT * FROM by_login l WHERE (l.policy, l.login_key) NOT IN (SELECT s.policy, s.login_key FROM seldom_stale s)
 ), counts AS (
   -- sqlc reads a union's types from its first branch, so the null goes there.
   SELECT 'stuffing'::text AS kind, f.policy, NULL::text AS login, sum(f.failures) AS failures, count(*) AS logins,
