@@ -3,7 +3,6 @@ package console
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -163,9 +162,12 @@ func planBan(c *call) (*plan, error) {
 			err := operate.Ban{For: a.term, Reason: a.reason, Shorten: a.choice == "replace"}.Network(ctx, queries, network)
 			if _, longer := errors.AsType[operate.LongerBanError](err); longer {
 				// The form was drawn before that ban was made, so it carried no warning.
-				err = &refusal{http.StatusConflict, "Nothing was changed, because this would end the present ban sooner."}
+				return "", &refusal{http.StatusConflict, "Nothing was changed, because this would end the present ban sooner."}
+			} else if err != nil {
+				return "", err
 			}
-			return fmt.Sprintf("Banned %s.", network), err
+			exceptions, err := operate.Exceptions(ctx, queries, network)
+			return strings.Join(append([]string{"Banned " + network.String() + "."}, exceptions...), " "), err
 		},
 	}
 	// Every ban in force outlasts one of no length.
@@ -208,8 +210,8 @@ func planDisallow(c *call) (*plan, error) {
 		Verb: "Stop allowing", Subject: network.String(), Back: c.Link("bans"),
 		Effect: "Bans will apply to this network again, unless a wider one is allowed.",
 		run: func(ctx context.Context, queries *db.Queries, _ answer) (string, error) {
-			changed, err := queries.DisallowNetwork(ctx, network)
-			return either(changed, "Removed "+network.String()+" from the allowed networks.", "That network was not on the list."), err
+			said, err := operate.Disallow(ctx, queries, network)
+			return strings.Join(said, " "), err
 		},
 	}, err
 }

@@ -260,3 +260,11 @@ func TestAStaleClientIsNoAttackAndASlowOneIs(t *testing.T) {
 	overview := v.get(v.get("alerts").shows(200, "Under attack", "Slow stuffing", "9,000 failures").link("Open")).shows(200, "per 6 hours")
 	v.get(overview.link("All attacks")).shows(200, "Slow stuffing", "Many logins")
 }
+
+func TestAnAllowedNetworkIsNamedWhenItMakesABanIdle(t *testing.T) {
+	t.Parallel()
+	v := entered(t, pgtest.New(t), pgtest.Admin)
+	v.act("allow?network=203.0.113.0/24", "")
+	v.act("ban?network=203.0.113.7", "").shows(200, "203.0.113.0/24 is allowed, so no ban refuses anyone")
+	v.act("disallow?network=203.0.113.0/24", "").shows(200, "Bans that touch it: 1.")
+}
