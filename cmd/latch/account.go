@@ -132,12 +132,21 @@ type accountForceResetCommand struct {
 	emailArgument `embed:""`
 	UndoSince     report.Moment `placeholder:"TIME" help:"Also restore the email of that time, and remove the factors added since: 2h, 7d, or a time such as 2026-01-31T09:00 (UTC)."`
 	KeepEmail     bool          `help:"The account's present email is right, though it was changed."`
+	CheckEmail    bool          `help:"The email that you give may be an intruder's, so stop if --undo-since would leave a recent change in place. latch report adds this when its role may not see accounts."`
 }
 
 func (c *accountForceResetCommand) Run(ctx context.Context, target *target) error {
 	return c.changeAs(ctx, target, "latch_support", func(queries *db.Queries) (string, error) {
-		since := c.UndoSince.Time(time.Now())
-		reset, err := operate.ForceReset(ctx, queries, db.ForceResetAndUndoParams{Email: c.Email, UndoSince: since, KeepEmail: c.KeepEmail})
+		email, since := c.Email, c.UndoSince.Time(time.Now())
+		if c.CheckEmail {
+			// force_reset trusts a former email that it is given, so give it the present one.
+			if account, _, err := operate.FindAccount(ctx, queries, email); err != nil {
+				return "", err
+			} else if account != nil {
+				email = account.Email
+			}
+		}
+		reset, err := operate.ForceReset(ctx, queries, db.ForceResetAndUndoParams{Email: email, UndoSince: since, KeepEmail: c.KeepEmail})
 		if err != nil {
 			return "", err
 		}

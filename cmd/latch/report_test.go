@@ -190,7 +190,7 @@ func TestReportAdvisesWhatFitsEachRightPassword(t *testing.T) {
 	found := reported(t, db)
 	check.Equal(t, "advice", strings.Join(suggested(found, "latch account"), "\n"),
 		"latch account force-reset taken@example.com --undo-since="+found.Suspects[0].At.UTC().Format(time.RFC3339)+
-			"\nlatch account force-reset known@example.com\nlatch account send-reset unsure@example.com")
+			" --check-email\nlatch account force-reset known@example.com\nlatch account send-reset unsure@example.com")
 	prints(t, db, pgtest.Monitor, "Right passwords whose code was not entered: 3", "report")
 	t.Log(prints(t, db, pgtest.Monitor, "Mailed codes: 3 asked for, 0 entered\n  1 skipped: the app calls clear_login_attempt", "report"))
 }
@@ -211,7 +211,10 @@ func TestReportTakesAnAccountBackFromItsFirstSuspectSignIn(t *testing.T) {
 	// A monitor cannot tell that they are one account, but run in this order they mail no intruder.
 	found := reported(t, db)
 	began := " --undo-since=" + found.Suspects[1].At.UTC().Format(time.RFC3339)
-	check.Equal(t, "a monitor's first command", suggested(found, "latch account")[0], "latch account force-reset "+ada+began)
+	check.Equal(t, "a monitor's first command", suggested(found, "latch account")[0], "latch account force-reset "+ada+began+" --check-email")
+	// Nor does the later command, if it is run alone.
+	later := strings.Fields(suggested(found, "latch account")[1])
+	refuses(t, as(t, db, pgtest.Admin, later[1:]...), "", "might go to an intruder")
 
 	check.NoError(t, json.Unmarshal([]byte(succeeds(t, as(t, db, pgtest.Admin, "report", "--json"), "")), &found))
 	commands := strings.Join(suggested(found, "latch account"), "\n")

@@ -157,10 +157,7 @@ func Command(cause db.Diagnosis) string {
 		}
 		return ""
 	}
-	if strings.HasPrefix(cause.Target, "-") {
-		words = append(words, "--")
-	}
-	if line, safe := show.ShellLine(append(words, cause.Target)); safe {
+	if line, safe := show.ShellLine(show.WithOperand(words, cause.Target)); safe {
 		return "latch " + line
 	}
 	return "latch " + strings.Join(words, " ") + " LOGIN"

@@ -49,7 +49,7 @@ type EmailChange struct {
 // Error gives the commands to choose from.
 func (c EmailChange) Error() string {
 	command := func(email, flag string) string {
-		if line, safe := show.ShellLine(ForceResetCommand(email, flag)); safe {
+		if line, safe := show.ShellLine(show.WithOperand([]string{"account", "force-reset"}, email, flag)); safe {
 			return "latch " + line
 		}
 		return "latch account force-reset EMAIL " + flag
@@ -58,14 +58,6 @@ func (c EmailChange) Error() string {
 		"If its owner did not change it:\n  %s\nIf the new email is right:\n  %s",
 		show.Text(c.From), show.Time(&c.At), show.Text(c.To),
 		command(c.From, "--undo-since="+c.UndoSince.UTC().Format(time.RFC3339Nano)), command(c.To, "--keep-email"))
-}
-
-// ForceResetCommand returns the arguments of latch that force a reset. The email cannot be read as a flag.
-func ForceResetCommand(email, flag string) []string {
-	if strings.HasPrefix(email, "-") {
-		return []string{"account", "force-reset", flag, "--", email}
-	}
-	return []string{"account", "force-reset", email, flag}
 }
 
 // ForcedResetInWords says what a forced reset did and what it left, to follow the email that was given.

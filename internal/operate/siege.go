@@ -55,7 +55,7 @@ func (s SiegeStatus) State() []string {
 	default:
 		lines.say(true, "The policy %s is not under siege.", policy)
 	}
-	lines.say(s.BesiegedUntil != nil && s.Enforced, "A new browser needs a mailed link or a pass. Known devices go on as before.")
+	lines.say(s.BesiegedUntil != nil && s.Enforced, "A new browser needs a mailed code or a pass. Known devices go on as before.")
 	lines.say(!s.Enforced, "It is a dry run, so a siege refuses nobody.")
 	return lines
 }

@@ -76,7 +76,7 @@ func (s Status) Sentences() []string {
 	say(s.State == "locked" || s.State == "blocked", "That stops every browser but its known devices. To lift it: latch unlock")
 	say(!s.Enforced, "The policy is a dry run, so no lock or limit refuses anyone.")
 	if s.Enforced {
-		say(s.BesiegedUntil != nil, "The policy is under siege until %s, so a new browser needs a mailed link or a pass. To see it: latch siege status --policy %s",
+		say(s.BesiegedUntil != nil, "The policy is under siege until %s, so a new browser needs a mailed code or a pass. To see it: latch siege status --policy %s",
 			show.Time(s.BesiegedUntil), show.Text(s.Policy))
 		for _, network := range s.BannedNetworks {
 			say(true, "It has been tried from %[1]s, which is banned but for known devices. To lift that: latch unban %[1]s", network)

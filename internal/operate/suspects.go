@@ -17,6 +17,8 @@ type Remedy struct {
 	Advice string
 	// Since is the first of its sign-ins with that advice.
 	Since time.Time
+	// MayBeFormer is true if the role could not tell whether Login is still the account's email.
+	MayBeFormer bool
 }
 
 var mildestFirst = []string{"send_reset", "force_reset", "take_back"}
@@ -30,7 +32,7 @@ func Remedies(suspects []db.Suspect, chosen bool) []Remedy {
 		if suspect.ResetAt != nil || suspect.Advice == nil && !chosen {
 			continue
 		}
-		next := Remedy{suspect.Login, "force_reset", suspect.At}
+		next := Remedy{Login: suspect.Login, Advice: "force_reset", Since: suspect.At}
 		if suspect.Advice != nil {
 			next.Advice = *suspect.Advice
 		} else if suspect.GotIn {
@@ -47,14 +49,15 @@ func Remedies(suspects []db.Suspect, chosen bool) []Remedy {
 }
 
 // OncePerAccount keeps each account's first take_back, and names the account by its present email. force_reset trusts
-// a former email that it is given, and this one may be an intruder's. For a role that may not see accounts, nothing changes.
+// a former email that it is given, and this one may be an intruder's. For a role that may not see accounts, it only
+// sets MayBeFormer.
 func OncePerAccount(ctx context.Context, queries *db.Queries, remedies []Remedy) (kept []Remedy, err error) {
-	seen := map[string]bool{}
+	seen, seesAccounts := map[string]bool{}, true
 	for _, remedy := range remedies {
-		if remedy.Advice == "take_back" {
-			account, checked, err := FindAccount(ctx, queries, remedy.Login)
-			if !checked {
-				return remedies, err
+		if remedy.Advice == "take_back" && seesAccounts {
+			var account *db.Account
+			if account, seesAccounts, err = FindAccount(ctx, queries, remedy.Login); err != nil {
+				return nil, err
 			} else if account != nil {
 				remedy.Login = account.Email
 			}
@@ -63,6 +66,7 @@ func OncePerAccount(ctx context.Context, queries *db.Queries, remedies []Remedy)
 			}
 			seen[remedy.Login] = true
 		}
+		remedy.MayBeFormer = !seesAccounts
 		kept = append(kept, remedy)
 	}
 	return kept, nil

@@ -35,7 +35,7 @@ func TestAShellReadsEachLoginAsOneUnchangedWord(t *testing.T) {
 			t.Errorf("%q is suggested as %s", word, line)
 		}
 	}
-	check.Equal(t, "a login like a flag", strings.Join(withOperand([]string{"status"}, "--dev"), " "), "status -- --dev")
+	check.Equal(t, "a login like a flag", strings.Join(show.WithOperand([]string{"status"}, "--dev"), " "), "status -- --dev")
 }
 
 func TestMoments(t *testing.T) {

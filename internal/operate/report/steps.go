@@ -41,7 +41,7 @@ func (r *Report) steps(bans []db.SuggestedBan, advised []operate.Remedy, flags [
 
 	now := r.Now
 	if now.Stuffing && now.BesiegedUntil == nil && now.Enforced {
-		add("Refuse every new browser that has no mailed link or pass. Known devices go on.",
+		add("Refuse every new browser that has no mailed code or pass. Known devices go on.",
 			underPolicy("siege", "begin", "--for=1h", "--reason=stuffing"))
 	}
 	for _, b := range bans {
@@ -63,7 +63,7 @@ func (r *Report) steps(bans []db.SuggestedBan, advised []operate.Remedy, flags [
 		}
 	}
 	if i := slices.IndexFunc(now.ongoing, func(a Attack) bool { return a.Login != nil }); i >= 0 {
-		add("See how the most guessed login stands.", withOperand(underPolicy("status"), *now.ongoing[i].Login))
+		add("See how the most guessed login stands.", show.WithOperand(underPolicy("status"), *now.ongoing[i].Login))
 	}
 	if (now.Stuffing || now.SlowStuffing) && now.site.SiteLimit == nil {
 		add("The site quota is off. Get a site_limit that would bound the next attack.", []string{"doctor"})
@@ -78,12 +78,4 @@ func (r *Report) steps(bans []db.SuggestedBan, advised []operate.Remedy, flags [
 		add("Bring the summaries up to date, and then look again. latch serve and latch watch keep them so.", []string{"prune"})
 	}
 	return steps
-}
-
-// withOperand appends a login so that it cannot be read as a flag.
-func withOperand(words []string, login string) []string {
-	if strings.HasPrefix(login, "-") {
-		words = append(words, "--")
-	}
-	return append(words, login)
 }

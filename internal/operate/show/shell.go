@@ -2,6 +2,7 @@ package show
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -22,4 +23,12 @@ func ShellLine(words []string) (line string, safe bool) {
 		}
 	}
 	return strings.Join(quoted, " "), true
+}
+
+// WithOperand returns a command's words with an operand, which cannot be read as a flag, and then any flags.
+func WithOperand(command []string, operand string, flags ...string) []string {
+	if strings.HasPrefix(operand, "-") {
+		return slices.Concat(command, flags, []string{"--", operand})
+	}
+	return slices.Concat(command, []string{operand}, flags)
 }
