@@ -4009,7 +4009,8 @@ BEGIN
   WHERE (a.policy, a.kind) = (rules.name, 'stuffing') AND a.last_at > v_since ORDER BY a.last_at DESC LIMIT 1;
 
   WITH tried AS (
-    SELECT t.at, bool_or(t.cleared_at IS NOT NULL) OVER login AS succeeded, row_number() OVER login = 1 AS is_first
+    SELECT t.at, t.login_key, max(t.at) OVER login AS last_at,
+           bool_or(t.cleared_at IS NOT NULL) OVER login AS succeeded, row_number() OVER login = 1 AS is_first
     FROM latch.attempt_log t WHERE t.at > v_since AND t.at <= moment AND t.policy = rules.name AND t.login_key <> ''
       AND t.confirmation IS DISTINCT FROM 'asked' -- It has neither failed nor succeeded.
       AND t.login_key NOT IN (SELECT a.login_key FROM latch.attack_log a
@@ -4026,16 +4027,24 @@ BEGIN
     SELECT min(r.first_at) FILTER (WHERE 5 * r.minute_after >= peak.rate) AS first_at,
            max(r.last_at) FILTER (WHERE 5 * r.minute_before >= peak.rate) AS last_at
     FROM rates r, (SELECT max(minute_after) AS rate FROM rates) peak
+  ), seldom_stale AS (
+    -- Stale clients that fail too seldom to have an episode. An attack brings too many logins to judge them all.
+    SELECT FROM (SELECT * FROM tried t WHERE t.is_first AND NOT t.succeeded LIMIT 200) f
+    WHERE EXISTS (SELECT FROM latch._stale_failures s
+                  WHERE (s.login_key, s.policy, s.at) = (f.login_key, rules.name, f.last_at) OFFSET 0)
   )
   SELECT s.first_at, s.last_at,
          count(*) FILTER (WHERE t.is_first) AS logins,
          count(*) FILTER (WHERE t.is_first AND NOT t.succeeded) AS failed_logins,
+         CASE WHEN count(*) FILTER (WHERE t.is_first AND NOT t.succeeded) < rules.stuffing_logins THEN 0
+              ELSE (SELECT count(*) FROM seldom_stale) END AS stale,
          count(*) FILTER (WHERE NOT t.succeeded AND t.at <= s.last_at
                             AND coalesce(t.at > v_episode.last_at, t.at >= s.first_at)) AS new_failures
   INTO v_found FROM span s, tried t GROUP BY s.first_at, s.last_at;
 
   IF NOT FOUND OR v_found.new_failures = 0
-     OR v_found.failed_logins < greatest(rules.stuffing_logins, rules.stuffing_share * v_found.logins) THEN
+     OR v_found.failed_logins - v_found.stale
+        < greatest(rules.stuffing_logins, rules.stuffing_share * (v_found.logins - v_found.stale)) THEN
     RETURN;
   ELSIF v_episode.id IS NULL THEN
     INSERT INTO latch.attack_log (policy, kind, first_at, last_at, failures)
@@ -5259,8 +5268,8 @@ GRANT SELECT ON latch.stale_clients TO latch_monitor, latch_support, latch_admin
 
 -- alerts
 CREATE OR REPLACE VIEW latch.alerts AS
-WITH tried AS (
-  SELECT n.policy, p.guessing_failures,
+WITH by_login AS (
+  SELECT n.policy, n.login_key, p.guessing_failures,
          CASE WHEN starts_with(n.login_key, 'SHA256:') THEN min(n.login) ELSE n.login_key END AS login,
          bool_or(n.cleared_at IS NOT NULL) AS succeeded,
          count(*) FILTER (WHERE n.cleared_at IS NULL) AS failures,
@@ -5272,6 +5281,15 @@ WITH tried AS (
     AND n.confirmation IS DISTINCT FROM 'asked' -- It has neither failed nor succeeded.
   GROUP BY n.login_key, n.policy, p.guessing_failures
   HAVING (n.policy, n.login_key) NOT IN (SELECT s.policy, s.login_key FROM latch._stale_logins_now s)
+), seldom_stale AS (
+  -- Stale clients that fail too seldom to be listed. An attack brings too many logins to judge them all.
+  SELECT f.policy, f.login_key
+  FROM (SELECT * FROM by_login l WHERE NOT l.succeeded AND (l.failures < l.guessing_failures) IS NOT FALSE
+        LIMIT 200) f
+  WHERE EXISTS (SELECT FROM latch._stale_failures s
+                WHERE (s.login_key, s.policy, s.at) = (f.login_key, f.policy, f.last_at) OFFSET 0)
+), tried AS (
+  SELECT * FROM by_login l WHERE (l.policy, l.login_key) NOT IN (SELECT s.policy, s.login_key FROM seldom_stale s)
 ), counts AS (
   -- sqlc reads a union's types from its first branch, so the null goes there.
   SELECT 'stuffing'::text AS kind, f.policy, NULL::text AS login, sum(f.failures) AS failures, count(*) AS logins,
