@@ -46,7 +46,7 @@ func newCSV(input io.Reader, separator rune) *csv.Reader {
 
 // findTable reads up to the header: the first line that names both columns under some separator.
 func (f *File) findTable(source *lines) (*table, error) {
-	columns, reason := f.columns, errNoHeader
+	columns, reason, above := f.columns, errNoHeader, ""
 	for range maxTitleLines + 1 {
 		line, err := source.nextFilled()
 		if errors.Is(err, io.EOF) {
@@ -75,7 +75,11 @@ func (f *File) findTable(source *lines) (*table, error) {
 			switch {
 			case err == nil:
 				layout, err := f.newLayout(names, email, hash)
-				return &table{f, source, newCSV(source, separator), layout, len(names)}, cmp.Or(err, f.checkNamed())
+				if err != nil {
+					return nil, err
+				}
+				found := &table{f, source, newCSV(source, separator), layout, len(names)}
+				return found, cmp.Or(found.checkLineAbove(above), f.checkNamed())
 			case !errors.Is(err, ErrNoColumn):
 				return nil, atLine(source.number, err)
 			case emailColumn.candidates(names, columns.Email) != nil,
@@ -83,8 +87,22 @@ func (f *File) findTable(source *lines) (*table, error) {
 				reason = fmt.Errorf("the header on line %d has %w", source.number, err)
 			}
 		}
+		above = line
 	}
 	return nil, reason
+}
+
+// checkLineAbove refuses a header of two rows, whose upper one can change what a column means: "enabled" under
+// "Two factor" is no active account. The first cell is where a title stands, so it may hold anything.
+func (t *table) checkLineAbove(line string) error {
+	cells, _ := newCSV(strings.NewReader(line), t.reader.Comma).Read() // A title need not be valid CSV.
+	for _, column := range t.states {
+		if column.at > 0 && len(cells) == t.width && filled(cells[column.at]) {
+			return fmt.Errorf("%.60q stands above the column %.60q on line %d: join the two into one name, or remove "+
+				"the upper line if it is a title", cells[column.at], column.Name, t.source.number)
+		}
+	}
+	return nil
 }
 
 func (t *table) next() (Row, error) {
