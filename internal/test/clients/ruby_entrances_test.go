@@ -169,6 +169,17 @@ func TestRubyDeviseTwoFactor(t *testing.T) {
 			check.Equal(t, "a second device", again.device != nil, false)
 		}
 	})
+	t.Run("a code is mailed only where the factor is not asked for", func(t *testing.T) {
+		a.expectResumed(t, db, "/token", grace, "200 OK\n")
+		db.Exec(pgtest.Admin, "SELECT latch.forget_login($1)", grace)
+		db.SetLoginPolicy("confirm_strangers = true")
+		defer db.SetLoginPolicy("confirm_strangers = false")
+		check.Equal(t, "the first of two steps", a.submit(t, "/two_steps", grace, right, "").body, "Your code?")
+		a.submit(t, "/login", grace, right, codes.rightCode(t)).expect(t, http.StatusOK)
+		a.submit(t, "/login", grace, right, a.submit(t, "/backup_code", grace, "", "").body).expect(t, http.StatusOK)
+		a.submit(t, "/token", grace, right, "").expectAskedForCode(t)
+		db.Exec(pgtest.Admin, "SELECT latch.forget_login(login, policy) FROM latch.attempts WHERE policy = 'recovery'")
+	})
 	t.Run("enrolling a secret clears no failures at the stored one", func(t *testing.T) {
 		expectComparedAsGranted(t, db, "totp", codes.compared, 4, func() {
 			for range 4 {

@@ -1,6 +1,7 @@
 en:
   pglatch:
     code_required: "A code was mailed to you. Send this request again with it, in the field code or the header Latch-Code."
+    offer_intro: "Sure of your password?"
     offer: "Mail me a code"
     back: "Back to sign-in"
     new:

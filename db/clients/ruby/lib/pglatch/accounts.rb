@@ -54,14 +54,16 @@ module Pglatch
 
     # Makes the browser a known device if this request has passed the account's second factor, or has signed in
     # without a password, as by a magic link. After a password alone, the gate has decided already.
-    def welcome(account)
+    def welcome(account, how)
       gate = gate(Keys.login(account))
       password = gate.success
       return if password&.known_device? || @visit.cookie.fresh?(gate.key)
 
       # A token that has lapsed is dropped, so that a later request with the code can tell that a new one is due.
       @visit.cookie.drop(gate.key) if password && account.latch_second_factor?
-      gate.remember_device if earned_device?(account, gate.key, password)
+      return unless earned_device?(account, gate.key, password)
+
+      how == :old_session ? gate.adopt_session : gate.remember_device
     end
 
     # A reset reaches every policy that a request may choose.
@@ -75,7 +77,7 @@ module Pglatch
     def identify(conditions)
       typed = Text.fold(conditions.values.grep(String))
       account = read { @model.latch_find(conditions.dup) }
-      [account, account ? Keys.login(account) : typed]
+      [account, account ? Keys.login(account) : Keys.unknown(@model, typed)]
     end
 
     def read(&)
@@ -87,7 +89,7 @@ module Pglatch
     private
 
     def earned_device?(account, key, password)
-      return !@visit.cookie.holds?(key) if @visit.passed_codes.include?(Keys.own(account))
+      return !@visit.cookie.holds?(key) if @visit.passed_code?(account)
 
       password.nil? && @visit.browser? && !account.latch_second_factor? && !on_behalf?(account)
     end

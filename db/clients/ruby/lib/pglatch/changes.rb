@@ -10,6 +10,7 @@ module Pglatch
 
     included do
       before_update :latch_keep_password, if: -> { Visit.current.resumed&.stand_in?(try(:password)) }
+      after_create :latch_note_chosen_login, if: -> { Pglatch.enabled }
       after_create :latch_note_creation, if: -> { Pglatch.enabled && try(:password).present? }
       # A change is noted at once, since a later save in the same transaction would hide it from after_commit.
       around_update :latch_note_change, if: -> { Pglatch.enabled && !@latch_comparing }
@@ -32,6 +33,12 @@ module Pglatch
     # An app that hashes the password again at sign-in must not store the stand-in that follows a mailed code.
     def latch_keep_password = restore_attributes(changed & Comparison::PASSWORD_COLUMNS)
 
+    # Anyone may type someone else's email into a form. The gate is told before the commit, so it cannot be missed.
+    # A command is run by an operator, and a strategy copies its accounts from a directory.
+    def latch_note_chosen_login
+      Keys.login(self, just_chosen: true) if Visit.current.request? && !Visit.current.strategy
+    end
+
     def latch_note_creation
       @latch_created = true
       @latch_browser_due = latch_chose_password?
@@ -41,17 +48,25 @@ module Pglatch
     # A strategy that copies an account from a directory was given a password that nobody chose just now.
     def latch_chose_password?
       visit = Visit.current
-      visit.sign_ins.empty? && visit.typed?(try(:password)) && !latch_second_factor? && !latch_accounts.on_behalf?(self)
+      !visit.tried_strategy? && visit.typed?(try(:password)) && !latch_second_factor? &&
+        !latch_accounts.on_behalf?(self)
+    end
+
+    # Other changes cost no query.
+    def latch_note_change
+      name_before = Keys.from_row(self)
+      yield
+      renamed = name_before != Keys.from_row(self)
+      latch_note_new_credentials(Keys.login(self, name_before), renamed) if renamed || latch_new_password?
     end
 
     # A login that an account gives up is reset too, or its devices would be known to the next account that takes it.
-    def latch_note_change
-      key_before = Keys.login(self)
-      yield
-      latch_note_stale(key_before) if key_before != Keys.login(self)
+    def latch_note_new_credentials(key_before, renamed)
+      latch_note_chosen_login if renamed
+      latch_note_stale(key_before)
       latch_note_stale(Keys.login(self)) if latch_new_password?
       # Someone who is signed in, and has just given their password, keeps their browser.
-      proven = @latch_stale_keys && latch_accounts.gate(key_before).success && latch_accounts.signed_in?(self)
+      proven = latch_accounts.gate(key_before).success && latch_accounts.signed_in?(self)
       latch_keep_browser if proven || (latch_new_password? && latch_chose_password?)
     end
 

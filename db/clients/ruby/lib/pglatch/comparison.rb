@@ -38,7 +38,7 @@ module Pglatch
     def check_password(account, password, &)
       accounts = Accounts.new(account.class, Visit.current)
       right = accounts.right_password?(account, column, password, &)
-      Visit.current.arrivals << account if right && column == "password_digest"
+      Visit.current.arrivals[account] = :sign_in if right && column == "password_digest"
       right
     end
 

@@ -57,6 +57,9 @@ module Pglatch
       keep(call(@visit.browser? ? "remember_device" : "offer_device")) if @visit.takes_token?
     end
 
+    # Remembers a browser whose session is from before the gem, unless devices have been revoked since.
+    def adopt_session = keep(call("adopt_session"))
+
     def waive = DATABASE.value("SELECT latch.waive_confirmation($1, '1 day', $2)", @key, @policy)
 
     def reset

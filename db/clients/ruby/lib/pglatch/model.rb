@@ -32,11 +32,13 @@ module Pglatch
 
       # Mails a code that passes a lock or a siege. It does the same on the request's path for any login.
       def latch_mail_code(conditions)
+        return unless Pglatch.enabled
+
         accounts = Accounts.new(self, Visit.current)
         account, key = accounts.identify(conditions.to_h.symbolize_keys)
         raise BadInput, "A login is needed." if key.blank?
 
-        Notices.requested(account, accounts.gate(key), accounts.visit) if Pglatch.enabled
+        Notices.requested(account, accounts.gate(key), accounts.visit)
       end
 
       # True if the sign-in page should show its CAPTCHA. It counts nothing, and a page is shown even without an answer.
@@ -54,7 +56,7 @@ module Pglatch
       # In a request the middleware asks for the code. Elsewhere the caller must.
       def latch_verdict(sign_in, visit)
         verdict = sign_in.run { latch_admit(sign_in.find) { |account| sign_in.right_for?(account) } }
-        visit.arrivals << verdict.account if verdict.account
+        visit.arrivals[verdict.account] = :sign_in if verdict.account
         verdict
       rescue CodeRequired
         raise if visit.request?
@@ -109,7 +111,7 @@ module Pglatch
     end
 
     # False if the account's login may be someone else's. An app that verifies emails in its own way overrides this.
-    def latch_verified? = !has_attribute?(:confirmed_at) || attribute_in_database("confirmed_at").present?
+    def latch_verified? = has_attribute?(:confirmed_at) ? attribute_in_database("confirmed_at").present? : :unknown
 
     # True if a password is not enough to sign in. An app that has another kind of second factor overrides this.
     # Some gems give every account a secret, so that is only :perhaps, which withholds a device and spares no code.

@@ -22,6 +22,7 @@ module Pglatch
       return refuse unless attempt.granted?
       return false unless attempt.once([account.id, column]) { compare(account, column, &) }
 
+      @visit.matched_hash << account
       breached ? refuse_breached(account) : admit(account)
     end
 
@@ -42,35 +43,44 @@ module Pglatch
     end
 
     # Reports a right password. False means no sign-in, and CodeRequired that a mailed code is due.
-    # A password that a directory accepted was not compared with the stored hash.
-    def admit(account, compared: true)
+    def admit(account, second_step: SecondStep.follows?(account, @visit))
       return false unless attempt.granted?
 
-      attempt.once(:admitted) { needs_no_decision?(account) ? attempt.clear : finish(account, compared) }
+      attempt.once(:admitted) { needs_no_decision?(account) ? attempt.clear : finish(account, second_step) }
+    end
+
+    # Has the gate decide again, since the second factor that it was promised never came. That takes a new claim,
+    # which no siege refuses, as the password is known to be right.
+    def admit_without_factor(account)
+      attempt.known_device? || @gate.attempt([:without_factor, @password], signed_in: -> { true }) do |again|
+        PasswordCheck.new(@accounts, @gate, again, @password).admit(account, second_step: false)
+      end
     end
 
     private
 
     # Devise itself turns an inactive account away. Under a policy that keeps no devices, a code earns only a pass.
     def needs_no_decision?(account)
-      @accounts.signed_in?(account) || (@visit.sign_ins.any? && @accounts.inactive?(account)) ||
+      @accounts.signed_in?(account) || (@visit.strategy && @accounts.inactive?(account)) ||
         (@gate.redeemed? && !attempt.known_device?)
     end
 
-    def finish(account, compared)
-      decision = report(account, account.latch_second_factor?)
+    def finish(account, second_step)
+      decision = report(account, second_step)
+      @visit.awaiting_factor[account] = self if decision["outcome"] == "second_step"
       return attempt.cleared? unless decision["outcome"] == "confirm"
 
       Notices.confirm(account, decision["code"], @visit)
-      @visit.pending = Pending.sign_in(account, @gate, @visit, @password, compared:)
+      @visit.pending = Pending.sign_in(account, @gate, @visit, @password)
       raise CodeRequired, "a mailed code is due"
     end
 
-    def report(account, second_factor)
-      keeps_cookies = !second_factor && @visit.browser? && @visit.takes_token?
-      decision = attempt.finish(@visit.trusted_address, can_mail: account.latch_email.present?, keeps_cookies:,
-                                                        second_step: ![nil, false, :perhaps].include?(second_factor))
-      @gate.keep(decision["device_token"]) unless second_factor || @accounts.inactive?(account)
+    # A password alone makes no browser known to an account that has a second factor.
+    def report(account, second_step)
+      takes_token = @visit.takes_token? && !account.latch_second_factor?
+      decision = attempt.finish(@visit.trusted_address, can_mail: account.latch_email.present?, second_step:,
+                                                        keeps_cookies: takes_token && @visit.browser?)
+      @gate.keep(decision["device_token"]) if takes_token && !@accounts.inactive?(account)
       decision
     end
 

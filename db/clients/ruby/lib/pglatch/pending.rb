@@ -10,10 +10,10 @@ module Pglatch
     LIFETIME = 15 * 60 # In seconds.
 
     # A sign-in whose password was right. It is bound to the account's hash, so a new password ends it.
-    def self.sign_in(account, gate, visit, password, compared:)
+    def self.sign_in(account, gate, visit, password)
       stand_in = SecureRandom.hex(12)
       new(model: account.class.name, policy: gate.policy, key: gate.key, id: account.id, digest: digest(account),
-          compared:, stand_in:, back: visit.back, locale: I18n.locale,
+          compared: visit.matched_hash.include?(account), stand_in:, back: visit.back, locale: I18n.locale,
           form: (Replay.record(visit, password, stand_in) if visit.page?))
     end
 

@@ -63,6 +63,8 @@ module Pglatch
 
     def latch_password?(password) = authenticate_password(password) ? true : false
 
+    def latch_sign_in_controllers = ["sessions"]
+
     def latch_signed_in?(env) = latch_session_key(env) == Keys.own(self)
 
     private

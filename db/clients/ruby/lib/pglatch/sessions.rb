@@ -12,13 +12,14 @@ module Pglatch
       return unless Pglatch.enabled && account.is_a?(Model)
 
       visit.offer = nil # An earlier strategy may have failed.
-      visit.arrivals << account if arrived?(account, warden, options, visit)
+      how = options[:event] == :fetch ? :old_session : :sign_in
+      visit.arrivals[account] = how if arrived?(account, warden, options, visit)
     end
 
     # A session from before the gem counts once. Devise ends it if the password has changed since. A remember-me cookie
     # and a token do not count, since they outlive a revocation of devices.
     def self.arrived?(account, warden, options, visit)
-      passed_code = visit.passed_codes.include?(Keys.own(account))
+      passed_code = visit.passed_code?(account)
       return passed_code if options[:store] == false
 
       seen = warden.raw_session[MARK]

@@ -9,6 +9,7 @@ module Pglatch
   mattr_accessor :key, :captcha, :database_url, :breached, :request_policy, :mail_from
   mattr_accessor :path, default: "/latch/code"
   mattr_accessor :other_policies, default: []
+  mattr_accessor :two_step_controllers, default: []
   mattr_accessor :ungated_models, default: []
   mattr_reader :trusted_proxies, default: []
 

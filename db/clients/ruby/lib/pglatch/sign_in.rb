@@ -39,9 +39,9 @@ module Pglatch
     # Signing in as one account must not clear the failures of another, so that account gets a claim of its own.
     def accept(account)
       return true if @check.attempt.cleared?
-      return @check.admit(account, compared: false) if [nil, account].include?(find)
+      return @check.admit(account) if [nil, account].include?(find)
 
-      @accounts.check(Keys.login(account), account, @password) { |check| check.admit(account, compared: false) }
+      @accounts.check(Keys.login(account), account, @password) { |check| check.admit(account) }
     end
 
     def message

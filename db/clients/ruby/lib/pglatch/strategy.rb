@@ -9,10 +9,12 @@ module Pglatch
 
       visit = Visit.of(env)
       visit.refuse_token if authentication_type == :http_auth
-      @latch_sign_in = visit.sign_ins[scope] = SignIn.new(mapping.to, authentication_hash, password, visit)
-      verdict = @latch_sign_in.run do
-        latch_resume(visit) || super
-        latch_accepted_user
+      @latch_sign_in = SignIn.new(mapping.to, authentication_hash, password, visit)
+      verdict = visit.running(self) do
+        @latch_sign_in.run do
+          latch_resume(visit) || super
+          latch_accepted_user
+        end
       end
       latch_refuse(verdict.message) unless verdict.account
       self

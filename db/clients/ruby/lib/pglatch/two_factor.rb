@@ -5,7 +5,9 @@ module Pglatch
   # counted only as the kind that it is shaped like.
   module TwoFactor
     # Marks the gem's strategies.
-    module Strategy; end
+    module Strategy
+      def latch_asks_code? = true
+    end
 
     # Codes from an authenticator app.
     module Totp

@@ -32,32 +32,49 @@ module Pglatch
     end
 
     attr_reader :env,
-                :attempts,     # By policy and key, and then by secret.
-                :sign_ins,     # What Devise's strategies were given, by scope.
-                :signed_in,    # The own keys of accounts whose forms ask for the password again.
-                :passed_codes, # The own keys of accounts whose one-time code was right.
-                :arrivals,     # Accounts that may have signed in.
-                :redeemed,     # The tokens that mailed codes have earned, by policy and key.
-                :afterwards,   # What to call when the app has answered.
-                :path,         # As it came, since routers rewrite it.
-                :offer         # What the link "Mail me a code" carries, if the page is to have one.
-    attr_accessor :pending,    # The sign-in that has just been stopped for a code.
-                  :resumed     # The sign-in that this request repeats after its code.
+                :attempts,        # By policy and key, and then by secret.
+                :email_keys,      # The gate's answers to key_for_email, by its arguments.
+                :signed_in,       # The own keys of accounts that have a session, or whose forms ask for the password.
+                :matched_hash,    # Accounts whose stored hash, and not a directory, accepted a password.
+                :awaiting_factor, # The PasswordCheck of each account whose second factor is expected.
+                :passed_codes,    # The own keys of accounts whose one-time code was right.
+                :arrivals,        # Accounts that may have signed in, and how: :sign_in or :old_session.
+                :redeemed,        # The tokens that mailed codes have earned, by policy and key.
+                :afterwards,      # What to call when the app has answered.
+                :strategy,        # The strategy of Devise's that is checking a password now.
+                :path,            # As it came, since routers rewrite it.
+                :offer            # What the link "Mail me a code" carries, if the page is to have one.
+    attr_accessor :pending,       # The sign-in that has just been stopped for a code.
+                  :resumed        # The sign-in that this request repeats after its code.
     attr_writer :mailed_code
 
     def initialize(env)
       @env = env
       @attempts = {}
-      @sign_ins = {}
+      @email_keys = {}
       @signed_in = []
+      @matched_hash = []
+      @awaiting_factor = {}
       @passed_codes = []
-      @arrivals = []
+      @arrivals = {}
       @redeemed = {}
       @afterwards = []
       @path = env["PATH_INFO"].to_s.dup
       @takes_token = request?
-      @comparing_code = false
+      @comparing_code = @tried_strategy = false
     end
+
+    def tried_strategy? = @tried_strategy
+
+    def running(strategy)
+      @strategy = strategy
+      @tried_strategy = true
+      yield
+    ensure
+      @strategy = nil
+    end
+
+    def passed_code?(account) = @passed_codes.include?(Keys.own(account))
 
     # The page is to be changed, so it must come whole and uncompressed.
     def offer=(offer)
@@ -85,9 +102,9 @@ module Pglatch
 
     # Devices are given when the app has answered, since a second factor may follow the password in one request.
     def welcome_arrivals
-      @arrivals.uniq.select(&:persisted?).each do |account|
+      @arrivals.each do |account, how|
         accounts = Accounts.new(account.class, self)
-        accounts.welcome(account) unless accounts.inactive?(account)
+        accounts.welcome(account, how) if account.persisted? && !accounts.inactive?(account)
       end
     end
 
@@ -110,7 +127,7 @@ module Pglatch
     # for a failure. Those other pages keep their status, and so does a redirect.
     def finish(status, headers)
       @cookie&.write(headers)
-      wait = @form_wait || (@sign_in_wait if @sign_ins.empty? || @env.key?("warden.options"))
+      wait = @form_wait || (@sign_in_wait if !tried_strategy? || @env.key?("warden.options"))
       return status if wait.nil? || (300..399).cover?(status)
 
       headers["retry-after"] = wait.to_s

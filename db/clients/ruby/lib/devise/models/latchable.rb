@@ -45,6 +45,10 @@ module Devise
 
       def latch_password?(password) = valid_password?(password).present?
 
+      def latch_sign_in_controllers
+        Devise.mappings.values.select { |mapping| is_a?(mapping.to) }.map { |mapping| mapping.controllers[:sessions] }
+      end
+
       # The session is read directly, since asking Warden for the user would run or skip the app's hooks.
       def latch_signed_in?(env)
         sessions = env["warden"]&.session_serializer

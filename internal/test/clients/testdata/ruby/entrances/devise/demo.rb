@@ -64,6 +64,8 @@ class ShopController < ActionController::Base
     head :ok
   end
 
+  def token = head(user.valid_password?(params[:user][:password]) ? :ok : :unauthorized)
+
   def own_code = head(user.validate_and_consume_otp!(typed_code) && sign_in(user) ? :ok : :unauthorized)
 
   def enrol
@@ -86,6 +88,11 @@ class ShopController < ActionController::Base
   def typed_code = params[:user][:otp_attempt]
 
   def user = @user ||= User.find_for_database_authentication(params[:user])
+end
+
+# A sign-in form of two steps, which asks for the code on its next page.
+class TwoStepsController < ShopController
+  def create = user.valid_password?(params[:user][:password]) ? render(plain: "Your code?") : head(:unauthorized)
 end
 
 # ROTP lists the acceptable times once for each code that it compares.

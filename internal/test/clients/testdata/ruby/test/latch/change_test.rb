@@ -36,11 +36,20 @@ class ChangeTest < LatchCase
   test "a change of email moves the browser to the new login" do
     log_in
     change RIGHT, email: "new@example.com"
-    lock_out "new@example.com"
+    lock_out own_key(users(:ada))
     assert signs_in?(email: "new@example.com")
     User.create!(email: ADA, password: RIGHT)
     lock_out
     assert_not signs_in?
+  end
+
+  test "signing up with another app's email shares nothing with its owner" do
+    beside_another_app { post user_registration_path, params: { user: { email: "new@example.com", password: RIGHT } } }
+  end
+
+  test "nor does changing to that email" do
+    log_in
+    beside_another_app { change RIGHT, email: "new@example.com" }
   end
 
   test "destroy_with_password is limited" do
@@ -107,5 +116,19 @@ class ChangeTest < LatchCase
     put user_password_path, params: { user: { reset_password_token: token, password: NEW } }
     assert_equal 0, counted
     assert signs_in?(NEW)
+  end
+
+  private
+
+  # The block gives this browser's account the email at which another app has counted four failures.
+  def beside_another_app
+    email = "new@example.com"
+    sql "SELECT latch.claim_login_attempt($1) FROM generate_series(1, 4)", email
+    sql "UPDATE latch.policies SET confirm_strangers = true, familiar_for = NULL WHERE name = 'login'"
+    yield
+    assert signs_in?(email:)
+    change RIGHT, password: NEW
+    assert signs_in?(NEW, email:)
+    assert_equal [4, "0"], [counted(email), sql("SELECT count(*) FROM latch.devices WHERE login = $1", email)]
   end
 end

@@ -93,6 +93,30 @@ class CodeTest < LatchCase
     assert_empty mails
   end
 
+  test "a second factor spares no code where nothing will ask for it" do
+    headers = { authorization: ActionController::HttpAuthentication::Basic.encode_credentials(ADA, RIGHT) }
+    overriding(:latch_second_factor?, true) do
+      post(user_session_path, headers:)
+      assert_redirected_to "/latch/code"
+      get(edit_user_registration_path, headers:)
+      assert_redirected_to "/latch/code"
+      assert User.latch_authenticate({ email: ADA }, RIGHT).needs_code
+      Devise.latch_two_step_controllers = ["devise/registrations"]
+      get(edit_user_registration_path, headers:)
+      assert_response :success
+    end
+  end
+
+  test "a form that signs in without devise-two-factor's code asks for a mailed one, also past a siege" do
+    Devise.latch_captcha = ->(_) { true }
+    besiege
+    overriding(:otp_required_for_login, true) do
+      assert_not signs_in?
+      enter mailed_code
+      assert request.env["warden"].authenticated?(:user)
+    end
+  end
+
   test "a column that only looks like a second factor spares no code" do
     User.attribute :otp_secret_key, default: "given to everyone"
     assert_not signs_in?
@@ -125,6 +149,18 @@ class CodeTest < LatchCase
     assert_nil cookies["__Host-device"]
     cookies["__Host-device"] = device
     assert signs_in?
+  end
+
+  test "a session from before the gem earns no device after a revocation" do
+    sql "SELECT latch.revoke_all_devices()"
+    Devise.latch_enabled = false
+    log_in
+    Devise.latch_enabled = true
+    get edit_user_registration_path
+    assert_response :success
+    assert_nil cookies["__Host-device"]
+  ensure
+    sql "DELETE FROM latch.device_revocations"
   end
 
   test "someone signed in gives their password without a code" do

@@ -15,10 +15,11 @@ class LatchCase < ActionDispatch::IntegrationTest
     Devise.latch_enabled = true
     Devise.latch_captcha = Devise.latch_database_url = Devise.latch_key = nil
     Devise.latch_breached = Devise.latch_request_policy = nil
-    Devise.latch_other_policies = []
+    Devise.latch_other_policies = Devise.latch_two_step_controllers = []
     sql "UPDATE latch.policies SET confirm_strangers = false WHERE name = 'login'"
     sql "SELECT latch.forget_login(login, name), latch.unlock_address('127.0.0.1', name), latch.end_siege(name) " \
         "FROM latch.policies, unnest(ARRAY[$1, 'new@example.com']) AS login", ADA
+    sql "DELETE FROM latch.unverified_accounts" # Fixtures use the same ids again.
     limit_pairs 1000
     new_browser
   end
@@ -36,6 +37,8 @@ class LatchCase < ActionDispatch::IntegrationTest
   def sql(text, *arguments) = SUPERUSER.exec_params(text, arguments).values.dig(0, 0)
 
   def limit_pairs(limit) = sql("UPDATE latch.policies SET pair_limit = $1 WHERE name IN ('login', 'mail')", limit)
+
+  def own_key(user) = "rails:shop:users:#{user.id}"
 
   def counted(login = ADA) = sql("SELECT failures FROM latch.login_status($1)", login).to_i
 

@@ -56,7 +56,7 @@ class SafeCallTest < LatchCase
   test "an app's own code check is limited" do
     results = Array.new(5) { users(:ada).latch_code { false } } << users(:ada).latch_code { flunk "it was compared" }
     assert_equal [nil], results.uniq
-    sql "SELECT latch.unlock_login($1, 'totp')", "rails:shop:users:#{users(:ada).id}"
+    sql "SELECT latch.unlock_login($1, 'totp')", own_key(users(:ada))
     assert_equal(:right, users(:ada).latch_code { :right })
   end
 

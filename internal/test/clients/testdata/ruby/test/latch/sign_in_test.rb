@@ -97,7 +97,7 @@ class SignInTest < LatchCase
     Devise.latch_key = :reset_password_token # Any column that a person could choose.
     users(:ada).update_column(:reset_password_token, "new@example.com")
     log_in "wrong"
-    assert_equal [0, 1], [counted("new@example.com"), counted("rails:shop:users:#{users(:ada).id}")]
+    assert_equal [0, 1], [counted("new@example.com"), counted(own_key(users(:ada)))]
   end
 
   test "another column can be the key" do
