@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.contrib.auth import get_user_model
+from django.contrib.auth.base_user import AbstractBaseUser
 from django.db.models.signals import post_save, pre_save
 
 from . import accounts, conf
@@ -31,7 +31,7 @@ def _after_save(instance: Any, created: bool, **_: Any) -> None:
 
 def _is_typed_email(instance: Any) -> bool:
     """A command is run by an operator, and a backend copies its accounts from a directory, so neither counts."""
-    if not isinstance(instance, get_user_model()) or not conf.enabled():
+    if not isinstance(instance, AbstractBaseUser) or not conf.enabled():
         return False
     is_typed = current_request.get() is not None and current_attempt.get() is None
     return is_typed and not accounts.records_verification() and "@" in str(instance.get_username())
