@@ -14,7 +14,6 @@ import (
 func TestTheBackForwardCacheIsOn(t *testing.T) {
 	t.Parallel()
 	b := newBrowser(t, otherOrigin(t))
-	b.slowNetwork()
 	b.visit("/first")
 	await[bool](b, "a mark", `() => window.mark = true`)
 	b.visit("/second")

@@ -54,6 +54,7 @@ func newBrowser(t *testing.T, origins ...string) *browser {
 		// Automated Chromium has the back/forward cache off unless asked, and people's browsers have it on.
 		chromedp.Flag("enable-features", "NetworkService,NetworkServiceInProcess,BackForwardCache,CacheControlNoStoreEnterBackForwardCache:level/restore-unless-cookie-change"),
 		chromedp.DisableGPU,
+		chromedp.WSURLReadTimeout(patience),
 	)...)
 	t.Cleanup(release)
 	tab, closeTab := chromedp.NewContext(allocator, chromedp.WithListener(b.watch))

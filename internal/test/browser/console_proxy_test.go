@@ -15,7 +15,7 @@ import (
 
 // consoleBehindNginx serves the console over https under a path, as a sign-in proxy that has admitted ines would.
 func consoleBehindNginx(t *testing.T, db *pgtest.DB) (origin string) {
-	front, release := reservePort(t, "console.example.test")
+	front := reservePort(t, "console.example.test")
 	ctx, cancel := context.WithCancel(context.Background())
 	listening, err := console.Listen(ctx, db.Pool(pgtest.Admin), console.Config{
 		Listen: "127.0.0.1:0", OperatorHeader: "Remote-Email", TrustedProxies: []string{"127.0.0.1"}, PublicURL: "https://" + front})
@@ -30,7 +30,6 @@ func consoleBehindNginx(t *testing.T, db *pgtest.DB) (origin string) {
 	dir := t.TempDir()
 	writeCertificate(t, dir)
 	_, port, _ := strings.Cut(front, ":")
-	release()
 	proxies[0].run(t, dir, `server {
 		listen 127.0.0.1:`+port+` ssl;
 		ssl_certificate `+dir+`/example.com.crt;

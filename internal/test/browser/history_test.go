@@ -6,15 +6,11 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
+
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
-const (
-	usualLatency = 50 * time.Millisecond
-	// latency is long enough for a second click to come before the first one's reply.
-	latency = 250 * time.Millisecond
-)
-
-func (b *browser) slowNetwork() { b.delayReplies(latency) }
+const usualLatency = 50 * time.Millisecond
 
 // delayReplies holds back every reply from now on. Assets are spared, since they would only make the tests longer.
 func (b *browser) delayReplies(by time.Duration) {
@@ -51,15 +47,17 @@ func (b *browser) reload() {
 	b.leave("a reload", func() { run(b, script[chromedp.Void](b, `() => location.reload()`)) })
 }
 
-// doublePress clicks a button again once the server has the first click's form, and before its reply has arrived.
+// doublePress clicks a button again once the first click's form is sent. The reply is held back until then, or a slow
+// second click would land on the next page.
 func (b *browser) doublePress(text string) {
 	b.t.Helper()
 	b.leave(text, func() {
-		b.slowNetwork()
 		x, y := b.find("button", text)
+		before := len(b.posts())
+		b.delayReplies(patience)
 		run(b, chromedp.MouseClickXY(x, y))
-		time.Sleep(latency / 2)
+		servertest.Eventually(b.t, "the form of "+text, func() bool { return len(b.posts()) > before })
 		run(b, chromedp.MouseClickXY(x, y))
+		b.delayReplies(usualLatency)
 	})
-	b.delayReplies(usualLatency)
 }

@@ -10,7 +10,6 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/pem"
-	"fmt"
 	"net"
 	"net/http"
 	"os"
@@ -23,6 +22,7 @@ import (
 
 	"github.com/pglatch/pglatch/internal/test/check"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/porttest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
@@ -133,11 +133,9 @@ func dialLoopback(ctx context.Context, network, address string) (net.Conn, error
 	return new(net.Dialer).DialContext(ctx, network, "127.0.0.1:"+port)
 }
 
-// reservePort returns host with a port that nothing else can take until release is called.
-func reservePort(t *testing.T, host string) (address string, release func()) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check.NoError(t, err)
-	return fmt.Sprintf("%s:%d", host, listener.Addr().(*net.TCPAddr).Port), func() { listener.Close() }
+// reservePort returns host with a port that is kept for a proxy.
+func reservePort(t *testing.T, host string) string {
+	return strings.Replace(porttest.Reserve(t), "127.0.0.1", host, 1)
 }
 
 // proxyKey is the key of every proxy's certificate.

@@ -52,8 +52,7 @@ func (p proxy) guard(t *testing.T, host string, options ...func(*server.Config))
 	pgtest.Need(t, p.program)
 	app := httptest.NewServer(http.HandlerFunc(realApp))
 	t.Cleanup(app.Close)
-	latchFront, releaseLatch := reservePort(t, latchHost)
-	appFront, releaseApp := reservePort(t, host)
+	latchFront, appFront := reservePort(t, latchHost), reservePort(t, host)
 
 	g := &guarded{site: &site{servertest.UnstartedSite(t, pgtest.New(t))}, app: "https://" + appFront, backend: app}
 	caller := httptest.NewTLSServer(http.HandlerFunc(echo))
@@ -63,8 +62,6 @@ func (p proxy) guard(t *testing.T, host string, options ...func(*server.Config))
 	g.Start(slices.Insert(options, 0, func(c *server.Config) {
 		c.PublicURL, c.AllowedOrigins = "https://"+latchFront, []string{g.app}
 	})...)
-	releaseLatch()
-	releaseApp()
 	g.client = p.start(t, route{latchFront, strings.TrimPrefix(g.URL, "http://")}, route{appFront, app.Listener.Addr().String()}, g.caller)
 	return g
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/pglatch/pglatch/internal/server"
 	"github.com/pglatch/pglatch/internal/test/check"
-	"github.com/pglatch/pglatch/internal/test/mailtest"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
@@ -32,20 +31,11 @@ func (s *site) asked(browser *servertest.Browser, email string) string {
 	return reply.Text("pendingToken")
 }
 
-func (s *site) lastMail(email string) mailtest.Message {
-	s.T.Helper()
-	all := s.delivered(email)
-	if len(all) == 0 {
-		s.T.Fatalf("no mail to %s", email)
-	}
-	return all[len(all)-1]
-}
-
 // confirm signs Bob in with a mailed code.
 func (s *site) confirm(browser *servertest.Browser) *servertest.Browser {
 	s.T.Helper()
 	pending := s.asked(browser, bob)
-	step(browser, "mail", pending, s.lastMail(bob).Code()).Expect(200, "")
+	step(browser, "mail", pending, s.lastMail(bob, "code").Code()).Expect(200, "")
 	return browser
 }
 
@@ -75,7 +65,7 @@ func TestAMailedCodeSignsInOnceAndNothingElseFollows(t *testing.T) {
 	laptop := s.Browser()
 	laptop.Header.Set("User-Agent", "Mozilla/5.0 (Windows NT 10.0; Win64; x64; rv:130.0) Gecko/20100101 Firefox/130.0")
 	pending := s.asked(laptop, bob)
-	mail := s.lastMail(bob)
+	mail := s.lastMail(bob, "code")
 	for _, body := range []string{mail.Text, mail.HTML} {
 		mentions(t, body, mail.Code(), "Firefox on Windows", laptop.Address, "knows your password", "/forgot-password")
 	}
@@ -136,7 +126,7 @@ func TestAMailedCodeIsNoWayPastASecondStep(t *testing.T) {
 	s := confirmingSite(t)
 	owner := s.confirm(s.Browser())
 	early := s.asked(s.Browser(), bob)
-	code := s.lastMail(bob).Code()
+	code := s.lastMail(bob, "code").Code()
 	app := s.enrol(owner)
 
 	late := s.pending()
@@ -173,7 +163,7 @@ func TestALaptopGetsInWhileTheMailIsReadOnAPhone(t *testing.T) {
 				t.Parallel()
 				s := confirmingSite(t)
 				shutOut(s)
-				mail, phone, laptop := s.lastMail(bob), s.Browser(), s.Browser()
+				mail, phone, laptop := s.delivered(bob)[0], s.Browser(), s.Browser()
 				check.Contains(t, "the HTML", mail.HTML, ">"+mail.Code()+"<")
 				if first == "link" {
 					unlock(phone, mail.Token()).Expect(204, "")

@@ -27,7 +27,7 @@ func (s *site) moveToken(owner *servertest.Browser, email string) string {
 	s.T.Helper()
 	before := len(s.delivered(email))
 	askToMove(owner, email).Expect(202, "")
-	return s.Mail.Await(email, before+1).Token()
+	return s.sentMail(email, before+1).Token()
 }
 
 func (s *site) setEmail(from, to string) {

@@ -149,7 +149,9 @@ func amr(t *testing.T, reply servertest.Reply) string {
 // burst sends n requests at once, and counts the replies by status and code, as in "200" and "401 INVALID_CODE".
 func burst(n int, send func(i int) servertest.Reply) map[string]int {
 	replies := make([]servertest.Reply, n)
-	servertest.Together(n, func(i int) { replies[i] = send(i) })
+	servertest.Together(n, func(i int) {
+		replies[i] = untilAdmitted(func() servertest.Reply { return send(i) })
+	})
 	counts := map[string]int{}
 	for _, reply := range replies {
 		counts[strings.TrimSpace(fmt.Sprint(reply.Status, " ", reply.Code()))]++

@@ -57,8 +57,7 @@ func TestAnIntruderCannotUseUpTheOwnersReminder(t *testing.T) {
 	check.Equal(t, "to the intruder", reminders(evil), 1)
 	check.Equal(t, "to the owner", reminders(bob), 1)
 	check.Equal(t, "on asking in turn", reminders(evil)+reminders(bob), 0)
-	mails := s.arrived(bob)
-	takeBack(owner, mails[len(mails)-1].Token(), fresh).Expect(204, "")
+	takeBack(owner, s.lastMail(bob, "was changed").Token(), fresh).Expect(204, "")
 }
 
 // The request holds the email's budget, which the undoing needs next.

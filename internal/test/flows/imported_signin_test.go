@@ -66,6 +66,7 @@ func TestFirstSignInsAtTwoServersBothSucceed(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)
 	secret, _ := importAccount(t, db, bob, "ruby-bcrypt")
+	db.WaitLongForLocks()
 	servers := []*servertest.Server{servertest.Start(t, db), servertest.Start(t, db)}
 	servertest.Together(2, func(i int) { servers[i].Browser().Login(bob, secret).Expect(200, "") })
 	expectRehashed(t, db, bob, secret)
@@ -74,6 +75,7 @@ func TestFirstSignInsAtTwoServersBothSucceed(t *testing.T) {
 func TestARehashDoesNotUndoAConcurrentChange(t *testing.T) {
 	db := pgtest.New(t)
 	secret, _ := importAccount(t, db, bob, "ruby-bcrypt")
+	db.WaitLongForLocks()
 	s := servertest.Start(t, db)
 	changed := password.Hash(fresh)
 
@@ -122,25 +124,22 @@ func loggedFloor(t *testing.T, s *servertest.Server) (length time.Duration) {
 
 func TestTheFloorFollowsTheSlowestHashOnARunningServer(t *testing.T) {
 	db := pgtest.New(t)
-	servertest.AddAccount(db, ada, fresh)
-	s := servertest.Start(t, db)
-	servertest.Eventually(t, "the first floor", func() bool { return loggedFloor(t, s) > 0 })
-	// Load alone stretches a floor eightfold at most.
-	stretched := 8 * loggedFloor(t, s)
-	raised := func() bool {
-		time.Sleep(250 * time.Millisecond)
-		s.Browser().Login(ada, fresh).Expect(200, "")
-		return loggedFloor(t, s) > stretched
+	s := servertest.Start(t, db, servertest.WithMetrics)
+	floor := func() time.Duration {
+		return time.Duration(s.Metric("latch_response_floor_seconds") * float64(time.Second)).Round(time.Millisecond)
 	}
-
+	// Load stretches the floor only once a password is compared, so until then only the import can raise it.
+	servertest.Eventually(t, "the first floor", func() bool { return loggedFloor(t, s) > 0 })
+	first := floor()
 	secret, _ := importAccount(t, db, bob, slowestSample)
-	servertest.Eventually(t, "the floor to rise", raised)
-	started := time.Now()
+	servertest.Eventually(t, "the floor to rise", func() bool { return floor() > first })
+
+	raised, started := floor(), time.Now()
 	s.Browser().Login("nobody@x.test", fresh).Expect(401, "INVALID_CREDENTIALS")
-	if took := time.Since(started); took < stretched {
-		t.Errorf("an unknown email failed after %s, want over %s", took, stretched)
+	if took, logged := time.Since(started), loggedFloor(t, s); took < raised || logged < raised {
+		t.Errorf("an unknown email failed after %s and the log gives %s, want at least %s", took, logged, raised)
 	}
 
 	s.Browser().Login(bob, secret).Expect(200, "")
-	servertest.Eventually(t, "the floor to fall", func() bool { return !raised() })
+	servertest.Eventually(t, "the floor to fall", func() bool { return floor() < raised })
 }

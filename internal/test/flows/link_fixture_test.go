@@ -2,6 +2,8 @@ package flows
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/pglatch/pglatch/internal/test/mailtest"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
@@ -18,7 +20,7 @@ func (s *site) mailed(path, email string) mailtest.Message {
 	s.T.Helper()
 	before := len(s.delivered(email))
 	s.ask(path, email).Expect(202, "")
-	return s.Mail.Await(email, before+1)
+	return s.sentMail(email, before+1)
 }
 
 func (s *site) resetToken() string {
@@ -30,13 +32,34 @@ func (s *site) resetToken() string {
 func (s *site) delivered(email string) []mailtest.Message {
 	s.T.Helper()
 	s.awaitQueue("state = 'queued'", 0)
-	var messages []mailtest.Message
-	for _, message := range s.Mail.Messages() {
-		if message.To == email {
-			messages = append(messages, message)
+	return s.arrived(email)
+}
+
+// arrived is delivered for a site where some mail waits on purpose.
+func (s *site) arrived(email string) []mailtest.Message {
+	s.T.Helper()
+	s.awaitQueue("state = 'queued' AND (tries > 0 OR next_try_at <= now())", 0)
+	return slices.DeleteFunc(s.Mail.Messages(), func(message mailtest.Message) bool { return message.To != email })
+}
+
+// sentMail waits for the nth mail to an address, and for the server to record that it went. Until then, moving the
+// stored times would end its lease, and it would be sent again with a renewed link.
+func (s *site) sentMail(email string, n int) mailtest.Message {
+	s.T.Helper()
+	s.Mail.Await(email, n)
+	return s.arrived(email)[n-1]
+}
+
+// lastMail returns the latest mail with these words in its subject. Mails of different kinds arrive in any order.
+func (s *site) lastMail(email, subject string) mailtest.Message {
+	s.T.Helper()
+	for _, message := range slices.Backward(s.arrived(email)) {
+		if strings.Contains(message.Subject, subject) {
+			return message
 		}
 	}
-	return messages
+	s.T.Fatalf("no mail to %s has %q in its subject", email, subject)
+	return mailtest.Message{}
 }
 
 func (s *site) awaitQueue(where string, rows int) {
@@ -57,7 +80,7 @@ func (s *site) lock(email string) string {
 	s.T.Helper()
 	before := len(s.delivered(email))
 	s.Guess(email, 5)
-	return s.Mail.Await(email, before+1).Token()
+	return s.sentMail(email, before+1).Token()
 }
 
 func set(browser *servertest.Browser, token, password string) servertest.Reply {

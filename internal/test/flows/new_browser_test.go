@@ -106,7 +106,7 @@ func TestAScriptCausesOneMailADayAndHidesNobody(t *testing.T) {
 	check.Equal(t, "due after another address", s.queued("next_try_at <= now()"), 2)
 
 	s.Start()
-	s.Mail.Await(bob, 2)
+	s.sentMail(bob, 2)
 	s.DB.Elapse(24 * time.Hour)
 	mentions(t, s.Mail.Await(bob, 3).Text, "192.0.2.1", "18 such sign-ins")
 }

@@ -16,7 +16,7 @@ import (
 
 func TestAClaimLeftOpenGivesOthersAnErrorAndNoGuess(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := &site{servertest.NewSite(t)} // With the lock time-outs that Latch ships with.
 	open, err := s.DB.Pool(pgtest.App).Begin(t.Context())
 	if err != nil {
 		t.Fatal(err)

@@ -34,7 +34,7 @@ func TestOfAHundredGuessesOverTwoProcessesFiveAreCompared(t *testing.T) {
 
 func TestTwentyRightPasswordsAtOnceAllSignIn(t *testing.T) {
 	s := newSite(t)
-	servertest.Together(20, func(int) { s.Browser().Login(bob, right).Expect(200, "") })
+	check.Equal(t, "signed in", burst(20, func(int) servertest.Reply { return s.Browser().Login(bob, right) })["200"], 20)
 	check.Equal(t, "sessions", s.DB.Count("latch.sessions"), 20)
 	check.Equal(t, "budgets with failures", s.DB.Count("latch.budgets WHERE failures > 0 OR locked_until > now()"), 0)
 }
@@ -43,14 +43,14 @@ func TestABurstSignsInOnlyIfTheRightPasswordIsAmongTheFirstFive(t *testing.T) {
 	s := newSite(t)
 	for _, place := range []int{0, 6, 11} {
 		s.DB.Exec(pgtest.Support, "SELECT latch.unlock_login($1)", bob)
-		before := len(s.Attempts())
+		before := s.DB.Count("latch.attempt_log")
 		owner := s.Browser()
 		var reply servertest.Reply
 		servertest.Together(12, func(i int) {
 			if i == place {
-				reply = owner.Login(bob, right)
+				reply = untilAdmitted(func() servertest.Reply { return owner.Login(bob, right) })
 			} else {
-				guess(t, s.Browser(), bob, 1)
+				untilAdmitted(func() servertest.Reply { return s.Browser().Login(bob, wrong) }).Expect(401, "INVALID_CREDENTIALS")
 			}
 		})
 

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/pglatch/pglatch/internal/test/check"
-	"github.com/pglatch/pglatch/internal/test/mailtest"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
 	"github.com/pglatch/pglatch/internal/test/servertest"
 )
@@ -15,18 +14,6 @@ const evil = "intruder@evil.test"
 
 func takeBack(browser *servertest.Browser, token, password string) servertest.Reply {
 	return browser.Post("/account/take-back", object{"token": token, "password": password})
-}
-
-// arrived is delivered for a site where some mail waits on purpose.
-func (s *site) arrived(email string) (messages []mailtest.Message) {
-	s.T.Helper()
-	s.awaitQueue("state = 'queued' AND (tries > 0 OR next_try_at <= now())", 0)
-	for _, message := range s.Mail.Messages() {
-		if message.To == email {
-			messages = append(messages, message)
-		}
-	}
-	return messages
 }
 
 // longKnown returns a browser of Bob's whose first sign-in can no longer be taken back.
@@ -90,10 +77,10 @@ func TestALaterLinkCannotUndoTheUndoing(t *testing.T) {
 	s.Browser().Login(evil, right).Expect(200, "")
 	takeBack(s.Browser(), s.AwaitMail(evil, "new browser").Token(), wrong+wrong).Expect(204, "")
 	s.Browser().Login(evil, wrong+wrong).Expect(200, "")
-	later := s.arrived(evil)
+	later := s.lastMail(evil, "new browser")
 
 	takeBack(s.Browser(), s.AwaitMail(bob, "was changed").Token(), fresh).Expect(204, "")
-	takeBack(s.Browser(), later[len(later)-1].Token(), wrong+wrong).Expect(400, "INVALID_TOKEN")
+	takeBack(s.Browser(), later.Token(), wrong+wrong).Expect(400, "INVALID_TOKEN")
 	s.DB.Exec(pgtest.Admin, "SELECT latch.force_reset($1, now() - interval '1 ms')", evil)
 	s.AwaitMail(bob, "must be replaced")
 }
@@ -208,8 +195,7 @@ func TestAfterAResetAnIntrudersPasskeyIsShownAndMailedAtOnce(t *testing.T) {
 	s.use(intruder, key, "").Expect(200, "")
 	check.Equal(t, "passkeys in the diagnosis", pgtest.Value[int](s.DB, pgtest.Support,
 		"SELECT count(*) FROM latch.diagnose_login($1) WHERE cause = 'passkey_used'", bob), 1)
-	mails := s.delivered(bob)
-	takeBack(owner, mails[len(mails)-1].Token(), fresh).Expect(204, "")
+	takeBack(owner, s.lastMail(bob, "new browser").Token(), fresh).Expect(204, "")
 	s.use(intruder, key, "").Expect(401, "INVALID_PASSKEY")
 }
 

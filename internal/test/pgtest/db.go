@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
@@ -125,7 +126,9 @@ func (db *DB) Elapse(d time.Duration) {
 	for _, update := range Values[string](db, Owner, elapseStatements) {
 		batch.Queue(update, d)
 	}
-	if err := db.Pool(Owner).SendBatch(context.Background(), &batch).Close(); err != nil {
+	if err := db.Pool(Owner).SendBatch(context.Background(), &batch).Close(); SQLState(err) == pgerrcode.DeadlockDetected {
+		db.Elapse(d) // A running server locks the same rows, in Latch's order.
+	} else if err != nil {
 		db.t.Fatalf("pgtest: elapse %s: %v", d, err)
 	}
 }
