@@ -203,8 +203,6 @@ func TestTheUnlockLinkLetsInOneBrowser(t *testing.T) {
 
 	b.visit(s.AwaitMail(owner, "is paused").Link())
 	b.press("Unlock this browser")
-	b.see("This browser is unlocked.")
-	b.signIn(password)
 	b.seeAccount()
 	s.Browser().Login(owner, password).Expect(401, "INVALID_CREDENTIALS")
 }

@@ -40,7 +40,7 @@ func TestTheLaptopGetsInAfterTheLinkWasOpenedOnAPhone(t *testing.T) {
 		askCode func(*browser)
 		subject string
 	}{
-		"a lock":  {(*site).lock, func(b *browser) { b.click("summary", "I have a code") }, "is paused"},
+		"a lock":  {(*site).lock, func(b *browser) { b.press("I have a code") }, "is paused"},
 		"a siege": {func(s *site) { s.DB.SetLoginPolicy("site_limit = 0") }, func(b *browser) { b.press("Email me a link") }, "Finish signing in"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -52,13 +52,14 @@ func TestTheLaptopGetsInAfterTheLinkWasOpenedOnAPhone(t *testing.T) {
 			laptop := newBrowser(t, s.Origin, app)
 			laptop.visit("/sign-in?return=" + url.QueryEscape(app+"/orders"))
 			laptop.signIn(password)
+			laptop.picture(strings.ReplaceAll(name, " ", "-"))
 			c.askCode(laptop)
 
 			mail := s.AwaitMail(owner, c.subject)
 			s.Browser().Post("/unlock", object{"token": mail.Token()}).Expect(204, "")
 			laptop.fill(codeLabel, mail.Code())
-			laptop.fill("Password", password)
-			laptop.press("Sign in")
+			laptop.picture(strings.ReplaceAll(name, " ", "-") + "-code")
+			laptop.doublePress("Continue")
 			laptop.arriveAt(app + "/orders")
 		})
 	}

@@ -152,6 +152,9 @@ func (s *site) setPassword(c *call) error {
 }
 
 func (s *site) showUnlock(c *call) error {
+	if refusal := c.result.Refusal; refusal != nil && refusal.Code == auth.SecondFactorRequired {
+		return nil // The link is spent, and the second step takes this page's place.
+	}
 	return s.showLink(c, view{
 		Title: "Unlock this browser", Button: "Unlock this browser",
 		Intro: "You will be able to sign in from this browser with your password. It lets nobody else in. " +
@@ -160,5 +163,8 @@ func (s *site) showUnlock(c *call) error {
 }
 
 func (s *site) unlock(c *call) error {
-	return c.goTo(signInPath, "unlocked", s.auth.Unlock(c.Context(), c.Visit, c.input.Get("token")))
+	if err := s.auth.Unlock(c.Context(), c.Visit, c.input.Get("token")); err != nil {
+		return err
+	}
+	return s.signInUnlocked(c)
 }

@@ -11,7 +11,7 @@ import (
 // A mailed code lets in the browser that it is typed into, wherever the mail is read.
 //
 // After a right password a sign-in is pending, and the code alone completes it. In a lock or a siege no password was
-// compared, and none is kept, so the code goes to the sign-in form together with the password.
+// compared, so the code unlocks the browser, and the refused password is tried again (refused_password.go).
 
 const mailCodePath = "/sign-in/code"
 
@@ -27,12 +27,12 @@ func (c *call) confirmView(pendingToken, email string) view {
 	}
 }
 
-// unlockView asks for a code and the password. It depends on nothing but what was typed.
+// unlockView asks for a code that unlocks this browser. It depends on nothing but what was typed.
 func (s *site) unlockView(c *call) view {
 	v := view{
-		template: "mail-code", Title: "Check your email", Action: signInPath, Button: "Sign in",
-		Intro:  "Read the mail on any device, and enter its code here with your password.",
-		Fields: []field{mailCode, password}, Links: []anchor{{"Send another mail", askUnlockPath}, backToSignIn},
+		template: "mail-code", Title: "Check your email", Action: mailCodePath, Button: "Continue",
+		Intro:  "Read the mail on any device, and enter its code here.",
+		Fields: []field{mailCode}, Links: []anchor{{"Send another mail", askUnlockPath}, backToSignIn},
 	}
 	if v.Email = s.emailTypedHere(c); v.Email != "" {
 		v.Hidden = map[string]string{"email": v.Email}
@@ -54,13 +54,13 @@ func (s *site) showMailCode(c *call) error {
 		return nil
 	}
 	pendingToken := c.input.Get("pendingToken")
-	if err := web.CheckText("pendingToken", pendingToken); err != nil {
+	if err := web.CheckText("pendingToken", pendingToken); err != nil || pendingToken == "" {
 		return err
 	}
 	pending, err := s.auth.Pending(c.Context(), c.Visit, pendingToken)
 	switch {
 	case refusedAs(err, auth.InvalidToken):
-		c.Intro = "This sign-in has expired, but a code lasts a day. Enter it with your password."
+		c.Intro = "This sign-in has expired, but a code lasts a day. Enter it, and then your password."
 		return nil
 	case err != nil:
 		// Keep the form, so that it can be sent again after an outage.
@@ -83,14 +83,14 @@ func (s *site) takeMailCode(c *call) error {
 		return err
 	}
 
-	// The pending sign-in has ended. The code outlasts it, and still makes this browser known.
+	// No sign-in is pending, or it has ended. The code still makes this browser known.
 	switch {
 	case s.hasSignedInSince(c):
 		return c.goTo(c.onwardTo(c.Return), "", nil)
 	case c.input.Has("resend"):
 		return c.goTo(signInPath, "sign-in-expired", nil)
 	}
-	return c.goTo(signInPath, "code-accepted", s.unlockWithCode(c))
+	return s.unlockWithCode(c)
 }
 
 func (s *site) resendMailCode(c *call) error {
@@ -111,7 +111,10 @@ func (s *site) unlockWithCode(c *call) error {
 	if err := web.CheckText("email", email); err != nil {
 		return err
 	}
-	return s.auth.UnlockWithCode(c.Context(), c.Visit, email, c.input.Get("code"))
+	if err := s.auth.UnlockWithCode(c.Context(), c.Visit, email, c.input.Get("code")); err != nil {
+		return err
+	}
+	return s.signInUnlocked(c)
 }
 
 // hasSignedInSince reports whether this browser already has the session that the code was for, as after Back or in a

@@ -1,16 +1,21 @@
 package pages_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/pglatch/pglatch/internal/test/check"
+	"github.com/pglatch/pglatch/internal/test/mailtest"
 	"github.com/pglatch/pglatch/internal/test/pgtest"
+	"github.com/pglatch/pglatch/internal/test/servertest"
 )
 
 const (
 	codeLabel = "Code from the email"
 	wrongCode = "0000-0000-0000"
+
+	keptPassword = "latch_form_password"
 )
 
 // askedForCode gives the right password as a stranger who is on the way to the app.
@@ -58,8 +63,8 @@ func TestACodeOutlastsItsPendingSignIn(t *testing.T) {
 	resend, mistyped := *b, *b
 	s.DB.Exec(pgtest.Owner, "DELETE FROM latch.pending_sign_ins")
 	resend.press("Send again").shows(200, "has expired")
-	mistyped.press("Continue", codeLabel, wrongCode).refuses(401, codeLabel, "").shows(401, "has expired").field("Password")
-	b.press("Continue", codeLabel, s.Mail.Await(bob, 1).Code()).shows(200, "Your code is accepted").signsInTo(t, bob, right, appPage)
+	mistyped.press("Continue", codeLabel, wrongCode).refuses(401, codeLabel, "").shows(401, "has expired")
+	b.press("Continue", codeLabel, s.Mail.Await(bob, 1).Code()).shows(200, "This browser is unlocked.").signsInTo(t, bob, right, appPage)
 }
 
 func TestAnAccountWithASecondStepIsNotAskedForACode(t *testing.T) {
@@ -70,19 +75,59 @@ func TestAnAccountWithASecondStepIsNotAskedForACode(t *testing.T) {
 	s.open("/sign-in").signIn(bob, right).press("Verify recovery code", "Recovery code", codes[0]).shows(200, "Account security")
 }
 
-func TestALockNoticesCodeIsTypedOnTheRefusedForm(t *testing.T) {
+func TestInALockThePasswordIsTypedOnce(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
-	s.ConfirmStrangers()
-	s.Guess(bob, 5)
-	notice := s.AwaitMail(bob, "is paused")
-	s.open(notice.Link()).press("Unlock this browser").shows(200, "This browser is unlocked.")
+	for name, unlock := range map[string]func(*tab, mailtest.Message){
+		"by the code": func(b *tab, notice mailtest.Message) {
+			b.follow("I have a code").press("Continue", codeLabel, wrongCode).refuses(401, codeLabel, "")
+			b.press("Continue", codeLabel, notice.Code())
+		},
+		"by the link": func(b *tab, notice mailtest.Message) { b.open(notice.Link()).press("Unlock this browser") },
+	} {
+		for _, hasApp := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, ", with an app: ", hasApp), func(t *testing.T) {
+				t.Parallel()
+				s := newSite(t)
+				var codes []string
+				if hasApp {
+					_, codes = s.signedIn().addApp()
+				}
+				s.ConfirmStrangers()
+				b := s.openFromApp()
+				for range 5 {
+					b.signIn(bob, wrong)
+				}
+				b.signIn("Bob@x.test", right).refuses(401, "Password", "")
+				unlock(b, s.AwaitMail(bob, "is paused"))
+				if hasApp {
+					check.Equal(t, "the session before the second step", b.Cookie("latch_session"), "")
+					b.reload().press("Verify recovery code", "Recovery code", codes[0])
+				}
+				check.Equal(t, "the end", b.at, appPage)
+				check.Equal(t, "what is still kept", b.Cookie(keptPassword), "")
+			})
+		}
+	}
+}
 
-	b := s.openFromApp().signIn(bob, right).refuses(401, "Password", "")
-	b.press("Sign in", "Password", right, codeLabel, wrongCode).refuses(401, codeLabel, "")
+func TestARefusedPasswordIsKeptOnlyForItsOwnEmailsCode(t *testing.T) {
+	t.Parallel()
+	const ada = "ada@x.test"
+	s := newSite(t)
+	servertest.AddAccount(s.DB, ada, right)
+	s.DB.Exec(pgtest.Admin, "SELECT latch.begin_siege('1 hour')")
+	b := s.openFromApp().signIn(bob, right)
+	check.Equal(t, "kept", b.Cookie(keptPassword) != "", true)
+	b.open("/sign-in/new-browser").press("Send link", "Email", ada)
+	b.press("Continue", codeLabel, s.Mail.Await(ada, 1).Code()).shows(200, "Enter your password")
+	check.Equal(t, "passwords compared", s.Compared(), 0)
+
 	// A mistyped password does not waste the code.
-	b.press("Sign in", "Password", wrong, codeLabel, notice.Code()).refuses(401, "Password", "")
-	check.Equal(t, "after the password", b.press("Sign in", "Password", right).at, appPage)
+	b = s.openFromApp().signIn(bob, wrong).press("Email me a link")
+	b.press("Continue", codeLabel, s.Mail.Await(bob, 1).Code()).shows(200, "Enter your password")
+	check.Equal(t, "what is still kept", b.Cookie(keptPassword), "")
+	check.Equal(t, "after the password", b.signIn(bob, wrong).signIn(bob, right).at, appPage)
+	check.Equal(t, "what a sign-in leaves", b.Cookie(keptPassword), "")
 }
 
 func TestTheCodePageOfASiegeIsTheSameForEveryEmail(t *testing.T) {
@@ -92,11 +137,11 @@ func TestTheCodePageOfASiegeIsTheSameForEveryEmail(t *testing.T) {
 	pages := func(email string) string {
 		b := s.openFromApp().signIn(email, right).press("Email me a link").shows(200, email)
 		asked := b.without(email)
-		return asked + b.press("Sign in", codeLabel, wrongCode, "Password", right).refuses(401, codeLabel, "").without(email)
+		return asked + b.press("Continue", codeLabel, wrongCode).refuses(401, codeLabel, "").without(email)
 	}
 	check.Equal(t, "the pages for an unknown email", pages("nobody@x.test"), pages(bob))
 
 	b := s.openFromApp().signIn(bob, right).follow("I have a code")
-	b.press("Sign in", codeLabel, s.AwaitMail(bob, "Finish signing in").Code(), "Password", right)
+	b.press("Continue", codeLabel, s.AwaitMail(bob, "Finish signing in").Code())
 	check.Equal(t, "after the code", b.at, appPage)
 }

@@ -84,6 +84,8 @@ type site struct {
 	results    formresult.Cookies[result]
 	noticeKeys formresult.Cookies[string]
 	held       formresult.Cookies[heldChange]
+
+	refusedPasswords formresult.Cookies[string]
 }
 
 // Register adds the pages and their assets to mux.
@@ -92,6 +94,7 @@ func Register(mux *http.ServeMux, front *web.Edge, flows *auth.Service, brand Br
 	s.results = formCookies[result](s, resultLifetime, largestResult)
 	s.noticeKeys = formCookies[string](s, noticeLifetime, largestResult)
 	s.held = formCookies[heldChange](s, heldFor, maxHeld)
+	s.refusedPasswords = formCookies[string](s, refusedPasswordFor, maxRefusedPassword)
 	for path, p := range s.pages() {
 		mux.Handle("GET "+path, s.serve(p))
 		if p.act != nil {

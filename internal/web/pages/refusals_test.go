@@ -52,7 +52,10 @@ func TestARefusedSignInIsShortAndOffersAWayThatWorks(t *testing.T) {
 			obstruct(s, b)
 			check.Equal(t, "the page points to a mail", b.says("your mail"), false)
 			b.follow("Get a code by email").press("Send link")
-			b.press("Sign in", "Code from the email", s.AwaitMail(bob, "Finish signing in").Code(), "Password", right)
+			b.press("Continue", codeLabel, s.AwaitMail(bob, "Finish signing in").Code())
+			if name == "a first typo" {
+				b.shows(200, "Enter your password").press("Sign in", "Password", right)
+			}
 			check.Equal(t, "the end", b.at, appPage)
 		})
 	}
@@ -65,7 +68,7 @@ func TestABannedAddressIsToldToAskForItsCodeElsewhere(t *testing.T) {
 	s.DB.Exec(pgtest.Owner, "SELECT latch.ban_network(client_ip::cidr, '1 hour', 'test') FROM latch.attempt_log")
 	b.signIn(bob, right).follow("Get a code by email").press("Send link").shows(429, "ask from another network")
 	s.DB.Exec(pgtest.Server, "SELECT latch.ask_for_link($1, 'unlock', '203.0.113.9', '{}')", bob)
-	b.follow("I have a code").press("Sign in", "Code from the email", s.AwaitMail(bob, "Finish signing in").Code(), "Password", right)
+	b.follow("I have a code").press("Continue", codeLabel, s.AwaitMail(bob, "Finish signing in").Code())
 	b.shows(200, "Account security")
 }
 

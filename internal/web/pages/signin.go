@@ -3,7 +3,6 @@ package pages
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/pglatch/pglatch/internal/auth"
 	"github.com/pglatch/pglatch/internal/web"
@@ -40,8 +39,8 @@ func (s *site) showSignIn(c *call, returns *recentReturns) error {
 		c.Links = append(c.Links, anchor{"Create an account", signUpPath})
 	}
 	if c.submitted {
-		// Every refusal offers a mailed code and its field, since the page must not tell a lock from a typo.
-		c.Fields = append(c.Fields, foldedMailCode)
+		// Every refusal offers a mailed code, since the page must not tell a lock from a typo.
+		c.Links = append(c.Links, haveCode)
 		c.WayIn = anchor{"Get a code by email", askUnlockPath}
 		return nil
 	}
@@ -58,14 +57,9 @@ func (s *site) signIn(c *call) error {
 	if s.atWrongHost(c) {
 		return c.goTo(wrongHostPath, "", nil)
 	}
-	if strings.TrimSpace(c.input.Get("code")) != "" {
-		// The browser stays known even if the password is then mistyped.
-		if err := s.unlockWithCode(c); err != nil {
-			return err
-		}
-	}
 	email := c.input.Get("email")
 	_, err := s.auth.SignInOnTheWay(c.Context(), c.Visit, email, c.input.Get("password"), s.returnForLink(c))
+	s.keepIfRefused(c, err)
 	if fault := auth.EmailFault(email); fault != "" && refusedAs(err, auth.InvalidCredentials) {
 		return &auth.Refusal{Code: auth.InvalidCredentials, Field: "email", Detail: fault}
 	}

@@ -53,8 +53,6 @@ type field struct {
 	ID, Name, Label, Hint         string
 	Type, Autocomplete, InputMode string
 	Optional, Focus               bool
-	// Folded, if set, hides the field behind these words until it is wanted or has a problem.
-	Folded string
 	// Value is sent back to the browser, so it must never be a password.
 	Value, Problem string
 }
@@ -99,10 +97,9 @@ func pin(name, label string) field {
 }
 
 var (
-	password       = currentPassword("password", "Password")
-	appCode        = field{ID: "code", Name: "code", Label: "Code from your app", Type: "text", InputMode: "numeric", Autocomplete: "one-time-code"}
-	recoveryCode   = field{ID: "recovery-code", Name: "code", Label: "Recovery code", Hint: "Each code works once.", Type: "text", Autocomplete: "off"}
-	mailCode       = field{ID: "code", Name: "code", Label: "Code from the email", Type: "text", Autocomplete: "one-time-code", Focus: true}
-	foldedMailCode = field{ID: "code", Name: "code", Label: mailCode.Label, Type: "text", Autocomplete: "one-time-code", Optional: true, Folded: haveCode.Text}
-	passkeyName    = field{ID: "name", Name: "name", Label: "Passkey name", Hint: "Optional. It helps you tell your passkeys apart.", Type: "text", Autocomplete: "off", Optional: true}
+	password     = currentPassword("password", "Password")
+	appCode      = field{ID: "code", Name: "code", Label: "Code from your app", Type: "text", InputMode: "numeric", Autocomplete: "one-time-code"}
+	recoveryCode = field{ID: "recovery-code", Name: "code", Label: "Recovery code", Hint: "Each code works once.", Type: "text", Autocomplete: "off"}
+	mailCode     = field{ID: "code", Name: "code", Label: "Code from the email", Type: "text", Autocomplete: "one-time-code", Focus: true}
+	passkeyName  = field{ID: "name", Name: "name", Label: "Passkey name", Hint: "Optional. It helps you tell your passkeys apart.", Type: "text", Autocomplete: "off", Optional: true}
 )

@@ -15,7 +15,6 @@ var signInNotices = map[string]string{
 	"unlock-sent":     "If that address has an account, a mail is on its way. One that we sent in the past day and you have not used works too.",
 	"password-set":    "Your password is set. Sign in with it.",
 	"taken-back":      "The account is yours again, and everyone else is signed out. Sign in with your new password.",
-	"code-accepted":   "Your code is accepted, but this sign-in had expired. Enter your password to finish.",
 	"sign-in-expired": "This sign-in has expired, so no code was sent. Enter your password to start again.",
 	"unlocked":        "This browser is unlocked. Enter your password to finish.",
 }
