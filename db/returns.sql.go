@@ -22,20 +22,6 @@ func (q *Queries) FindEndedLink(ctx context.Context, link uuid.UUID) (Link, erro
 	return i, err
 }
 
-const setBreachNoticeReturn = `-- name: SetBreachNoticeReturn :exec
-SELECT latch.set_breach_notice_return($1::uuid, $2::text)
-`
-
-type SetBreachNoticeReturnParams struct {
-	Attempt  uuid.UUID `json:"attempt"`
-	ReturnTo string    `json:"return_to"`
-}
-
-func (q *Queries) SetBreachNoticeReturn(ctx context.Context, arg SetBreachNoticeReturnParams) error {
-	_, err := q.db.Exec(ctx, setBreachNoticeReturn, arg.Attempt, arg.ReturnTo)
-	return err
-}
-
 const setLockNoticeReturn = `-- name: SetLockNoticeReturn :exec
 SELECT latch.set_lock_notice_return($1::uuid, $2::text)
 `

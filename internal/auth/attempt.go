@@ -131,7 +131,7 @@ func (a *attempt) finish(ctx context.Context, err *error) {
 		a.Metrics.LockStarted(a.kind.name)
 	}
 	if a.kind.name == secretPassword {
-		a.confirmLock(ctx)
+		a.completeNotices(ctx, reason)
 		a.awaitFloor()
 	}
 	if a.breachCheck == neededBreachCheck && a.awaitBreachLookup().failed {

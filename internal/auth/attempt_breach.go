@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"time"
-
-	"github.com/pglatch/pglatch/db"
 )
 
 // errUnchecked means that a right password goes no further, because the breach source did not answer.
@@ -68,11 +66,6 @@ func (a *attempt) checkBreaches(ctx context.Context) (checked bool, err error) {
 	// The answer must be the usual refusal even if this fails, or it would confirm the password.
 	if err := a.queries(a.visit).ReportBreachedPassword(ctx, *a.claim.Attempt); err != nil {
 		a.Log.Error("the owner of a breached password could not be mailed", "error", err)
-	} else if a.returnTo != "" {
-		notice := db.SetBreachNoticeReturnParams{Attempt: *a.claim.Attempt, ReturnTo: a.returnTo}
-		if err := a.queries(a.visit).SetBreachNoticeReturn(ctx, notice); err != nil {
-			a.Log.Warn("a reset link will not lead back to the app", "error", err)
-		}
 	}
 	return true, errBreached
 }

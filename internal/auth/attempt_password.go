@@ -108,19 +108,21 @@ func (a *attempt) verify(hash, secret string) (password.Result, error) {
 	return result, err
 }
 
-// confirmLock releases the notice to the owner, if this failed attempt started a lock.
-func (a *attempt) confirmLock(ctx context.Context) {
-	if !a.claim.Latched {
-		return
-	}
+// completeNotices follows a failed attempt that started a lock or showed a breached password. It puts the return
+// address in the owner's mail, and releases the notice of a lock.
+func (a *attempt) completeNotices(ctx context.Context, reason failure) {
 	ctx, cancel := stepContext(ctx, stepTimeout)
 	defer cancel()
-	var err error
-	if a.returnTo != "" {
-		err = a.queries(a.visit).SetLockNoticeReturn(ctx, db.SetLockNoticeReturnParams{Attempt: *a.claim.Attempt, ReturnTo: a.returnTo})
+	if a.returnTo != "" && (a.claim.Latched || reason == errBreached) {
+		notice := db.SetLockNoticeReturnParams{Attempt: *a.claim.Attempt, ReturnTo: a.returnTo}
+		if err := a.queries(a.visit).SetLockNoticeReturn(ctx, notice); err != nil {
+			a.Log.Warn("a mailed link will not lead back to the app", "error", err)
+		}
 	}
-	if err = errors.Join(err, a.queries(a.visit).ConfirmLock(ctx, *a.claim.Attempt)); err != nil {
-		a.Log.Warn("a lock notice will be late", "error", err)
+	if a.claim.Latched {
+		if err := a.queries(a.visit).ConfirmLock(ctx, *a.claim.Attempt); err != nil {
+			a.Log.Warn("a lock notice will be late", "error", err)
+		}
 	}
 }
 

@@ -209,6 +209,17 @@ func TestAnIntruderWhoSignsInBeforeTheOwnerLeavesALink(t *testing.T) {
 	takeBack(s.Browser(), s.AwaitMail(ada, "was changed").Token(), fresh).Expect(204, "")
 }
 
+func TestAPhishedCodeAtTheFirstSignInLeavesALink(t *testing.T) {
+	t.Parallel()
+	s := confirmingSite(t)
+	set(s.Browser(), s.mailed("/register", ada).Token(), right).Expect(204, "")
+	intruder := s.Browser()
+	pending := s.asked(intruder, ada)
+	step(intruder, "mail", pending, s.lastMail(ada, "code").Code()).Expect(200, "")
+	s.moveTo(intruder, evil)
+	takeBack(s.Browser(), s.AwaitMail(ada, "was changed").Token(), fresh).Expect(204, "")
+}
+
 func TestTheFirstSignInOfTheBrowserThatSignedUpLeavesNoLink(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

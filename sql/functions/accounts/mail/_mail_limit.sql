@@ -1,5 +1,6 @@
 CREATE OR REPLACE FUNCTION latch._mail_limit(
-  mail_kind text, email text, has_turn boolean, OUT spent_until timestamptz, OUT is_notice boolean)
+  mail_kind text, email text, is_paced boolean, mail_id uuid DEFAULT NULL,
+  OUT spent_until timestamptz, OUT is_notice boolean)
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
@@ -12,7 +13,7 @@ DECLARE
                      WHERE pause > '0' AND v_rules.enforced);
   v_pause interval := (SELECT max(pause) FROM unnest(v_rules.delays) pause);
   v_tags_share bigint := CASE WHEN strpos(v_mailbox, '+') > 0 THEN v_share END;
-  v_links_share bigint := CASE WHEN NOT has_turn THEN v_share END;
+  v_links_share bigint := CASE WHEN NOT is_paced THEN v_share END;
   v_limit record;
   v_since timestamptz;
 BEGIN
@@ -27,7 +28,7 @@ BEGIN
       ('{reset,reset_forced,already_registered,breached}', v_links_share, v_pause,    'unused links'),
       ('{unlock,lock_notice}',                             v_links_share, v_pause,    'unused links'),
       ('{invitation}',                                     1,             '1 minute', 'unused links'),
-      -- The gate limits codes, since apps mail them too.
+      -- A code has only the gate's allowance, below.
       ('{sign_in_code}',                                   NULL,          NULL,       'codes'))
     SELECT l.kinds, l.most, l.per, l.counts FROM listed l WHERE mail_kind = ANY (l.kinds)
     UNION ALL
@@ -48,10 +49,25 @@ BEGIN
         AND (m.kind, m.state) <> ('invitation', 'dead') -- An admin may try again at once.
       ORDER BY b.queued_at DESC OFFSET v_limit.most - 1 LIMIT 1));
   END LOOP;
+
+  -- The gate limits codes, since apps mail them too. A right password has earned its code already.
+  IF mail_kind = 'sign_in_code' AND NOT latch._code_was_granted(v_key, mail_id) THEN
+    spent_until := 'infinity';
+  ELSIF mail_kind = 'unlock' AND spent_until IS NULL THEN
+    -- While the queue is behind, a second unlock mail to one person would only make everyone else wait longer.
+    IF EXISTS (SELECT FROM latch.mail m WHERE m.email_key = v_key AND m.kind = 'unlock' AND m.state = 'queued')
+       AND (SELECT min(m.due_at) FROM latch.mail m WHERE m.state = 'queued' AND m.kind = 'unlock')
+           < clock_timestamp() - interval '10 seconds' THEN
+      spent_until := 'infinity';
+    ELSIF latch._grant_code_request(latch._policy_named('login'), email, mail_id) IS NULL THEN
+      spent_until := 'infinity';
+    END IF;
+  END IF;
 END
 $$;
 
-COMMENT ON FUNCTION latch._mail_limit(text, text, boolean) IS
-  'Private. The limit of every kind of mail: until when this recipient has had enough, or null. The answer holds '
-  'until commit. A kind that is not listed is a notice. has_turn says that a pause or a quiet time spaces this mail.';
-REVOKE ALL ON FUNCTION latch._mail_limit(text, text, boolean) FROM PUBLIC;
+COMMENT ON FUNCTION latch._mail_limit(text, text, boolean, uuid) IS
+  'Private. The limit of every kind of mail: until when this recipient has had enough, infinity if that is not known, '
+  'or null. The answer holds until commit. A kind that is not listed is a notice. is_paced says that a pause or a '
+  'quiet time already spaces this mail. An unlock mail that may go is granted its code, under mail_id.';
+REVOKE ALL ON FUNCTION latch._mail_limit(text, text, boolean, uuid) FROM PUBLIC;

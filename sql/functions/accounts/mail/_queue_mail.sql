@@ -19,22 +19,9 @@ BEGIN
   IF NOT request.compare AND request.outcome <> 'locked' THEN
     RETURN NULL;
   END IF;
-  v_limit := latch._mail_limit(mail_kind, email, has_turn => request.compare IS TRUE OR quiet_for IS NOT NULL);
+  v_limit := latch._mail_limit(mail_kind, email, request.compare IS TRUE OR quiet_for IS NOT NULL, mail_id);
   IF v_limit.spent_until IS NOT NULL AND NOT v_limit.is_notice THEN
     RETURN NULL;
-  ELSIF mail_kind = 'sign_in_code' THEN
-    IF NOT latch._code_was_granted(v_key, mail_id) THEN
-      RETURN NULL;
-    END IF;
-  ELSIF mail_kind = 'unlock' THEN
-    -- While the queue is behind, a second unlock mail to one person would only make everyone else wait longer.
-    IF EXISTS (SELECT FROM latch.mail m WHERE m.email_key = v_key AND m.kind = 'unlock' AND m.state = 'queued')
-       AND (SELECT min(m.due_at) FROM latch.mail m WHERE m.state = 'queued' AND m.kind = 'unlock')
-           < clock_timestamp() - interval '10 seconds' THEN
-      RETURN NULL;
-    ELSIF latch._grant_code_request(latch._policy_named('login'), email, mail_id) IS NULL THEN
-      RETURN NULL;
-    END IF;
   END IF;
 
   -- Take the foreign key's lock before that of any mail, as remove_account does. The account may have just gone.

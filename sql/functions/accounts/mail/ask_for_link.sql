@@ -18,8 +18,6 @@ BEGIN
   IF (purpose IN ('sign_up', 'reset', 'unlock')) IS NOT TRUE THEN
     RAISE invalid_parameter_value USING
       MESSAGE = format('no link has the purpose %L', left(purpose, 63)), HINT = 'Pass sign_up, reset or unlock.';
-  ELSIF octet_length(return_to) > 2048 THEN
-    RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
   ELSIF purpose = 'sign_up'
         AND NOT (latch._can_be_mailed(v_typed) AND latch._looks_like_email(latch._login_key(v_typed))) THEN
     SELECT false, 'invalid' INTO v_claim.compare, v_claim.outcome;

@@ -24,7 +24,12 @@ BEGIN
     PERFORM latch._note_owner_is_back(v_account);
   END IF;
   v_device := latch.remember_device(v_account.email);
-  PERFORM latch._expect_device(v_account.email_key, v_device);
+  IF v_account.awaits_first_sign_in THEN
+    -- This browser is the account's first, so there is no earlier owner who could take it back.
+    PERFORM latch._note_device_signed_in(v_account.email_key, v_device, NULL);
+  ELSE
+    PERFORM latch._expect_device(v_account.email_key, v_device);
+  END IF;
   RETURN QUERY SELECT v_account.email COLLATE "default", v_device, NULL::text;
 END
 $$;

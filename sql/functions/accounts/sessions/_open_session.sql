@@ -29,9 +29,7 @@ BEGIN
   v_device := latch._find_device(v_result.device_token);
   SELECT * INTO v_presented FROM latch.sessions s
   WHERE s.token_hash = latch._token_hash(presented_session) AND s.account_id = account.id AND latch._session_is_live(s);
-  -- An account's first browser is taken for its owner's only if it set the password or entered a code.
-  v_is_new := v_device.signed_in IS NOT TRUE AND v_presented.id IS NULL
-    AND NOT (account.awaits_first_sign_in AND v_device.expected IS TRUE);
+  v_is_new := v_device.signed_in IS NOT TRUE AND v_presented.id IS NULL;
 
   -- An intruder stays under their first take-back, in the same browser or through a factor that they added.
   v_take_back := latch._inherited_take_back(

@@ -11,6 +11,9 @@ BEGIN
   IF v_account.id IS NOT NULL THEN
     PERFORM latch.mark_breached(attempt);
     PERFORM latch._queue_mail('breached', v_account.email, v_account.id, 'reset', '1 hour');
+    -- The latest notice may be an earlier attempt's. It now stands for this one.
+    UPDATE latch.mail m SET attempt = report_breached_password.attempt
+    WHERE m.account_id = v_account.id AND m.kind = 'breached' AND m.quiet_until IS NOT NULL;
   END IF;
 END
 $$;
