@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -37,6 +38,8 @@ type browser struct {
 	faults []string
 	// posted holds the path of each POST.
 	posted []string
+	// requests counts those of every method.
+	requests atomic.Int64
 }
 
 func newBrowser(t *testing.T, origins ...string) *browser {
@@ -84,6 +87,7 @@ func (b *browser) watch(event any) {
 			b.faults = append(b.faults, fmt.Sprintf("%s error: %s", entry.Source, entry.Text))
 		}
 	case *network.EventRequestWillBeSent:
+		b.requests.Add(1)
 		target, err := url.Parse(event.Request.URL)
 		if err != nil || target.Scheme != "data" && !slices.Contains(b.origins, target.Scheme+"://"+target.Host) {
 			b.faults = append(b.faults, "request to another origin: "+event.Request.URL)

@@ -47,16 +47,16 @@ func (b *browser) reload() {
 	b.leave("a reload", func() { run(b, script[chromedp.Void](b, `() => location.reload()`)) })
 }
 
-// doublePress clicks a button again once the first click's form is sent. The reply is held back until then, or a slow
-// second click would land on the next page.
+// doublePress clicks a button again once the first click has sent a request. The reply is held back until then, or a
+// slow second click would land on the next page.
 func (b *browser) doublePress(text string) {
 	b.t.Helper()
 	b.leave(text, func() {
 		x, y := b.find("button", text)
-		before := len(b.posts())
+		before := b.requests.Load()
 		b.delayReplies(patience)
 		run(b, chromedp.MouseClickXY(x, y))
-		servertest.Eventually(b.t, "the form of "+text, func() bool { return len(b.posts()) > before })
+		servertest.Eventually(b.t, "the form of "+text, func() bool { return b.requests.Load() > before })
 		run(b, chromedp.MouseClickXY(x, y))
 		b.delayReplies(usualLatency)
 	})
