@@ -120,7 +120,7 @@ func TestARefusedPasswordIsKeptOnlyForItsOwnEmailsCode(t *testing.T) {
 	check.Equal(t, "kept", b.Cookie(keptPassword) != "", true)
 	b.open("/sign-in/new-browser").press("Send link", "Email", ada)
 	b.press("Continue", codeLabel, s.Mail.Await(ada, 1).Code()).shows(200, "Enter your password")
-	check.Equal(t, "passwords compared", s.Compared(), 0)
+	check.Equal(t, "hashes read", s.DB.Count("latch.attempt_log WHERE secret_read"), 0)
 
 	// A mistyped password does not waste the code.
 	b = s.openFromApp().signIn(bob, wrong).press("Email me a link")
