@@ -52,13 +52,11 @@ func TestTheLaptopGetsInAfterTheLinkWasOpenedOnAPhone(t *testing.T) {
 			laptop := newBrowser(t, s.Origin, app)
 			laptop.visit("/sign-in?return=" + url.QueryEscape(app+"/orders"))
 			laptop.signIn(password)
-			laptop.picture(strings.ReplaceAll(name, " ", "-"))
 			c.askCode(laptop)
 
 			mail := s.AwaitMail(owner, c.subject)
 			s.Browser().Post("/unlock", object{"token": mail.Token()}).Expect(204, "")
 			laptop.fill(codeLabel, mail.Code())
-			laptop.picture(strings.ReplaceAll(name, " ", "-") + "-code")
 			laptop.doublePress("Continue")
 			laptop.arriveAt(app + "/orders")
 		})
