@@ -740,7 +740,8 @@ CREATE TABLE latch.mail (
   asker_take_back_id bigint,
   PRIMARY KEY (id),
   FOREIGN KEY (account_id) REFERENCES latch.accounts(id) ON DELETE CASCADE,
-  CONSTRAINT state_is_known CHECK (state = ANY (ARRAY['queued', 'sent', 'dead', 'cancelled']))
+  CONSTRAINT state_is_known CHECK (state = ANY (ARRAY['queued', 'sent', 'dead', 'cancelled'])),
+  CONSTRAINT return_to_is_at_most_2048_bytes CHECK (octet_length(return_to) <= 2048)
 );
 CREATE INDEX dead_mail ON latch.mail (due_at) WHERE state = 'dead'::text;
 CREATE INDEX finished_mail_by_age ON latch.mail (due_at) WHERE state <> 'queued'::text;

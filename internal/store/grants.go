@@ -120,7 +120,6 @@ var Grants = []struct {
 	{"latch.send_reset_link(text)", []string{"latch_admin", "latch_support"}},
 	{"latch.server_health()", []string{"latch_admin", "latch_monitor", "latch_server", "latch_support"}},
 	{"latch.session_id_of_hash(bytea)", []string{"latch_server"}},
-	{"latch.set_breach_notice_return(uuid, text)", []string{"latch_server"}},
 	{"latch.set_email(text, text)", []string{"latch_admin"}},
 	{"latch.set_first_pin(uuid, bytea, text)", []string{"latch_server"}},
 	{"latch.set_lock_notice_return(uuid, text)", []string{"latch_server"}},

@@ -404,6 +404,10 @@ ALTER TABLE latch.factors_result ADD COLUMN pin_locked boolean NOT NULL, ADD COL
 COMMENT ON COLUMN latch.factors_result.pin_locked IS 'Whether even the right PIN is refused now.';
 COMMENT ON COLUMN latch.factors_result.pin_locked_until IS 'When that ends. Null if waiting will not end it.';
 
+-- changes/193_return_length.sql
+-- NOT VALID spares a scan. The functions that wrote the rows that exist made the same check.
+ALTER TABLE latch.mail ADD CONSTRAINT return_to_is_at_most_2048_bytes CHECK (octet_length(return_to) <= 2048) NOT VALID;
+
 -- changes/200_slow_attacks.sql
 ALTER TABLE latch.attack_log
   DROP CONSTRAINT kind_is_known,
@@ -2779,7 +2783,8 @@ REVOKE ALL ON FUNCTION latch._looks_like_email(text) FROM PUBLIC;
 
 -- _mail_limit
 CREATE OR REPLACE FUNCTION latch._mail_limit(
-  mail_kind text, email text, has_turn boolean, OUT spent_until timestamptz, OUT is_notice boolean)
+  mail_kind text, email text, is_paced boolean, mail_id uuid DEFAULT NULL,
+  OUT spent_until timestamptz, OUT is_notice boolean)
 LANGUAGE plpgsql VOLATILE
 AS $$
 DECLARE
@@ -2792,7 +2797,7 @@ DECLARE
                      WHERE pause > '0' AND v_rules.enforced);
   v_pause interval := (SELECT max(pause) FROM unnest(v_rules.delays) pause);
   v_tags_share bigint := CASE WHEN strpos(v_mailbox, '+') > 0 THEN v_share END;
-  v_links_share bigint := CASE WHEN NOT has_turn THEN v_share END;
+  v_links_share bigint := CASE WHEN NOT is_paced THEN v_share END;
   v_limit record;
   v_since timestamptz;
 BEGIN
@@ -2807,7 +2812,7 @@ BEGIN
       ('{reset,reset_forced,already_registered,breached}', v_links_share, v_pause,    'unused links'),
       ('{unlock,lock_notice}',                             v_links_share, v_pause,    'unused links'),
       ('{invitation}',                                     1,             '1 minute', 'unused links'),
-      -- The gate limits codes, since apps mail them too.
+      -- A code has only the gate's allowance, below.
       ('{sign_in_code}',                                   NULL,          NULL,       'codes'))
     SELECT l.kinds, l.most, l.per, l.counts FROM listed l WHERE mail_kind = ANY (l.kinds)
     UNION ALL
@@ -2828,13 +2833,28 @@ BEGIN
         AND (m.kind, m.state) <> ('invitation', 'dead') -- An admin may try again at once.
       ORDER BY b.queued_at DESC OFFSET v_limit.most - 1 LIMIT 1));
   END LOOP;
+
+  -- The gate limits codes, since apps mail them too. A right password has earned its code already.
+  IF mail_kind = 'sign_in_code' AND NOT latch._code_was_granted(v_key, mail_id) THEN
+    spent_until := 'infinity';
+  ELSIF mail_kind = 'unlock' AND spent_until IS NULL THEN
+    -- While the queue is behind, a second unlock mail to one person would only make everyone else wait longer.
+    IF EXISTS (SELECT FROM latch.mail m WHERE m.email_key = v_key AND m.kind = 'unlock' AND m.state = 'queued')
+       AND (SELECT min(m.due_at) FROM latch.mail m WHERE m.state = 'queued' AND m.kind = 'unlock')
+           < clock_timestamp() - interval '10 seconds' THEN
+      spent_until := 'infinity';
+    ELSIF latch._grant_code_request(latch._policy_named('login'), email, mail_id) IS NULL THEN
+      spent_until := 'infinity';
+    END IF;
+  END IF;
 END
 $$;
 
-COMMENT ON FUNCTION latch._mail_limit(text, text, boolean) IS
-  'Private. The limit of every kind of mail: until when this recipient has had enough, or null. The answer holds '
-  'until commit. A kind that is not listed is a notice. has_turn says that a pause or a quiet time spaces this mail.';
-REVOKE ALL ON FUNCTION latch._mail_limit(text, text, boolean) FROM PUBLIC;
+COMMENT ON FUNCTION latch._mail_limit(text, text, boolean, uuid) IS
+  'Private. The limit of every kind of mail: until when this recipient has had enough, infinity if that is not known, '
+  'or null. The answer holds until commit. A kind that is not listed is a notice. is_paced says that a pause or a '
+  'quiet time already spaces this mail. An unlock mail that may go is granted its code, under mail_id.';
+REVOKE ALL ON FUNCTION latch._mail_limit(text, text, boolean, uuid) FROM PUBLIC;
 
 -- _mailbox_of
 CREATE OR REPLACE FUNCTION latch._mailbox_of(email text)
@@ -3332,9 +3352,7 @@ BEGIN
   v_device := latch._find_device(v_result.device_token);
   SELECT * INTO v_presented FROM latch.sessions s
   WHERE s.token_hash = latch._token_hash(presented_session) AND s.account_id = account.id AND latch._session_is_live(s);
-  -- An account's first browser is taken for its owner's only if it set the password or entered a code.
-  v_is_new := v_device.signed_in IS NOT TRUE AND v_presented.id IS NULL
-    AND NOT (account.awaits_first_sign_in AND v_device.expected IS TRUE);
+  v_is_new := v_device.signed_in IS NOT TRUE AND v_presented.id IS NULL;
 
   -- An intruder stays under their first take-back, in the same browser or through a factor that they added.
   v_take_back := latch._inherited_take_back(
@@ -3751,22 +3769,9 @@ BEGIN
   IF NOT request.compare AND request.outcome <> 'locked' THEN
     RETURN NULL;
   END IF;
-  v_limit := latch._mail_limit(mail_kind, email, has_turn => request.compare IS TRUE OR quiet_for IS NOT NULL);
+  v_limit := latch._mail_limit(mail_kind, email, request.compare IS TRUE OR quiet_for IS NOT NULL, mail_id);
   IF v_limit.spent_until IS NOT NULL AND NOT v_limit.is_notice THEN
     RETURN NULL;
-  ELSIF mail_kind = 'sign_in_code' THEN
-    IF NOT latch._code_was_granted(v_key, mail_id) THEN
-      RETURN NULL;
-    END IF;
-  ELSIF mail_kind = 'unlock' THEN
-    -- While the queue is behind, a second unlock mail to one person would only make everyone else wait longer.
-    IF EXISTS (SELECT FROM latch.mail m WHERE m.email_key = v_key AND m.kind = 'unlock' AND m.state = 'queued')
-       AND (SELECT min(m.due_at) FROM latch.mail m WHERE m.state = 'queued' AND m.kind = 'unlock')
-           < clock_timestamp() - interval '10 seconds' THEN
-      RETURN NULL;
-    ELSIF latch._grant_code_request(latch._policy_named('login'), email, mail_id) IS NULL THEN
-      RETURN NULL;
-    END IF;
   END IF;
 
   -- Take the foreign key's lock before that of any mail, as remove_account does. The account may have just gone.
@@ -5473,8 +5478,6 @@ BEGIN
   IF (purpose IN ('sign_up', 'reset', 'unlock')) IS NOT TRUE THEN
     RAISE invalid_parameter_value USING
       MESSAGE = format('no link has the purpose %L', left(purpose, 63)), HINT = 'Pass sign_up, reset or unlock.';
-  ELSIF octet_length(return_to) > 2048 THEN
-    RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
   ELSIF purpose = 'sign_up'
         AND NOT (latch._can_be_mailed(v_typed) AND latch._looks_like_email(latch._login_key(v_typed))) THEN
     SELECT false, 'invalid' INTO v_claim.compare, v_claim.outcome;
@@ -7750,6 +7753,32 @@ COMMENT ON FUNCTION latch.replace_recovery_codes(uuid, bytea[]) IS
 REVOKE ALL ON FUNCTION latch.replace_recovery_codes(uuid, bytea[]) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.replace_recovery_codes(uuid, bytea[]) TO latch_server;
 
+-- report_breached_password
+CREATE OR REPLACE FUNCTION latch.report_breached_password(attempt uuid)
+RETURNS void
+LANGUAGE plpgsql VOLATILE
+SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '1s'
+AS $$
+DECLARE
+  v_account latch.accounts := latch._account_of_password(attempt);
+BEGIN
+  IF v_account.id IS NOT NULL THEN
+    PERFORM latch.mark_breached(attempt);
+    PERFORM latch._queue_mail('breached', v_account.email, v_account.id, 'reset', '1 hour');
+    -- The latest notice may be an earlier attempt's. It now stands for this one.
+    UPDATE latch.mail m SET attempt = report_breached_password.attempt
+    WHERE m.account_id = v_account.id AND m.kind = 'breached' AND m.quiet_until IS NOT NULL;
+  END IF;
+END
+$$;
+
+COMMENT ON FUNCTION latch.report_breached_password(uuid) IS
+  'Call when the password was right but is in a breach: clears nothing, and mails a reset link, once an hour at most.';
+REVOKE ALL ON FUNCTION latch.report_breached_password(uuid) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION latch.report_breached_password(uuid) TO latch_server;
+
 -- request_challenge
 CREATE OR REPLACE FUNCTION latch.request_challenge(challenge text, client_ip inet, device_tokens text[])
 RETURNS SETOF latch.claim_result
@@ -8062,32 +8091,6 @@ COMMENT ON FUNCTION latch.server_health() IS
 REVOKE ALL ON FUNCTION latch.server_health() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.server_health() TO latch_server, latch_monitor, latch_support, latch_admin;
 
--- set_breach_notice_return
-CREATE OR REPLACE FUNCTION latch.set_breach_notice_return(attempt uuid, return_to text)
-RETURNS void
-LANGUAGE plpgsql VOLATILE
-SECURITY DEFINER
-SET search_path = pg_catalog, pg_temp
-SET lock_timeout = '1s'
-AS $$
-BEGIN
-  IF octet_length(return_to) > 2048 THEN
-    RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
-  END IF;
-  -- The latest notice may be an earlier attempt's, since they are mailed once an hour at most.
-  UPDATE latch.mail m SET return_to = set_breach_notice_return.return_to
-  WHERE m.id = (
-    SELECT notice.id FROM latch._find_attempt(set_breach_notice_return.attempt) t
-    JOIN latch.mail notice ON notice.email_key = t.login_key AND notice.kind = 'breached'
-    ORDER BY notice.queued_at DESC LIMIT 1);
-END
-$$;
-
-COMMENT ON FUNCTION latch.set_breach_notice_return(uuid, text) IS
-  'Call after report_breached_password: the reset link that the owner was last mailed for it keeps return_to.';
-REVOKE ALL ON FUNCTION latch.set_breach_notice_return(uuid, text) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION latch.set_breach_notice_return(uuid, text) TO latch_server;
-
 -- set_email
 CREATE OR REPLACE FUNCTION latch.set_email(email text, new_email text)
 RETURNS boolean
@@ -8162,9 +8165,6 @@ SET search_path = pg_catalog, pg_temp
 SET lock_timeout = '1s'
 AS $$
 BEGIN
-  IF octet_length(return_to) > 2048 THEN
-    RAISE invalid_parameter_value USING MESSAGE = 'return_to is over 2,048 bytes';
-  END IF;
   UPDATE latch.mail m SET return_to = set_lock_notice_return.return_to
   FROM latch._find_attempt(set_lock_notice_return.attempt) t
   WHERE m.email_key = t.login_key AND m.attempt = t.id;
@@ -8172,7 +8172,8 @@ END
 $$;
 
 COMMENT ON FUNCTION latch.set_lock_notice_return(uuid, text) IS
-  'Call before confirm_lock: the unlock link in the notice of this attempt''s lock keeps return_to.';
+  'Call when an attempt has failed, before confirm_lock: the link in the notice of its lock, or of its breached '
+  'password, keeps return_to.';
 REVOKE ALL ON FUNCTION latch.set_lock_notice_return(uuid, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION latch.set_lock_notice_return(uuid, text) TO latch_server;
 
@@ -8203,7 +8204,12 @@ BEGIN
     PERFORM latch._note_owner_is_back(v_account);
   END IF;
   v_device := latch.remember_device(v_account.email);
-  PERFORM latch._expect_device(v_account.email_key, v_device);
+  IF v_account.awaits_first_sign_in THEN
+    -- This browser is the account's first, so there is no earlier owner who could take it back.
+    PERFORM latch._note_device_signed_in(v_account.email_key, v_device, NULL);
+  ELSE
+    PERFORM latch._expect_device(v_account.email_key, v_device);
+  END IF;
   RETURN QUERY SELECT v_account.email COLLATE "default", v_device, NULL::text;
 END
 $$;
@@ -9173,9 +9179,9 @@ BEGIN
         remove_passkey, remove_sessions, rename_passkey, replace_recovery_codes, report_breached_password,
         request_challenge, request_code, require_passkey, reseal, resend_sign_in_code,
         reset_login, schema_version, sealed_under, server_health, session_id_of_hash,
-        set_breach_notice_return, set_first_pin, set_lock_notice_return, set_password_by_link, settle_alert,
-        sign_in_with_password, take_account_back, take_challenge, try_mail_code, try_passkey,
-        try_recovery_code, try_totp, unlock_by_code, unlock_by_link, waive_confirmation}'),
+        set_first_pin, set_lock_notice_return, set_password_by_link, settle_alert, sign_in_with_password,
+        take_account_back, take_challenge, try_mail_code, try_passkey, try_recovery_code,
+        try_totp, unlock_by_code, unlock_by_link, waive_confirmation}'),
       ('EXECUTE to latch_support', '{account_status, activity, annotate_actions, attempts_after, check_backlogs,
         check_durability, check_grants, check_notes, check_policies, confirmations,
         detection_status, diagnose_address, diagnose_login, force_reset, likely_taken,
