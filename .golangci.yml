@@ -38,6 +38,7 @@ linters:
           list-mode: lax
           deny: *internal
           allow:
+            - github.com/pglatch/pglatch/internal/loopback
             - github.com/pglatch/pglatch/internal/operate/show
         web:
           files: ["${base-path}/internal/web/**", "!$test"]
@@ -82,6 +83,7 @@ linters:
           allow:
             - github.com/pglatch/pglatch/internal/credential
             - github.com/pglatch/pglatch/internal/dev
+            - github.com/pglatch/pglatch/internal/loopback
             - github.com/pglatch/pglatch/internal/store
         mail:
           files: ["${base-path}/internal/mail/**", "!$test"]
@@ -90,6 +92,7 @@ linters:
           allow:
             - github.com/pglatch/pglatch/internal/browsername
             - github.com/pglatch/pglatch/internal/keyring
+            - github.com/pglatch/pglatch/internal/loopback
             - github.com/pglatch/pglatch/internal/mail
             - github.com/pglatch/pglatch/internal/metrics
         auth:

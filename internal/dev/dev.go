@@ -11,13 +11,13 @@ import (
 	"io"
 	"io/fs"
 	"net"
-	"net/netip"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/pglatch/pglatch/internal/credential/breach"
 	"github.com/pglatch/pglatch/internal/dev/localpg"
+	"github.com/pglatch/pglatch/internal/loopback"
 	"github.com/pglatch/pglatch/internal/store"
 )
 
@@ -111,7 +111,7 @@ func SampleCorpus(dir string, notice io.Writer) (string, error) {
 // CheckLoopback refuses an address that other machines could reach.
 func CheckLoopback(listen string) error {
 	host, _, _ := net.SplitHostPort(listen)
-	if address, _ := netip.ParseAddr(host); host != "localhost" && !address.IsLoopback() {
+	if !loopback.IsHost(host) {
 		return fmt.Errorf("--dev listens on loopback only, such as 127.0.0.1:8080, and not on %q", listen)
 	}
 	return nil

@@ -10,7 +10,8 @@ import (
 	"net/url"
 	"os"
 	"strconv"
-	"strings"
+
+	"github.com/pglatch/pglatch/internal/loopback"
 )
 
 var defaultPorts = map[string]string{"smtp": "587", "smtps": "465"}
@@ -40,7 +41,7 @@ func newRelay(rawURL, helo string) (*relay, error) {
 		user:        parsed.User.Username(),
 		password:    password,
 		implicitTLS: parsed.Scheme == "smtps",
-		loopback:    strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback(),
+		loopback:    loopback.IsHost(host),
 		tls:         &tls.Config{ServerName: host, RootCAs: roots, MinVersion: tls.VersionTLS12},
 	}, nil
 }

@@ -14,13 +14,13 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/pglatch/pglatch/db"
+	"github.com/pglatch/pglatch/internal/loopback"
 )
 
 // Both together are well within the minute for which an event is leased.
@@ -44,16 +44,11 @@ func New(address string) (*Webhook, error) {
 	if err != nil || parsed.Hostname() == "" || (parsed.Scheme != "https" && parsed.Scheme != "http") {
 		return nil, errors.New("--alert-url must be a URL such as https://hooks.example.com/path")
 	}
-	if parsed.Scheme == "http" && !isLoopback(parsed.Hostname()) {
+	if parsed.Scheme == "http" && !loopback.IsHost(parsed.Hostname()) {
 		return nil, errors.New("--alert-url must be https unless its host is loopback, since the URL is a secret and alerts name logins")
 	}
 	noRedirects := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Webhook{url: parsed.String(), client: &http.Client{Timeout: postTimeout, CheckRedirect: noRedirects}}, nil
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }
 
 // PostNext posts one event, if any is due. A post that fails is logged and left for the database to offer again.
