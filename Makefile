@@ -11,7 +11,8 @@ export LATCH_BENCH_CHARTS
 GO_BENCH = go test -run '^$$' -timeout 3h -bench '$(value BENCH)'
 # For each fuzz target: a count, so that a slow machine tries as many inputs as a fast one. A time such as 10m works too.
 FUZZ_TIME ?= 20000x
-GO_RACE = go test -race -count=1 -timeout $(TEST_TIMEOUT)
+# The tests leave go vet to `make check`.
+GO_RACE = go test -race -vet=off -count=1 -timeout $(TEST_TIMEOUT)
 # Hashing is slow under the race detector, so the larger packages run only their concurrent tests, picked by name.
 RACE_TESTS ?= TimesAtOnce|RequestsAtOnce|CallersShare|Unicode|WrongCodes|TwoServers|Shutdown|Scrapes
 
@@ -25,7 +26,7 @@ run: postgres ## Start Latch on a private PostgreSQL, with a demo account
 	@exec bin/latch serve --dev
 
 test: postgres ## Run the tests, and list any that were skipped and why
-	go tool gotestsum --format standard-quiet -- -count=1 -timeout $(TEST_TIMEOUT) $(PACKAGES)
+	go tool gotestsum --format standard-quiet -- -vet=off -count=1 -timeout $(TEST_TIMEOUT) $(PACKAGES)
 
 race: postgres ## Run the tests of concurrent code under the race detector
 	$(GO_RACE) ./internal/auth/... ./internal/mail/...

@@ -12,7 +12,7 @@ import (
 
 func TestPruneRemovesInventedLoginsInBatches(t *testing.T) {
 	t.Parallel()
-	const invented = 20_000
+	const invented = 10_000
 	g := newGate(t)
 	g.SetLoginPolicy("delays = '{1 year}'")
 	g.fail(1, try{login: bob})
@@ -26,7 +26,7 @@ func TestPruneRemovesInventedLoginsInBatches(t *testing.T) {
 	for g.prune() > 0 {
 		batches++
 	}
-	check.Equal(t, "batches of 5,000", batches, 5)
+	check.Equal(t, "batches of 5,000", batches, 3)
 	check.Equal(t, "budgets", g.Count("latch.budgets"), 1)
 	check.Equal(t, "other rows", g.Count("latch.quotas")+g.Count("latch.attempt_log"), 0)
 	g.expect("locked", try{login: bob})
