@@ -13,11 +13,13 @@ import (
 )
 
 func TestMigrateWaitsForADashboardAndSaysSo(t *testing.T) {
-	withoutTimeouts(t, func(late *timeouts) { migrateBehindADashboard(t, late) })
+	forEachRelease(t, func(t *testing.T, release Release) {
+		withoutTimeouts(t, func(late *timeouts) { migrateBehindADashboard(t, release, late) })
+	})
 }
 
-func migrateBehindADashboard(t *testing.T, late *timeouts) {
-	db := Releases[0].database(t)
+func migrateBehindADashboard(t *testing.T, release Release, late *timeouts) {
+	db := release.database(t)
 	dashboard, err := db.Pool(pgtest.Monitor).Begin(t.Context())
 	check.NoError(t, err)
 	defer func() { _ = dashboard.Rollback(context.Background()) }()
