@@ -10,9 +10,10 @@ from unittest import mock
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.signals import user_logged_in
+from django.db import connection
 from django.test import override_settings
-from pglatch import DeviceCookie
-from pglatch.django import devices, new_passwords
+from pglatch import DeviceCookie, Gate, Unavailable
+from pglatch.django import accounts, devices, new_passwords
 from pglatch.django.waiting import STAND_IN_PREFIX
 
 from . import backends
@@ -245,6 +246,30 @@ class BecomingKnown(Confirming):
             self.expect(self.sign_in(client, RIGHT, username=email), 302)
             self.assertEqual(self.failures(email), 1)
             self.assertIsNone(DeviceCookie(f"{COOKIE}={client.cookies[COOKIE].value}").token_for(email))
+
+    def test_sign_up_shares_nothing_with_its_number_in_another_django_app(self):
+        client, email = self.browser(), f"new{self.email}"
+        client.post("/sign-up/", {"username": email, "email": email, "password1": RIGHT, "password2": RIGHT})
+        cookie, user = DeviceCookie(f"{COOKIE}={client.cookies[COOKIE].value}"), User.objects.get(username=email)
+        with override_settings(LATCH_EMAIL_VERIFIED=lambda user: False):
+            self.assertIsNone(cookie.token_for(accounts.key_of(User(pk=user.pk, username=self.email))))
+        self.assertIsNotNone(cookie.token_for(f"user:{user.pk}:{email}"))
+
+    def test_sign_up_that_the_gate_missed_leaves_no_account(self):
+        email = f"new{self.email}"
+        form = {"username": email, "email": email, "password1": RIGHT, "password2": RIGHT}
+        down = mock.patch.object(Gate, "key_for_email", side_effect=Unavailable("down"))
+        without_transaction = mock.patch.dict(connection.settings_dict, ATOMIC_REQUESTS=False)
+        with down, without_transaction, self.assertRaises(Unavailable), self.assertLogs("django.request"):
+            self.browser().post("/sign-up/", form)
+        self.assertFalse(User.objects.filter(username=email).exists())
+
+    def test_unknown_email_asks_the_gate_for_its_key_as_a_real_one_does(self):
+        User.objects.filter(pk=self.user.pk).update(username=self.email)
+        for email in [self.email, f"nobody{self.email}"]:
+            with mock.patch.object(Gate, "key_for_email", autospec=True, side_effect=Gate.key_for_email) as asked:
+                self.expect(self.sign_in(self.browser(), WRONG, username=email), 200)
+            self.assertEqual((asked.call_count, self.failures(email)), (1, 1))
 
     def test_new_password_under_an_unverified_email_keeps_only_a_known_browser(self):
         User.objects.filter(pk=self.user.pk).update(username=self.email)

@@ -8,8 +8,11 @@ from django.contrib.auth.base_user import AbstractBaseUser
 from django.db import router
 from django.http import HttpRequest
 
+from ..text import fold
 from . import conf
 from .state import plain_request
+
+LONGEST_KEY = 320  # The gate refuses a longer login.
 
 
 def key_of(user: AbstractBaseUser) -> str:
@@ -20,15 +23,28 @@ def key_of(user: AbstractBaseUser) -> str:
     if not isinstance(user, get_user_model()):
         return f"{user._meta.concrete_model._meta.label_lower}:{user.pk}"
     if conf.keys_on_email():
-        email = _email_of(user)
-        is_own = "@" in email and _has_no_namesake(user, user.get_email_field_name()) and _owns(user, email)
-        return email if is_own else f"user:{user.pk}"
-    name = str(user.get_username())
-    is_reserved = not name or name.startswith(("user:", "typed:"))
-    is_own = not is_reserved and _has_no_namesake(user, user.USERNAME_FIELD)
-    if is_own and "@" in name:
-        is_own = _owns(user, name) and (records_verification() or may_keep_username(user))
-    return name if is_own else f"user:{user.pk}"
+        name, field = _email_of(user), user.get_email_field_name()
+        is_usable = "@" in name
+    else:
+        name, field = str(user.get_username()), user.USERNAME_FIELD
+        is_usable = name != ""
+    if not is_usable or name.startswith(("user:", "typed:")) or not _has_no_namesake(user, field):
+        return f"user:{user.pk}"
+    if "@" not in name or ((not _gate_decides() or may_keep_username(user)) and _owns(user, name)):
+        return name
+    # The number alone would be shared with an account of every other Django app.
+    return f"user:{user.pk}:{name}"[:LONGEST_KEY]
+
+
+def key_of_unknown(login: str) -> str:
+    """Return the key of a login that names no account. It costs the gate's query that an account's key does."""
+    key = fold(login)
+    return conf.gate().key_for_email(key, "django:") if "@" in key and _gate_decides() else key
+
+
+def _gate_decides() -> bool:
+    """True if only the gate can say whether a username that is an email may be a key."""
+    return not conf.keys_on_email() and not records_verification()
 
 
 def records_verification() -> bool:
@@ -55,7 +71,8 @@ def mailbox(user: AbstractBaseUser) -> str | None:
 
 def has_own_key(user: AbstractBaseUser) -> bool:
     """False if the key is an email and the app cannot say that it is verified. It may be another app's user's."""
-    return "@" not in key_of(user) or records_verification()
+    key = key_of(user)
+    return "@" not in key or key.startswith("user:") or records_verification()
 
 
 def _has_no_namesake(user: AbstractBaseUser, field: str) -> bool:

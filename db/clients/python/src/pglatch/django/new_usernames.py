@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.db.models.signals import post_save, pre_save
 
+from .. import LatchError
 from . import accounts, conf
 from .attempts import current_attempt
 from .state import current_request
@@ -26,7 +27,12 @@ def _before_save(instance: Any, update_fields: Any, **_: Any) -> None:
 
 def _after_save(instance: Any, created: bool, **_: Any) -> None:
     if created and _is_typed_email(instance):  # A new account has had no primary key until now.
-        accounts.may_keep_username(instance, just_chosen=True)
+        try:
+            accounts.may_keep_username(instance, just_chosen=True)
+        except LatchError:
+            # Outside a transaction the row is committed already, and it would keep the email as its key for good.
+            type(instance)._base_manager.using(instance._state.db).filter(pk=instance.pk).delete()
+            raise
 
 
 def _is_typed_email(instance: Any) -> bool:

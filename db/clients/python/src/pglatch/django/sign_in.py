@@ -106,7 +106,7 @@ def sign_in(request: Any, credentials: dict[str, Any], ask: AskBackends) -> Abst
                 if user is None and not attempt.results:
                     if not login:
                         return None  # Nothing names an account, so there is nothing to count or to hide.
-                    attempt.claim(fold(login), None, compare=lambda: None, dummy=even_out)
+                    attempt.claim(accounts.key_of_unknown(login), None, compare=lambda: None, dummy=even_out)
             else:
                 user = _ask_under_claim(attempt, login, ask)
         if user is not None:
