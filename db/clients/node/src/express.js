@@ -76,6 +76,7 @@ export function latch(settings) {
   async function welcome(request, sessionUser, isOld) {
     if (request.res?.locals?.latch) return; // A password was checked, and the gate has decided already.
     try {
+      if (!visitOf(request).keepsCookies) return;
       const user = await accountOf(settings, sessionUser);
       if (!user || await mayHaveSecondFactor(user)) return;
       const key = settings.key(user);

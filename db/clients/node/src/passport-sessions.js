@@ -4,7 +4,7 @@
 /** @import { Request } from "express" */
 /** @import { Accounts } from "../types/index.js" */
 
-/** @typedef {{passport?: object, pglatchSeen?: boolean}} Session */
+/** @typedef {{passport?: {user?: unknown}, pglatchSeen?: boolean}} Session */
 /** @typedef {Request & {user?: unknown, session?: Session, login?: Function, logIn?: Function}} PassportRequest */
 /** @typedef {(request: Request, sessionUser: unknown, isOld: boolean) => Promise<void>} Watcher It must not reject. */
 
@@ -66,17 +66,24 @@ function wrapLogin(request, login) {
   request.login = request.logIn = (/** @type {unknown} */ user, /** @type {any[]} */ ...rest) => {
     const [options, done] = typeof rest[0] === "function" ? [{}, rest[0]] : rest;
     if (!done || options?.session === false) return login(user, ...rest);
-    login(user, options, (/** @type {unknown} */ error) => error ? done(error) : report(request, false).then(() => done()));
+    // An app also calls login to renew a session, or to let an admin act as someone. Neither proves anything new.
+    const wasSignedIn = request.session?.passport?.user !== undefined;
+    login(user, options, (/** @type {unknown} */ error) => {
+      if (error) return done(error);
+      report(request, false, wasSignedIn ? [] : watchers).then(() => done());
+    });
   };
 }
 
 /**
+ * Marks the session, so that it is never taken for an old one again, and tells these watchers of it.
  * @param {PassportRequest} request
  * @param {boolean} isOld
+ * @param {Watcher[]} told
  * @returns {Promise<void>}
  */
-async function report(request, isOld) {
+async function report(request, isOld, told = watchers) {
   if (!request.user || !request.session) return;
   request.session.pglatchSeen = true;
-  for (const watcher of watchers) await watcher(request, request.user, isOld);
+  for (const watcher of told) await watcher(request, request.user, isOld);
 }

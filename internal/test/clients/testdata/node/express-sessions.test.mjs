@@ -68,6 +68,21 @@ test("a sign-in without a session makes no browser known", async () => {
   assert.equal((await arriving("/token")).device, undefined);
 });
 
+test("nor does one by an Authorization header", async () => {
+  assert.equal((await arriving("/sign-up", user, { authorization: "Bearer token" })).device, undefined);
+});
+
+test("a session that is renewed, or that turns into another user's, earns no device", async () => {
+  const admin = { ...user, id: "admin", email: "admin@example.com" };
+  for (const first of [user, admin]) {
+    const browser = await arriving("/before-latch", first);
+    browser.cookies.delete("__Host-device");
+    await browser.post("/sign-up", user);
+    assert.equal((await browser.get("/")).text, `"${user.id}"`);
+    assert.equal(browser.device, undefined);
+  }
+});
+
 test("after all devices were revoked, a sign-up earns one and an old session does not", async () => {
   await admin("INSERT INTO latch.policies (name) VALUES ('revoked')");
   await admin("SELECT latch.revoke_all_devices('revoked')");
