@@ -27,7 +27,7 @@ func (e *Edge) ReturnAddress(asked string) string {
 
 // LinkReturnAddress is ReturnAddress for an address that a mailed link will keep, which must be short, valid text.
 func (e *Edge) LinkReturnAddress(asked string) string {
-	const longest = 2048 // as in ask_for_link
+	const longest = 2048 // The table latch.mail refuses a longer one.
 	if address := e.ReturnAddress(asked); len(address) <= longest && utf8.ValidString(address) {
 		return address
 	}
