@@ -13,6 +13,23 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
+const adoptSession = `-- name: AdoptSession :one
+SELECT coalesce(latch.adopt_session($1::text, $2::text), '')::text AS token
+`
+
+type AdoptSessionParams struct {
+	Login  string `json:"login"`
+	Policy string `json:"policy"`
+}
+
+// RememberDevice for a browser whose session began before Latch. It returns "" if devices were ever revoked.
+func (q *Queries) AdoptSession(ctx context.Context, arg AdoptSessionParams) (string, error) {
+	row := q.db.QueryRow(ctx, adoptSession, arg.Login, arg.Policy)
+	var token string
+	err := row.Scan(&token)
+	return token, err
+}
+
 const claimLoginAttempt = `-- name: ClaimLoginAttempt :one
 SELECT compare, attempt, outcome, retry_after, locked_until, latched, known_device, rate_limit, rate_remaining, rate_reset, message, rate_window, locked_for, needs_pass FROM latch.claim_login_attempt($1::text, $2::inet, $3::text, $4::text)
 `
@@ -118,6 +135,24 @@ func (q *Queries) IssuePass(ctx context.Context, arg IssuePassParams) (string, e
 	var pass string
 	err := row.Scan(&pass)
 	return pass, err
+}
+
+const keyForEmail = `-- name: KeyForEmail :one
+SELECT latch.key_for_email($1::text, $2::text, $3::boolean)::text AS login
+`
+
+type KeyForEmailParams struct {
+	Email      string `json:"email"`
+	AccountKey string `json:"account_key"`
+	JustChosen bool   `json:"just_chosen"`
+}
+
+// The login to count an account under, for an app that verifies no emails.
+func (q *Queries) KeyForEmail(ctx context.Context, arg KeyForEmailParams) (string, error) {
+	row := q.db.QueryRow(ctx, keyForEmail, arg.Email, arg.AccountKey, arg.JustChosen)
+	var login string
+	err := row.Scan(&login)
+	return login, err
 }
 
 const markBreached = `-- name: MarkBreached :exec

@@ -14,6 +14,14 @@ SELECT coalesce(latch.remember_device(@login::text, @policy::text), '')::text AS
 -- RememberDevice for a client that may keep no cookies. It evicts no browser, and returns "" if there is no room.
 SELECT coalesce(latch.offer_device(@login::text, @policy::text), '')::text AS token;
 
+-- name: AdoptSession :one
+-- RememberDevice for a browser whose session began before Latch. It returns "" if devices were ever revoked.
+SELECT coalesce(latch.adopt_session(@login::text, @policy::text), '')::text AS token;
+
+-- name: KeyForEmail :one
+-- The login to count an account under, for an app that verifies no emails.
+SELECT latch.key_for_email(@email::text, @account_key::text, @just_chosen::boolean)::text AS login;
+
 -- name: ResetLogin :exec
 SELECT latch.reset_login(@login::text, @policy::text);
 

@@ -446,10 +446,11 @@ CREATE TABLE latch.site_addresses (
 ) WITH (fillfactor=90);
 CREATE INDEX site_addresses_by_age ON latch.site_addresses (policy, opened_at);
 
--- Private. Apps' accounts that are counted under a key of their own, because their email may be someone else's.
+-- Private. Apps' accounts that are counted under a key of their own, because their email may be someone else's. The
+-- key is hashed, since it may hold that email and is kept until forget_login erases it.
 CREATE TABLE latch.unverified_accounts (
-  account_key text COLLATE "C" NOT NULL,
-  PRIMARY KEY (account_key)
+  key_hash bytea NOT NULL,
+  PRIMARY KEY (key_hash)
 );
 
 -- Private. What slow stuffing is judged by, for each hour that had an attempt. It holds no login or address.

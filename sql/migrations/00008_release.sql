@@ -304,10 +304,11 @@ ALTER TABLE latch.letter_result ADD COLUMN code text;
 
 -- changes/185_unverified_accounts.sql
 CREATE TABLE latch.unverified_accounts (
-  account_key text COLLATE "C" PRIMARY KEY
+  key_hash bytea PRIMARY KEY
 );
 COMMENT ON TABLE latch.unverified_accounts IS
-  'Private. Apps'' accounts that are counted under a key of their own, because their email may be someone else''s.';
+  'Private. Apps'' accounts that are counted under a key of their own, because their email may be someone else''s. '
+  'The key is hashed, since it may hold that email and is kept until forget_login erases it.';
 
 -- changes/190_take_back.sql
 CREATE TABLE latch.take_backs (
@@ -6906,6 +6907,7 @@ BEGIN
   PERFORM latch._drop_budgets(v_rules.name, v_key);
   PERFORM latch._drop_recognition(v_rules.name, v_key, NULL);
   DELETE FROM latch.exemptions e WHERE e.login_key = v_key AND e.policy = v_rules.name;
+  DELETE FROM latch.unverified_accounts a WHERE a.key_hash = sha256(convert_to(v_login, 'UTF8'));
 
   UPDATE latch.attack_log a SET login = NULL, login_key = NULL WHERE a.login_key = v_key AND a.policy = v_rules.name;
   UPDATE latch.incidents i SET login = NULL, login_key = NULL, ended_at = coalesce(i.ended_at, clock_timestamp())
@@ -7071,6 +7073,7 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   v_email_key text COLLATE "C" := latch._login_key(email);
+  v_hash bytea := sha256(convert_to(account_key, 'UTF8'));
 BEGIN
   IF num_nulls(account_key, just_chosen) > 0 THEN
     RAISE invalid_parameter_value USING
@@ -7079,8 +7082,8 @@ BEGIN
 
   -- Another app shows itself by its database user. If it shares the caller's, only its devices show it.
   IF just_chosen THEN
-    INSERT INTO latch.unverified_accounts (account_key)
-    SELECT key_for_email.account_key
+    INSERT INTO latch.unverified_accounts (key_hash)
+    SELECT v_hash
     WHERE EXISTS (SELECT FROM latch.devices d WHERE d.login_key = v_email_key)
        OR EXISTS (SELECT FROM pg_roles u
                   WHERE u.rolcanlogin AND NOT u.rolsuper AND u.rolname <> session_user
@@ -7089,7 +7092,7 @@ BEGIN
     ON CONFLICT DO NOTHING;
   END IF;
 
-  IF EXISTS (SELECT FROM latch.unverified_accounts a WHERE a.account_key = key_for_email.account_key) THEN
+  IF EXISTS (SELECT FROM latch.unverified_accounts a WHERE a.key_hash = v_hash) THEN
     RETURN account_key;
   END IF;
   RETURN email;

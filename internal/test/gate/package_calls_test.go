@@ -62,7 +62,9 @@ func TestAnOldSessionEarnsNoDeviceAfterARevocation(t *testing.T) {
 	t.Parallel()
 	g := newGate(t)
 	adopt := func() string {
-		return pgtest.Value[string](g.DB, pgtest.App, "SELECT coalesce(latch.adopt_session($1), '')", bob)
+		token, err := g.as(pgtest.App).AdoptSession(t.Context(), db.AdoptSessionParams{Login: bob, Policy: "login"})
+		check.NoError(t, err)
+		return token
 	}
 	g.Exec(pgtest.Admin, "SELECT latch.revoke_all_devices('totp')")
 	g.fail(5, try{login: bob})
@@ -76,7 +78,9 @@ func TestAChosenEmailIsTheKeyOnlyIfNoOtherAppMayHoldIt(t *testing.T) {
 	t.Parallel()
 	g := newGate(t)
 	key := func(account string, justChosen bool) string {
-		return pgtest.Value[string](g.DB, pgtest.App, "SELECT latch.key_for_email($1, $2, $3)", bob, account, justChosen)
+		login, err := g.as(pgtest.App).KeyForEmail(t.Context(), db.KeyForEmailParams{Email: bob, AccountKey: account, JustChosen: justChosen})
+		check.NoError(t, err)
+		return login
 	}
 	check.Equal(t, "an older account", key("shop:1", false), bob)
 	check.Equal(t, "a sign-up beside the server's user", key("shop:2", true), "shop:2")
@@ -89,4 +93,8 @@ func TestAChosenEmailIsTheKeyOnlyIfNoOtherAppMayHoldIt(t *testing.T) {
 	check.Equal(t, "a sign-up at the only app", key("shop:3", true), bob)
 	g.Exec(pgtest.App, "SELECT latch.remember_device($1)", bob)
 	check.Equal(t, "a sign-up with an email that has a device", key("shop:4", true), "shop:4")
+
+	g.Exec(pgtest.Admin, "SELECT latch.forget_login($1), latch.forget_login('shop:2')", bob)
+	check.Equal(t, "accounts left after one is erased", g.Count("latch.unverified_accounts"), 1)
+	check.Equal(t, "erasing the email's owner gives it to nobody else", key("shop:4", false), "shop:4")
 }

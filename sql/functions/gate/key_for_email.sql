@@ -7,6 +7,7 @@ SET lock_timeout = '1s'
 AS $$
 DECLARE
   v_email_key text COLLATE "C" := latch._login_key(email);
+  v_hash bytea := sha256(convert_to(account_key, 'UTF8'));
 BEGIN
   IF num_nulls(account_key, just_chosen) > 0 THEN
     RAISE invalid_parameter_value USING
@@ -15,8 +16,8 @@ BEGIN
 
   -- Another app shows itself by its database user. If it shares the caller's, only its devices show it.
   IF just_chosen THEN
-    INSERT INTO latch.unverified_accounts (account_key)
-    SELECT key_for_email.account_key
+    INSERT INTO latch.unverified_accounts (key_hash)
+    SELECT v_hash
     WHERE EXISTS (SELECT FROM latch.devices d WHERE d.login_key = v_email_key)
        OR EXISTS (SELECT FROM pg_roles u
                   WHERE u.rolcanlogin AND NOT u.rolsuper AND u.rolname <> session_user
@@ -25,7 +26,7 @@ BEGIN
     ON CONFLICT DO NOTHING;
   END IF;
 
-  IF EXISTS (SELECT FROM latch.unverified_accounts a WHERE a.account_key = key_for_email.account_key) THEN
+  IF EXISTS (SELECT FROM latch.unverified_accounts a WHERE a.key_hash = v_hash) THEN
     RETURN account_key;
   END IF;
   RETURN email;

@@ -25,6 +25,7 @@ BEGIN
   PERFORM latch._drop_budgets(v_rules.name, v_key);
   PERFORM latch._drop_recognition(v_rules.name, v_key, NULL);
   DELETE FROM latch.exemptions e WHERE e.login_key = v_key AND e.policy = v_rules.name;
+  DELETE FROM latch.unverified_accounts a WHERE a.key_hash = sha256(convert_to(v_login, 'UTF8'));
 
   UPDATE latch.attack_log a SET login = NULL, login_key = NULL WHERE a.login_key = v_key AND a.policy = v_rules.name;
   UPDATE latch.incidents i SET login = NULL, login_key = NULL, ended_at = coalesce(i.ended_at, clock_timestamp())

@@ -1,7 +1,5 @@
 """Django's users, and the keys under which the gate counts them."""
 
-import hashlib
-
 from django.apps import apps
 from django.contrib.auth import get_user_model
 from django.contrib.auth.base_user import AbstractBaseUser
@@ -32,8 +30,12 @@ def key_of(user: AbstractBaseUser) -> str:
         return f"user:{user.pk}"
     if "@" not in name or ((not _gate_decides() or may_keep_username(user)) and _owns(user, name)):
         return name
-    # The number alone would be shared with an account of every other Django app.
-    return f"user:{user.pk}:{name}"[:LONGEST_KEY]
+    return _unverified_key(user, name)
+
+
+def _unverified_key(user: AbstractBaseUser, email: str) -> str:
+    """The number alone would be shared with an account of every other Django app."""
+    return f"user:{user.pk}:{email}"[:LONGEST_KEY]
 
 
 def key_of_unknown(login: str) -> str:
@@ -54,9 +56,7 @@ def records_verification() -> bool:
 def may_keep_username(user: AbstractBaseUser, just_chosen: bool = False) -> bool:
     """Ask the gate whether an unverified email may be this account's key. It remembers those that may not."""
     email = str(user.get_username())
-    # Other Django apps number their accounts alike, and the digest tells them apart without storing the email.
-    account = f"django:{user.pk}:{hashlib.sha256(email.encode()).hexdigest()}"
-    return conf.gate().key_for_email(email, account, just_chosen) == email
+    return conf.gate().key_for_email(email, _unverified_key(user, email), just_chosen) == email
 
 
 def _email_of(user: AbstractBaseUser) -> str:
