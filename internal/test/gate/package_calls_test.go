@@ -94,6 +94,7 @@ func TestAChosenEmailIsTheKeyOnlyIfNoOtherAppMayHoldIt(t *testing.T) {
 	g.Exec(pgtest.App, "SELECT latch.remember_device($1)", bob)
 	check.Equal(t, "a sign-up with an email that has a device", key("shop:4", true), "shop:4")
 
+	g.Exec(pgtest.Owner, "GRANT CONNECT ON DATABASE "+database+" TO PUBLIC")
 	g.Exec(pgtest.Admin, "SELECT latch.forget_login($1), latch.forget_login('shop:2')", bob)
 	check.Equal(t, "accounts left after one is erased", g.Count("latch.unverified_accounts"), 1)
 	check.Equal(t, "erasing the email's owner gives it to nobody else", key("shop:4", false), "shop:4")
