@@ -32,24 +32,25 @@ BEGIN
     SELECT min(r.first_at) FILTER (WHERE 5 * r.minute_after >= peak.rate) AS first_at,
            max(r.last_at) FILTER (WHERE 5 * r.minute_before >= peak.rate) AS last_at
     FROM rates r, (SELECT max(minute_after) AS rate FROM rates) peak
-  ), seldom_stale AS (
-    -- Stale clients that fail too seldom to have an episode. An attack brings too many logins to judge them all.
-    SELECT FROM (SELECT * FROM tried t WHERE t.is_first AND NOT t.succeeded LIMIT 200) f
-    WHERE EXISTS (SELECT FROM latch._stale_failures s
-                  WHERE (s.login_key, s.policy, s.at) = (f.login_key, rules.name, f.last_at) OFFSET 0)
+  ), totals AS (
+    SELECT s.first_at, s.last_at,
+           count(*) FILTER (WHERE t.is_first) AS logins,
+           count(*) FILTER (WHERE t.is_first AND NOT t.succeeded) AS failed_logins,
+           count(*) FILTER (WHERE NOT t.succeeded AND t.at <= s.last_at
+                              AND coalesce(t.at > v_episode.last_at, t.at >= s.first_at)) AS new_failures
+    FROM span s, tried t GROUP BY s.first_at, s.last_at
   )
-  SELECT s.first_at, s.last_at,
-         count(*) FILTER (WHERE t.is_first) AS logins,
-         count(*) FILTER (WHERE t.is_first AND NOT t.succeeded) AS failed_logins,
-         CASE WHEN count(*) FILTER (WHERE t.is_first AND NOT t.succeeded) < rules.stuffing_logins THEN 0
-              ELSE (SELECT count(*) FROM seldom_stale) END AS stale,
-         count(*) FILTER (WHERE NOT t.succeeded AND t.at <= s.last_at
-                            AND coalesce(t.at > v_episode.last_at, t.at >= s.first_at)) AS new_failures
-  INTO v_found FROM span s, tried t GROUP BY s.first_at, s.last_at;
+  -- Stale clients that fail too seldom to have an episode are costly to find. So look only if the thresholds are met
+  -- with them, and only among 200 logins, since an attack brings too many to judge.
+  SELECT n.*, (SELECT count(*) FROM (SELECT * FROM tried t WHERE t.is_first AND NOT t.succeeded LIMIT 200) f
+               WHERE EXISTS (SELECT FROM latch._stale_failures s
+                             WHERE (s.login_key, s.policy, s.at) = (f.login_key, rules.name, f.last_at) OFFSET 0)
+              ) AS stale
+  INTO v_found FROM totals n
+  WHERE n.new_failures > 0 AND n.failed_logins >= greatest(rules.stuffing_logins, rules.stuffing_share * n.logins);
 
-  IF NOT FOUND OR v_found.new_failures = 0
-     OR v_found.failed_logins - v_found.stale
-        < greatest(rules.stuffing_logins, rules.stuffing_share * (v_found.logins - v_found.stale)) THEN
+  IF NOT FOUND OR v_found.failed_logins - v_found.stale
+                  < greatest(rules.stuffing_logins, rules.stuffing_share * (v_found.logins - v_found.stale)) THEN
     RETURN;
   ELSIF v_episode.id IS NULL THEN
     INSERT INTO latch.attack_log (policy, kind, first_at, last_at, failures)
