@@ -137,5 +137,5 @@ func (a *attempt) awaitFloor() {
 	}
 	// If queueing for a core counted towards the floor, a long queue would use it up, and timing would reveal the cost.
 	// A slow look-up would likewise use it up, and leave bare the query that follows a right password.
-	time.Sleep(a.Floor.Length() + max(a.visit.hashWait, lookup.took) - time.Since(a.started))
+	time.Sleep(a.Floor.After(max(a.visit.hashWait, lookup.took)) - time.Since(a.started))
 }

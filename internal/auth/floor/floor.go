@@ -152,6 +152,12 @@ func (f *Floor) Length() time.Duration {
 	return max(f.least, time.Duration(f.currentStretch())*f.idle())
 }
 
+// After is how long a failure must last if it has waited this long for something else. Only whole steps of the wait are
+// added: a very short one depends on what the request was doing beside it, and so would tell a lock from a typo.
+func (f *Floor) After(waited time.Duration) time.Duration {
+	return f.Length() + waited.Truncate(step)
+}
+
 // Moved returns the length, and whether it differs from what Moved returned last.
 func (f *Floor) Moved() (length time.Duration, moved bool) {
 	length = f.Length()

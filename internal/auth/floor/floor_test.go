@@ -141,3 +141,12 @@ func TestEachMoveIsToldOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyWholeStepsOfAWaitLengthenAFailure(t *testing.T) {
+	f := covering(t, 0, "20ms")
+	for waited, want := range map[time.Duration]time.Duration{0: 60 * ms, 80 * time.Microsecond: 60 * ms, 9 * ms: 60 * ms, 155 * ms: 210 * ms} {
+		if got := f.After(waited); got != want {
+			t.Errorf("after waiting %v: got %v, want %v", waited, got, want)
+		}
+	}
+}

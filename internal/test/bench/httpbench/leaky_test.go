@@ -12,7 +12,7 @@ import (
 // leaks are the two defences that the leaky build lacks. Each text must occur exactly once in its file.
 var leaks = []struct{ file, text, replacement string }{
 	{"../../../auth/attempt_password.go", "_, _ = a.verify(password.Dummy(), typed)", ""},
-	{"../../../auth/attempt_password.go", "time.Sleep(a.Floor.Length() + max(a.visit.hashWait, lookup.took) - time.Since(a.started))", "_ = lookup"},
+	{"../../../auth/attempt_password.go", "time.Sleep(a.Floor.After(max(a.visit.hashWait, lookup.took)) - time.Since(a.started))", "_ = lookup"},
 }
 
 // buildLeaky builds Latch without the dummy hash and the response floor. The product has no switch for that.
