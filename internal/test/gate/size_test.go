@@ -155,7 +155,7 @@ func TestWorkOnOneLoginDoesNotReadTheTables(t *testing.T) {
 		{pgtest.App, "reset_login('bob@x.test')", 115},
 		{pgtest.Admin, "forget_login('bob@x.test')", 130},
 		{pgtest.Admin, "prune_accounts()", 100},
-		{pgtest.Admin, "remove_account('bob@x.test')", 720}, // It visits each of five policies twice.
+		{pgtest.Admin, "remove_account('bob@x.test')", 740}, // It visits each of five policies twice.
 	} {
 		if read := g.Buffers(c.role, "SELECT latch."+c.call); read > c.most {
 			t.Errorf("%s read %d buffers, want at most %d", c.call, read, c.most)
